@@ -1,0 +1,3 @@
+#include "base/image.h"
+
+struct image image;

@@ -1,0 +1,41 @@
+/* Whatever the runtime could not record, counted so that it can be said.  Safe in any context. */
+#ifndef BASE_LOSSES_H
+#define BASE_LOSSES_H
+
+#include <stdint.h>
+
+enum loss {
+	LOSS_CALLS,
+	LOSS_SAMPLES,
+	LOSS_DETAIL,
+	LOSS_THREAD_MEMORY,
+	LOSS_THREAD_TIMER,
+	LOSS_THREAD_PERF,
+	LOSS_THREAD_UNSEEN,
+	LOSS_SAMPLER,
+	LOSS_WAITS,
+	LOSS_MODULE_RACE,
+	LOSS_PROFIL_TICKS,
+	LOSS_FULL_BINS,
+	LOSS_KINDS
+};
+
+void losses_add(enum loss kind, uint64_t amount);
+
+/* Add one, and keep CAUSE, a system call's -errno, for the message. */
+void losses_add_failure(enum loss kind, int cause);
+
+uint64_t losses_count(enum loss kind);
+
+/* A name that never changes, for files. */
+const char *losses_name(enum loss kind);
+
+/* The words that follow the count. */
+const char *losses_description(enum loss kind);
+
+/* Print a line for each kind that has grown since it was last said.  Needs the lock. */
+void losses_say(void);
+
+void losses_clear(void);
+
+#endif

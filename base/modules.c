@@ -1,0 +1,284 @@
+#include "base/modules.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/losses.h"
+#include "base/peek.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/vector.h"
+
+enum { EXECUTABLE = 1, MOST_MODULES = UINT16_MAX };
+
+static struct layout executable;
+static struct vector modules; /* struct module, by id */
+static struct vector loaded;  /* ids, in order of address */
+static struct vector paths;   /* terminated strings */
+
+static struct module *module_of(uint32_t id)
+{
+	return (struct module *)modules.items + id - 1;
+}
+
+static uint32_t *loaded_ids(void)
+{
+	return loaded.items;
+}
+
+size_t modules_count(void)
+{
+	return modules.count;
+}
+
+const struct module *modules_at(uint32_t id)
+{
+	return module_of(id);
+}
+
+const char *modules_path(const struct module *module)
+{
+	return (const char *)paths.items + module->path_offset;
+}
+
+/* How many loaded modules start at or before ADDRESS. */
+static size_t rank_of(uintptr_t address)
+{
+	size_t low = 0, high = loaded.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (module_of(loaded_ids()[middle])->layout.start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* A library that is loaded again keeps its id, so that the profile does not grow with time. */
+static uint32_t earlier_id(const struct module *module, const char *path)
+{
+	for (uint32_t id = 1; id <= modules.count; id++) {
+		const struct module *earlier = module_of(id);
+
+		if (earlier->unloaded_at && strcmp(modules_path(earlier), path) == 0 &&
+		    memcmp(earlier->layout.build_id, module->layout.build_id, LONGEST_BUILD_ID) ==
+			    0)
+			return id;
+	}
+	return 0;
+}
+
+static uint32_t store(struct module *module, const char *path)
+{
+	uint32_t id = earlier_id(module, path);
+
+	if (id) {
+		module->path_offset = module_of(id)->path_offset;
+		module->loaded_at = module_of(id)->loaded_at;
+		*module_of(id) = *module;
+		return id;
+	}
+	module->path_offset = paths.count;
+	module->loaded_at = clock_now();
+	if (modules.count == MOST_MODULES || !vector_append(&paths, 1, path, strlen(path) + 1) ||
+	    !vector_append(&modules, sizeof *module, module, 1))
+		return 0;
+	return (uint32_t)modules.count;
+}
+
+static uint32_t add(struct module *module, const char *path)
+{
+	uint32_t id = vector_reserve(&loaded, sizeof id, 1) ? store(module, path) : 0;
+
+	if (!id) {
+		losses_add(LOSS_DETAIL, 1);
+		return 0;
+	}
+
+	size_t rank = rank_of(module->layout.start);
+
+	for (size_t i = loaded.count++; i > rank; i--)
+		loaded_ids()[i] = loaded_ids()[i - 1];
+	loaded_ids()[rank] = id;
+	return id;
+}
+
+/* The loader may free a link map at any moment, so it is read with care. */
+static bool read_link_map(struct peek *peek, const void *address, struct link_map *map)
+{
+	return peek_copy(peek, (uintptr_t)address, map, sizeof *map) &&
+	       peek_string(peek, map->l_name);
+}
+
+static uint64_t hash_name(const char *name)
+{
+	uint64_t hash = 0;
+
+	while (*name)
+		hash = (hash + (unsigned char)*name++) * UINT64_C(0x100000001b3);
+	return hash;
+}
+
+static void add_hex(struct text *text, uintptr_t number)
+{
+	if (number >= 16)
+		add_hex(text, number / 16);
+	text_add_bytes(text, &"0123456789abcdef"[number % 16], 1);
+}
+
+/* The loader keeps a relative name as it was given, and the directory may have changed since. */
+static const char *absolute_path(const char *name, const struct layout *layout)
+{
+	static char buffer[PATH_MAX];
+	char link_buffer[64];
+	struct text link = TEXT_IN(link_buffer);
+
+	if (name[0] == '/')
+		return name;
+	text_add(&link, "/proc/self/map_files/");
+	add_hex(&link, layout->start);
+	text_add(&link, "-");
+	add_hex(&link, layout->first_segment_end);
+
+	long length = SYS(readlinkat, AT_FDCWD, link.string, buffer, sizeof buffer - 1);
+
+	if (length > 0) {
+		buffer[length] = '\0';
+		return buffer;
+	}
+	if (!strrchr(name, '/') || SYS(getcwd, buffer, sizeof buffer) < 0)
+		return name;
+
+	struct text path = { buffer, strlen(buffer), sizeof buffer, false };
+
+	text_add(&path, "/%s", name);
+	return buffer;
+}
+
+static uint32_t discover(uintptr_t address)
+{
+	struct dl_find_object object;
+	struct peek peek = { 0 };
+	struct link_map map;
+	struct module module = { 0 };
+
+	if (_dl_find_object((void *)address, &object) != 0 ||
+	    !read_link_map(&peek, object.dlfo_link_map, &map) ||
+	    !layout_read((uintptr_t)object.dlfo_map_start, map.l_addr, &module.layout) ||
+	    !layout_contains(&module.layout, address))
+		return 0;
+	module.link_map = object.dlfo_link_map;
+	module.name_hash = hash_name(map.l_name);
+	return add(&module, absolute_path(map.l_name, &module.layout));
+}
+
+place modules_place(uintptr_t address)
+{
+	size_t rank = rank_of(address);
+	uint32_t id = rank ? loaded_ids()[rank - 1] : 0;
+
+	if (!id || !layout_contains(&module_of(id)->layout, address))
+		id = discover(address);
+	return (place)id << PLACE_ADDRESS_BITS |
+	       place_address(address - (id ? module_of(id)->layout.bias : 0));
+}
+
+enum presence { STILL_THERE, UNLOADED, REPLACED };
+
+static enum presence check_presence(struct peek *peek, uint32_t id)
+{
+	const struct module *module = module_of(id);
+	struct dl_find_object object;
+	struct link_map map;
+
+	if (id == EXECUTABLE)
+		return STILL_THERE;
+	if (_dl_find_object((void *)module->layout.start, &object) != 0)
+		return UNLOADED;
+	if (object.dlfo_link_map == module->link_map &&
+	    (uintptr_t)object.dlfo_map_start == module->layout.start &&
+	    read_link_map(peek, object.dlfo_link_map, &map) &&
+	    hash_name(map.l_name) == module->name_hash)
+		return STILL_THERE;
+	/* Asked again, because an unload may have finished between the two looks. */
+	return _dl_find_object((void *)module->layout.start, &object) == 0 ? REPLACED : UNLOADED;
+}
+
+static void forget_unloaded(void (*settle)(void))
+{
+	struct peek peek = { 0 };
+	size_t gone = 0, kept = 0;
+
+	for (size_t i = 0; i < loaded.count; i++) {
+		enum presence presence = check_presence(&peek, loaded_ids()[i]);
+
+		if (presence == REPLACED)
+			losses_add(LOSS_MODULE_RACE, 1);
+		if (presence != STILL_THERE) {
+			module_of(loaded_ids()[i])->link_map = NULL;
+			gone++;
+		}
+	}
+	if (gone == 0)
+		return;
+	settle();
+	for (size_t i = 0; i < loaded.count; i++) {
+		uint32_t id = loaded_ids()[i];
+
+		if (id == EXECUTABLE || module_of(id)->link_map)
+			loaded_ids()[kept++] = id;
+		else
+			module_of(id)->unloaded_at = clock_now();
+	}
+	loaded.count = kept;
+}
+
+static void discover_all(void)
+{
+	struct dl_find_object object;
+	struct peek peek = { 0 };
+	struct link_map map;
+
+	if (_dl_find_object((void *)executable.stand_in, &object) != 0)
+		return;
+	map.l_next = object.dlfo_link_map;
+	for (size_t steps = 0; steps < MOST_MODULES; steps++) {
+		if (!peek_copy(&peek, (uintptr_t)map.l_next, &map, sizeof map))
+			break;
+		modules_place((uintptr_t)map.l_ld);
+	}
+}
+
+void modules_refresh(void (*settle)(void))
+{
+	peek_hush_valgrind(true);
+	forget_unloaded(settle);
+	discover_all();
+	peek_hush_valgrind(false);
+}
+
+static void add_executable(void)
+{
+	add(&(struct module){ .layout = executable }, process.executable);
+}
+
+void modules_start(const struct layout *layout)
+{
+	executable = *layout;
+	add_executable();
+}
+
+void modules_start_in_child(bool whole)
+{
+	if (whole)
+		return;
+	vector_abandon(&modules, false);
+	vector_abandon(&loaded, false);
+	vector_abandon(&paths, false);
+	add_executable();
+}

@@ -1,0 +1,106 @@
+#include "base/process.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/peek.h"
+#include "base/text.h"
+
+enum { USUAL_SIGNAL_FRAME = 3584 };
+
+struct process process;
+
+/* The name that the program was started by, as it was then: some programs overwrite it. */
+static char name[NAME_MAX + 1];
+
+static void name_executable(void)
+{
+	struct text path = TEXT_IN(process.executable);
+	struct text short_name = TEXT_IN(name);
+	const char *started_as = (const char *)getauxval(AT_EXECFN);
+
+	if (SYS(readlinkat, AT_FDCWD, "/proc/self/exe", path.string, path.capacity - 1) <= 0 &&
+	    started_as) {
+		if (started_as[0] != '/')
+			text_add(&path, "%s/", process.starting_directory);
+		text_add(&path, "%s", started_as);
+	}
+	text_add(&short_name, "%s",
+		 *program_invocation_short_name ? program_invocation_short_name
+						: text_base_name(process.executable));
+}
+
+void process_start(void)
+{
+	size_t signal_frame = getauxval(AT_MINSIGSTKSZ);
+
+	process.parent_pid = (pid_t)SYS(getppid, 0);
+	process.is_set_id = getauxval(AT_SECURE);
+	process.page_size = getauxval(AT_PAGESZ);
+	process.signal_frame_size = signal_frame ? signal_frame : USUAL_SIGNAL_FRAME;
+	if (SYS(getcwd, process.starting_directory, PATH_MAX) < 0 ||
+	    process.starting_directory[0] != '/')
+		process.starting_directory[0] = '\0';
+	name_executable();
+	process.pid = sys_pid();
+}
+
+void process_start_in_child(void)
+{
+	process.parent_pid = process.pid;
+	process.is_fork_child = true;
+	sys_stat("", &process.directory_at_fork, AT_EMPTY_PATH);
+	process.pid = sys_pid();
+}
+
+bool process_has_moved(void)
+{
+	struct stat here;
+
+	return sys_stat("", &here, AT_EMPTY_PATH) == 0 &&
+	       (here.st_ino != process.directory_at_fork.st_ino ||
+		here.st_dev != process.directory_at_fork.st_dev);
+}
+
+const char *process_name(void)
+{
+	return name;
+}
+
+const char *process_host(void)
+{
+	static struct utsname names;
+
+	SYS(uname, &names);
+	return names.nodename;
+}
+
+static const char *search_environment(const char *wanted)
+{
+	size_t length = strlen(wanted);
+	struct peek peek = { 0 };
+	const char *entry = NULL;
+
+	for (char **next = environ;
+	     peek_copy(&peek, (uintptr_t)next, &entry, sizeof entry) && entry; next++) {
+		if (peek_readable(&peek, (uintptr_t)entry, 1) && *entry == *wanted &&
+		    peek_string(&peek, entry) && strncmp(entry, wanted, length) == 0 &&
+		    entry[length] == '=')
+			return entry + length + 1;
+	}
+	return NULL;
+}
+
+const char *process_variable(const char *wanted)
+{
+	if (process.is_set_id)
+		return NULL;
+	peek_hush_valgrind(true);
+
+	const char *value = search_environment(wanted);
+
+	peek_hush_valgrind(false);
+	return value;
+}

@@ -1,0 +1,49 @@
+/* Facts about the process that is being profiled. */
+#ifndef BASE_PROCESS_H
+#define BASE_PROCESS_H
+
+#include <limits.h>
+#include <stdatomic.h>
+
+#include "base/sys.h"
+
+struct process {
+	atomic_bool is_started; /* set last, when the whole runtime is ready */
+	_Atomic pid_t pid;
+	pid_t parent_pid;
+	bool is_fork_child;
+	bool is_set_id;
+	size_t page_size;
+	size_t signal_frame_size;
+	char starting_directory[PATH_MAX]; /* empty if it has no name */
+	struct stat directory_at_fork;
+	char executable[PATH_MAX];
+};
+
+extern struct process process;
+
+void process_start(void);
+void process_start_in_child(void);
+
+/*
+ * Whether the runtime has started and its state describes the caller.  It does not in the child
+ * of vfork(), which shares that state, or of a raw clone(), which has a copy that may be locked.
+ */
+static inline bool process_is_profiled(void)
+{
+	return process.is_started && process.pid == sys_pid();
+}
+
+/* Whether a fork child has changed its working directory since the fork. */
+bool process_has_moved(void);
+
+/* The program's name, without directories. */
+const char *process_name(void);
+
+/* The host's name, in a buffer that the lock guards. */
+const char *process_host(void);
+
+/* Like getenv(), but signal-safe, and safe from another thread's setenv().  NULL if set-id. */
+const char *process_variable(const char *name);
+
+#endif

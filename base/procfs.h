@@ -1,0 +1,22 @@
+/* What /proc says of this process's threads.  Signal-safe; holds no descriptor between calls. */
+#ifndef BASE_PROCFS_H
+#define BASE_PROCFS_H
+
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Read the start of the file at PATH into BUFFER, and terminate it.  Returns bytes or -errno. */
+long procfs_read(const char *path, char *buffer, size_t size);
+
+/* The same for the file NAME of thread TID. */
+long procfs_read_thread(pid_t tid, const char *name, char *buffer, size_t size);
+
+/* Where the field numbered as in proc(5), 3 or later, starts in the text of a stat file. */
+const char *procfs_stat_field(const char *stat, int number);
+
+/* The number of threads, or 0 if it cannot be known.  Cheap. */
+size_t procfs_thread_count(void);
+
+void procfs_each_thread(void (*visit)(pid_t tid));
+
+#endif

@@ -1,0 +1,135 @@
+#include "base/settings.h"
+
+#include <sys/auxv.h>
+
+#include "base/clock.h"
+#include "base/message.h"
+#include "base/parse.h"
+#include "base/process.h"
+
+enum { HIGHEST_RATE = 20000 };
+
+#define SHORTEST_INTERVAL NS_PER_MS
+
+struct settings settings;
+
+/* NAME's value, or NULL if it is unset or blank. */
+static const char *typed_for(const char *name)
+{
+	const char *typed = process_variable(name);
+
+	return typed && !parse_is_blank(typed) ? typed : NULL;
+}
+
+static bool read_switch(const char *name)
+{
+	const char *typed = typed_for(name);
+	bool on = false;
+
+	if (typed && !parse_switch(typed, &on))
+		message_say("%s=%s is neither on (1, yes) nor off (0, no); using off", name, typed);
+	return on;
+}
+
+/* The first of WORDS is the default. */
+static int read_choice(const char *name, const char *const words[])
+{
+	const char *typed = typed_for(name);
+	int choice = typed ? parse_choice(typed, words) : 0;
+
+	if (choice >= 0)
+		return choice;
+
+	char buffer[64];
+	struct text list = TEXT_IN(buffer);
+
+	for (int i = 0; words[i]; i++)
+		text_add(&list, "%s%s", i == 0 ? "" : words[i + 1] ? ", " : " or ", words[i]);
+	message_say("%s=%s is not %s; using %s", name, typed, list.string, words[0]);
+	return 0;
+}
+
+static void read_rate_and_source(void)
+{
+	enum { AUTO, TIMER, PERF };
+	static const char *const sources[] = { "auto", "timer", "perf", NULL };
+	const char *typed = typed_for("GMON_HZ");
+	int source = read_choice("GMON_SOURCE", sources);
+	int64_t tick_rate = (NS_PER_SECOND + settings.tick_ns / 2) / settings.tick_ns;
+	int64_t rate = tick_rate;
+
+	if (typed && (!parse_rate(typed, &rate) || rate < 1 || rate > HIGHEST_RATE)) {
+		message_say("GMON_HZ=%s is not a number from 1 to %d; using %ld", typed,
+			    HIGHEST_RATE, tick_rate);
+		rate = tick_rate;
+	}
+	if (source == TIMER && rate > tick_rate) {
+		message_say("GMON_HZ=%s is more than GMON_SOURCE=timer can give; using %ld", typed,
+			    tick_rate);
+		rate = tick_rate;
+	}
+	settings.rate = rate;
+	settings.period_ns = rate == tick_rate ? settings.tick_ns : NS_PER_SECOND / rate;
+	settings.use_perf = source == PERF || rate > tick_rate;
+}
+
+static void read_interval(void)
+{
+	const char *typed = typed_for("GMON_INTERVAL");
+	bool on = true;
+
+	if (!typed || (parse_switch(typed, &on) && !on))
+		return;
+	if (!parse_duration(typed, &settings.interval_ns))
+		message_say("GMON_INTERVAL=%s is not a time such as 10 or 0.5 (seconds); "
+			    "using no snapshots",
+			    typed);
+	else if (settings.interval_ns && settings.interval_ns < SHORTEST_INTERVAL)
+		settings.interval_ns = SHORTEST_INTERVAL;
+}
+
+/* The directory that GMON_DETAIL names, or NULL.  People also type it as a switch. */
+static const char *typed_detail_directory(void)
+{
+	const char *typed = typed_for("GMON_DETAIL");
+	bool on = false;
+
+	if (typed && parse_switch(typed, &on))
+		return on ? "gmon.data" : NULL;
+	return typed;
+}
+
+bool settings_ask_for_detail(void)
+{
+	return typed_detail_directory() && !getauxval(AT_SECURE);
+}
+
+static void read_detail(void)
+{
+	const char *typed = typed_detail_directory();
+	struct text directory = TEXT_IN(settings.detail_directory);
+
+	if (!typed)
+		return;
+	/* Workers that change directory still belong to one run. */
+	if (typed[0] != '/' && process.starting_directory[0])
+		text_add(&directory, "%s/", process.starting_directory);
+	text_add(&directory, "%s", typed);
+	settings.detail = !directory.cut_short;
+	if (directory.cut_short)
+		message_say("GMON_DETAIL is too long for a path; using no detail file");
+}
+
+void settings_read(void)
+{
+	static const char *const clocks[] = { "cpu", "wall", NULL };
+	static const char *const outsides[] = { "caller", "drop", NULL };
+
+	settings.tick_ns = clock_tick();
+	read_rate_and_source();
+	read_interval();
+	read_detail();
+	settings.wall_clock = read_choice("GMON_CLOCK", clocks);
+	settings.drop_outside = read_choice("GMON_OUTSIDE", outsides);
+	settings.verbose = read_switch("GMON_VERBOSE");
+}

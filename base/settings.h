@@ -1,0 +1,30 @@
+/* The GMON_ settings that are read once, at the start.  Those that name files are read later. */
+#ifndef BASE_SETTINGS_H
+#define BASE_SETTINGS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct settings {
+	int64_t tick_ns;     /* the kernel's */
+	int64_t rate;	     /* samples per second of a thread */
+	int64_t period_ns;   /* what a sample stands for */
+	int64_t interval_ns; /* between snapshots, or 0 */
+	bool use_perf;
+	bool wall_clock;
+	bool drop_outside;
+	bool verbose;
+	bool detail;
+	char detail_directory[PATH_MAX];
+};
+
+extern struct settings settings;
+
+/* Whether GMON_DETAIL asks for a detail file.  Needs no start. */
+bool settings_ask_for_detail(void);
+
+/* Fill in the settings, with a line for each that is bad.  Needs process_start(). */
+void settings_read(void);
+
+#endif

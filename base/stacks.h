@@ -1,0 +1,29 @@
+/*
+ * The memory that each thread's record sits on:
+ *
+ *   | guard page | signal stack | work stack | record ... |
+ *
+ * The kernel puts signal frames on the signal stack, unless the program gives the thread its own.
+ * The sampling handler then moves to the work stack, so that it needs nothing from either.
+ */
+#ifndef BASE_STACKS_H
+#define BASE_STACKS_H
+
+#include <signal.h>
+#include <stddef.h>
+
+/* Returns RECORD_SIZE zeroed bytes with both stacks below them, or NULL. */
+void *stacks_map(size_t record_size);
+void stacks_unmap(void *record, size_t record_size);
+
+static inline void *stacks_work_top(void *record)
+{
+	return record;
+}
+
+stack_t stacks_signal_stack(void *record);
+
+/* Give the calling thread RECORD's signal stack, unless it has one. */
+void stacks_offer_signal_stack(void *record);
+
+#endif

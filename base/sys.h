@@ -1,0 +1,62 @@
+/*
+ * Raw system calls.  Unlike libc's, they are not cancellation points, cannot be intercepted by
+ * the program or a sanitizer, and leave errno and the vector registers alone.
+ */
+#ifndef BASE_SYS_H
+#define BASE_SYS_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/types.h>
+
+#include "cpu.h"
+
+/* SYS(close, fd) returns the result or -errno.  A call without arguments takes a 0. */
+#define SYS(name, ...) SYS_PADDED(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
+#define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
+	cpu_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+/* Never allocated lazily, so safe to touch in a signal handler and in the hook. */
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline pid_t sys_pid(void)
+{
+	return (pid_t)SYS(getpid, 0);
+}
+
+static inline pid_t sys_tid(void)
+{
+	return (pid_t)SYS(gettid, 0);
+}
+
+static inline int sys_open(const char *path, int flags)
+{
+	return (int)SYS(openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+}
+
+static inline int sys_stat(const char *path, struct stat *status, int flags)
+{
+	*status = (struct stat){ 0 };
+	return (int)SYS(newfstatat, AT_FDCWD, path, status, flags);
+}
+
+/* Write all of DATA; returns 0 or -errno.  Signals must be blocked; it raises none. */
+int sys_write_all(int fd, const void *data, size_t size);
+
+/* Turn a raw result into libc's convention of -1 and errno. */
+static inline int sys_to_errno(long result)
+{
+	if (result >= 0)
+		return (int)result;
+	errno = (int)-result;
+	return -1;
+}
+
+#endif

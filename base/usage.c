@@ -1,0 +1,52 @@
+#include "base/usage.h"
+
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "base/clock.h"
+#include "base/procfs.h"
+#include "base/text.h"
+
+static bool update_clocks(struct usage *usage, pid_t tid)
+{
+	int64_t user_ticks = clock_read_thread(tid, THREAD_USER_TICKS);
+	int64_t ticks = clock_read_thread(tid, THREAD_TICKS);
+	int64_t cpu = clock_read_thread(tid, THREAD_CPU);
+
+	if (cpu == 0)
+		return false;
+	usage->read_at = clock_now();
+	usage->cpu_ns = cpu;
+	usage->tick_ns = ticks;
+	usage->user_tick_ns = user_ticks;
+	return true;
+}
+
+void usage_update_own(struct usage *usage)
+{
+	update_clocks(usage, 0);
+	SYS(prctl, PR_GET_NAME, usage->name);
+}
+
+void usage_update(struct usage *usage, pid_t tid)
+{
+	char line[64];
+
+	if (tid == sys_tid()) {
+		usage_update_own(usage);
+	} else if (update_clocks(usage, tid)) {
+		long length = procfs_read_thread(tid, "comm", line, THREAD_NAME_SIZE + 1);
+
+		if (length > 0) {
+			line[length - 1] = '\0';
+			memcpy(usage->name, line, (size_t)length);
+		}
+	}
+	if (procfs_read_thread(tid, "schedstat", line, sizeof line) > 0) {
+		const char *cursor = line;
+
+		text_take_number(&cursor, 10);
+		cursor += *cursor == ' ';
+		usage->runqueue_ns = (int64_t)text_take_number(&cursor, 10);
+	}
+}

@@ -1,0 +1,24 @@
+/* How a thread has spent its life, as the kernel counts it.  Signal-safe. */
+#ifndef BASE_USAGE_H
+#define BASE_USAGE_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+enum { THREAD_NAME_SIZE = 16 };
+
+struct usage {
+	int64_t read_at; /* on the monotonic clock */
+	int64_t cpu_ns;
+	int64_t tick_ns, user_tick_ns; /* coarse; they give the split into user and kernel */
+	int64_t runqueue_ns;
+	char name[THREAD_NAME_SIZE];
+};
+
+/* Bring all of USAGE up to date for thread TID.  What cannot be read keeps its value. */
+void usage_update(struct usage *usage, pid_t tid);
+
+/* Bring its clocks and name up to date for the calling thread, without touching /proc. */
+void usage_update_own(struct usage *usage);
+
+#endif
