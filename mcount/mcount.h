@@ -1,0 +1,22 @@
+/* Counting calls: what the stubs fall back on, and what turns them on and off.  Signal-safe. */
+#ifndef MCOUNT_MCOUNT_H
+#define MCOUNT_MCOUNT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Start or stop counting in every thread. */
+void mcount_enable(bool enabled);
+
+/* Stop counting in the calling thread until each pause has had its resume. */
+void mcount_pause_thread(void);
+void mcount_resume_thread(void);
+bool mcount_thread_is_paused(void);
+
+/* In a fork child, drop the counts that the calling thread inherited. */
+void mcount_start_in_child(void);
+
+/* Count a call that a stub did not find.  Leaves errno and the vector registers alone. */
+void mcount_miss(uintptr_t caller, uintptr_t callee);
+
+#endif

@@ -1,0 +1,56 @@
+/*
+ * A thread's arc table: open addressing, probed forwards, with a last slot that stays empty.
+ *
+ * Only its own thread writes counts, so they need no lock.  Growth makes a new table and keeps the
+ * old ones behind it, counts and all, because an interrupted stub may still add to them.
+ */
+#ifndef MCOUNT_TABLE_H
+#define MCOUNT_TABLE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Both addresses are return addresses. */
+struct arc_slot {
+	_Atomic uintptr_t callee; /* 0 if the slot is empty */
+	uintptr_t caller;
+	_Atomic uint64_t count;
+	uint64_t drained; /* how much of the count has been taken; the lock guards it */
+};
+
+struct arc_table {
+	uintptr_t mask; /* of a slot's offset in bytes */
+	struct arc_table *older;
+	size_t used;
+	size_t slot_count;
+	struct arc_slot slots[];
+};
+
+typedef void arc_visitor(void *context, uintptr_t caller, uintptr_t callee, uint64_t count);
+
+/*
+ * Add COUNT to an arc in *TABLE, which may be NULL and is replaced when it must grow.
+ *
+ * Only the table's own thread may call this, with signals blocked.  Returns false if memory ran
+ * out; with MAY_GROW false it does not ask for any.  Leaves errno and the vector registers alone.
+ */
+bool arc_table_add(struct arc_table *_Atomic *table, uintptr_t caller, uintptr_t callee,
+		   uint64_t count, bool may_grow);
+
+/*
+ * Visit what has been counted since the last drain.  One arc may come in several parts.  Any
+ * thread may call this while the owner counts, but only one at a time.
+ */
+void arc_table_drain(struct arc_table *table, arc_visitor *visit, void *context);
+
+/* Empty the table of a thread that is gone.  Returns what is worth keeping for the next. */
+struct arc_table *arc_table_recycle(struct arc_table *table);
+
+void arc_table_free(struct arc_table *table);
+
+/* Give back a table's memory, while leaving it safe for an interrupted stub. */
+void arc_table_discard(struct arc_table *table);
+
+#endif
