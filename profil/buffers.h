@@ -1,0 +1,21 @@
+/* The program's own counters, as profil(3) and sprofil() describe them.  Needs the lock. */
+#ifndef PROFIL_BUFFERS_H
+#define PROFIL_BUFFERS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/profil.h>
+
+/* Ticks per second.  It is glibc's rate, which programs take for granted. */
+enum { BUFFERS_RATE = 100 };
+
+/* Count in COUNT REGIONS from now on, or nowhere if that is 0.  False if memory ran out. */
+bool buffers_set(const struct prof *regions, size_t count, bool wide_counters);
+
+/* Count NS of CPU time spent at PC. */
+void buffers_add(uintptr_t pc, int64_t ns);
+
+/* WHOLE is as for vector_abandon().  If it is, the child goes on counting in its own copy. */
+void buffers_start_in_child(bool whole);
+
+#endif

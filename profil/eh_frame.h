@@ -1,0 +1,28 @@
+/* Finding a function's entry in .eh_frame.  Signal-safe, without locks, and never faults. */
+#ifndef PROFIL_EH_FRAME_H
+#define PROFIL_EH_FRAME_H
+
+#include "base/peek.h"
+#include "profil/cursor.h"
+
+/* An FDE, together with its CIE. */
+struct unwind_entry {
+	uintptr_t start, end; /* the code that it covers */
+	struct cursor common_program, program;
+	uint64_t code_factor;
+	int64_t data_factor;
+	unsigned pointer_encoding;
+	bool is_signal_frame;
+};
+
+enum eh_frame_result { EH_FRAME_FOUND, EH_FRAME_NO_ENTRY, EH_FRAME_NO_MODULE };
+
+enum eh_frame_result eh_frame_find(struct peek *peek, uintptr_t pc, struct unwind_entry *entry);
+
+/*
+ * Index the executable's entries, for a static link that has no .eh_frame_hdr.  Call it at most
+ * once, before any search.  Returns false if the file cannot be read or memory ran out.
+ */
+bool eh_frame_index_executable(uintptr_t bias);
+
+#endif

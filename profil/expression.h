@@ -1,0 +1,13 @@
+/* The DWARF expressions of signal frames, realigned stacks and hand-written assembly. */
+#ifndef PROFIL_EXPRESSION_H
+#define PROFIL_EXPRESSION_H
+
+#include "profil/cursor.h"
+#include "profil/registers.h"
+
+/* Evaluate PROGRAM with *VALUE on its stack, into *VALUE.  Returns false if that is not possible.
+ */
+bool expression_evaluate(struct cursor program, const struct registers *registers,
+			 struct stack_view *view, uintptr_t *value);
+
+#endif

@@ -1,0 +1,21 @@
+/* The sampling signal's handler: it leaves the thread's call stack in the thread's ring. */
+#ifndef PROFIL_HANDLER_H
+#define PROFIL_HANDLER_H
+
+#include <stdbool.h>
+
+#include "base/threads.h"
+
+/* Call after the process's first pthread_create(), which is when glibc claims the signal. */
+void handler_install(void);
+
+/* Begin sampling THREAD; see the arrive hook in base/threads.h.  Harmless if it has begun. */
+void handler_begin_thread(struct thread *thread, bool is_caller);
+
+/* Release the sources of a thread that is gone.  Needs the lock. */
+void handler_end_thread(struct thread *thread);
+
+/* Whether THREAD has used plenty of CPU time, and samples explain little of it. */
+bool handler_has_missed(const struct thread *thread);
+
+#endif

@@ -1,0 +1,52 @@
+#include "profil/ring.h"
+
+#include "base/settings.h"
+
+/* A trace is one word of samples, kind and depth, and then its addresses. */
+enum { SAMPLES_SHIFT = 32, KIND_SHIFT = 16 };
+
+static uint32_t ring_words(void)
+{
+	return settings.detail ? 4 * DEEPEST_TRACE : 128;
+}
+
+size_t ring_size(void)
+{
+	return ring_words() * sizeof(uintptr_t);
+}
+
+bool ring_put(struct sampling *sampling, const struct trace *trace, uint32_t samples)
+{
+	uint32_t mask = ring_words() - 1;
+	uint32_t head = atomic_load_explicit(&sampling->ring_head, memory_order_relaxed);
+	/* Pairs with the release in ring_take(). */
+	uint32_t tail = atomic_load_explicit(&sampling->ring_tail, memory_order_acquire);
+
+	if (head - tail + 1 + trace->depth > ring_words())
+		return false;
+	sampling->ring[head++ & mask] = (uintptr_t)samples << SAMPLES_SHIFT |
+					(uintptr_t)trace->kind << KIND_SHIFT | trace->depth;
+	for (size_t i = 0; i < trace->depth; i++)
+		sampling->ring[head++ & mask] = trace->addresses[i];
+	/* Pairs with the load in ring_take(). */
+	sampling->ring_head = head;
+	return true;
+}
+
+uint32_t ring_take(struct sampling *sampling, struct trace *trace)
+{
+	uint32_t mask = ring_words() - 1;
+	uint32_t tail = atomic_load_explicit(&sampling->ring_tail, memory_order_relaxed);
+
+	if (tail == sampling->ring_head)
+		return 0;
+
+	uintptr_t header = sampling->ring[tail++ & mask];
+
+	trace->kind = (uint16_t)(header >> KIND_SHIFT);
+	trace->depth = (uint16_t)header;
+	for (size_t i = 0; i < trace->depth; i++)
+		trace->addresses[i] = sampling->ring[tail++ & mask];
+	atomic_store_explicit(&sampling->ring_tail, tail, memory_order_release);
+	return (uint32_t)(header >> SAMPLES_SHIFT);
+}

@@ -1,0 +1,16 @@
+/* A thread's ring of samples.  Its signal handler puts them in; the lock's holder takes them. */
+#ifndef PROFIL_RING_H
+#define PROFIL_RING_H
+
+#include "profil/sampling.h"
+#include "profil/trace.h"
+
+size_t ring_size(void);
+
+/* Returns false if there is no room.  An empty ring has room for any trace. */
+bool ring_put(struct sampling *sampling, const struct trace *trace, uint32_t samples);
+
+/* Returns the number of samples that TRACE stands for, or 0 if the ring is empty. */
+uint32_t ring_take(struct sampling *sampling, struct trace *trace);
+
+#endif

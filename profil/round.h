@@ -1,0 +1,28 @@
+/*
+ * A round: walk the thread list, take every thread's samples, retire the threads that are gone and
+ * adopt those that are new.  The sampler makes one each tick.  While there is no sampler, as in a
+ * fresh fork child, the sampling handlers make them instead.
+ */
+#ifndef PROFIL_ROUND_H
+#define PROFIL_ROUND_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/clock.h"
+
+#define ROUND_NS (10 * NS_PER_MS)
+
+/* Allow rounds.  SETTLE is as for modules_refresh(). */
+void round_start(void (*settle)(void));
+
+/* Say whether a sampler exists, from before its creation until after its end. */
+void round_expect_sampler(bool expected);
+
+/* For the sampler, whose tid is SAMPLER.  Needs the lock. */
+void round_run(pid_t sampler);
+
+/* For a sampling handler.  Takes the lock, if a round is due. */
+void round_run_if_no_sampler(void);
+
+#endif

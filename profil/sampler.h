@@ -1,0 +1,42 @@
+/*
+ * The sampler thread.  It makes a round each tick, samples blocked threads and writes snapshots.
+ * It takes none of the program's signals and, where the kernel allows, shares no descriptors.
+ *
+ * Call these without the lock.  Only sampler_cpu_time() and sampler_tid() are signal-safe.
+ */
+#ifndef PROFIL_SAMPLER_H
+#define PROFIL_SAMPLER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct sampler_hooks {
+	/* Bracket calls of libc that may run the program's malloc(), which is not the program's
+	 * doing. */
+	void (*pause_counting)(void);
+	void (*resume_counting)(void);
+	void (*snapshot)(void);
+};
+
+/* Takes the loader's lock. */
+void sampler_prepare(const struct sampler_hooks *hooks);
+
+/* Start it unless it runs already.  A failure is counted. */
+void sampler_start(void);
+
+/* Stop it, and wait up to PATIENCE_NS for its kernel thread to go.  Returns whether it ran. */
+bool sampler_stop(int64_t patience_ns);
+
+/* Whether the settings ask for anything that only the sampler can do. */
+bool sampler_is_needed(void);
+
+/* 0 if it is not running. */
+pid_t sampler_tid(void);
+
+/* All that samplers have used in this process. */
+int64_t sampler_cpu_time(void);
+
+void sampler_forget_in_child(void);
+
+#endif

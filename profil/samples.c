@@ -1,0 +1,116 @@
+#include "profil/samples.h"
+
+#include "base/image.h"
+#include "base/losses.h"
+#include "base/modules.h"
+#include "base/settings.h"
+#include "profil/buffers.h"
+#include "profil/ring.h"
+
+struct sample_totals sample_totals;
+
+static _Atomic int64_t measured_profiler_ns;
+
+/* The address in the image that TRACE is charged to, or 0. */
+static uintptr_t charged_address(const struct trace *trace)
+{
+	if (settings.drop_outside)
+		return trace->addresses[0];
+	for (size_t i = trace->kind == TRACE_PLT_STUB; i < trace->depth; i++)
+		if (layout_contains(&image.object, trace->addresses[i]))
+			return trace->addresses[i];
+	/* Under some name, so that gprof's total is the whole of the time. */
+	return image.object.stand_in;
+}
+
+static uint32_t innermost_frame(const struct trace *trace)
+{
+	struct tally *frames = &sample_totals.frames;
+	uint32_t id = 0;
+
+	for (size_t i = trace->depth; i-- > 0;) {
+		struct tally_key key = { id, modules_place(trace->addresses[i]), 0 };
+		const struct tally_entry *frame = tally_add(frames, key, 0);
+
+		if (!frame)
+			return 0;
+		id = (uint32_t)(frame - tally_at(frames, 0)) + 1;
+	}
+	return id;
+}
+
+struct site samples_locate(const struct trace *trace)
+{
+	return (struct site){ .bin = charged_address(trace),
+			      .frame = settings.detail ? innermost_frame(trace) : 0 };
+}
+
+void samples_add(const struct thread *thread, struct site site, bool waiting, uint64_t samples)
+{
+	struct tally_key bin = { .a = (site.bin - image.object.bias) & ~(uint64_t)1 };
+	struct tally_key stack = { thread->id, site.frame, waiting };
+
+	*(waiting ? &sample_totals.waiting : &sample_totals.running) += samples;
+	if (!waiting && site.bin == image.object.stand_in)
+		sample_totals.without_caller += samples;
+	if (image_covers(site.bin) && !tally_add(&sample_totals.histogram, bin, samples))
+		losses_add(LOSS_SAMPLES, samples);
+	if (settings.detail && !(site.frame && tally_add(&sample_totals.stacks, stack, samples)))
+		losses_add(LOSS_DETAIL, samples);
+}
+
+void samples_collect_thread(struct thread *thread)
+{
+	static struct trace trace;
+
+	for (uint32_t samples; (samples = ring_take(thread->sampling, &trace));) {
+		buffers_add(trace.addresses[0], samples * settings.period_ns);
+		if (trace.kind == TRACE_PROFILER)
+			sample_totals.in_profiler += samples;
+		else if (trace.kind == TRACE_PAUSED)
+			sample_totals.paused += samples;
+		else
+			samples_add(thread, samples_locate(&trace), false, samples);
+	}
+}
+
+void samples_collect(void)
+{
+	FOR_EACH_THREAD_SLOT(slot) {
+		if (slot->has_samples) {
+			/* Cleared first, so that a sample that comes meanwhile sets it again. */
+			slot->has_samples = false;
+			samples_collect_thread(slot->thread);
+		}
+	}
+}
+
+void samples_add_profiler_time(int64_t ns)
+{
+	atomic_fetch_add_explicit(&measured_profiler_ns, ns, memory_order_relaxed);
+}
+
+int64_t samples_profiler_time(void)
+{
+	return measured_profiler_ns + (int64_t)sample_totals.in_profiler * settings.period_ns;
+}
+
+void samples_clear(void)
+{
+	struct sample_totals *totals = &sample_totals;
+
+	tally_clear(&totals->histogram);
+	tally_clear(&totals->stacks);
+	*totals = (struct sample_totals){ .histogram = totals->histogram,
+					  .frames = totals->frames,
+					  .stacks = totals->stacks };
+	measured_profiler_ns = 0;
+}
+
+void samples_start_in_child(bool whole)
+{
+	tally_abandon(&sample_totals.histogram, whole);
+	tally_abandon(&sample_totals.frames, whole);
+	tally_abandon(&sample_totals.stacks, whole);
+	samples_clear();
+}

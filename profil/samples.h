@@ -1,0 +1,41 @@
+/* The totals of all samples.  Signal-safe; needs the lock unless it says otherwise. */
+#ifndef PROFIL_SAMPLES_H
+#define PROFIL_SAMPLES_H
+
+#include "base/tally.h"
+#include "profil/sampling.h"
+#include "profil/trace.h"
+
+struct sample_totals {
+	struct tally histogram; /* by the bin's address in the image's file */
+
+	/* For the detail file.  A frame's id is its position plus one. */
+	struct tally frames; /* by the calling frame's id, and place */
+	struct tally stacks; /* by thread id, innermost frame's id, and whether waiting */
+
+	uint64_t running, waiting, paused, in_profiler;
+	uint64_t without_caller; /* running outside the image, with no caller in it */
+};
+
+extern struct sample_totals sample_totals;
+
+struct site samples_locate(const struct trace *trace);
+void samples_add(const struct thread *thread, struct site site, bool waiting, uint64_t samples);
+
+/* Move samples from one ring, or from every ring, into the totals. */
+void samples_collect_thread(struct thread *thread);
+void samples_collect(void);
+
+/* Time that the runtime measured itself using.  Needs no lock. */
+void samples_add_profiler_time(int64_t ns);
+
+/* That time, and the samples that hit the runtime. */
+int64_t samples_profiler_time(void);
+
+/* Start from zero.  Frame ids stay valid. */
+void samples_clear(void);
+
+/* WHOLE is as for vector_abandon(). */
+void samples_start_in_child(bool whole);
+
+#endif

@@ -1,0 +1,51 @@
+/* What sampling keeps for each thread, in the thread's record. */
+#ifndef PROFIL_SAMPLING_H
+#define PROFIL_SAMPLING_H
+
+#include "base/threads.h"
+
+/*
+ * The signal that both sources send.  glibc keeps it for setuid(), so the program can neither
+ * block nor catch it, and its SIGPROF stays its own.
+ */
+enum { SAMPLE_SIGNAL = 33 };
+
+/* Where a sample counts: its histogram bin, and its stack's innermost frame.  0 means nowhere. */
+struct site {
+	uintptr_t bin;
+	uint32_t frame;
+};
+
+/* Belongs to the thread's own signal handler. */
+struct scales {
+	int64_t ticks_seen_ns, user_ticks_seen_ns; /* those clocks at the last timer signal */
+	int64_t started_at_ns;			   /* the CPU clock when sampling began */
+	int64_t accounted_ns;			   /* how much of it since is spoken for */
+	int64_t explained_ns;			   /* and how much of that by a signal's place */
+	int64_t credit_ns;			   /* weighed, but not yet a whole sample */
+	int64_t user_ns_since_perf;
+	int64_t perf_handler_left_ns;
+	uintptr_t perf_pc;
+};
+
+/* Belongs to the sampler. */
+struct waiting {
+	int64_t cpu_ns; /* while this stands still, so does the thread */
+	bool is_blocked;
+	struct site site;
+	int64_t credit_ns;
+};
+
+struct sampling {
+	bool has_begun, has_timer;
+	int timer;
+	bool perf_is_first_period;
+	void *_Atomic perf_ring; /* the lock guards what it points to */
+	_Atomic uint64_t perf_signals;
+	struct scales scales;
+	struct waiting waiting;
+	_Atomic uint32_t ring_head, ring_tail;
+	uintptr_t ring[];
+};
+
+#endif

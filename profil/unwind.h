@@ -1,0 +1,40 @@
+/*
+ * Walking a stack with .eh_frame.  Signal-safe, without locks, and never faults: a frame that is
+ * bad or unknown ends the walk.
+ */
+#ifndef PROFIL_UNWIND_H
+#define PROFIL_UNWIND_H
+
+#include "profil/cfi.h"
+#include "profil/registers.h"
+
+enum { UNWIND_RECIPES = 8 };
+
+/* How to leave the frame at one address. */
+struct recipe {
+	uintptr_t address; /* 0 if there is none */
+	uintptr_t function;
+	bool is_signal_frame;
+	struct row row;
+};
+
+struct unwind {
+	/* In the current frame: the interrupted instruction, or the last byte of a call. */
+	uintptr_t address;
+	bool in_plt_stub;
+	struct registers registers;
+	struct stack_view view;
+	/* Recent ones, because deep stacks are recursive. */
+	struct recipe recipes[UNWIND_RECIPES];
+};
+
+void unwind_start_at_signal(struct unwind *unwind, const ucontext_t *context);
+
+/* Start from all that is known of a blocked thread: SIZE bytes of its stack, from SP on. */
+void unwind_start_at_copy(struct unwind *unwind, uintptr_t pc, uintptr_t sp, const void *stack,
+			  size_t size);
+
+/* Move to the caller.  Returns false at the end of the walk. */
+bool unwind_step(struct unwind *unwind);
+
+#endif

@@ -1,0 +1,100 @@
+#include "profil/waits.h"
+
+#include "base/clock.h"
+#include "base/image.h"
+#include "base/lock.h"
+#include "base/losses.h"
+#include "base/procfs.h"
+#include "base/random.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "profil/samples.h"
+
+enum { STACK_COPY_SIZE = 65536, SHORT_COPY_SIZE = 16384, THREADS_PER_LOCK = 32 };
+
+/* The line ends with "0xSP 0xPC", unless it says "running". */
+static bool read_position(pid_t tid, uintptr_t *sp, uintptr_t *pc)
+{
+	char line[256];
+	long length = procfs_read_thread(tid, "syscall", line, sizeof line);
+
+	if (length < 0 && clock_read_thread(tid, THREAD_CPU))
+		losses_add_failure(LOSS_WAITS, (int)length);
+	*sp = *pc = 0;
+	for (const char *cursor = line; *cursor;) {
+		if (*cursor++ == 'x') {
+			*sp = *pc;
+			*pc = text_take_number(&cursor, 16);
+		}
+	}
+	return *sp && *pc;
+}
+
+/* The thread may wake and free its stack at any moment, so the kernel does the copying. */
+static size_t copy_stack(uintptr_t sp, char *copy)
+{
+	int fd = sys_open("/proc/thread-self/mem", O_RDONLY);
+	long size = 0;
+
+	if (fd >= 0) {
+		size = SYS(pread64, fd, copy, settings.detail ? STACK_COPY_SIZE : SHORT_COPY_SIZE,
+			   sp);
+		SYS(close, fd);
+	}
+	return size > 0 ? (size_t)size : 0;
+}
+
+static bool locate(const struct thread *thread, struct site *site)
+{
+	static char stack[STACK_COPY_SIZE];
+	static struct unwind unwind;
+	static struct trace trace;
+	uintptr_t sp, pc;
+
+	if (!read_position(thread->tid, &sp, &pc))
+		return false;
+	unwind_start_at_copy(&unwind, pc, sp, stack, copy_stack(sp, stack));
+	trace_take(&trace, &unwind, false);
+	if (trace.kind == TRACE_PROFILER || trace.kind == TRACE_PAUSED)
+		return false;
+	*site = samples_locate(&trace);
+	return true;
+}
+
+static void sample_thread(struct thread *thread, int64_t elapsed_ns)
+{
+	struct waiting *waiting = &thread->sampling->waiting;
+	int64_t cpu = clock_read_thread(thread->tid, THREAD_CPU);
+
+	if (thread->paused || thread->exiting || cpu == 0)
+		return;
+	if (waiting->cpu_ns == 0)
+		waiting->credit_ns = (int64_t)(random_next() % (uint64_t)settings.period_ns);
+	if (cpu != waiting->cpu_ns || !waiting->is_blocked)
+		waiting->is_blocked = locate(thread, &waiting->site);
+	waiting->cpu_ns = cpu;
+	if (!waiting->is_blocked)
+		return;
+	waiting->credit_ns += elapsed_ns;
+	if (waiting->credit_ns >= settings.period_ns)
+		samples_add(thread, waiting->site, true,
+			    (uint64_t)(waiting->credit_ns / settings.period_ns));
+	waiting->credit_ns %= settings.period_ns;
+}
+
+void waits_sample(int64_t elapsed_ns)
+{
+	unsigned visited = 0;
+	signal_mask previous = lock_enter();
+
+	FOR_EACH_THREAD_SLOT(slot) {
+		if (image.recording)
+			sample_thread(slot->thread, elapsed_ns);
+		/* Let threads start and end during a long walk. */
+		if (++visited % THREADS_PER_LOCK == 0) {
+			lock_leave(previous);
+			lock_enter();
+		}
+	}
+	lock_leave(previous);
+}
