@@ -1,0 +1,126 @@
+/*
+ * The detail file, as gmon-detail(5) describes it: a header, then checksummed records, each
+ * holding items of one type.  An item is a row of numbers and a row of strings, both counted, so
+ * that later versions can add to either.  The enums name the positions; they only ever grow.
+ */
+#ifndef FORMAT_DETAIL_H
+#define FORMAT_DETAIL_H
+
+#include <stdbool.h>
+
+#include "format/sink.h"
+
+#define DETAIL_MAGIC "GMONDTL\n"
+#define DETAIL_SUFFIX ".gmon"
+
+enum {
+	DETAIL_VERSION = 1,
+	DETAIL_MAGIC_SIZE = 8,
+	DETAIL_HEADER_SIZE = 12,
+	DETAIL_RECORD_HEAD_SIZE = 8, /* type and length */
+	DETAIL_CHECKSUM_SIZE = 4,
+	DETAIL_LONGEST_STRING = 4096,
+	DETAIL_MOST_STRINGS = 4, /* that this version writes or reads in an item */
+	DETAIL_MOST_NUMBERS = 16,
+};
+
+enum detail_type {
+	DETAIL_END,
+	DETAIL_PROCESS,
+	DETAIL_MODULE,
+	DETAIL_THREAD,
+	DETAIL_FRAME,
+	DETAIL_SAMPLES,
+	DETAIL_ARC,
+	DETAIL_LOSS,
+	DETAIL_TYPES
+};
+
+enum {
+	PROCESS_PID,
+	PROCESS_PARENT_PID,
+	PROCESS_STARTED_UNIX_NS,
+	PROCESS_STARTED_MONOTONIC_NS,
+	PROCESS_ELAPSED_NS,
+	PROCESS_RATE,
+	PROCESS_WALL_CLOCK,
+	PROCESS_ENDING,
+	PROCESS_SIGNAL,
+	PROCESS_CPU_NS,
+	PROCESS_SAMPLED_NS,
+	PROCESS_PROFILER_NS,
+	PROCESS_PAUSED_NS,
+	PROCESS_NUMBERS
+};
+enum { PROCESS_NAME, PROCESS_HOST, PROCESS_COMMAND, PROCESS_STRINGS };
+
+enum detail_ending { ENDING_SNAPSHOT, ENDING_EXIT, ENDING_EXEC, ENDING_SIGNAL };
+
+enum {
+	MODULE_BIAS,
+	MODULE_TEXT_LOW,
+	MODULE_TEXT_HIGH,
+	MODULE_STAND_IN,
+	MODULE_LOADED_NS,
+	MODULE_UNLOADED_NS,
+	MODULE_NUMBERS
+};
+enum { MODULE_PATH, MODULE_BUILD_ID, MODULE_STRINGS };
+
+enum {
+	THREAD_ID,
+	THREAD_TID,
+	THREAD_STARTED_NS,
+	THREAD_ENDED_NS,
+	THREAD_CPU_NS,
+	THREAD_USER_NS,
+	THREAD_KERNEL_NS,
+	THREAD_RUNQUEUE_NS,
+	THREAD_BLOCKED_NS,
+	THREAD_NUMBERS
+};
+enum { THREAD_NAME, THREAD_STRINGS };
+
+enum { FRAME_CALLER, FRAME_MODULE, FRAME_ADDRESS, FRAME_NUMBERS };
+
+enum { SAMPLES_THREAD, SAMPLES_FRAME, SAMPLES_WAITING, SAMPLES_COUNT, SAMPLES_NUMBERS };
+
+enum {
+	ARC_THREAD,
+	ARC_CALLER_MODULE,
+	ARC_CALLER_ADDRESS,
+	ARC_CALLEE_MODULE,
+	ARC_CALLEE_ADDRESS,
+	ARC_COUNT,
+	ARC_NUMBERS
+};
+
+enum { LOST_COUNT, LOST_NUMBERS };
+enum { LOST_NAME, LOST_DESCRIPTION, LOST_STRINGS };
+
+struct detail_string {
+	const void *bytes; /* not terminated */
+	size_t size;
+};
+
+enum { DETAIL_WRITER_BUFFER_SIZE = 32768 };
+
+/* Signal-safe.  Errors are the sink's. */
+struct detail_writer {
+	struct sink *sink;
+	enum detail_type type;
+	size_t used;
+	uint8_t record[DETAIL_WRITER_BUFFER_SIZE];
+};
+
+/* Write the header. */
+void detail_begin(struct detail_writer *writer, struct sink *sink);
+
+/* Strings longer than DETAIL_LONGEST_STRING are cut. */
+void detail_put(struct detail_writer *writer, enum detail_type type, const uint64_t *numbers,
+		size_t number_count, const struct detail_string *strings, size_t string_count);
+
+/* Write the record that marks the file as whole. */
+void detail_end(struct detail_writer *writer);
+
+#endif
