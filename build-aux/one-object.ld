@@ -1,0 +1,9 @@
+/* Joins the runtime into libgmon.a's one member, and marks where its code begins and ends. */
+SECTIONS
+{
+	.text : {
+		HIDDEN(libgmon_text_start = .);
+		*(.text .text.*)
+		HIDDEN(libgmon_text_end = .);
+	}
+}

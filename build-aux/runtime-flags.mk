@@ -1,0 +1,10 @@
+# The runtime must not call the hook, a sanitizer or a canary check, whatever CFLAGS says.  This is
+# apart from Makefile.am because automake does not pass such lines through.
+instrumenting_flags = -p -pg -mfentry -finstrument-functions% -fsanitize% -flto% --coverage \
+	-fprofile-% -ftest-coverage -fstack-protector% -fsplit-stack -fpatchable-function-entry%
+runtime_targets = base/% mcount/% profil/% libgmon/% format/libruntime_la-% libgmon.la
+
+$(runtime_targets): override CFLAGS := $(filter-out $(instrumenting_flags),$(CFLAGS)) $(RUNTIME_CFLAGS)
+$(runtime_targets): override CCASFLAGS := $(filter-out $(instrumenting_flags),$(CCASFLAGS))
+$(runtime_targets): override CPPFLAGS := $(filter-out $(instrumenting_flags),$(CPPFLAGS)) -U_FORTIFY_SOURCE
+$(runtime_targets): override LDFLAGS := $(filter-out $(instrumenting_flags),$(LDFLAGS))

@@ -1,0 +1,41 @@
+AC_INIT([libgmon], [0.1])
+AC_CONFIG_SRCDIR([libgmon/libgmon.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux])
+AC_CANONICAL_HOST
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AS_CASE([$host_cpu-$host_os],
+  [x86_64-linux-gnu], [cpu=$host_cpu],
+  [AC_MSG_ERROR([libgmon needs Linux with glibc on x86-64; this is $host])])
+AC_SUBST([cpu])
+AM_CONDITIONAL([X86_64], [test "$cpu" = x86_64])
+
+AC_PROG_CC
+AM_PROG_AS
+: "${AR_FLAGS=cr}" "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
+AM_PROG_AR
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
+AS_IF([test -z "$OBJCOPY"], [AC_MSG_ERROR([objcopy is missing; it comes with binutils])])
+LT_INIT([disable-static])
+AS_IF([test "$enable_shared" = no || test "$enable_static" = yes],
+  [AC_MSG_NOTICE([the shared and the static library are both always built])
+   enable_shared=yes enable_static=no])
+
+AC_CHECK_FUNC([_dl_find_object], [],
+  [AC_MSG_ERROR([libgmon needs glibc 2.35 or later, for _dl_find_object])])
+
+dnl The hook keeps the vector registers by never touching them.
+RUNTIME_CFLAGS="-mgeneral-regs-only -ffreestanding -fno-builtin -fno-stack-protector"
+RUNTIME_CFLAGS="$RUNTIME_CFLAGS -fasynchronous-unwind-tables -fno-plt -fvisibility=hidden"
+AC_SUBST([RUNTIME_CFLAGS])
+
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [has_cmocka=yes], [has_cmocka=no])
+AM_CONDITIONAL([HAS_CMOCKA], [test "$has_cmocka" = yes])
+
+AC_CONFIG_FILES([Makefile libgmon/libgmon.pc])
+AC_OUTPUT

@@ -1,0 +1,17 @@
+/* Where the process's CPU time went, since the start or the last reset.  Needs the lock. */
+#ifndef LIBGMON_BALANCE_H
+#define LIBGMON_BALANCE_H
+
+#include <stdint.h>
+
+/* In nanoseconds.  What the last three leave of the first is unexplained. */
+struct balance {
+	int64_t cpu, sampled, profiler, paused;
+};
+
+struct balance balance_read(void);
+
+/* Print what was recorded, and the balance. */
+void balance_say(void);
+
+#endif

@@ -1,0 +1,61 @@
+/*
+ * setuid() and its kin, for libgmon.so.0.  glibc makes every thread repeat the call, and aborts if
+ * the results differ; they would, once the program has changed the capabilities of its own thread.
+ */
+#include <grp.h>
+#include <linux/capability.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/link.h"
+#include "base/sys.h"
+#include "libgmon/alone.h"
+#include "profil/sampler.h"
+
+typedef struct __user_cap_data_struct capabilities[_LINUX_CAPABILITY_U32S_3];
+
+static void read_capabilities(pid_t tid, capabilities sets)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, tid };
+
+	memset(sets, 0, sizeof(capabilities));
+	SYS(capget, &header, sets);
+}
+
+static bool sampler_may_differ(void)
+{
+	capabilities ours, samplers;
+	pid_t sampler = sampler_tid();
+
+	if (!sampler)
+		return true;
+	read_capabilities(0, ours);
+	read_capabilities(sampler, samplers);
+	return memcmp(ours, samplers, sizeof ours) != 0;
+}
+
+#define WRAP(name, parameters, arguments)                                                          \
+	EXPORT int name parameters                                                                 \
+	{                                                                                          \
+		static __typeof__(name) *_Atomic next;                                             \
+                                                                                                   \
+		if (!next)                                                                         \
+			next = link_next(#name);                                                   \
+                                                                                                   \
+		bool was_stopped = alone_begin(sampler_may_differ());                              \
+		int result = next arguments;                                                       \
+                                                                                                   \
+		alone_end(was_stopped);                                                            \
+		return result;                                                                     \
+	}
+
+WRAP(setuid, (uid_t user), (user))
+WRAP(seteuid, (uid_t user), (user))
+WRAP(setreuid, (uid_t real, uid_t effective), (real, effective))
+WRAP(setresuid, (uid_t real, uid_t effective, uid_t saved), (real, effective, saved))
+WRAP(setgid, (gid_t group), (group))
+WRAP(setegid, (gid_t group), (group))
+WRAP(setregid, (gid_t real, gid_t effective), (real, effective))
+WRAP(setresgid, (gid_t real, gid_t effective, gid_t saved), (real, effective, saved))
+WRAP(setgroups, (size_t count, const gid_t *groups), (count, groups))
+WRAP(initgroups, (const char *user, gid_t group), (user, group))

@@ -1,0 +1,172 @@
+#include "libgmon/endings.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/image.h"
+#include "base/link.h"
+#include "base/lock.h"
+#include "base/message.h"
+#include "base/process.h"
+#include "libgmon/fatal_signals.h"
+#include "libgmon/session.h"
+#include "profil/sampler.h"
+
+/* A fork child that has used less CPU time than this was only a step on the way to exec. */
+#define STEPPING_STONE_NS (10 * NS_PER_MS)
+
+#define PATIENCE_NS NS_PER_SECOND
+
+int __cxa_atexit(void (*function)(void *), void *argument, void *owner);
+
+/* Every sanitizer defines this. */
+void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
+
+static atomic_bool cleanup_is_expected, cleanup_is_waiting, is_exiting, destructors_have_run;
+
+/* The thread that began to end the process first. */
+static _Atomic pid_t ender;
+
+/*
+ * Without a profile to write, that thread would have ended the process by now.  Let it, so that
+ * the status is its own; but not for ever, as a debugger may have cancelled its signal.
+ */
+static void give_way_to_ender(void)
+{
+	if (!ender || ender == sys_tid())
+		return;
+
+	signal_mask previous = lock_enter();
+
+	lock_release();
+	clock_sleep(PATIENCE_NS);
+	mask_set(previous);
+}
+
+static void end(struct occasion occasion)
+{
+	pid_t nobody = 0;
+
+	if (!process_is_profiled())
+		return;
+	atomic_compare_exchange_strong(&ender, &nobody, sys_tid());
+	give_way_to_ender();
+	session_end(occasion);
+	/* A signal may have come to another thread while this one was writing. */
+	give_way_to_ender();
+}
+
+void endings_leave_profile(int signal)
+{
+	end((struct occasion){ .ending = signal ? ENDING_SIGNAL : ENDING_EXIT, .signal = signal });
+}
+
+static void end_by_exit(bool detail_only)
+{
+	end((struct occasion){ .ending = ENDING_EXIT, .detail_only = detail_only });
+	/* So that leak checkers do not see its memory. */
+	if (process_is_profiled())
+		sampler_stop(PATIENCE_NS / 50);
+}
+
+static void after_destructors(void *unused)
+{
+	(void)unused;
+	destructors_have_run = true;
+	/* As with glibc, monstartup() alone asks for no gmon.out. */
+	if (cleanup_is_waiting || !cleanup_is_expected)
+		end_by_exit(!cleanup_is_waiting);
+}
+
+/* A handler that is registered during exit() runs next: that is, after all destructors. */
+__attribute__((destructor)) static void destruct(void)
+{
+	if (process.is_started && __cxa_atexit(after_destructors, NULL, NULL) != 0)
+		after_destructors(NULL);
+}
+
+static void say_why_no_profile(void)
+{
+	signal_mask previous = mask_set(MASK_ALL);
+
+	message_say("no profile of process %d: it was made by clone() or _Fork(), not by fork()",
+		    sys_pid());
+	mask_set(previous);
+}
+
+void endings_cleanup(void)
+{
+	if (!session_is_running())
+		return;
+	if (!process_is_profiled()) {
+		say_why_no_profile();
+	} else if (destructors_have_run) {
+		end_by_exit(false);
+	} else if (is_exiting) {
+		cleanup_is_waiting = true;
+		/* A sanitizer that has found something ends the process from its own destructor. */
+		if (__sanitizer_set_death_callback)
+			session_snapshot();
+	} else if (image.high) {
+		session_end((struct occasion){ .ending = ENDING_EXIT });
+	}
+}
+
+void endings_expect_cleanup(void)
+{
+	cleanup_is_expected = true;
+}
+
+void endings_note_exit(void)
+{
+	is_exiting = true;
+}
+
+static void on_quick_exit(void)
+{
+	endings_leave_profile(0);
+}
+
+void endings_guard(void)
+{
+	static atomic_flag guarding = ATOMIC_FLAG_INIT;
+
+	if (!atomic_flag_test_and_set(&guarding)) {
+		(void)at_quick_exit(on_quick_exit);
+		fatal_signals_take_over();
+	}
+}
+
+void endings_before_exec(void)
+{
+	if (!process_is_profiled())
+		return;
+	give_way_to_ender();
+	/* The exec would cut a snapshot short, and leave its temporary file. */
+	session_hold_snapshots(true);
+	if (!process.is_fork_child || clock_read(CLOCK_PROCESS_CPUTIME_ID) >= STEPPING_STONE_NS)
+		session_write((struct occasion){ .ending = ENDING_EXEC });
+}
+
+void endings_after_failed_exec(void)
+{
+	if (process_is_profiled())
+		session_hold_snapshots(false);
+}
+
+void endings_start_in_child(void)
+{
+	ender = 0;
+}
+
+EXPORT void _exit(int status)
+{
+	/* A vfork() child has its own mask, so this is safe there too. */
+	mask_set(MASK_ALL);
+	endings_leave_profile(0);
+	for (;;)
+		SYS(exit_group, status);
+}
+
+EXPORT void _Exit(int status) __attribute__((alias("_exit")));

@@ -1,0 +1,28 @@
+/* Leaving a profile however the process ends. */
+#ifndef LIBGMON_ENDINGS_H
+#define LIBGMON_ENDINGS_H
+
+#include <stdbool.h>
+
+/* Watch for quick_exit() and fatal signals from now on.  Not signal-safe. */
+void endings_guard(void);
+
+/* Say that the C runtime will call _mcleanup() at exit. */
+void endings_expect_cleanup(void);
+
+/* Say that exit() is about to run destructors, so that _mcleanup() waits for the last of them. */
+void endings_note_exit(void);
+
+/* What _mcleanup() does. */
+void endings_cleanup(void);
+
+/* Write the profile of a process that is about to end without exit(): by SIGNAL, unless 0. */
+void endings_leave_profile(int signal);
+
+/* Bracket a call that does not return if it succeeds. */
+void endings_before_exec(void);
+void endings_after_failed_exec(void);
+
+void endings_start_in_child(void);
+
+#endif

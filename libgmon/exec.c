@@ -1,0 +1,113 @@
+/* The exec family: each writes the profile first.  libc's own calls between them are not seen. */
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "base/link.h"
+#include "base/sys.h"
+#include "libgmon/endings.h"
+
+static int exec_path(const char *path, char *const arguments[], char *const environment[])
+{
+	/* Programs search PATH by trying each name in turn; that must not write a profile each. */
+	if (SYS(faccessat, AT_FDCWD, path, F_OK) != -ENOENT)
+		endings_before_exec();
+
+	int result = link_libc()->execve(path, arguments, environment);
+
+	endings_after_failed_exec();
+	return result;
+}
+
+static int exec_search(const char *name, char *const arguments[], char *const environment[])
+{
+	endings_before_exec();
+
+	int result = link_libc()->execvpe(name, arguments, environment);
+
+	endings_after_failed_exec();
+	return result;
+}
+
+static int exec_at(int directory, const char *path, char *const arguments[],
+		   char *const environment[], int flags)
+{
+	endings_before_exec();
+
+	long result = SYS(execveat, directory, path, arguments, environment, flags);
+
+	endings_after_failed_exec();
+	return sys_to_errno(result);
+}
+
+typedef int exec_function(const char *, char *const[], char *const[]);
+
+static size_t count_arguments(const char *first, va_list rest)
+{
+	size_t count = 0;
+	va_list copy;
+
+	va_copy(copy, rest);
+	for (const char *argument = first; argument; argument = va_arg(copy, const char *))
+		count++;
+	va_end(copy);
+	return count;
+}
+
+static int exec_list(exec_function *exec, const char *path, const char *first, va_list rest,
+		     bool ends_with_environment)
+{
+	size_t count = count_arguments(first, rest);
+	char *arguments[count + 1];
+
+	arguments[0] = (char *)first;
+	for (size_t i = 1; i <= count; i++)
+		arguments[i] = va_arg(rest, char *);
+	return exec(path, arguments, ends_with_environment ? va_arg(rest, char *const *) : environ);
+}
+
+#define DEFINE_LIST_FORM(name, exec, ends_with_environment)                                        \
+	EXPORT int name(const char *path, const char *first, ...)                                  \
+	{                                                                                          \
+		va_list rest;                                                                      \
+                                                                                                   \
+		va_start(rest, first);                                                             \
+		int result = exec_list(exec, path, first, rest, ends_with_environment);            \
+		va_end(rest);                                                                      \
+		return result;                                                                     \
+	}
+
+DEFINE_LIST_FORM(execl, exec_path, false)
+DEFINE_LIST_FORM(execle, exec_path, true)
+DEFINE_LIST_FORM(execlp, exec_search, false)
+
+EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
+{
+	return exec_path(path, arguments, environment);
+}
+
+EXPORT int execv(const char *path, char *const arguments[])
+{
+	return exec_path(path, arguments, environ);
+}
+
+EXPORT int execvpe(const char *name, char *const arguments[], char *const environment[])
+{
+	return exec_search(name, arguments, environment);
+}
+
+EXPORT int execvp(const char *name, char *const arguments[])
+{
+	return exec_search(name, arguments, environ);
+}
+
+EXPORT int execveat(int directory, const char *path, char *const arguments[],
+		    char *const environment[], int flags)
+{
+	return exec_at(directory, path, arguments, environment, flags);
+}
+
+EXPORT int fexecve(int fd, char *const arguments[], char *const environment[])
+{
+	return fd < 0 ? sys_to_errno(-EINVAL)
+		      : exec_at(fd, "", arguments, environment, AT_EMPTY_PATH);
+}

@@ -1,0 +1,15 @@
+/*
+ * Catching the signals whose default action ends the process, only while that is their action,
+ * and in a way that the program cannot see.
+ */
+#ifndef LIBGMON_FATAL_SIGNALS_H
+#define LIBGMON_FATAL_SIGNALS_H
+
+#include <signal.h>
+
+void fatal_signals_take_over(void);
+
+/* sigaction(), as the program should see it.  Signal-safe. */
+int fatal_signals_action(int signal, const struct sigaction *action, struct sigaction *previous);
+
+#endif

@@ -1,0 +1,228 @@
+#include "libgmon/file.h"
+
+#include <linux/fs.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "base/random.h"
+#include "base/text.h"
+
+enum { MOST_SUFFIXES = 100000 };
+
+int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
+
+static struct {
+	struct sink sink;
+	int fd;
+	bool can_seek;
+} out;
+
+static int write_zeros(size_t size)
+{
+	static const char zeros[4096];
+
+	/* Leave a hole.  The last byte is written, because seeking does not lengthen a file. */
+	if (out.can_seek && SYS(lseek, out.fd, size - 1, SEEK_CUR) >= 0)
+		size = 1;
+	while (size > 0) {
+		size_t part = size < sizeof zeros ? size : sizeof zeros;
+		int result = sys_write_all(out.fd, zeros, part);
+
+		if (result < 0)
+			return result;
+		size -= part;
+	}
+	return 0;
+}
+
+static int write_out(struct sink *sink, const void *bytes, size_t size)
+{
+	(void)sink;
+	return bytes ? sys_write_all(out.fd, bytes, size) : write_zeros(size);
+}
+
+static int fill_and_close(struct file *file, int fd, bool can_seek)
+{
+	out.fd = fd;
+	out.can_seek = can_seek;
+	sink_start(&out.sink, write_out);
+	file->fill(&out.sink);
+
+	int result = sink_flush(&out.sink);
+	int closed = (int)SYS(close, fd);
+
+	return result ? result : closed;
+}
+
+bool file_is_stream(const char *path)
+{
+	struct stat status;
+
+	if (sys_stat(path, &status, AT_SYMLINK_NOFOLLOW) < 0)
+		return false;
+	/* Replacing a link such as /dev/stdout would break the machine.  Others are not followed.
+	 */
+	if (S_ISLNK(status.st_mode))
+		return strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/shm/", 9) != 0;
+	return S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode);
+}
+
+static int write_stream(struct file *file)
+{
+	/* Opened without blocking, so that a pipe with no reader is an error and not a hang. */
+	int fd = sys_open(file->path, O_WRONLY | O_NONBLOCK | O_APPEND);
+
+	if (fd < 0)
+		return fd;
+	SYS(fcntl, fd, F_SETFL, O_APPEND);
+	return fill_and_close(file, fd, false);
+}
+
+static bool is_last_written(const struct file *file, const struct stat *status)
+{
+	const struct stat *ours = &file->last_written;
+
+	return status->st_ino == ours->st_ino && status->st_dev == ours->st_dev &&
+	       status->st_mtim.tv_sec == ours->st_mtim.tv_sec &&
+	       status->st_mtim.tv_nsec == ours->st_mtim.tv_nsec;
+}
+
+static int rename_with(const char *from, const char *to, unsigned flags)
+{
+	return (int)SYS(renameat2, AT_FDCWD, from, AT_FDCWD, to, flags);
+}
+
+static int rename_unless_taken(const char *from, const char *to)
+{
+	int result = rename_with(from, to, RENAME_NOREPLACE);
+
+	if (result != -EINVAL && result != -ENOSYS)
+		return result;
+	/* NFS lacks that flag but has links.  With neither, the caller's look must do. */
+	result = (int)SYS(linkat, AT_FDCWD, from, AT_FDCWD, to, 0);
+	if (result == 0)
+		SYS(unlinkat, AT_FDCWD, from, 0);
+	return result == 0 || result == -EEXIST ? result : rename_with(from, to, 0);
+}
+
+static bool set_path(struct file *file, const char *name, int suffix)
+{
+	struct text path = TEXT_IN(file->path);
+
+	text_add(&path, "%s", name);
+	if (suffix)
+		text_add(&path, ".%d", suffix);
+	text_add(&path, "%s", file->extension);
+	return !path.cut_short;
+}
+
+static int put_in_place(struct file *file, const char *temporary, const char *name,
+			enum if_taken if_taken)
+{
+	int result = -EEXIST;
+
+	for (int suffix = 0;
+	     result == -EEXIST && suffix < (if_taken == ADD_SUFFIX ? MOST_SUFFIXES : 1); suffix++) {
+		struct stat there;
+
+		if (!set_path(file, name, suffix))
+			return -ENAMETOOLONG;
+
+		bool exists = sys_stat(file->path, &there, AT_SYMLINK_NOFOLLOW) == 0;
+
+		if (if_taken == REPLACE || (exists && is_last_written(file, &there)))
+			return rename_with(temporary, file->path, 0);
+		if (!exists)
+			result = rename_unless_taken(temporary, file->path);
+	}
+	return result;
+}
+
+struct request {
+	struct file *file;
+	const char *name;
+	enum if_taken if_taken;
+	int result;
+};
+
+static int write_regular(const struct request *request)
+{
+	char buffer[PATH_MAX];
+	struct text temporary = TEXT_IN(buffer);
+	struct file *file = request->file;
+
+	/* Hidden, since scripts pass PREFIX.* to gprof. */
+	text_add_bytes(&temporary, file->path, (size_t)(text_base_name(file->path) - file->path));
+	text_add(&temporary, ".gmon-%d-%lu.tmp", process.pid, random_next() % 1000000000);
+	if (temporary.cut_short)
+		return -ENAMETOOLONG;
+
+	int fd = sys_open(buffer, O_WRONLY | O_CREAT | O_EXCL);
+
+	if (fd < 0)
+		return fd;
+
+	int result = fill_and_close(file, fd, true);
+
+	if (result == 0)
+		result = put_in_place(file, buffer, request->name, request->if_taken);
+	if (result == 0)
+		sys_stat(file->path, &file->last_written, AT_SYMLINK_NOFOLLOW);
+	else
+		SYS(unlinkat, AT_FDCWD, buffer, 0);
+	return result;
+}
+
+static int write_with_spare_descriptor(void *argument)
+{
+	struct request *request = argument;
+
+	SYS(close, 0);
+	request->result = write_regular(request);
+	return 0;
+}
+
+/* A program that has leaked every descriptor deserves a profile more than most. */
+static void write_from_private_table(struct request *request)
+{
+	static _Alignas(16) char stack[32 * 1024];
+
+	/* A thread with a copy of the table.  This one sleeps until that one is done. */
+	__clone(write_with_spare_descriptor, stack + sizeof stack,
+		CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, request);
+}
+
+int file_write(struct file *file, const char *name, enum if_taken if_taken)
+{
+	struct request request = { file, name, if_taken, 0 };
+
+	if (!set_path(file, name, 0))
+		return -ENAMETOOLONG;
+	if (if_taken == REPLACE && file_is_stream(file->path))
+		return write_stream(file);
+	request.result = write_regular(&request);
+	if (request.result == -EMFILE) {
+		int saved_errno = errno;
+
+		write_from_private_table(&request);
+		errno = saved_errno;
+	}
+	return request.result;
+}
+
+void file_make_directory(const char *directory)
+{
+	char buffer[PATH_MAX];
+	struct text parent = TEXT_IN(buffer);
+
+	if (SYS(mkdirat, AT_FDCWD, directory, 0777) != -ENOENT)
+		return;
+	for (const char *next = directory; *next; next++) {
+		text_add_bytes(&parent, next, 1);
+		if (next[1] == '/' || !next[1])
+			SYS(mkdirat, AT_FDCWD, parent.string, 0777);
+	}
+}

@@ -1,0 +1,105 @@
+/* The entry points of glibc's runtime, apart from the hooks. */
+#include <sys/gmon.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "base/link.h"
+#include "base/lock.h"
+#include "base/losses.h"
+#include "base/process.h"
+#include "libgmon/endings.h"
+#include "libgmon/runtime.h"
+#include "libgmon/session.h"
+#include "profil/buffers.h"
+#include "profil/samples.h"
+
+void moncontrol(int mode);
+int __profile_frequency(void);
+void __libgmon_start(unsigned long low, unsigned long high);
+
+/* A range that was given before libc was ready. */
+static unsigned long early_low, early_high;
+static bool is_constructed;
+
+/* What the linked-in __monstartup() jumps to. */
+EXPORT void __libgmon_start(unsigned long low, unsigned long high)
+{
+	endings_expect_cleanup();
+	/* The first library to be initialised calls this, and may be one that does not need libc.
+	 */
+	if (is_constructed || environ) {
+		session_begin(low, high);
+	} else {
+		early_low = low;
+		early_high = high;
+	}
+}
+
+EXPORT void __monstartup(unsigned long low, unsigned long high)
+	__attribute__((alias("__libgmon_start")));
+
+EXPORT void monstartup(unsigned long low, unsigned long high)
+{
+	session_begin(low, high);
+}
+
+__attribute__((constructor)) static void construct(void)
+{
+	is_constructed = true;
+	/* Now, because the first use may be in a signal handler, where a lookup is not safe. */
+	link_libc();
+	if (early_high)
+		session_begin(early_low, early_high);
+	else
+		session_begin_if_detail_is_wanted();
+}
+
+EXPORT void moncontrol(int mode)
+{
+	session_set_recording(mode);
+}
+
+EXPORT void _mcleanup(void)
+{
+	endings_cleanup();
+}
+
+EXPORT int __profile_frequency(void)
+{
+	return BUFFERS_RATE;
+}
+
+static int set_buffers(const struct prof *regions, size_t count, bool wide_counters)
+{
+	if (count > 0)
+		runtime_start();
+	if (!process_is_profiled())
+		return 0;
+
+	signal_mask previous = lock_enter();
+
+	/* What is still in the rings belongs to the buffers that were set when it was sampled. */
+	samples_collect();
+
+	bool is_set = buffers_set(regions, count, wide_counters);
+
+	if (count == 0 && !session_is_running())
+		losses_say();
+	lock_leave(previous);
+	return sys_to_errno(is_set ? 0 : -ENOMEM);
+}
+
+/* Not defined as profil(), whose declaration lets the compiler take the buffer to be non-null. */
+static int profil_or_stop(unsigned short *buffer, size_t size, size_t offset, unsigned scale)
+{
+	return set_buffers(&(struct prof){ buffer, size, offset, scale }, buffer != NULL, false);
+}
+
+EXPORT __typeof__(profil_or_stop) profil __attribute__((alias("profil_or_stop")));
+
+EXPORT int sprofil(struct prof *regions, int count, struct timeval *tick, unsigned flags)
+{
+	if (tick)
+		*tick = (struct timeval){ .tv_usec = 1000000 / BUFFERS_RATE };
+	return set_buffers(regions, count > 0 ? (size_t)count : 0, flags & PROF_UINT);
+}

@@ -1,0 +1,52 @@
+/* sigaltstack(), hiding the stack that the runtime gives to each thread that has none. */
+#include "base/link.h"
+#include "base/mask.h"
+#include "base/process.h"
+#include "base/stacks.h"
+#include "base/threads.h"
+
+/* What the program has set, while the runtime's stack is in force instead. */
+static THREAD_LOCAL stack_t believed = { .ss_flags = SS_DISABLE };
+
+/* A sample may interrupt the program's own handler, so there must be room for both frames. */
+static bool is_roomy(const stack_t *stack)
+{
+	const size_t for_handlers = 512;
+
+	return !(stack->ss_flags & SS_DISABLE) &&
+	       stack->ss_size >= 2 * process.signal_frame_size + for_handlers;
+}
+
+static long change_stack(struct thread *thread, const stack_t *wanted, stack_t *previous)
+{
+	stack_t ours = stacks_signal_stack(thread), now = { 0 };
+	long result = SYS(sigaltstack, wanted, previous);
+
+	if (result < 0)
+		return result;
+	if (previous && previous->ss_sp == ours.ss_sp) {
+		int on_stack = believed.ss_size ? previous->ss_flags & SS_ONSTACK : 0;
+
+		*previous = believed;
+		previous->ss_flags |= on_stack;
+	}
+	if (wanted && SYS(sigaltstack, NULL, &now) == 0 && !is_roomy(&now)) {
+		believed = now;
+		SYS(sigaltstack, &ours, NULL);
+	}
+	return 0;
+}
+
+EXPORT int sigaltstack(const stack_t *wanted, stack_t *previous)
+{
+	struct thread *thread = threads_self();
+
+	if (!thread)
+		return sys_to_errno(SYS(sigaltstack, wanted, previous));
+
+	signal_mask mask = mask_set(MASK_ALL);
+	long result = change_stack(thread, wanted, previous);
+
+	mask_set(mask);
+	return sys_to_errno(result);
+}
