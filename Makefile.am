@@ -79,3 +79,5 @@ install-data-hook: install-libLTLIBRARIES
 
 uninstall-hook:
 	rm -f "$(DESTDIR)$(libdir)"/libgmon.so "$(DESTDIR)$(libdir)"/libgmon.so.0*
+
+include tool/local.mk

@@ -34,6 +34,17 @@ AC_SUBST([RUNTIME_CFLAGS])
 
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
+AC_ARG_ENABLE([tool],
+  [AS_HELP_STRING([--disable-tool], [build without the gmon command, and so without elfutils])])
+AS_IF([test "$enable_tool" != no],
+  [PKG_CHECK_MODULES([TOOL], [libdw libelf zlib], [],
+     [AC_MSG_ERROR([the gmon command needs elfutils and zlib (on Debian, libdw-dev and zlib1g-dev);
+or configure with --disable-tool])])
+   AC_CHECK_LIB([stdc++], [__cxa_demangle], [TOOL_LIBS="$TOOL_LIBS -lstdc++"],
+     [AC_MSG_ERROR([the gmon command needs libstdc++ (on Debian, g++);
+or configure with --disable-tool])])])
+AM_CONDITIONAL([TOOL], [test "$enable_tool" != no])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [has_cmocka=yes], [has_cmocka=no])
 AM_CONDITIONAL([HAS_CMOCKA], [test "$has_cmocka" = yes])
 

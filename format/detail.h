@@ -33,6 +33,7 @@ enum detail_type {
 	DETAIL_SAMPLES,
 	DETAIL_ARC,
 	DETAIL_LOSS,
+	DETAIL_EVENT,
 	DETAIL_TYPES
 };
 
@@ -50,6 +51,7 @@ enum {
 	PROCESS_SAMPLED_NS,
 	PROCESS_PROFILER_NS,
 	PROCESS_PAUSED_NS,
+	PROCESS_HAS_LOG,
 	PROCESS_NUMBERS
 };
 enum { PROCESS_NAME, PROCESS_HOST, PROCESS_COMMAND, PROCESS_STRINGS };
@@ -97,6 +99,33 @@ enum {
 
 enum { LOST_COUNT, LOST_NUMBERS };
 enum { LOST_NAME, LOST_DESCRIPTION, LOST_STRINGS };
+
+/* An event's first numbers.  What follows depends on its kind. */
+enum { EVENT_KIND, EVENT_THREAD, EVENT_TIME_NS, EVENT_VALUES };
+
+enum detail_event {
+	EVENT_RUNS,	 /* CPU */
+	EVENT_PREEMPTED, /* CPU */
+	EVENT_BLOCKS,	 /* CPU */
+	EVENT_GAP,	 /* how many switches were lost before this */
+	EVENT_MARK,	 /* a string: the label */
+	EVENT_SAMPLE,	 /* frame id */
+	EVENT_RIVAL,	 /* CPU, pid; a string: the name.  Of no thread */
+	EVENT_POLL,	 /* see below */
+};
+
+enum {
+	POLLED_CPU = EVENT_VALUES,
+	POLLED_IS_RUNNABLE,
+	POLLED_CPU_NS,
+	POLLED_RUNQUEUE_NS,
+	POLLED_VOLUNTARY,
+	POLLED_PREEMPTIONS,
+	POLLED_NUMBERS
+};
+
+/* In events, the id of the profiler's own thread. */
+enum { DETAIL_SAMPLER_THREAD = 0 };
 
 struct detail_string {
 	const void *bytes; /* not terminated */

@@ -1,0 +1,127 @@
+#include "format/gmon_out_read.h"
+
+#include <string.h>
+
+#define TRUNCATED "the file is truncated"
+#define HIGHEST_ADDRESS (UINT64_MAX / 2)
+
+static bool refuse(struct gmon_out_reader *reader, const char *why)
+{
+	if (!reader->error)
+		reader->error = why;
+	return false;
+}
+
+static const uint8_t *take_bytes(struct gmon_out_reader *reader, uint64_t size)
+{
+	if (reader->error || size > reader->size - reader->at) {
+		refuse(reader, TRUNCATED);
+		return NULL;
+	}
+	reader->at += size;
+	return reader->bytes + reader->at - size;
+}
+
+static uint64_t decode(const struct gmon_out_reader *reader, const uint8_t *bytes, unsigned size)
+{
+	uint64_t number = 0;
+
+	for (unsigned i = 0; i < size; i++)
+		number = number << 8 | bytes[reader->target.big_endian ? i : size - 1 - i];
+	return number;
+}
+
+static uint64_t take_number(struct gmon_out_reader *reader, unsigned size)
+{
+	const uint8_t *bytes = take_bytes(reader, size);
+
+	return bytes ? decode(reader, bytes, size) : 0;
+}
+
+static bool take_histogram(struct gmon_out_reader *reader, struct gmon_out_record *record)
+{
+	record->rate = (uint32_t)take_number(reader, 4);
+
+	const uint8_t *unit = take_bytes(reader, GMON_OUT_UNIT_SIZE);
+
+	if (!unit)
+		return false;
+	memcpy(record->unit, unit, GMON_OUT_UNIT_SIZE - 1);
+	if (record->high < record->low || record->high > HIGHEST_ADDRESS)
+		return refuse(reader, "a histogram's range is impossible, so the file is corrupt");
+	if (record->rate == 0 || record->rate > INT32_MAX)
+		return refuse(reader, "a histogram's rate is impossible, so the file is corrupt");
+	if (strcmp(record->unit, "seconds") != 0)
+		return refuse(reader,
+			      "a histogram is not in seconds; the file is foreign or corrupt");
+	record->bins = take_bytes(reader, (uint64_t)record->count * sizeof(uint16_t));
+	return record->bins;
+}
+
+bool gmon_out_next(struct gmon_out_reader *reader, struct gmon_out_record *record)
+{
+	unsigned address_size = reader->target.address_size;
+
+	if (reader->error || reader->at == reader->size)
+		return false;
+	reader->record_start = reader->at;
+	*record = (struct gmon_out_record){ .tag = (enum gmon_out_tag)take_number(reader, 1) };
+	if (record->tag > GMON_OUT_BLOCK_COUNTS)
+		return refuse(reader, "a record has an unknown tag, so the file is corrupt");
+	if (record->tag != GMON_OUT_BLOCK_COUNTS) {
+		record->low = take_number(reader, address_size);
+		record->high = take_number(reader, address_size);
+	}
+	record->count = (uint32_t)take_number(reader, 4);
+	if (record->tag == GMON_OUT_HISTOGRAM)
+		return take_histogram(reader, record);
+	if (record->tag == GMON_OUT_BLOCK_COUNTS)
+		take_bytes(reader, (uint64_t)record->count * 2 * address_size);
+	return !reader->error;
+}
+
+bool gmon_out_has_magic(const uint8_t *bytes, size_t size)
+{
+	return size >= 4 && memcmp(bytes, GMON_OUT_MAGIC, 4) == 0;
+}
+
+/* How far a copy of READER gets before the record that stops it. */
+static size_t reach(struct gmon_out_reader reader, unsigned address_size)
+{
+	struct gmon_out_record record;
+
+	reader.target.address_size = address_size;
+	while (gmon_out_next(&reader, &record))
+		continue;
+	return reader.error ? reader.record_start : reader.size;
+}
+
+void gmon_out_open(struct gmon_out_reader *reader, const uint8_t *bytes, size_t size)
+{
+	*reader = (struct gmon_out_reader){ .bytes = bytes, .size = size };
+	if (!gmon_out_has_magic(bytes, size))
+		refuse(reader, "it is not a gmon.out file");
+	if (!take_bytes(reader, GMON_OUT_HEADER_SIZE))
+		return;
+	reader->target.big_endian = bytes[4] == 0;
+	if (decode(reader, bytes + 4, 4) != GMON_OUT_VERSION) {
+		refuse(reader, "its version is not 1, the only one that gprof and gmon read");
+		return;
+	}
+
+	size_t wide_reach = reach(*reader, 8);
+
+	reader->target.address_size = wide_reach < size && reach(*reader, 4) > wide_reach ? 4 : 8;
+}
+
+unsigned gmon_out_next_bin(const struct gmon_out_reader *reader,
+			   const struct gmon_out_record *histogram, size_t *index)
+{
+	for (; *index < histogram->count; ++*index) {
+		const uint8_t *bin = histogram->bins + *index * sizeof(uint16_t);
+
+		if (bin[0] | bin[1])
+			return (unsigned)decode(reader, bin, sizeof(uint16_t));
+	}
+	return 0;
+}

@@ -1,0 +1,129 @@
+#include "tool/command.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_FLAGS = 24, FIRST_FLAG = 256, HELP = 'h', VERSION_FLAG = 'V' };
+
+int command_finish(int status)
+{
+	if (fflush(stdout) == 0 && !ferror(stdout))
+		return status;
+	/* With SIGPIPE ignored, a closed pipe ends up here.  It is still nothing to report. */
+	if (errno != EPIPE)
+		say("cannot write to standard output: %s", strerror(errno));
+	return STATUS_FAILED;
+}
+
+void command_show_version(void)
+{
+	puts("gmon (" PACKAGE_NAME ") " PACKAGE_VERSION);
+	exit(command_finish(STATUS_OK));
+}
+
+void command_show_help(const struct command *command, const struct flag *flags)
+{
+	printf("Usage: gmon %s %s\n%s.\n\nOptions:\n", command->name, command->operands,
+	       command->summary);
+	for (; flags->name; flags++) {
+		int width = flags->letter ? printf("  -%c, ", flags->letter) : printf("      ");
+
+		width += printf("--%s %s", flags->name, flags->argument ? flags->argument : "");
+		printf("%*s%s\n", width < 28 ? 28 - width : 1, "", flags->help);
+	}
+	printf("  -h, --help                show this help\n\nExamples:\n%s", command->examples);
+	exit(command_finish(STATUS_OK));
+}
+
+void command_misused(const struct command *command, const char *format, ...)
+{
+	char problem[4096];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(problem, sizeof problem, format, arguments);
+	va_end(arguments);
+	say("%s; see 'gmon %s%s--help'", problem, command ? command->name : "", command ? " " : "");
+	exit(STATUS_USAGE);
+}
+
+static const struct flag *flag_for(const struct flag *flags, int code)
+{
+	for (int i = 0; flags[i].name; i++)
+		if (code == FIRST_FLAG + i || code == flags[i].letter)
+			return &flags[i];
+	return NULL;
+}
+
+char **command_parse(const struct command *command, const struct flag *flags, int count,
+		     char **arguments, bool stop_at_operand)
+{
+	struct option options[MOST_FLAGS + 3] = { { "help", no_argument, NULL, HELP },
+						  { "version", no_argument, NULL, VERSION_FLAG } };
+	char letters[2 * MOST_FLAGS + 4] = "+:h", *end = letters + strlen(letters);
+
+	for (int i = 0; flags[i].name && i < MOST_FLAGS; i++) {
+		options[i + 2] = (struct option){ flags[i].name, flags[i].argument != NULL, NULL,
+						  FIRST_FLAG + i };
+		if (flags[i].letter)
+			*end++ = flags[i].letter;
+		if (flags[i].letter && flags[i].argument)
+			*end++ = ':';
+	}
+	opterr = 0;
+	for (int code; (code = getopt_long(count, arguments, letters + !stop_at_operand, options,
+					   NULL)) != -1;) {
+		const struct flag *flag = flag_for(flags, code);
+
+		if (flag)
+			*flag->value = flag->argument ? optarg : flag->name;
+		else if (code == HELP)
+			command_show_help(command, flags);
+		else if (code == VERSION_FLAG)
+			command_show_version();
+		else if (code == ':')
+			command_misused(command, "%s needs a value", arguments[optind - 1]);
+		else if (optopt > 0 && optopt < FIRST_FLAG)
+			command_misused(command, "unknown option -%c", optopt);
+		else
+			command_misused(command, "unknown option %s", arguments[optind - 1]);
+	}
+	return arguments + optind;
+}
+
+size_t command_choice(const struct command *command, const char *flag, const char *typed,
+		      const char *const words[])
+{
+	char choices[256] = "";
+
+	for (size_t i = 0; words[i]; i++) {
+		size_t length = strlen(choices);
+
+		if (typed && strcasecmp(typed, words[i]) == 0)
+			return i;
+		snprintf(choices + length, sizeof choices - length, "%s%s",
+			 i == 0		? ""
+			 : words[i + 1] ? ", "
+					: " or ",
+			 words[i]);
+	}
+	if (!typed)
+		command_misused(command, "give --%s with %s", flag, choices);
+	command_misused(command, "--%s takes %s, not '%s'", flag, choices, typed);
+}
+
+double command_number(const struct command *command, const char *flag, const char *typed,
+		      double fallback)
+{
+	char *end;
+	double number = typed ? strtod(typed, &end) : fallback;
+
+	if (typed && (end == typed || *end || !isfinite(number) || number < 0 || number > 1e9))
+		command_misused(command, "--%s takes a number that is not negative, not '%s'", flag,
+				typed);
+	return number;
+}

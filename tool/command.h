@@ -1,0 +1,53 @@
+/* What the subcommands have in common: their table, and reading their options. */
+#ifndef TOOL_COMMAND_H
+#define TOOL_COMMAND_H
+
+#include "tool/list.h"
+#include "tool/say.h"
+
+struct flag {
+	const char *name;
+	char letter;	      /* or 0 */
+	const char *argument; /* its name in the help, or NULL for a switch */
+	const char *help;
+	const char **value; /* set to the argument, or for a switch to its name */
+};
+
+struct command {
+	const char *name;
+	const char *operands;
+	const char *summary;
+	const char *examples;
+	/* Returns the exit status.  ARGUMENTS[0] is the subcommand's name. */
+	int (*run)(int count, char **arguments);
+};
+
+extern const struct command run_command, report_command, threads_command, sched_command,
+	gprof_command, split_command, merge_command, dump_command, export_command;
+
+/*
+ * Read FLAGS, which end with one that has no name, and return the operands, which end with NULL.
+ * Serves --help and --version.  With STOP_AT_OPERAND, all that follows the first is left alone.
+ */
+char **command_parse(const struct command *command, const struct flag *flags, int count,
+		     char **arguments, bool stop_at_operand);
+
+_Noreturn void command_show_help(const struct command *command, const struct flag *flags);
+_Noreturn void command_show_version(void);
+
+/* Say what is wrong with the command line, and exit with STATUS_USAGE. */
+_Noreturn void command_misused(const struct command *command, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+/* The position of TYPED, the argument of --FLAG, among WORDS, which end with NULL. */
+size_t command_choice(const struct command *command, const char *flag, const char *typed,
+		      const char *const words[]);
+
+/* TYPED as a number that is not negative, or FALLBACK if it is NULL. */
+double command_number(const struct command *command, const char *flag, const char *typed,
+		      double fallback);
+
+/* Flush standard output, and return STATUS unless that fails. */
+int command_finish(int status);
+
+#endif

@@ -1,0 +1,241 @@
+/* gmon dump: a file's records as they are, up to any damage. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "format/detail_read.h"
+#include "format/gmon_out_read.h"
+#include "tool/binary.h"
+#include "tool/command.h"
+#include "tool/escape.h"
+#include "tool/input.h"
+#include "tool/json.h"
+
+#define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* The names of each type's fields.  One that starts with # is shown in hex. */
+static const struct {
+	const char *type;
+	const char *const *numbers, *const *strings;
+} layouts[DETAIL_TYPES] = {
+	[DETAIL_PROCESS] = { "process",
+			     NAMES("pid", "parent_pid", "started_unix_ns", "started_monotonic_ns",
+				   "elapsed_ns", "rate", "wall_clock", "ending", "signal", "cpu_ns",
+				   "sampled_ns", "profiler_ns", "paused_ns", "has_log"),
+			     NAMES("name", "host", "command") },
+	[DETAIL_MODULE] = { "module",
+			    NAMES("#bias", "#text_low", "#text_high", "#stand_in", "loaded_ns",
+				  "unloaded_ns"),
+			    NAMES("path", "#build_id") },
+	[DETAIL_THREAD] = { "thread",
+			    NAMES("id", "tid", "started_ns", "ended_ns", "cpu_ns", "user_ns",
+				  "kernel_ns", "runqueue_ns", "blocked_ns"),
+			    NAMES("name") },
+	[DETAIL_FRAME] = { "frame", NAMES("caller", "module", "#address"), NULL },
+	[DETAIL_SAMPLES] = { "samples", NAMES("thread", "frame", "waiting", "count"), NULL },
+	[DETAIL_ARC] = { "arc",
+			 NAMES("thread", "caller_module", "#caller", "callee_module", "#callee",
+			       "count"),
+			 NULL },
+	[DETAIL_LOSS] = { "loss", NAMES("count"), NAMES("name", "description") },
+	[DETAIL_EVENT] = { "event", NAMES("kind", "thread", "time_ns"), NAMES("text") },
+};
+
+/* NULL for text. */
+static struct json *json;
+
+static void begin_record(const char *type)
+{
+	if (json) {
+		json_open(json, NULL, '{');
+		json_text(json, "type", type);
+	} else {
+		fputs(type, stdout);
+	}
+}
+
+static void end_record(void)
+{
+	if (json)
+		json_close(json, '}');
+	else
+		putchar('\n');
+}
+
+static void put_number(const char *name, uint64_t number)
+{
+	bool in_hex = *name == '#';
+
+	if (json)
+		json_count(json, name + in_hex, number);
+	else
+		printf(in_hex ? " %s=0x%" PRIx64 : " %s=%" PRIu64, name + in_hex, number);
+}
+
+static void put_string(const char *name, const void *bytes, size_t size)
+{
+	bool in_hex = *name == '#';
+	char *text = in_hex ? binary_hex(bytes, size) : copy_string(bytes, size);
+
+	for (size_t i = 0; i + 1 < size; i++)
+		if (!text[i])
+			text[i] = ' ';
+	if (json) {
+		json_text(json, name + in_hex, text);
+	} else {
+		printf(" %s=", name + in_hex);
+		put_json(stdout, text);
+	}
+	free(text);
+}
+
+/* The name of a field, or one made of STEM for a field that has none. */
+static const char *name_at(const char *const *names, size_t position, const char *stem)
+{
+	static char made[32];
+	size_t known = 0;
+
+	while (names && names[known])
+		known++;
+	if (position < known)
+		return names[position];
+	snprintf(made, sizeof made, "%s%zu", stem, position - known + 1);
+	return made;
+}
+
+static void dump_item(const struct detail_item *item, uint64_t ids[DETAIL_TYPES])
+{
+	if (item->type == DETAIL_END || item->type >= DETAIL_TYPES) {
+		begin_record("unknown");
+		put_number("number", item->type);
+		end_record();
+		return;
+	}
+	begin_record(layouts[item->type].type);
+	if (item->type == DETAIL_MODULE || item->type == DETAIL_FRAME)
+		put_number("id", ++ids[item->type]);
+	for (size_t i = 0; i < item->number_count; i++)
+		put_number(name_at(layouts[item->type].numbers, i, "value"), item->numbers[i]);
+	for (size_t i = 0; i < item->string_count; i++)
+		put_string(name_at(layouts[item->type].strings, i, "string"),
+			   item->strings[i].bytes, item->strings[i].size);
+	end_record();
+}
+
+static void begin_header(const struct input *input, const char *format, uint64_t version)
+{
+	begin_record("header");
+	put_string("file", input->path, strlen(input->path));
+	put_string("format", format, strlen(format));
+	put_number("version", version);
+}
+
+static const char *dump_detail(const struct input *input, size_t *offset)
+{
+	uint64_t ids[DETAIL_TYPES] = { 0 };
+	struct detail_reader reader;
+	struct detail_item item;
+
+	detail_open(&reader, input->bytes, input->size);
+	if (!reader.error) {
+		begin_header(input, "detail", reader.version);
+		end_record();
+	}
+	while (!ferror(stdout) && detail_next(&reader, &item))
+		dump_item(&item, ids);
+	*offset = reader.record_start;
+	return reader.error;
+}
+
+static void dump_histogram(const struct gmon_out_reader *reader,
+			   const struct gmon_out_record *record)
+{
+	long double width = (long double)(record->high - record->low) / record->count;
+	size_t bin = 0;
+
+	begin_record("histogram");
+	put_number("#low", record->low);
+	put_number("#high", record->high);
+	put_number("bins", record->count);
+	put_number("rate", record->rate);
+	end_record();
+	for (unsigned samples; (samples = gmon_out_next_bin(reader, record, &bin)); bin++) {
+		begin_record("bin");
+		put_number("#address", record->low + (uint64_t)(width * bin));
+		put_number("samples", samples);
+		end_record();
+	}
+}
+
+static const char *dump_gmon_out(const struct input *input, size_t *offset)
+{
+	struct gmon_out_reader reader;
+	struct gmon_out_record record;
+
+	gmon_out_open(&reader, input->bytes, input->size);
+	if (!reader.error) {
+		begin_header(input, "gmon.out", GMON_OUT_VERSION);
+		put_number("address_size", reader.target.address_size);
+		put_number("big_endian", reader.target.big_endian);
+		end_record();
+	}
+	while (!ferror(stdout) && gmon_out_next(&reader, &record)) {
+		if (record.tag == GMON_OUT_HISTOGRAM) {
+			dump_histogram(&reader, &record);
+			continue;
+		}
+		begin_record(record.tag == GMON_OUT_ARC ? "arc" : "blocks");
+		if (record.tag == GMON_OUT_ARC) {
+			put_number("#caller", record.low);
+			put_number("#callee", record.high);
+		}
+		put_number("count", record.count);
+		end_record();
+	}
+	*offset = reader.record_start;
+	return reader.error;
+}
+
+static int run(int count, char **arguments)
+{
+	const char *as_json = NULL, *problem = NULL, *path = NULL;
+	const struct flag flags[] = { { "json", 0, NULL, "print JSON", &as_json }, { 0 } };
+	char **operands = command_parse(&dump_command, flags, count, arguments, false);
+	static struct json to_stdout;
+	size_t offset = 0;
+
+	for (char **operand = operands; *operand; operand++)
+		if (input_is_elf(*operand))
+			fail("%s: not a profile: it is a program", *operand);
+
+	string_list paths = input_expand(operands);
+
+	for (size_t i = 0; i < paths.count && !problem; i++) {
+		struct input input = input_read(path = paths.items[i]);
+
+		if (as_json && !json) {
+			json = &to_stdout;
+			json->out = stdout;
+			json_open(json, NULL, '{');
+			json_open(json, "records", '[');
+		}
+		problem =
+			(input.kind == INPUT_DETAIL ? dump_detail : dump_gmon_out)(&input, &offset);
+		free(input.bytes);
+	}
+	if (json) {
+		json_close(json, ']');
+		json_close(json, '}');
+	}
+	if (problem)
+		input_refuse(path, problem, offset);
+	strings_free(&paths);
+	return STATUS_OK;
+}
+
+const struct command dump_command = {
+	"dump",
+	"[--json] [DIR|FILE...]",
+	"Print the raw records of a gmon.out or a detail file",
+	"  gmon dump gmon.out\n  gmon dump gmon.data | grep '^module'\n",
+	run,
+};

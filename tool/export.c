@@ -1,0 +1,63 @@
+/* gmon export: chooses the format and the file. */
+#include "tool/export.h"
+
+#include <unistd.h>
+
+#include "tool/explain.h"
+#include "tool/load.h"
+#include "tool/output.h"
+#include "tool/schedule.h"
+
+enum format { FOLDED, PPROF, CALLGRIND, HTML, TRACE };
+
+static int run(int count, char **arguments)
+{
+	static const char *const names[] = {
+		"folded", "pprof", "callgrind", "html", "trace", NULL
+	};
+	static exporter *const exporters[] = { export_folded, export_pprof, export_callgrind,
+					       export_html, export_trace };
+	struct selection selection = { 0 };
+	const char *name = NULL, *path = NULL;
+	const struct flag flags[] = {
+		{ "format", 'f', "FORMAT", "folded, pprof, callgrind, html or trace", &name },
+		{ "output", 'o', "FILE", "write here, not to standard output", &path },
+		SELECTION_FLAGS(selection),
+		DEBUG_DIRECTORY_FLAG,
+		{ 0 },
+	};
+	char **operands = command_parse(&export_command, flags, count, arguments, false);
+	enum format format = (enum format)command_choice(&export_command, "format", name, names);
+	struct profile profile;
+
+	if (format == PPROF && !path && isatty(STDOUT_FILENO))
+		command_misused(&export_command, "pprof is a binary format; give -o FILE");
+	if (format == HTML || format == TRACE)
+		load_with_events(&profile, operands, selection);
+	else
+		load_profile(&profile, operands, selection);
+	if (format == TRACE)
+		schedule_require_log(&profile);
+
+	struct summary summary = summary_make(&profile);
+	struct output output = output_open(path);
+
+	exporters[format](output.stream, &profile, &summary);
+	output_close(&output);
+	explain_losses(&profile);
+	summary_free(&summary);
+	profile_free(&profile);
+	return STATUS_OK;
+}
+
+const struct command export_command = {
+	"export",
+	"--format FORMAT [OPTION...] [DIR|FILE...]",
+	"Convert a profile for a browser or another tool",
+	"  gmon export --format html -o profile.html\n"
+	"  gmon export --format pprof -o profile.pb.gz && pprof -top profile.pb.gz\n"
+	"  gmon export --format callgrind -o callgrind.out && callgrind_annotate callgrind.out\n"
+	"  gmon export --format folded | flamegraph.pl > flames.svg\n"
+	"  gmon export --format trace -o trace.json      # for Perfetto; needs run --sched\n",
+	run,
+};

@@ -1,0 +1,231 @@
+/* pprof's profile.proto, gzipped.  It is complete: pprof needs none of the binaries. */
+#include <string.h>
+#include <zlib.h>
+
+#include "tool/export.h"
+#include "tool/say.h"
+
+/* Field numbers, by message. */
+enum {
+	PROFILE_SAMPLE_TYPE = 1,
+	PROFILE_SAMPLE,
+	PROFILE_MAPPING,
+	PROFILE_LOCATION,
+	PROFILE_FUNCTION,
+	PROFILE_STRING,
+	PROFILE_TIME = 9,
+	PROFILE_DURATION,
+	PROFILE_PERIOD_TYPE,
+	PROFILE_PERIOD,
+	PROFILE_DEFAULT_TYPE = 14
+};
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum {
+	MAPPING_ID = 1,
+	MAPPING_START,
+	MAPPING_LIMIT,
+	MAPPING_FILE = 5,
+	MAPPING_BUILD_ID,
+	MAPPING_HAS_FUNCTIONS
+};
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
+
+enum { WIRE_NUMBER = 0, WIRE_BYTES = 2 };
+
+typedef LIST(uint8_t) message;
+
+struct writer {
+	struct profile *profile;
+	message whole;
+	struct index strings, locations, functions;
+};
+
+static void put_varint(message *to, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		PUSH(*to, (uint8_t)(number | 0x80));
+	PUSH(*to, (uint8_t)number);
+}
+
+static void put_number(message *to, unsigned field, uint64_t number)
+{
+	put_varint(to, field << 3 | WIRE_NUMBER);
+	put_varint(to, number);
+}
+
+static void put_bytes(message *to, unsigned field, const uint8_t *bytes, size_t size)
+{
+	put_varint(to, field << 3 | WIRE_BYTES);
+	put_varint(to, size);
+	for (size_t i = 0; i < size; i++)
+		PUSH(*to, bytes[i]);
+}
+
+/* Takes PART. */
+static void put_message(message *to, unsigned field, message part)
+{
+	put_bytes(to, field, part.items, part.count);
+	free(part.items);
+}
+
+/* A repeated field may come in pieces, so each string and location is written at its first use. */
+static uint64_t string_id(struct writer *writer, const char *string)
+{
+	size_t before = writer->strings.keys.count;
+	uint32_t id = index_add_string(&writer->strings, 0, string);
+
+	if (id == before)
+		put_bytes(&writer->whole, PROFILE_STRING, (const uint8_t *)string, strlen(string));
+	return id;
+}
+
+/* A value type and a label have the same shape. */
+static message pair_of(struct writer *writer, const char *first, const char *second)
+{
+	message pair = { 0 };
+
+	put_number(&pair, TYPE_NAME, string_id(writer, first));
+	put_number(&pair, TYPE_UNIT, string_id(writer, second));
+	return pair;
+}
+
+static uint64_t function_id(struct writer *writer, uint32_t function, const char *file)
+{
+	size_t before = writer->functions.keys.count;
+	uint64_t file_id = string_id(writer, file ? file : "");
+	uint64_t id = (uint64_t)index_add(&writer->functions, function, file_id) + 1;
+	message entry = { 0 };
+
+	if (id > before) {
+		put_number(&entry, FUNCTION_ID, id);
+		put_number(&entry, FUNCTION_NAME,
+			   string_id(writer, writer->profile->functions.items[function].name));
+		put_number(&entry, FUNCTION_FILE, file_id);
+		put_message(&writer->whole, PROFILE_FUNCTION, entry);
+	}
+	return id;
+}
+
+static uint64_t location_id(struct writer *writer, struct location at)
+{
+	size_t before = writer->locations.keys.count;
+	uint64_t id = (uint64_t)index_add(&writer->locations, at.module, at.address) + 1;
+	message entry = { 0 }, line = { 0 };
+	int number;
+
+	if (id <= before)
+		return id;
+
+	const char *file = binary_source(&writer->profile->modules.items[at.module].binary,
+					 at.address, &number);
+
+	put_number(&line, LINE_FUNCTION, function_id(writer, at.function, file));
+	put_number(&line, LINE_NUMBER, (uint64_t)number);
+	put_number(&entry, LOCATION_ID, id);
+	put_number(&entry, LOCATION_MAPPING, at.module);
+	put_number(&entry, LOCATION_ADDRESS, at.address);
+	put_message(&entry, LOCATION_LINE, line);
+	put_message(&writer->whole, PROFILE_LOCATION, entry);
+	return id;
+}
+
+static void put_mapping(struct writer *writer, uint32_t position)
+{
+	const struct module *module = &writer->profile->modules.items[position];
+	message entry = { 0 };
+
+	put_number(&entry, MAPPING_ID, position);
+	put_number(&entry, MAPPING_START, module->text_low);
+	put_number(&entry, MAPPING_LIMIT, module->text_high);
+	put_number(&entry, MAPPING_FILE, string_id(writer, module->path));
+	put_number(&entry, MAPPING_BUILD_ID, string_id(writer, module->build_id));
+	put_number(&entry, MAPPING_HAS_FUNCTIONS, true);
+	put_message(&writer->whole, PROFILE_MAPPING, entry);
+}
+
+/* Takes LOCATIONS. */
+static void put_sample(struct writer *writer, message locations, uint32_t thread, double seconds,
+		       uint64_t calls, const char *state)
+{
+	message entry = { 0 }, values = { 0 };
+
+	put_varint(&values, export_units(seconds, (double)writer->profile->rate));
+	put_varint(&values, calls);
+	put_varint(&values, export_units(seconds, 1e9));
+	put_message(&entry, SAMPLE_LOCATIONS, locations);
+	put_message(&entry, SAMPLE_VALUES, values);
+	put_message(&entry, SAMPLE_LABEL,
+		    pair_of(writer, "thread", writer->profile->threads.items[thread].name));
+	if (state)
+		put_message(&entry, SAMPLE_LABEL, pair_of(writer, "state", state));
+	put_message(&writer->whole, PROFILE_SAMPLE, entry);
+}
+
+static void put_samples(struct writer *writer)
+{
+	const struct profile *profile = writer->profile;
+
+	EACH(sample, profile->samples) {
+		message stack = { 0 };
+
+		for (uint32_t at = sample->frame; at != NONE; at = profile->frames.items[at].caller)
+			put_varint(&stack, location_id(writer, profile->frames.items[at].at));
+		put_sample(writer, stack, sample->thread, sample->seconds, 0,
+			   sample->is_waiting ? "waiting" : "running");
+	}
+	EACH(arc, profile->arcs) {
+		message stack = { 0 };
+
+		put_varint(&stack, location_id(writer, arc->callee));
+		put_varint(&stack, location_id(writer, arc->caller));
+		put_sample(writer, stack, arc->thread, 0, arc->count, NULL);
+	}
+}
+
+static void write_gzipped(FILE *out, const message *whole)
+{
+	enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8 };
+	z_stream stream = { .next_in = whole->items, .avail_in = (uInt)whole->count };
+	uint8_t buffer[65536];
+
+	if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+			 Z_DEFAULT_STRATEGY) != Z_OK)
+		fail("out of memory");
+	for (int state = Z_OK; state == Z_OK;) {
+		stream.next_out = buffer;
+		stream.avail_out = sizeof buffer;
+		state = deflate(&stream, Z_FINISH);
+		fwrite(buffer, 1, sizeof buffer - stream.avail_out, out);
+	}
+	deflateEnd(&stream);
+}
+
+void export_pprof(FILE *out, struct profile *profile, const struct summary *summary)
+{
+	struct writer writer = { .profile = profile };
+	const uint64_t *process = profile->processes.items[0].numbers;
+	const char *time = profile->has_waiting ? "wall" : "cpu";
+	message *whole = &writer.whole;
+
+	(void)summary;
+	string_id(&writer, "");
+	put_message(whole, PROFILE_SAMPLE_TYPE, pair_of(&writer, "samples", "count"));
+	put_message(whole, PROFILE_SAMPLE_TYPE, pair_of(&writer, "calls", "count"));
+	put_message(whole, PROFILE_SAMPLE_TYPE, pair_of(&writer, time, "nanoseconds"));
+	put_message(whole, PROFILE_PERIOD_TYPE, pair_of(&writer, time, "nanoseconds"));
+	put_number(whole, PROFILE_DEFAULT_TYPE, string_id(&writer, time));
+	put_number(whole, PROFILE_PERIOD, profile->rate ? 1000000000 / profile->rate : 0);
+	put_number(whole, PROFILE_TIME, process[PROCESS_STARTED_UNIX_NS]);
+	put_number(whole, PROFILE_DURATION, process[PROCESS_ELAPSED_NS]);
+	for (uint32_t i = NO_MODULE + 1; i < profile->modules.count; i++)
+		put_mapping(&writer, i);
+	put_samples(&writer);
+	write_gzipped(out, whole);
+	free(whole->items);
+	index_free(&writer.strings);
+	index_free(&writer.locations);
+	index_free(&writer.functions);
+}

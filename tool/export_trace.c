@@ -1,0 +1,147 @@
+/* Chrome's trace format, for Perfetto: a track for each thread and each CPU, and the marks. */
+#include <inttypes.h>
+
+#include "tool/export.h"
+#include "tool/json.h"
+#include "tool/schedule.h"
+
+/* The CPUs are shown as the threads of a process that no real one can be taken for. */
+#define CPU_PID UINT64_C(1000000000)
+
+struct track {
+	uint64_t pid, tid;
+};
+
+static struct track track_of_thread(const struct profile *profile, uint32_t position)
+{
+	const struct thread *thread = &profile->threads.items[position];
+
+	return (struct track){ process_of(profile, thread)->numbers[PROCESS_PID],
+			       thread->numbers[THREAD_TID] };
+}
+
+static void open_event(struct json *json, const char *phase, const char *name, struct track track)
+{
+	json_open(json, NULL, '{');
+	json_text(json, "ph", phase);
+	json_text(json, "name", name);
+	json_count(json, "pid", track.pid);
+	json_count(json, "tid", track.tid);
+}
+
+static void put_name(struct json *json, const char *kind, struct track track, const char *name)
+{
+	open_event(json, "M", kind, track);
+	json_open(json, "args", '{');
+	json_text(json, "name", name);
+	json_close(json, '}');
+	json_close(json, '}');
+}
+
+static void put_span(struct json *json, const char *name, struct track track, uint64_t start,
+		     uint64_t end)
+{
+	open_event(json, "X", name, track);
+	json_number(json, "ts", (double)start / 1e3);
+	json_number(json, "dur", (double)(end - start) / 1e3);
+	json_close(json, '}');
+}
+
+static void put_threads(struct json *json, const struct profile *profile, uint64_t origin)
+{
+	EACH(process, profile->processes)
+		put_name(json, "process_name", (struct track){ process->numbers[PROCESS_PID], 0 },
+			 process->name);
+	for (uint32_t i = 0; i < profile->threads.count; i++) {
+		const struct thread *thread = &profile->threads.items[i];
+
+		if (!thread->is_selected)
+			continue;
+		put_name(json, "thread_name", track_of_thread(profile, i), thread->name);
+		EACH(mark, thread->marks) {
+			open_event(json, "i", mark->label, track_of_thread(profile, i));
+			json_text(json, "s", "t");
+			json_number(json, "ts", (double)(mark->time - origin) / 1e3);
+			json_close(json, '}');
+		}
+	}
+}
+
+static struct track track_of_cpu(struct json *json, struct index *named, struct schedule *schedule,
+				 const struct slice *slice)
+{
+	const struct profile *profile = schedule->profile;
+	const char *host = process_of(profile, &profile->threads.items[slice->thread])->host;
+	uint64_t pid = CPU_PID + (uint64_t)index_add_string(&schedule->hosts, 0, host) * 100000;
+	struct track track = { pid, pid + 1 + slice->cpu };
+	size_t before = named->keys.count;
+
+	if (index_add(named, track.pid, track.tid) == before) {
+		char *cpu = format_string("CPU %" PRIu32, slice->cpu),
+		     *cpus = format_string("CPUs of %s", host);
+
+		put_name(json, "process_name", track, cpus);
+		put_name(json, "thread_name", track, cpu);
+		free(cpu);
+		free(cpus);
+	}
+	return track;
+}
+
+static void put_slices(struct json *json, struct schedule *schedule)
+{
+	const struct profile *profile = schedule->profile;
+	struct index named = { 0 };
+
+	EACH(slice, schedule->slices) {
+		const struct thread *thread = &profile->threads.items[slice->thread];
+		char name[48];
+
+		snprintf(name, sizeof name, "on CPU %" PRIu32 "%s", slice->cpu,
+			 schedule_is_sampled(thread) ? " (sampled)" : "");
+		if (thread->is_selected)
+			put_span(json, name, track_of_thread(profile, slice->thread), slice->start,
+				 slice->end);
+		/* Sampled slices would overlap there. */
+		if (!schedule_is_sampled(thread))
+			put_span(json, thread->name, track_of_cpu(json, &named, schedule, slice),
+				 slice->start, slice->end);
+	}
+	index_free(&named);
+}
+
+static void put_preemptions(struct json *json, struct schedule *schedule)
+{
+	share_list shares = { 0 };
+
+	EACH(preemption, schedule->preemptions) {
+		if (!schedule->profile->threads.items[preemption->thread].is_selected)
+			continue;
+		schedule_share_out(schedule, preemption, &shares);
+
+		char *name = format_string("preempted by %s",
+					   schedule->holders.items[shares.items[0].holder].name);
+
+		put_span(json, name, track_of_thread(schedule->profile, preemption->thread),
+			 preemption->start, preemption->end);
+		free(name);
+	}
+	free(shares.items);
+}
+
+void export_trace(FILE *out, struct profile *profile, const struct summary *summary)
+{
+	struct schedule schedule = schedule_make(profile);
+	struct json json = { .out = out };
+
+	(void)summary;
+	json_open(&json, NULL, '{');
+	json_text(&json, "displayTimeUnit", "ms");
+	json_open(&json, "traceEvents", '[');
+	put_threads(&json, profile, schedule.origin);
+	put_slices(&json, &schedule);
+	put_preemptions(&json, &schedule);
+	json_close(&json, ']');
+	json_close(&json, '}');
+	schedule_free(&schedule);
+}

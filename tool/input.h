@@ -1,0 +1,32 @@
+/* Finding and reading the files that a command is given. */
+#ifndef TOOL_INPUT_H
+#define TOOL_INPUT_H
+
+#include "tool/list.h"
+
+#define USUAL_DIRECTORY "gmon.data"
+
+enum input_kind { INPUT_DETAIL, INPUT_GMON_OUT, INPUT_ELF };
+
+struct input {
+	const char *path;
+	enum input_kind kind;
+	uint8_t *bytes; /* NULL for ELF, which is left to libelf */
+	size_t size;
+};
+
+/* Read the file at PATH, or fail with the cause if it is unreadable or of no known kind. */
+struct input input_read(const char *path);
+
+bool input_is_elf(const char *path);
+
+/* Add DIRECTORY's detail files to PATHS, in order.  Returns false, with errno, if it cannot. */
+bool input_list_directory(const char *directory, string_list *paths);
+
+/* The files that OPERANDS name, with directories opened up; by default, the last run's. */
+string_list input_expand(char *const *operands);
+
+/* Say that the file at PATH is bad from OFFSET on, and exit. */
+_Noreturn void input_refuse(const char *path, const char *why, size_t offset);
+
+#endif

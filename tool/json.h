@@ -1,0 +1,25 @@
+/* Writing JSON, with the commas taken care of.  A KEY is NULL inside an array. */
+#ifndef TOOL_JSON_H
+#define TOOL_JSON_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct json {
+	FILE *out;
+	unsigned depth;
+	bool needs_comma;
+};
+
+/* BRACKET is '{' or '[', and then its partner. */
+void json_open(struct json *json, const char *key, char bracket);
+void json_close(struct json *json, char bracket);
+
+/* A null TEXT is written as null. */
+void json_text(struct json *json, const char *key, const char *text);
+void json_count(struct json *json, const char *key, uint64_t count);
+void json_number(struct json *json, const char *key, double number);
+void json_switch(struct json *json, const char *key, bool on);
+
+#endif

@@ -1,0 +1,62 @@
+/* Memory and growing arrays.  Running out of memory ends the command with a message. */
+#ifndef TOOL_LIST_H
+#define TOOL_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* No position in a list. */
+#define NONE UINT32_MAX
+
+/* All zeros is an empty one. */
+#define LIST(type)                                                                                 \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count, capacity;                                                            \
+	}
+
+/* Append ITEM.  The others may move. */
+#define PUSH(list, ...)                                                                            \
+	do {                                                                                       \
+		if ((list).count == (list).capacity)                                               \
+			(list).items =                                                             \
+				list_grow((list).items, &(list).capacity, sizeof *(list).items);   \
+		(list).items[(list).count] = (__VA_ARGS__);                                        \
+		(list).count++;                                                                    \
+	} while (0)
+
+#define LAST(list) (&(list).items[(list).count - 1])
+
+#define EACH(item, list)                                                                           \
+	for (__typeof__(*(list).items) *item = (list).items;                                       \
+	     item && item < (list).items + (list).count; item++)
+
+#define SORT(list, compare) list_sort((list).items, (list).count, sizeof *(list).items, compare)
+
+/* For comparison functions: -1, 0 or 1. */
+#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
+
+typedef LIST(char *) string_list;
+
+void *list_grow(void *items, size_t *capacity, size_t item_size);
+void list_sort(void *items, size_t count, size_t item_size,
+	       int (*compare)(const void *, const void *));
+
+/* How many of COUNT sorted ITEMS, which each begin with a uint64_t, begin with at most KEY. */
+size_t list_rank(const void *items, size_t count, size_t item_size, uint64_t key);
+
+#define RANK(list, key) list_rank((list).items, (list).count, sizeof *(list).items, key)
+
+/* Zeroed. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+
+char *copy_string(const void *bytes, size_t size) __attribute__((returns_nonnull));
+char *format_string(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+void strings_free(string_list *strings);
+
+#endif

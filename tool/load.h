@@ -1,0 +1,46 @@
+/* Loading the files that a command names, and choosing from them. */
+#ifndef TOOL_LOAD_H
+#define TOOL_LOAD_H
+
+#include "tool/command.h"
+#include "tool/input.h"
+#include "tool/profile.h"
+
+/* Each is NULL, or a list of names, shell patterns and ids with commas between. */
+struct selection {
+	const char *thread, *process;
+};
+
+#define SELECTION_FLAGS(selection)                                                                 \
+	{ "thread", 't', "NAME|TID", "only these threads (patterns; commas between)",              \
+	  &(selection).thread },                                                                   \
+	{                                                                                          \
+		"process", 'p', "NAME|PID", "only these processes", &(selection).process           \
+	}
+
+#define DEBUG_DIRECTORY_FLAG                                                                       \
+	{                                                                                          \
+		"debug-dir", 0, "DIR", "look here too for separate debug files",                   \
+			&binary_debug_directory                                                    \
+	}
+
+/* Whether PATTERNS, as in a selection, is NULL or takes NAME or ID.  An ID of 0 is none. */
+bool selection_takes(const char *patterns, const char *name, uint64_t id);
+
+/* Start PROFILE and load OPERANDS, keeping the samples and arcs that SELECTION takes. */
+void load_profile(struct profile *profile, char *const *operands, struct selection selection);
+
+/* The same for a COMMAND that a gmon.out will not do for; with the scheduler log, if WITH_EVENTS.
+ */
+void load_detail_only(struct profile *profile, const struct command *command, char *const *operands,
+		      struct selection selection, bool with_events);
+
+/* The same for either kind of file, with the log if there is one. */
+void load_with_events(struct profile *profile, char *const *operands, struct selection selection);
+
+/* Each returns NULL, or what is wrong with the file from *OFFSET on. */
+const char *load_detail(struct profile *profile, const struct input *input, size_t *offset);
+const char *load_gmon_out(struct profile *profile, const struct input *input, uint32_t executable,
+			  size_t *offset);
+
+#endif

@@ -1,0 +1,255 @@
+/* Adding one detail file to a profile, checking every reference in it. */
+#include <string.h>
+
+#include "format/detail_read.h"
+#include "tool/load.h"
+
+#define CORRUPT ", so the file is corrupt"
+
+/* Keeps sums of times from overflowing; it is over a century. */
+#define LATEST_TIME (UINT64_C(1) << 62)
+
+enum { MOST_CPUS = 65536 };
+
+struct loader {
+	struct profile *profile;
+	uint32_t process; /* NONE until its item comes */
+	size_t first_thread, first_frame;
+	struct index thread_ids;
+	LIST(uint32_t) modules; /* by the file's id */
+};
+
+static char *string_of(const struct detail_item *item, int which)
+{
+	return copy_string(item->strings[which].bytes, item->strings[which].size);
+}
+
+static struct process *current_process(const struct loader *loader)
+{
+	return &loader->profile->processes.items[loader->process];
+}
+
+static const char *add_process(struct loader *loader, const struct detail_item *item)
+{
+	struct profile *profile = loader->profile;
+	const uint64_t *numbers = item->numbers;
+
+	if (loader->process != NONE)
+		return "it describes two processes" CORRUPT;
+	if (numbers[PROCESS_RATE] == 0 || numbers[PROCESS_RATE] > INT32_MAX ||
+	    numbers[PROCESS_STARTED_MONOTONIC_NS] > LATEST_TIME ||
+	    numbers[PROCESS_ELAPSED_NS] > LATEST_TIME)
+		return "its sampling rate or its times are impossible" CORRUPT;
+
+	struct process process = { .name = string_of(item, PROCESS_NAME),
+				   .host = string_of(item, PROCESS_HOST),
+				   .command = string_of(item, PROCESS_COMMAND) };
+
+	for (size_t i = 0; i + 1 < item->strings[PROCESS_COMMAND].size; i++)
+		if (!process.command[i])
+			process.command[i] = ' ';
+	memcpy(process.numbers, numbers, sizeof process.numbers);
+	if (numbers[PROCESS_RATE] > profile->rate)
+		profile->rate = numbers[PROCESS_RATE];
+	loader->process = (uint32_t)profile->processes.count;
+	PUSH(profile->processes, process);
+	return NULL;
+}
+
+static void add_module(struct loader *loader, const struct detail_item *item)
+{
+	const struct detail_string *id = &item->strings[MODULE_BUILD_ID];
+	uint32_t position = profile_add_module(loader->profile, string_of(item, MODULE_PATH),
+					       binary_hex(id->bytes, id->size));
+	struct module *module = &loader->profile->modules.items[position];
+
+	module->text_low = item->numbers[MODULE_TEXT_LOW];
+	module->text_high = item->numbers[MODULE_TEXT_HIGH];
+	module->stand_in = item->numbers[MODULE_STAND_IN];
+	if (loader->modules.count == 1) {
+		module->is_executable = true;
+		current_process(loader)->executable = position;
+	}
+	PUSH(loader->modules, position);
+}
+
+/* The log may name a thread before its own item does; and that is lost if memory ran out. */
+static uint32_t thread_for(struct loader *loader, uint64_t id)
+{
+	size_t position = loader->first_thread + index_add(&loader->thread_ids, id, 0);
+	bool is_sampler = id == DETAIL_SAMPLER_THREAD;
+
+	if (position == loader->profile->threads.count)
+		PUSH(loader->profile->threads,
+		     (struct thread){
+			     .name = format_string(is_sampler ? "gmon-sampler" : "[unknown]"),
+			     .process = loader->process,
+			     .is_sampler = is_sampler });
+	return (uint32_t)position;
+}
+
+static void add_thread(struct loader *loader, const struct detail_item *item)
+{
+	uint32_t position = thread_for(loader, item->numbers[THREAD_ID]);
+	struct thread *thread = &loader->profile->threads.items[position];
+
+	memcpy(thread->numbers, item->numbers, sizeof thread->numbers);
+	free(thread->name);
+	thread->name = string_of(item, THREAD_NAME);
+}
+
+/* NUMBERS holds a module's id, then an address. */
+static bool read_location(const struct loader *loader, const uint64_t *numbers, struct location *to)
+{
+	if (numbers[0] >= loader->modules.count || numbers[1] > INT64_MAX)
+		return false;
+	*to = (struct location){ loader->modules.items[numbers[0]], NONE, numbers[1] };
+	return true;
+}
+
+static bool read_frame_id(const struct loader *loader, uint64_t id, uint32_t *position)
+{
+	*position = id ? (uint32_t)(loader->first_frame + id - 1) : NONE;
+	return id <= loader->profile->frames.count - loader->first_frame;
+}
+
+static const char *add_frame(struct loader *loader, const struct detail_item *item)
+{
+	struct frame frame;
+
+	if (!read_location(loader, &item->numbers[FRAME_MODULE], &frame.at) ||
+	    !read_frame_id(loader, item->numbers[FRAME_CALLER], &frame.caller))
+		return "a frame names a module or caller that is not there" CORRUPT;
+	PUSH(loader->profile->frames, frame);
+	return NULL;
+}
+
+static const char *add_samples(struct loader *loader, const struct detail_item *item)
+{
+	const uint64_t *numbers = item->numbers;
+	struct sample sample = {
+		.thread = thread_for(loader, numbers[SAMPLES_THREAD]),
+		.is_waiting = numbers[SAMPLES_WAITING],
+		.seconds = (double)numbers[SAMPLES_COUNT] /
+			   (double)current_process(loader)->numbers[PROCESS_RATE],
+	};
+
+	if (!read_frame_id(loader, numbers[SAMPLES_FRAME], &sample.frame) || sample.frame == NONE)
+		return "samples name a stack that is not there" CORRUPT;
+	if (numbers[SAMPLES_COUNT] >> 44)
+		return "a count of samples is impossible" CORRUPT;
+	loader->profile->has_waiting |= sample.is_waiting;
+	PUSH(loader->profile->samples, sample);
+	return NULL;
+}
+
+static const char *add_arc(struct loader *loader, const struct detail_item *item)
+{
+	struct arc arc = { .thread = thread_for(loader, item->numbers[ARC_THREAD]),
+			   .count = item->numbers[ARC_COUNT] };
+
+	if (!read_location(loader, &item->numbers[ARC_CALLER_MODULE], &arc.caller) ||
+	    !read_location(loader, &item->numbers[ARC_CALLEE_MODULE], &arc.callee))
+		return "an arc names a module that is not there" CORRUPT;
+	loader->profile->modules.items[arc.callee.module].has_calls = true;
+	PUSH(loader->profile->arcs, arc);
+	return NULL;
+}
+
+static const char *add_thread_event(struct loader *loader, const struct detail_item *item,
+				    struct event event)
+{
+	uint32_t position = thread_for(loader, item->numbers[EVENT_THREAD]);
+	struct thread *thread = &loader->profile->threads.items[position];
+
+	if (event.kind == EVENT_MARK) {
+		PUSH(thread->marks, (struct mark){ event.time, string_of(item, 0) });
+	} else if (event.kind == EVENT_SAMPLE) {
+		if (!read_frame_id(loader, item->numbers[EVENT_VALUES], &event.value) ||
+		    event.value == NONE)
+			return "the log names a stack that is not there" CORRUPT;
+		PUSH(thread->samples, event);
+	} else if (event.kind == EVENT_POLL) {
+		PUSH(thread->polls, (struct poll){ .time = event.time });
+		memcpy(LAST(thread->polls)->numbers, item->numbers,
+		       sizeof LAST(thread->polls)->numbers);
+	} else {
+		PUSH(thread->switches, event);
+	}
+	return NULL;
+}
+
+static const char *add_event(struct loader *loader, const struct detail_item *item)
+{
+	const uint64_t *numbers = item->numbers;
+	uint64_t kind = numbers[EVENT_KIND];
+	bool names_cpu = kind != EVENT_GAP && kind != EVENT_MARK && kind != EVENT_SAMPLE;
+	struct event event = { current_process(loader)->numbers[PROCESS_STARTED_MONOTONIC_NS] +
+				       numbers[EVENT_TIME_NS],
+			       (uint32_t)kind, (uint32_t)numbers[EVENT_VALUES] };
+
+	if (!loader->profile->wants_events || kind > EVENT_POLL)
+		return NULL;
+	if (numbers[EVENT_TIME_NS] > LATEST_TIME ||
+	    (names_cpu && numbers[EVENT_VALUES] >= MOST_CPUS))
+		return "an event's time or CPU is impossible" CORRUPT;
+	if (kind != EVENT_RIVAL)
+		return add_thread_event(loader, item, event);
+	PUSH(loader->profile->rivals,
+	     (struct rival){ event.time, loader->process, event.value, numbers[EVENT_VALUES + 1],
+			     string_of(item, 0) });
+	return NULL;
+}
+
+static const char *add_item(struct loader *loader, const struct detail_item *item)
+{
+	if (item->type >= DETAIL_TYPES)
+		return NULL;
+	if (item->type == DETAIL_PROCESS)
+		return add_process(loader, item);
+	if (loader->process == NONE)
+		return "it does not begin with a process" CORRUPT;
+	switch (item->type) {
+	case DETAIL_MODULE:
+		add_module(loader, item);
+		return NULL;
+	case DETAIL_THREAD:
+		add_thread(loader, item);
+		return NULL;
+	case DETAIL_FRAME:
+		return add_frame(loader, item);
+	case DETAIL_SAMPLES:
+		return add_samples(loader, item);
+	case DETAIL_ARC:
+		return add_arc(loader, item);
+	case DETAIL_LOSS:
+		PUSH(current_process(loader)->losses,
+		     (struct loss){ item->numbers[LOST_COUNT], string_of(item, LOST_NAME),
+				    string_of(item, LOST_DESCRIPTION) });
+		return NULL;
+	default:
+		return add_event(loader, item);
+	}
+}
+
+const char *load_detail(struct profile *profile, const struct input *input, size_t *offset)
+{
+	struct loader loader = { .profile = profile,
+				 .process = NONE,
+				 .first_thread = profile->threads.count,
+				 .first_frame = profile->frames.count };
+	struct detail_reader reader;
+	struct detail_item item;
+	const char *problem = NULL;
+
+	PUSH(loader.modules, NO_MODULE);
+	detail_open(&reader, input->bytes, input->size);
+	while (!problem && detail_next(&reader, &item))
+		problem = add_item(&loader, &item);
+	index_free(&loader.thread_ids);
+	free(loader.modules.items);
+	*offset = reader.record_start;
+	if (problem || reader.error)
+		return problem ? problem : reader.error;
+	return loader.process == NONE ? "it describes no process" CORRUPT : NULL;
+}

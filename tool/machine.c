@@ -1,0 +1,86 @@
+#include "tool/machine.h"
+
+#include <elf.h>
+#include <string.h>
+
+enum { ARM_B = 0x05, ARM_BL = 0x25 };
+
+int32_t machine_s32(const uint8_t *bytes)
+{
+	return (int32_t)(bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
+			 (uint32_t)bytes[3] << 24);
+}
+
+static uint64_t sign_extended(uint32_t field, unsigned bits)
+{
+	uint64_t sign = UINT64_C(1) << (bits - 1);
+
+	return ((field & (2 * sign - 1)) ^ sign) - sign;
+}
+
+static uint64_t displacement(const uint8_t *bytes)
+{
+	return (uint64_t)(int64_t)machine_s32(bytes);
+}
+
+static bool arm_branch(const uint8_t *code, uint32_t opcode, uint64_t address, uint64_t *target)
+{
+	uint32_t word = (uint32_t)machine_s32(code);
+
+	*target = address + 4 * sign_extended(word, 26);
+	return address % 4 == 0 && word >> 26 == opcode;
+}
+
+bool machine_call_target(unsigned machine, const uint8_t *code, uint64_t return_address,
+			 uint64_t *target)
+{
+	if (machine == EM_AARCH64)
+		return arm_branch(code + 1, ARM_BL, return_address - 4, target);
+	*target = return_address + displacement(code + 1);
+	return machine == EM_X86_64 && code[0] == 0xe8;
+}
+
+bool machine_jump_target(unsigned machine, const uint8_t *code, size_t size, uint64_t address,
+			 uint64_t *target)
+{
+	if (machine == EM_AARCH64)
+		return size >= 4 && arm_branch(code, ARM_B, address, target);
+	if (size >= 2 && (code[0] == 0xeb || code[0] >> 4 == 7))
+		*target = address + 2 + sign_extended(code[1], 8);
+	else if (size >= 5 && code[0] == 0xe9)
+		*target = address + 5 + displacement(code + 1);
+	else if (size >= 6 && code[0] == 0x0f && code[1] >> 4 == 8)
+		*target = address + 6 + displacement(code + 2);
+	else
+		return false;
+	return machine == EM_X86_64;
+}
+
+/* adrp x16, PAGE; ldr x17, [x16, OFFSET] */
+static bool arm_plt_slot(const uint8_t *code, uint64_t address, uint64_t *slot)
+{
+	uint32_t page = (uint32_t)machine_s32(code), load = (uint32_t)machine_s32(code + 4);
+
+	*slot = (address & ~UINT64_C(0xfff)) +
+		(sign_extended((page >> 5) << 2 | (page >> 29 & 3), 21) << 12) +
+		(uint64_t)(load >> 10 & 0xfff) * 8;
+	return (page & 0x9f00001f) == 0x90000010 && (load & 0xffc003ff) == 0xf9400211;
+}
+
+bool machine_plt_slot(unsigned machine, const uint8_t *code, size_t size, uint64_t address,
+		      uint64_t *slot)
+{
+	const size_t jump_size = 6;
+
+	if (machine == EM_AARCH64)
+		return arm_plt_slot(code, address, slot);
+
+	size_t at = memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0; /* endbr64 */
+
+	at += code[at] == 0xf2; /* bnd */
+	if (machine != EM_X86_64 || at + jump_size > size || code[at] != 0xff ||
+	    code[at + 1] != 0x25)
+		return false;
+	*slot = address + at + jump_size + displacement(code + at + 2);
+	return true;
+}

@@ -1,0 +1,27 @@
+/* Decoding the few instructions that the tool cares about.  MACHINE is an ELF e_machine. */
+#ifndef TOOL_MACHINE_H
+#define TOOL_MACHINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PLT_STUB_SIZE = 16, LONGEST_DIRECT_CALL = 5 };
+
+/* A little-endian, signed 32-bit number. */
+int32_t machine_s32(const uint8_t *bytes);
+
+/* CODE is the LONGEST_DIRECT_CALL bytes before RETURN_ADDRESS.  False if no direct call ends there.
+ */
+bool machine_call_target(unsigned machine, const uint8_t *code, uint64_t return_address,
+			 uint64_t *target);
+
+/* Whether the SIZE bytes of CODE, at ADDRESS, could begin with a direct jump. */
+bool machine_jump_target(unsigned machine, const uint8_t *code, size_t size, uint64_t address,
+			 uint64_t *target);
+
+/* The GOT slot that the PLT stub of SIZE bytes at ADDRESS jumps through. */
+bool machine_plt_slot(unsigned machine, const uint8_t *code, size_t size, uint64_t address,
+		      uint64_t *slot);
+
+#endif

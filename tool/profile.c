@@ -1,0 +1,142 @@
+#include "tool/profile.h"
+
+#include <string.h>
+
+#include "tool/say.h"
+
+uint32_t profile_add_module(struct profile *profile, char *path, char *build_id)
+{
+	char *identity = format_string("%s %s", build_id, path);
+	uint32_t position = index_add_string(&profile->module_names, 0, identity);
+
+	free(identity);
+	if (position < profile->modules.count) {
+		free(path);
+		free(build_id);
+	} else {
+		PUSH(profile->modules,
+		     (struct module){ .path = path, .build_id = build_id, .name = basename(path) });
+	}
+	return position;
+}
+
+void profile_start(struct profile *profile)
+{
+	*profile = (struct profile){ 0 };
+	profile_add_module(profile, format_string("[unknown]"), format_string("-"));
+	LAST(profile->modules)->is_open = true;
+}
+
+struct module *profile_open_module(struct profile *profile, uint32_t position)
+{
+	struct module *module = &profile->modules.items[position];
+
+	if (module->is_open)
+		return module;
+
+	const char *problem = binary_open(&module->binary, module->path, module->build_id);
+
+	module->is_open = true;
+	module->symbols = symbols_read(&module->binary);
+	/* The vDSO has no path, and differs between kernels. */
+	if (problem && !module->binary.debug && strchr(module->path, '/'))
+		say("cannot name the functions in %s: %s; they are shown as addresses",
+		    module->path, problem);
+	return module;
+}
+
+static uint32_t add_function(struct profile *profile, uint32_t module, const struct symbol *symbol)
+{
+	char *name = module == NO_MODULE
+			     ? format_string("[unknown]")
+			     : symbols_readable_name(symbol, profile->modules.items[module].name);
+
+	PUSH(profile->functions, (struct function){ name, module, symbol->start });
+	return (uint32_t)profile->functions.count - 1;
+}
+
+uint32_t profile_function_at(struct profile *profile, uint32_t module, uint64_t address)
+{
+	struct symbol *symbol =
+		symbols_find(&profile_open_module(profile, module)->symbols, address);
+
+	if (symbol) {
+		if (symbol->function == NONE)
+			symbol->function = add_function(profile, module, symbol);
+		return symbol->function;
+	}
+
+	/* With nothing to say where the function begins, each address stands for itself. */
+	struct symbol bare = { .start = module == NO_MODULE ? 0 : address };
+	uint32_t position = index_add(&profile->unnamed_addresses, module, bare.start);
+
+	if (position == profile->unnamed_functions.count)
+		PUSH(profile->unnamed_functions, add_function(profile, module, &bare));
+	return profile->unnamed_functions.items[position];
+}
+
+static void name(struct profile *profile, struct location *location)
+{
+	location->function = profile_function_at(profile, location->module, location->address);
+}
+
+void profile_name_functions(struct profile *profile)
+{
+	EACH(frame, profile->frames)
+		name(profile, &frame->at);
+	EACH(arc, profile->arcs) {
+		name(profile, &arc->caller);
+		name(profile, &arc->callee);
+	}
+}
+
+static void free_process(struct process *process)
+{
+	EACH(loss, process->losses) {
+		free(loss->name);
+		free(loss->description);
+	}
+	free(process->losses.items);
+	free(process->name);
+	free(process->host);
+	free(process->command);
+}
+
+static void free_thread(struct thread *thread)
+{
+	EACH(mark, thread->marks)
+		free(mark->label);
+	free(thread->marks.items);
+	free(thread->switches.items);
+	free(thread->samples.items);
+	free(thread->polls.items);
+	free(thread->name);
+}
+
+void profile_free(struct profile *profile)
+{
+	void *const lists[] = { profile->modules.items,		 profile->processes.items,
+				profile->threads.items,		 profile->frames.items,
+				profile->samples.items,		 profile->arcs.items,
+				profile->functions.items,	 profile->rivals.items,
+				profile->unnamed_functions.items };
+
+	EACH(module, profile->modules) {
+		binary_close(&module->binary);
+		free(module->symbols.items);
+		free(module->path);
+		free(module->build_id);
+	}
+	EACH(process, profile->processes)
+		free_process(process);
+	EACH(thread, profile->threads)
+		free_thread(thread);
+	EACH(function, profile->functions)
+		free(function->name);
+	EACH(rival, profile->rivals)
+		free(rival->name);
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		free(lists[i]);
+	index_free(&profile->module_names);
+	index_free(&profile->unnamed_addresses);
+}

@@ -1,0 +1,151 @@
+/* A run's files, loaded into one model.  Things refer to each other by position in these lists. */
+#ifndef TOOL_PROFILE_H
+#define TOOL_PROFILE_H
+
+#include "format/detail.h"
+#include "tool/index.h"
+#include "tool/symbols.h"
+
+/* The first module is for code that is in none, such as a JIT's. */
+enum { NO_MODULE = 0 };
+
+struct module {
+	char *path, *build_id;
+	const char *name;
+	uint64_t text_low, text_high, stand_in;
+	bool is_executable, has_calls;
+	bool is_open; /* the binary is opened when it is first needed */
+	struct binary binary;
+	symbol_list symbols;
+};
+
+struct location {
+	uint32_t module;
+	uint32_t function; /* set by profile_name_functions() */
+	uint64_t address;
+};
+
+struct function {
+	char *name;
+	uint32_t module;
+	uint64_t address;
+};
+
+struct loss {
+	uint64_t count;
+	char *name, *description;
+};
+
+struct process {
+	uint64_t numbers[PROCESS_NUMBERS];
+	char *name, *host, *command;
+	uint32_t executable;
+	bool is_selected;
+	LIST(struct loss) losses;
+};
+
+/* Times in events are nanoseconds on the monotonic clock. */
+struct event {
+	uint64_t time;
+	uint32_t kind;
+	uint32_t value; /* a CPU, or for a sample its frame */
+};
+
+struct mark {
+	uint64_t time;
+	char *label;
+};
+
+struct poll {
+	uint64_t time;
+	uint64_t numbers[POLLED_NUMBERS];
+};
+
+struct thread {
+	uint64_t numbers[THREAD_NUMBERS];
+	char *name;
+	uint32_t process;
+	bool is_selected;
+	bool is_sampler; /* the profiler's own, which only the scheduler log knows */
+
+	LIST(struct event) switches, samples;
+	LIST(struct mark) marks;
+	LIST(struct poll) polls;
+};
+
+/* Who took a CPU, where privilege let the log see it. */
+struct rival {
+	uint64_t time;
+	uint32_t process, cpu;
+	uint64_t pid;
+	char *name;
+};
+
+struct frame {
+	struct location at;
+	uint32_t caller; /* an earlier frame, or NONE */
+};
+
+struct sample {
+	uint32_t thread, frame;
+	bool is_waiting;
+	double seconds;
+};
+
+struct arc {
+	struct location caller, callee;
+	uint32_t thread;
+	uint64_t count;
+};
+
+struct profile {
+	LIST(struct module) modules;
+	LIST(struct process) processes;
+	LIST(struct thread) threads;
+	LIST(struct frame) frames;
+	LIST(struct sample) samples;
+	LIST(struct arc) arcs;
+	LIST(struct function) functions;
+	LIST(struct rival) rivals;
+	struct index module_names, unnamed_addresses;
+	LIST(uint32_t) unnamed_functions;
+
+	uint64_t rate;		/* the highest of any process */
+	bool is_plain;		/* from gmon.out, which has no stacks, threads or clocks */
+	bool has_vague_callers; /* glibc rounds them */
+	bool has_waiting;
+	bool wants_events; /* set before loading, since the log can be large */
+};
+
+void profile_start(struct profile *profile);
+void profile_free(struct profile *profile);
+
+/* The module with PATH and BUILD_ID, which it takes; added if it is new. */
+uint32_t profile_add_module(struct profile *profile, char *path, char *build_id);
+
+/* MODULE, with its binary and symbols read.  Says so, once, if they cannot be. */
+struct module *profile_open_module(struct profile *profile, uint32_t module);
+
+/* The function at ADDRESS in MODULE; added if it is new. */
+uint32_t profile_function_at(struct profile *profile, uint32_t module, uint64_t address);
+
+/* Fill in the function of every frame and arc. */
+void profile_name_functions(struct profile *profile);
+
+static inline const struct module *module_of(const struct profile *profile, uint32_t function)
+{
+	return &profile->modules.items[profile->functions.items[function].module];
+}
+
+static inline const struct process *process_of(const struct profile *profile,
+					       const struct thread *thread)
+{
+	return &profile->processes.items[thread->process];
+}
+
+static inline double seconds_of(uint64_t ns)
+{
+	return (double)ns / 1e9;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* The parts of gmon run. */
+#ifndef TOOL_RUN_H
+#define TOOL_RUN_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Whether this is one of several ranks that a launcher such as mpirun has started. */
+bool run_is_one_of_many(void);
+
+/* Make DIRECTORY ready for a new run, moving the last one's files to DIRECTORY.old. */
+void run_prepare_directory(const char *directory);
+
+/* Run PATH with ARGUMENTS, passing signals on.  Sets *CHILD, and returns its wait status. */
+int run_child(const char *path, char **arguments, pid_t *child);
+
+/* End as a process with wait status STATUS did. */
+_Noreturn void run_end_like(int status);
+
+#endif

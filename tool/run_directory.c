@@ -1,0 +1,135 @@
+/* Keeping runs apart, even when a launcher starts one gmon run for each rank at once. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tool/input.h"
+#include "tool/run.h"
+#include "tool/say.h"
+
+/* Its first line names the job, and each later one a rank that has joined. */
+#define ROLL_NAME ".ranks"
+
+static const char *first_set(const char *const *names)
+{
+	for (; *names; names++)
+		if (getenv(*names))
+			return getenv(*names);
+	return NULL;
+}
+
+static const char *own_rank(void)
+{
+	return first_set((const char *[]){ "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+					   "MV2_COMM_WORLD_RANK", "SLURM_PROCID", NULL });
+}
+
+bool run_is_one_of_many(void)
+{
+	const char *size =
+		first_set((const char *[]){ "OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
+					    "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", NULL });
+
+	return own_rank() && size && strtol(size, NULL, 10) > 1;
+}
+
+static char *job_line(void)
+{
+	static const char *const names[] = { "PMIX_NAMESPACE",
+					     "OMPI_MCA_ess_base_jobid",
+					     "OMPI_MCA_orte_precondition_transports",
+					     "PMI_JOBID",
+					     "PMI_KVSNAME",
+					     "SLURM_JOB_ID",
+					     "SLURM_STEP_ID" };
+	unsigned long hash = 0;
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		for (const char *at = getenv(names[i]); at && *at; at++)
+			hash = hash * 1099511628211 + (unsigned char)*at + i;
+	return format_string("job %lx\n", hash);
+}
+
+/* A rank that is on the roll already is running a second time, which makes it a new run. */
+static bool can_join(FILE *roll, const char *job, const char *rank)
+{
+	char line[128];
+
+	if (!fgets(line, sizeof line, roll) || strcmp(line, job) != 0)
+		return false;
+	while (fgets(line, sizeof line, roll))
+		if (strcmp(line, rank) == 0)
+			return false;
+	return true;
+}
+
+/* Only detail files are moved or removed, so any directory is safe to name. */
+static void move_aside(const char *directory)
+{
+	char *old = format_string("%s.old", directory);
+	string_list present = { 0 }, older = { 0 };
+
+	if (!input_list_directory(directory, &present))
+		fail("cannot use %s: %s", directory, strerror(errno));
+	if (present.count > 0) {
+		if ((mkdir(old, 0777) != 0 && errno != EEXIST) ||
+		    !input_list_directory(old, &older))
+			fail("cannot keep the last run as %s: %s", old, strerror(errno));
+		EACH(path, older)
+			if (unlink(*path) != 0)
+				fail("cannot remove %s: %s", *path, strerror(errno));
+	}
+	EACH(path, present) {
+		char *moved = format_string("%s/%s", old, basename(*path));
+
+		if (rename(*path, moved) != 0)
+			fail("cannot move %s to %s: %s", *path, old, strerror(errno));
+		free(moved);
+	}
+	strings_free(&present);
+	strings_free(&older);
+	free(old);
+}
+
+static void join_or_begin(const char *directory, const char *roll_path)
+{
+	char *job = job_line(), *rank = format_string("%ld\n", strtol(own_rank(), NULL, 10));
+	FILE *roll = fopen(roll_path, "a+e");
+
+	if (!roll)
+		fail("cannot write %s: %s", roll_path, strerror(errno));
+	flock(fileno(roll), LOCK_EX);
+
+	bool joins = can_join(roll, job, rank);
+
+	if (!joins) {
+		move_aside(directory);
+		if (ftruncate(fileno(roll), 0) != 0)
+			fail("cannot write %s: %s", roll_path, strerror(errno));
+	}
+	fseek(roll, 0, SEEK_END);
+	fprintf(roll, "%s%s", joins ? "" : job, rank);
+	fclose(roll);
+	free(job);
+	free(rank);
+}
+
+void run_prepare_directory(const char *directory)
+{
+	char *roll_path = format_string("%s/" ROLL_NAME, directory);
+
+	if ((mkdir(directory, 0777) != 0 && errno != EEXIST) || access(directory, W_OK) != 0)
+		fail("cannot write to %s: %s; -o DIR puts the profile elsewhere", directory,
+		     strerror(errno));
+	if (run_is_one_of_many()) {
+		join_or_begin(directory, roll_path);
+	} else {
+		unlink(roll_path);
+		move_aside(directory);
+	}
+	free(roll_path);
+}

@@ -1,0 +1,61 @@
+/* gmon sched: its options. */
+#include "tool/sched.h"
+
+#include "tool/explain.h"
+#include "tool/load.h"
+
+enum { USUAL_WORST_CASES = 5, USUAL_THREADS = 20 };
+
+static int run(int count, char **arguments)
+{
+	struct selection selection = { 0 };
+	const char *from = NULL, *to = NULL, *worst = NULL, *all = NULL, *json = NULL;
+	const struct flag flags[] = {
+		SELECTION_FLAGS(selection),
+		{ "from", 0, "SECONDS", "only from this long after the start", &from },
+		{ "to", 0, "SECONDS", "only until this long after the start", &to },
+		{ "worst", 'n', "N", "show N worst cases for each thread (default 5)", &worst },
+		{ "all", 'a', NULL, "show every thread and rival", &all },
+		{ "json", 0, NULL, "print JSON", &json },
+		DEBUG_DIRECTORY_FLAG,
+		{ 0 },
+	};
+	char **operands = command_parse(&sched_command, flags, count, arguments, false);
+	struct sched_query query = {
+		.from = (uint64_t)(command_number(&sched_command, "from", from, 0) * 1e9),
+		.to = to ? (uint64_t)(command_number(&sched_command, "to", to, 0) * 1e9)
+			 : UINT64_MAX,
+		.worst_cases =
+			(size_t)command_number(&sched_command, "worst", worst, USUAL_WORST_CASES),
+	};
+	struct profile profile;
+
+	if (query.to <= query.from)
+		command_misused(&sched_command, "--to must be later than --from");
+	load_detail_only(&profile, &sched_command, operands, selection, true);
+	schedule_require_log(&profile);
+
+	struct schedule schedule = schedule_make(&profile);
+	finding_list findings = sched_find(&profile, &schedule, query);
+
+	explain_losses(&profile);
+	if (query.from > schedule.length)
+		say("the log ends at %.3f s, before --from", seconds_of(schedule.length));
+	if (json)
+		sched_print_json(&findings);
+	else
+		sched_print_text(&findings, all ? SIZE_MAX : USUAL_THREADS);
+	sched_free(&findings);
+	schedule_free(&schedule);
+	profile_free(&profile);
+	return STATUS_OK;
+}
+
+const struct command sched_command = {
+	"sched",
+	"[OPTION...] [DIR|FILE...]",
+	"Show where each thread ran, when it was preempted, and by whom",
+	"  gmon run --sched -- ./app && gmon sched\n"
+	"  gmon sched --thread audio --from 12.5 --to 13\n",
+	run,
+};

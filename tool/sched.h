@@ -1,0 +1,62 @@
+/* The parts of gmon sched: what it finds for each thread, and showing that. */
+#ifndef TOOL_SCHED_H
+#define TOOL_SCHED_H
+
+#include "tool/schedule.h"
+
+struct cpu_time {
+	uint64_t cpu, ns;
+};
+
+/* COUNT is how often the holder took the CPU; NS is how long it had it while the thread waited. */
+struct rivalry {
+	struct holder holder;
+	uint64_t count, ns;
+};
+
+struct worst_case {
+	uint64_t start, ns;
+	uint32_t cpu;
+	struct holder rival;	 /* who had the CPU for most of it */
+	const struct mark *mark; /* the last before it, or NULL */
+	uint64_t mark_age;
+	const char *function; /* the last sampled before it, or NULL */
+};
+
+enum { MEDIAN, P90, P99, LONGEST, PERCENTILES };
+
+struct finding {
+	const struct thread *thread;
+	uint64_t pid;
+	bool is_sampled;
+	uint64_t running_ns, lost_ns;
+	uint64_t wakeup_wait_ns; /* on the run queue after blocking; 0 for part of a run */
+	uint64_t preemptions, voluntary, migrations, lost_records;
+	uint64_t percentiles[PERCENTILES]; /* of the time lost to one preemption */
+	LIST(struct cpu_time) cpus;
+	LIST(struct rivalry) rivals;
+	LIST(struct worst_case) worst;
+};
+
+typedef LIST(struct finding) finding_list;
+
+struct sched_query {
+	uint64_t from, to; /* as in a schedule */
+	size_t worst_cases;
+};
+
+/* One for each selected thread, the one that lost the most time first. */
+finding_list sched_find(struct profile *profile, struct schedule *schedule,
+			struct sched_query query);
+void sched_free(finding_list *findings);
+
+/* The finding in a sentence or two, allocated. */
+char *sched_conclude(const finding_list *findings);
+
+/* NS in a unit that suits it.  The text lasts for several calls. */
+const char *sched_span(uint64_t ns);
+
+void sched_print_text(const finding_list *findings, size_t limit);
+void sched_print_json(const finding_list *findings);
+
+#endif

@@ -1,0 +1,231 @@
+#include "tool/sched.h"
+
+struct finder {
+	struct profile *profile;
+	struct schedule *schedule;
+	struct sched_query query;
+	/* How far the schedule's lists have been read; both go by thread. */
+	size_t next_slice, next_preemption;
+	share_list shares;
+};
+
+static bool is_asked_about(const struct finder *finder, uint64_t time)
+{
+	return time >= finder->query.from && time < finder->query.to;
+}
+
+static uint64_t overlap(const struct finder *finder, uint64_t start, uint64_t end)
+{
+	start = start > finder->query.from ? start : finder->query.from;
+	end = end < finder->query.to ? end : finder->query.to;
+	return end > start ? end - start : 0;
+}
+
+static void add_cpu_time(struct finding *finding, uint32_t cpu, uint64_t ns)
+{
+	finding->running_ns += ns;
+	EACH(known, finding->cpus) {
+		if (known->cpu == cpu) {
+			known->ns += ns;
+			return;
+		}
+	}
+	PUSH(finding->cpus, (struct cpu_time){ cpu, ns });
+}
+
+static int compare_first_words(const void *left, const void *right)
+{
+	return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static void count_slices(struct finder *finder, struct finding *finding, uint32_t thread)
+{
+	const slice_list *slices = &finder->schedule->slices;
+
+	for (; finder->next_slice < slices->count &&
+	       slices->items[finder->next_slice].thread <= thread;
+	     finder->next_slice++) {
+		const struct slice *slice = &slices->items[finder->next_slice];
+		uint64_t ns = overlap(finder, slice->start, slice->end);
+
+		if (slice->thread != thread)
+			continue;
+		if (ns > 0)
+			add_cpu_time(finding, slice->cpu, ns);
+		finding->migrations += slice->is_migration && is_asked_about(finder, slice->start);
+	}
+	SORT(finding->cpus, compare_first_words);
+}
+
+static void count_events(const struct finder *finder, struct finding *finding)
+{
+	const struct thread *thread = finding->thread;
+	uint64_t origin = finder->schedule->origin;
+
+	EACH(event, thread->switches) {
+		if (!is_asked_about(finder, event->time - origin))
+			continue;
+		finding->voluntary += event->kind == EVENT_BLOCKS;
+		finding->lost_records += event->kind == EVENT_GAP ? event->value : 0;
+	}
+	for (size_t i = 1; i < thread->polls.count; i++) {
+		const uint64_t *now = thread->polls.items[i].numbers,
+			       *before = thread->polls.items[i - 1].numbers;
+
+		if (!is_asked_about(finder, thread->polls.items[i].time - origin))
+			continue;
+		finding->voluntary += now[POLLED_VOLUNTARY] - before[POLLED_VOLUNTARY];
+		finding->preemptions += now[POLLED_PREEMPTIONS] - before[POLLED_PREEMPTIONS];
+		finding->lost_ns += now[POLLED_RUNQUEUE_NS] - before[POLLED_RUNQUEUE_NS];
+	}
+}
+
+static void credit_rivals(struct finder *finder, struct finding *finding, struct index *known)
+{
+	EACH(share, finder->shares) {
+		uint32_t position = index_add(known, share->holder, 0);
+
+		if (position == finding->rivals.count)
+			PUSH(finding->rivals,
+			     (struct rivalry){
+				     .holder = finder->schedule->holders.items[share->holder] });
+		finding->rivals.items[position].count += share == finder->shares.items;
+		finding->rivals.items[position].ns += share->ns;
+	}
+}
+
+static struct holder main_holder(struct finder *finder, const struct preemption *preemption)
+{
+	uint64_t *times = NULL;
+	uint32_t best = NONE;
+
+	schedule_share_out(finder->schedule, preemption, &finder->shares);
+	times = allocate(finder->schedule->holders.count, sizeof *times);
+	EACH(share, finder->shares) {
+		times[share->holder] += share->ns;
+		if (best == NONE || times[share->holder] > times[best])
+			best = share->holder;
+	}
+	free(times);
+	return finder->schedule->holders.items[best];
+}
+
+static struct worst_case describe(struct finder *finder, const struct thread *thread,
+				  const struct preemption *preemption)
+{
+	struct profile *profile = finder->profile;
+	uint64_t moment = preemption->start + finder->schedule->origin;
+	size_t marks = RANK(thread->marks, moment), samples = RANK(thread->samples, moment);
+	struct worst_case worst = { .start = preemption->start,
+				    .ns = preemption->end - preemption->start,
+				    .cpu = preemption->cpu,
+				    .rival = main_holder(finder, preemption) };
+
+	if (marks) {
+		worst.mark = &thread->marks.items[marks - 1];
+		worst.mark_age = moment - worst.mark->time;
+	}
+	if (samples) {
+		struct location at =
+			profile->frames.items[thread->samples.items[samples - 1].value].at;
+		uint32_t function = profile_function_at(profile, at.module, at.address);
+
+		worst.function = profile->functions.items[function].name;
+	}
+	return worst;
+}
+
+static int compare_longest_first(const void *left_item, const void *right_item)
+{
+	const struct preemption *left = left_item, *right = right_item;
+
+	return ORDER(right->end - right->start, left->end - left->start);
+}
+
+static int compare_rivals(const void *left, const void *right)
+{
+	return ORDER(((const struct rivalry *)right)->ns, ((const struct rivalry *)left)->ns);
+}
+
+static void count_preemptions(struct finder *finder, struct finding *finding, uint32_t thread)
+{
+	static const unsigned percents[PERCENTILES] = { 50, 90, 99, 100 };
+	const struct preemption *all = finder->schedule->preemptions.items;
+	LIST(struct preemption) own = { 0 };
+	struct index rivals = { 0 };
+
+	for (; finder->next_preemption < finder->schedule->preemptions.count &&
+	       all[finder->next_preemption].thread <= thread;
+	     finder->next_preemption++)
+		if (all[finder->next_preemption].thread == thread &&
+		    is_asked_about(finder, all[finder->next_preemption].start))
+			PUSH(own, all[finder->next_preemption]);
+	EACH(preemption, own) {
+		finding->preemptions++;
+		finding->lost_ns += preemption->end - preemption->start;
+		schedule_share_out(finder->schedule, preemption, &finder->shares);
+		credit_rivals(finder, finding, &rivals);
+	}
+	SORT(finding->rivals, compare_rivals);
+	SORT(own, compare_longest_first);
+	for (int i = 0; i < PERCENTILES && own.count > 0; i++) {
+		const struct preemption *ranked =
+			&own.items[own.count - (own.count * percents[i] + 99) / 100];
+
+		finding->percentiles[i] = ranked->end - ranked->start;
+	}
+	for (size_t i = 0; i < own.count && i < finder->query.worst_cases; i++)
+		PUSH(finding->worst, describe(finder, finding->thread, &own.items[i]));
+	free(own.items);
+	index_free(&rivals);
+}
+
+static int compare_findings(const void *left_item, const void *right_item)
+{
+	const struct finding *left = left_item, *right = right_item;
+	/* A thread that leaves marks is one that its author cares about. */
+	int order = ORDER(right->thread->marks.count > 0, left->thread->marks.count > 0);
+
+	order = order ? order
+		      : ORDER(right->lost_ns + right->wakeup_wait_ns,
+			      left->lost_ns + left->wakeup_wait_ns);
+	return order ? order : ORDER(left->thread, right->thread);
+}
+
+finding_list sched_find(struct profile *profile, struct schedule *schedule,
+			struct sched_query query)
+{
+	struct finder finder = { .profile = profile, .schedule = schedule, .query = query };
+	finding_list findings = { 0 };
+
+	for (uint32_t i = 0; i < profile->threads.count; i++) {
+		const struct thread *thread = &profile->threads.items[i];
+		uint64_t runqueue = thread->numbers[THREAD_RUNQUEUE_NS];
+		struct finding finding = { .thread = thread,
+					   .pid = process_of(profile, thread)->numbers[PROCESS_PID],
+					   .is_sampled = schedule_is_sampled(thread) };
+
+		if (!thread->is_selected)
+			continue;
+		count_slices(&finder, &finding, i);
+		count_events(&finder, &finding);
+		count_preemptions(&finder, &finding, i);
+		if (query.from == 0 && query.to == UINT64_MAX && !finding.is_sampled &&
+		    !finding.lost_records && runqueue > finding.lost_ns)
+			finding.wakeup_wait_ns = runqueue - finding.lost_ns;
+		PUSH(findings, finding);
+	}
+	free(finder.shares.items);
+	SORT(findings, compare_findings);
+	return findings;
+}
+
+void sched_free(finding_list *findings)
+{
+	EACH(finding, *findings) {
+		free(finding->cpus.items);
+		free(finding->rivals.items);
+		free(finding->worst.items);
+	}
+	free(findings->items);
+}

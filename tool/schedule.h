@@ -1,0 +1,67 @@
+/* The scheduler log, turned into stretches of running and of waiting after a preemption. */
+#ifndef TOOL_SCHEDULE_H
+#define TOOL_SCHEDULE_H
+
+#include "tool/profile.h"
+
+/* Times are nanoseconds since the run's first process started. */
+struct slice {
+	uint64_t start, end;
+	uint32_t thread, cpu;
+	uint32_t ended_by; /* EVENT_PREEMPTED or EVENT_BLOCKS; else EVENT_RUNS */
+	bool is_migration; /* the slice before was on another CPU */
+};
+
+struct preemption {
+	uint64_t start, end;
+	uint32_t thread, cpu;
+};
+
+typedef LIST(struct slice) slice_list;
+
+/* Someone who held a CPU: a thread of this run, or a process outside it. */
+struct holder {
+	const char *name;
+	uint64_t pid, tid; /* 0 if not known */
+	uint32_t thread;   /* or NONE */
+};
+
+/* What a holder had of one preemption. */
+struct share {
+	uint32_t holder;
+	uint64_t ns;
+};
+
+typedef LIST(struct share) share_list;
+
+struct schedule {
+	const struct profile *profile;
+	uint64_t origin; /* on the monotonic clock */
+	uint64_t length;
+	slice_list slices;		     /* by thread, then by time */
+	LIST(struct preemption) preemptions; /* the same */
+	LIST(struct holder) holders;	     /* the threads first, in their order */
+
+	/* Each host's CPUs are its own, so these are by host and CPU together. */
+	struct index hosts, cpus, outsiders;
+	LIST(struct cpu_log) logs;
+};
+
+bool schedule_has_log(const struct profile *profile);
+void schedule_require_log(const struct profile *profile);
+
+/* Whether THREAD was polled through /proc, for want of an exact log. */
+static inline bool schedule_is_sampled(const struct thread *thread)
+{
+	return thread->polls.count > 0;
+}
+
+/* Sorts PROFILE's events. */
+struct schedule schedule_make(struct profile *profile);
+void schedule_free(struct schedule *schedule);
+
+/* Fill SHARES with who held the CPU during PREEMPTION, starting with the one who took it. */
+void schedule_share_out(struct schedule *schedule, const struct preemption *preemption,
+			share_list *shares);
+
+#endif

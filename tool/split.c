@@ -1,0 +1,223 @@
+/* gmon split: a gmon.out for each thread or each module. */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "tool/escape.h"
+#include "tool/explain.h"
+#include "tool/json.h"
+#include "tool/load.h"
+#include "tool/totals.h"
+
+/* One file to be: a thread's share of its executable, or all of a module. */
+struct part {
+	struct totals totals;
+	uint32_t module;
+	char *name; /* NULL while it has nothing */
+};
+
+struct splitter {
+	struct profile *profile;
+	bool by_thread;
+	struct part *parts;
+	size_t part_count;
+	/* For each frame, the nearest at or above it that gprof can show a caller for, or NONE. */
+	uint32_t *charged_frames;
+};
+
+static bool is_plt_stub(struct profile *profile, struct location at)
+{
+	const struct symbol *symbol =
+		symbols_find(&profile_open_module(profile, at.module)->symbols, at.address);
+
+	return symbol && symbol->is_plt_stub;
+}
+
+static void find_charged_frames(struct splitter *splitter)
+{
+	struct profile *profile = splitter->profile;
+
+	splitter->charged_frames = allocate(profile->frames.count, sizeof(uint32_t));
+	for (uint32_t i = 0; i < profile->frames.count; i++) {
+		const struct frame *frame = &profile->frames.items[i];
+		const struct module *module = &profile->modules.items[frame->at.module];
+
+		if ((module->is_executable || (module->has_calls && !splitter->by_thread)) &&
+		    !is_plt_stub(profile, frame->at))
+			splitter->charged_frames[i] = i;
+		else
+			splitter->charged_frames[i] =
+				frame->caller == NONE ? NONE
+						      : splitter->charged_frames[frame->caller];
+	}
+}
+
+/* The totals that take what THREAD did in MODULE, or NULL if no file will. */
+static struct totals *totals_for(struct splitter *splitter, uint32_t thread_position,
+				 uint32_t module)
+{
+	const struct thread *thread = &splitter->profile->threads.items[thread_position];
+	const struct module *image = &splitter->profile->modules.items[module];
+	struct part *part = &splitter->parts[splitter->by_thread ? thread_position : module];
+
+	/* Code that is in no file has no image for gprof. */
+	if (!strchr(image->path, '/') ||
+	    (splitter->by_thread && module != process_of(splitter->profile, thread)->executable))
+		return NULL;
+	if (!part->name) {
+		char *name = as_file_name(splitter->by_thread ? thread->name : image->name);
+
+		part->name = splitter->by_thread ? format_string("%s.%" PRIu64, name,
+								 thread->numbers[THREAD_TID])
+						 : format_string("%s", name);
+		part->module = module;
+		part->totals.any_function = image->stand_in;
+		totals_cover(&part->totals, image->text_low, image->text_high);
+		free(name);
+	}
+	return &part->totals;
+}
+
+static void add_time(struct splitter *splitter, const struct sample *sample, struct location at)
+{
+	struct totals *totals = totals_for(splitter, sample->thread, at.module);
+
+	if (totals)
+		totals_add_time(totals, at.address, sample->seconds);
+}
+
+static void add_sample(struct splitter *splitter, const struct sample *sample)
+{
+	const struct profile *profile = splitter->profile;
+	uint32_t executable =
+		process_of(profile, &profile->threads.items[sample->thread])->executable;
+	uint32_t charged = splitter->charged_frames[sample->frame];
+	struct location leaf = profile->frames.items[sample->frame].at;
+	struct location caller = { executable, NONE, profile->modules.items[executable].stand_in };
+	const struct module *home = &profile->modules.items[leaf.module];
+
+	add_time(splitter, sample, charged == NONE ? caller : profile->frames.items[charged].at);
+	/* A library without call counts gets a file too, of its own code's time. */
+	if (!splitter->by_thread && !home->is_executable && !home->has_calls)
+		add_time(splitter, sample, leaf);
+}
+
+static void add_arc(struct splitter *splitter, const struct arc *arc)
+{
+	struct totals *totals = totals_for(splitter, arc->thread, arc->callee.module);
+
+	if (totals)
+		totals_add_calls(totals,
+				 arc->caller.module == arc->callee.module ? arc->caller.address
+									  : totals->any_function,
+				 arc->callee.address, arc->count);
+}
+
+static char *unused_path(struct index *taken, const char *directory, const char *name)
+{
+	char *path = format_string("%s/%s.gmon.out", directory, name);
+
+	for (size_t number = 2, before = taken->keys.count;
+	     index_add_string(taken, 0, path) != before;) {
+		free(path);
+		path = format_string("%s/%s.%zu.gmon.out", directory, name, number++);
+	}
+	return path;
+}
+
+static void announce(struct json *json, const char *path, const char *image)
+{
+	if (json) {
+		json_open(json, NULL, '{');
+		json_text(json, "path", path);
+		json_text(json, "image", image);
+		json_close(json, '}');
+		return;
+	}
+	fputs("gprof ", stdout);
+	put_text(stdout, image);
+	putchar(' ');
+	put_text(stdout, path);
+	putchar('\n');
+}
+
+static void write_parts(struct splitter *splitter, const char *directory, struct json *json)
+{
+	struct index taken = { 0 };
+
+	if (mkdir(directory, 0777) != 0 && errno != EEXIST)
+		fail("cannot make %s: %s", directory, strerror(errno));
+	for (struct part *part = splitter->parts; part < splitter->parts + splitter->part_count;
+	     part++) {
+		if (!part->name)
+			continue;
+
+		char *path = unused_path(&taken, directory, part->name);
+
+		/* Only 64-bit, little-endian processes write detail files. */
+		totals_write(&part->totals, path, (struct gmon_out_target){ 8, false },
+			     (uint32_t)splitter->profile->rate);
+		announce(json, path, splitter->profile->modules.items[part->module].path);
+		free(path);
+		free(part->name);
+	}
+	if (taken.keys.count == 0)
+		say("the profile has no samples or calls, so there was nothing to write");
+	index_free(&taken);
+}
+
+static int run(int count, char **arguments)
+{
+	struct selection selection = { 0 };
+	const char *by = NULL, *directory = NULL, *as_json = NULL;
+	const struct flag flags[] = {
+		{ "by", 'b', "thread|module", "what gets a file of its own", &by },
+		{ "output", 'o', "DIR", "where to write them", &directory },
+		SELECTION_FLAGS(selection),
+		{ "json", 0, NULL, "list the files as JSON", &as_json },
+		{ 0 },
+	};
+	char **operands = command_parse(&split_command, flags, count, arguments, false);
+	struct profile profile;
+	struct splitter splitter = {
+		.profile = &profile,
+		.by_thread = command_choice(&split_command, "by", by,
+					    (const char *[]){ "thread", "module", NULL }) == 0,
+	};
+	struct json json = { .out = stdout };
+
+	if (!directory)
+		command_misused(&split_command, "give -o DIR for the files");
+	load_detail_only(&profile, &split_command, operands, selection, false);
+	splitter.part_count = splitter.by_thread ? profile.threads.count : profile.modules.count;
+	splitter.parts = allocate(splitter.part_count, sizeof *splitter.parts);
+	find_charged_frames(&splitter);
+	EACH(sample, profile.samples)
+		add_sample(&splitter, sample);
+	EACH(arc, profile.arcs)
+		add_arc(&splitter, arc);
+	if (as_json) {
+		json_open(&json, NULL, '{');
+		json_open(&json, "files", '[');
+	}
+	write_parts(&splitter, directory, as_json ? &json : NULL);
+	if (as_json) {
+		json_close(&json, ']');
+		json_close(&json, '}');
+	}
+	explain_losses(&profile);
+	free(splitter.parts);
+	free(splitter.charged_frames);
+	profile_free(&profile);
+	return STATUS_OK;
+}
+
+const struct command split_command = {
+	"split",
+	"--by thread|module -o DIR [OPTION...] [DIR|FILE...]",
+	"Write a standard gmon.out for each thread or library",
+	"  gmon split --by thread -o parts\n"
+	"  gmon split --by module -o parts && gprof ./libfoo.so parts/libfoo.so.gmon.out\n",
+	run,
+};
