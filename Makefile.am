@@ -20,25 +20,27 @@ libruntime_la_SOURCES = \
 	base/procfs.c base/procfs.h base/random.c base/random.h base/settings.c base/settings.h \
 	base/stacks.c base/stacks.h base/string.c base/stub_mark.h base/sys.c base/sys.h \
 	base/tally.c base/tally.h base/text.c base/text.h base/threads.c base/threads.h \
-	base/usage.c base/usage.h base/vector.c base/vector.h \
+	base/usage.c base/usage.h base/valgrind.h base/vector.c base/vector.h \
 	mcount/layout.h mcount/mcount.c mcount/mcount.h mcount/table.c mcount/table.h \
 	profil/buffers.c profil/buffers.h profil/cfi.c profil/cfi.h profil/cursor.c \
-	profil/cursor.h profil/eh_frame.c profil/eh_frame.h profil/expression.c \
-	profil/expression.h profil/handler.c profil/handler.h profil/perf_source.c \
-	profil/perf_source.h profil/registers.h profil/ring.c profil/ring.h profil/round.c \
-	profil/round.h profil/sampler.c profil/sampler.h profil/samples.c profil/samples.h \
-	profil/sampling.h profil/scales.c profil/scales.h profil/timer_source.c \
-	profil/timer_source.h profil/trace.c profil/trace.h profil/unwind.c profil/unwind.h \
-	profil/waits.c profil/waits.h \
+	profil/cursor.h profil/eh_frame.c profil/eh_frame.h profil/events.h profil/expression.c \
+	profil/expression.h profil/handler.c profil/handler.h profil/marks.c profil/marks.h \
+	profil/perf_source.c profil/perf_source.h profil/polls.c profil/polls.h profil/registers.h \
+	profil/rhythm.c profil/rhythm.h profil/ring.c profil/ring.h profil/round.c profil/round.h \
+	profil/sampler.c profil/sampler.h profil/samples.c profil/samples.h profil/sampling.h \
+	profil/scales.c profil/scales.h profil/sched_log.c profil/sched_log.h profil/switches.c \
+	profil/switches.h profil/timer_source.c profil/timer_source.h profil/trace.c \
+	profil/trace.h profil/unwind.c profil/unwind.h profil/waits.c profil/waits.h \
 	format/crc32.c format/crc32.h format/detail.h format/detail_write.c format/gmon_out.h \
 	format/gmon_out_write.c format/sink.c format/sink.h \
 	libgmon/alone.c libgmon/alone.h libgmon/api.c libgmon/balance.c libgmon/balance.h \
 	libgmon/contents.h libgmon/contents_detail.c libgmon/contents_gmon_out.c \
 	libgmon/destination.c libgmon/destination.h libgmon/endings.c libgmon/endings.h \
 	libgmon/exec.c libgmon/fatal_signals.c libgmon/fatal_signals.h libgmon/file.c \
-	libgmon/file.h libgmon/glibc.c libgmon/ledger.c libgmon/ledger.h libgmon/output.c \
-	libgmon/output.h libgmon/runtime.c libgmon/runtime.h libgmon/session.c libgmon/session.h \
-	libgmon/signal_calls.c libgmon/signal_stack.c libgmon/thread_life.c libgmon/thread_life.h
+	libgmon/file.h libgmon/glibc.c libgmon/ledger.c libgmon/ledger.h libgmon/log.c \
+	libgmon/log.h libgmon/output.c libgmon/output.h libgmon/runtime.c libgmon/runtime.h \
+	libgmon/session.c libgmon/session.h libgmon/signal_calls.c libgmon/signal_stack.c \
+	libgmon/thread_life.c libgmon/thread_life.h
 
 libgmon_nonshared_a_CPPFLAGS = $(AM_CPPFLAGS) -DSTUB_IS_LINKED_IN
 if X86_64
@@ -48,7 +50,8 @@ libgmon_nonshared_a_SOURCES = mcount/x86_64/stub.S
 endif
 
 lib_LTLIBRARIES = libgmon.la
-libgmon_la_SOURCES = base/link_shared.c libgmon/credentials.c libgmon/hooks_shared.c
+libgmon_la_SOURCES = base/link_shared.c libgmon/credentials.c libgmon/hooks_shared.c \
+	libgmon/notifications.c
 libgmon_la_LIBADD = libruntime.la
 # Bound at load, since a lazy lookup does not fit on a small stack.  Never unloaded.
 libgmon_la_LDFLAGS = -version-info 0:0:0 -export-symbols $(srcdir)/libgmon/exports.sym \

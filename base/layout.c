@@ -12,7 +12,7 @@ static size_t round_up(size_t size, size_t step)
 	return (size + step - 1) & -step;
 }
 
-static void read_build_id(const ElfW(Phdr) * notes, struct layout *layout)
+static void read_build_id(const ElfW(Phdr) *notes, struct layout *layout)
 {
 	size_t step = notes->p_align == 8 ? 8 : 4;
 	const char *start = (const char *)(layout->bias + notes->p_vaddr);
@@ -31,7 +31,7 @@ static void read_build_id(const ElfW(Phdr) * notes, struct layout *layout)
 	}
 }
 
-static void read_init(const ElfW(Phdr) * dynamic, struct layout *layout)
+static void read_init(const ElfW(Phdr) *dynamic, struct layout *layout)
 {
 	const ElfW(Dyn) *entries = (const ElfW(Dyn) *)(layout->bias + dynamic->p_vaddr);
 
@@ -40,7 +40,7 @@ static void read_init(const ElfW(Phdr) * dynamic, struct layout *layout)
 			layout->stand_in = layout->bias + entries[i].d_un.d_ptr + 1;
 }
 
-static void read_load(const ElfW(Phdr) * segment, struct layout *layout)
+static void read_load(const ElfW(Phdr) *segment, struct layout *layout)
 {
 	uintptr_t start = layout->bias + segment->p_vaddr;
 
@@ -53,7 +53,7 @@ static void read_load(const ElfW(Phdr) * segment, struct layout *layout)
 		layout->text_end = layout->end;
 }
 
-static void describe(const ElfW(Phdr) * segments, size_t count, uintptr_t bias,
+static void describe(const ElfW(Phdr) *segments, size_t count, uintptr_t bias,
 		     struct layout *layout)
 {
 	struct peek peek = { 0 };

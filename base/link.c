@@ -9,6 +9,9 @@ void *link_next(const char *name)
 	int saved_errno = errno;
 	void *definition = dlsym(RTLD_NEXT, name);
 
+	/* If only a library links the runtime, libc comes before it. */
+	if (!definition)
+		definition = dlsym(RTLD_DEFAULT, name);
 	errno = saved_errno;
 	return definition;
 }

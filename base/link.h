@@ -29,6 +29,15 @@ const struct libc *link_libc(void);
 /* The definition of NAME that comes after the runtime's, in a dynamic link. */
 void *link_next(const char *name);
 
+/* The same for a function, looked up once for each place that this is written. */
+#define LINK_NEXT(function)                                                                        \
+	({                                                                                         \
+		static __typeof__(function) *_Atomic next;                                         \
+		if (!next)                                                                         \
+			next = link_next(#function);                                               \
+		(__typeof__(function) *)next;                                                      \
+	})
+
 /* The variant's way to fill in LIBC, and the way that they share. */
 void link_find_libc(struct libc *libc);
 void link_find_libc_by_name(struct libc *libc);

@@ -1,6 +1,7 @@
 #include "base/lock.h"
 
 #include "base/futex.h"
+#include "base/valgrind.h"
 
 enum { FREE, HELD, CONTENDED };
 
@@ -39,6 +40,11 @@ void lock_leave(signal_mask previous)
 
 void lock_run_on_stack(void (*function)(void *), void *argument)
 {
+	static bool is_noted;
+
+	if (!is_noted)
+		valgrind_note_stack(holder_stack, sizeof holder_stack);
+	is_noted = true;
 	cpu_call_on_stack(function, argument, holder_stack + sizeof holder_stack);
 }
 

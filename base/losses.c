@@ -21,13 +21,23 @@ static const struct {
 			       "events were refused; the seconds are right, but coarser" },
 	[LOSS_THREAD_UNSEEN] = { "thread-unseen",
 				 "thread(s) lost most of their CPU time: no sample reached them" },
+	[LOSS_THREAD_IN_STEP] = { "thread-in-step", "thread(s) ran in step with the kernel's tick, "
+						    "which skews their times; GMON_SOURCE=perf "
+						    "cures that where perf events are allowed" },
+	[LOSS_SWITCHES] = { "switches", "context switch(es) were lost from the log: they came "
+					"faster than the sampler could run" },
+	[LOSS_MARKS] = { "marks", "mark(s) were lost from the log: they came faster than the "
+				  "sampler could run" },
+	[LOSS_LOG] = { "log", "event(s) were lost from the scheduler log: its file failed" },
+	[LOSS_THREAD_POLLED] = { "thread-polled", "thread(s) have a sampled scheduler log, not an "
+						  "exact one, because perf events were refused" },
 	[LOSS_SAMPLER] = { "sampler",
-			   "start(s) of the sampler thread failed, so any snapshots and waiting "
-			   "time were lost" },
+			   "start(s) of the sampler thread failed, so waiting time, snapshots "
+			   "while idle and threads that never call the hook may be lost" },
 	[LOSS_WAITS] = { "waits", "reading(s) of blocked threads were lost: /proc is unreadable" },
 	[LOSS_MODULE_RACE] = { "module-race",
 			       "library load(s) reused addresses before their unloading was seen; "
-			       "a few calls or samples may be credited to the earlier library" },
+			       "a few calls or samples may be credited to the wrong library" },
 	[LOSS_PROFIL_TICKS] = { "profil-ticks", "tick(s) were lost from full profil() counters" },
 	[LOSS_FULL_BINS] = { "full-bins",
 			     "bin(s) hold more samples than gprof can add; lower GMON_HZ" },

@@ -7,13 +7,32 @@
 
 static THREAD_LOCAL bool has_private_table;
 
+static struct stat first_stderr;
+
+void message_start(void)
+{
+	SYS(fstat, STDERR_FILENO, &first_stderr);
+}
+
+/* A program that closes standard error may get its number for a data file or a socket. */
+static void write_unless_data(int fd, const struct text *line)
+{
+	struct stat now = { 0 };
+
+	SYS(fstat, fd, &now);
+	if ((now.st_dev == first_stderr.st_dev && now.st_ino == first_stderr.st_ino) ||
+	    S_ISCHR(now.st_mode) || S_ISFIFO(now.st_mode) ||
+	    (S_ISREG(now.st_mode) && SYS(fcntl, fd, F_GETFL) & O_APPEND))
+		sys_write_all(fd, line->string, line->length);
+}
+
 static void write_to_programs_stderr(const struct text *line)
 {
 	int process = (int)SYS(pidfd_open, sys_pid(), 0);
 	int fd = process < 0 ? process : (int)SYS(pidfd_getfd, process, STDERR_FILENO, 0);
 
 	if (fd >= 0) {
-		sys_write_all(fd, line->string, line->length);
+		write_unless_data(fd, line);
 		SYS(close, fd);
 	}
 	if (process >= 0)
@@ -39,7 +58,7 @@ void message_say(const char *format, ...)
 	if (has_private_table)
 		write_to_programs_stderr(&line);
 	else
-		sys_write_all(STDERR_FILENO, line.string, line.length);
+		write_unless_data(STDERR_FILENO, &line);
 }
 
 const char *message_cause(int result)

@@ -10,6 +10,9 @@ void message_say(const char *format, ...) TEXT_FORMAT(1);
 /* The words for the result of a failed system call, -errno. */
 const char *message_cause(int result);
 
+/* Note which file standard error is now. */
+void message_start(void);
+
 /* Declare that the calling thread has a descriptor table of its own, without standard error. */
 void message_from_private_table(void);
 

@@ -9,6 +9,7 @@
 #include "base/peek.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/valgrind.h"
 #include "base/vector.h"
 
 enum { EXECUTABLE = 1, MOST_MODULES = UINT16_MAX };
@@ -209,16 +210,30 @@ static enum presence check_presence(struct peek *peek, uint32_t id)
 	return _dl_find_object((void *)module->layout.start, &object) == 0 ? REPLACED : UNLOADED;
 }
 
+static void drop_marked(void)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < loaded.count; i++)
+		if (!module_of(loaded_ids()[i])->unloaded_at)
+			loaded_ids()[kept++] = loaded_ids()[i];
+	loaded.count = kept;
+}
+
 static void forget_unloaded(void (*settle)(void))
 {
 	struct peek peek = { 0 };
-	size_t gone = 0, kept = 0;
+	size_t gone = 0;
 
 	for (size_t i = 0; i < loaded.count; i++) {
 		enum presence presence = check_presence(&peek, loaded_ids()[i]);
 
-		if (presence == REPLACED)
+		if (presence == REPLACED) {
+			/* What is still waiting came after dlclose() settled, so most is the
+			 * newcomer's. */
 			losses_add(LOSS_MODULE_RACE, 1);
+			module_of(loaded_ids()[i])->unloaded_at = clock_now();
+		}
 		if (presence != STILL_THERE) {
 			module_of(loaded_ids()[i])->link_map = NULL;
 			gone++;
@@ -226,16 +241,12 @@ static void forget_unloaded(void (*settle)(void))
 	}
 	if (gone == 0)
 		return;
+	drop_marked();
 	settle();
-	for (size_t i = 0; i < loaded.count; i++) {
-		uint32_t id = loaded_ids()[i];
-
-		if (id == EXECUTABLE || module_of(id)->link_map)
-			loaded_ids()[kept++] = id;
-		else
-			module_of(id)->unloaded_at = clock_now();
-	}
-	loaded.count = kept;
+	for (size_t i = 0; i < loaded.count; i++)
+		if (loaded_ids()[i] != EXECUTABLE && !module_of(loaded_ids()[i])->link_map)
+			module_of(loaded_ids()[i])->unloaded_at = clock_now();
+	drop_marked();
 }
 
 static void discover_all(void)
@@ -256,10 +267,10 @@ static void discover_all(void)
 
 void modules_refresh(void (*settle)(void))
 {
-	peek_hush_valgrind(true);
+	valgrind_hush(true);
 	forget_unloaded(settle);
 	discover_all();
-	peek_hush_valgrind(false);
+	valgrind_hush(false);
 }
 
 static void add_executable(void)

@@ -1,6 +1,6 @@
 #include "base/parse.h"
 
-#include <stddef.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -12,9 +12,26 @@ struct unit {
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
+static bool is_space(char character)
+{
+	return character && (unsigned char)character <= ' ';
+}
+
+size_t parse_trim(const char **typed)
+{
+	while (is_space(**typed))
+		++*typed;
+
+	size_t length = strlen(*typed);
+
+	while (length > 0 && is_space((*typed)[length - 1]))
+		length--;
+	return length;
+}
+
 static const char *skip_padding(const char *typed)
 {
-	while ((*typed > 0 && *typed <= ' ') || *typed == '"' || *typed == '\'')
+	while (is_space(*typed) || *typed == '"' || *typed == '\'')
 		typed++;
 	return typed;
 }

@@ -3,9 +3,13 @@
 #define BASE_PARSE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 bool parse_is_blank(const char *typed);
+
+/* Move *TYPED past leading white space, and return its length without the trailing. */
+size_t parse_trim(const char **typed);
 
 /* The position of TYPED among the lower-case WORDS, which end with NULL, or -1. */
 int parse_choice(const char *typed, const char *const words[]);

@@ -8,8 +8,6 @@
 /* No page is smaller, so a verdict on one address holds for its whole granule. */
 enum { GRANULE = 4096 };
 
-enum { VALGRIND_CHANGE_ERROR_DISABLEMENT = 0x1801 };
-
 /*
  * A requeue of no waiters does nothing but read its word, and reports a fault as an error.  Unlike
  * process_vm_readv(), futex() passes every seccomp filter and emulator.
@@ -50,9 +48,4 @@ bool peek_string(struct peek *peek, const char *string)
 		if (!*string)
 			return true;
 	return false;
-}
-
-void peek_hush_valgrind(bool hushed)
-{
-	cpu_tell_valgrind(VALGRIND_CHANGE_ERROR_DISABLEMENT, hushed ? 1 : (uintptr_t)-1);
 }

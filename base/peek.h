@@ -20,7 +20,4 @@ bool peek_copy(struct peek *peek, uintptr_t address, void *to, size_t size);
 /* Whether all of STRING, its terminator included, can be read. */
 bool peek_string(struct peek *peek, const char *string);
 
-/* Bracket code that reads what it does not own, so that valgrind does not blame the program. */
-void peek_hush_valgrind(bool hushed);
-
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/peek.h"
 #include "base/text.h"
+#include "base/valgrind.h"
 
 enum { USUAL_SIGNAL_FRAME = 3584 };
 
@@ -97,10 +98,10 @@ const char *process_variable(const char *wanted)
 {
 	if (process.is_set_id)
 		return NULL;
-	peek_hush_valgrind(true);
+	valgrind_hush(true);
 
 	const char *value = search_environment(wanted);
 
-	peek_hush_valgrind(false);
+	valgrind_hush(false);
 	return value;
 }

@@ -70,6 +70,7 @@ static void read_rate_and_source(void)
 	}
 	settings.rate = rate;
 	settings.period_ns = rate == tick_rate ? settings.tick_ns : NS_PER_SECOND / rate;
+	settings.timer_only = source == TIMER;
 	settings.use_perf = source == PERF || rate > tick_rate;
 }
 
@@ -94,9 +95,12 @@ static const char *typed_detail_directory(void)
 	const char *typed = typed_for("GMON_DETAIL");
 	bool on = false;
 
-	if (typed && parse_switch(typed, &on))
-		return on ? "gmon.data" : NULL;
-	return typed;
+	if (typed && !parse_switch(typed, &on))
+		return typed;
+	/* The scheduler log has nowhere else to go. */
+	if (!on && (typed = typed_for("GMON_SCHED")))
+		parse_switch(typed, &on);
+	return on ? "gmon.data" : NULL;
 }
 
 bool settings_ask_for_detail(void)
@@ -111,10 +115,13 @@ static void read_detail(void)
 
 	if (!typed)
 		return;
+
+	size_t length = parse_trim(&typed);
+
 	/* Workers that change directory still belong to one run. */
 	if (typed[0] != '/' && process.starting_directory[0])
 		text_add(&directory, "%s/", process.starting_directory);
-	text_add(&directory, "%s", typed);
+	text_add_bytes(&directory, typed, length);
 	settings.detail = !directory.cut_short;
 	if (directory.cut_short)
 		message_say("GMON_DETAIL is too long for a path; using no detail file");
@@ -129,6 +136,7 @@ void settings_read(void)
 	read_rate_and_source();
 	read_interval();
 	read_detail();
+	settings.sched = read_switch("GMON_SCHED") && settings.detail;
 	settings.wall_clock = read_choice("GMON_CLOCK", clocks);
 	settings.drop_outside = read_choice("GMON_OUTSIDE", outsides);
 	settings.verbose = read_switch("GMON_VERBOSE");

@@ -11,7 +11,8 @@ struct settings {
 	int64_t rate;	     /* samples per second of a thread */
 	int64_t period_ns;   /* what a sample stands for */
 	int64_t interval_ns; /* between snapshots, or 0 */
-	bool use_perf;
+	bool use_perf, timer_only;
+	bool sched;
 	bool wall_clock;
 	bool drop_outside;
 	bool verbose;

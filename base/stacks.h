@@ -4,7 +4,7 @@
  *   | guard page | signal stack | work stack | record ... |
  *
  * The kernel puts signal frames on the signal stack, unless the program gives the thread its own.
- * The sampling handler then moves to the work stack, so that it needs nothing from either.
+ * From a stack of the program's, which may be tiny, the sampling handler moves to the work stack.
  */
 #ifndef BASE_STACKS_H
 #define BASE_STACKS_H

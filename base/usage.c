@@ -30,23 +30,30 @@ void usage_update_own(struct usage *usage)
 
 void usage_update(struct usage *usage, pid_t tid)
 {
-	char line[64];
+	char line[THREAD_NAME_SIZE + 1];
 
 	if (tid == sys_tid()) {
 		usage_update_own(usage);
 	} else if (update_clocks(usage, tid)) {
-		long length = procfs_read_thread(tid, "comm", line, THREAD_NAME_SIZE + 1);
+		long length = procfs_read_thread(tid, "comm", line, sizeof line);
 
 		if (length > 0) {
 			line[length - 1] = '\0';
 			memcpy(usage->name, line, (size_t)length);
 		}
 	}
-	if (procfs_read_thread(tid, "schedstat", line, sizeof line) > 0) {
-		const char *cursor = line;
+	usage_read_runqueue(tid, &usage->runqueue_ns);
+}
 
-		text_take_number(&cursor, 10);
-		cursor += *cursor == ' ';
-		usage->runqueue_ns = (int64_t)text_take_number(&cursor, 10);
-	}
+bool usage_read_runqueue(pid_t tid, int64_t *ns)
+{
+	char line[64];
+	const char *cursor = line;
+
+	if (procfs_read_thread(tid, "schedstat", line, sizeof line) <= 0)
+		return false;
+	text_take_number(&cursor, 10);
+	cursor += *cursor == ' ';
+	*ns = (int64_t)text_take_number(&cursor, 10);
+	return true;
 }

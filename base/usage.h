@@ -2,6 +2,7 @@
 #ifndef BASE_USAGE_H
 #define BASE_USAGE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -17,6 +18,9 @@ struct usage {
 
 /* Bring all of USAGE up to date for thread TID.  What cannot be read keeps its value. */
 void usage_update(struct usage *usage, pid_t tid);
+
+/* Read how long thread TID has waited for a CPU, unless /proc does not say. */
+bool usage_read_runqueue(pid_t tid, int64_t *ns);
 
 /* Bring its clocks and name up to date for the calling thread, without touching /proc. */
 void usage_update_own(struct usage *usage);

@@ -142,12 +142,16 @@ struct detail_writer {
 	uint8_t record[DETAIL_WRITER_BUFFER_SIZE];
 };
 
-/* Write the header. */
+/* Begin a file, with its header; or just a run of records, to be copied into one. */
 void detail_begin(struct detail_writer *writer, struct sink *sink);
+void detail_begin_records(struct detail_writer *writer, struct sink *sink);
 
 /* Strings longer than DETAIL_LONGEST_STRING are cut. */
 void detail_put(struct detail_writer *writer, enum detail_type type, const uint64_t *numbers,
 		size_t number_count, const struct detail_string *strings, size_t string_count);
+
+/* Hand the items so far to the sink, as a whole record. */
+void detail_flush(struct detail_writer *writer);
 
 /* Write the record that marks the file as whole. */
 void detail_end(struct detail_writer *writer);

@@ -28,18 +28,23 @@ static void close_record(struct detail_writer *writer)
 	writer->used = DETAIL_RECORD_HEAD_SIZE;
 }
 
-static void close_record_unless_empty(struct detail_writer *writer)
+void detail_flush(struct detail_writer *writer)
 {
 	if (writer->used > DETAIL_RECORD_HEAD_SIZE)
 		close_record(writer);
+}
+
+void detail_begin_records(struct detail_writer *writer, struct sink *sink)
+{
+	writer->sink = sink;
+	writer->used = DETAIL_RECORD_HEAD_SIZE;
 }
 
 void detail_begin(struct detail_writer *writer, struct sink *sink)
 {
 	uint8_t version[4];
 
-	writer->sink = sink;
-	writer->used = DETAIL_RECORD_HEAD_SIZE;
+	detail_begin_records(writer, sink);
 	store_u32(version, DETAIL_VERSION);
 	sink_put(sink, DETAIL_MAGIC, DETAIL_MAGIC_SIZE);
 	sink_put(sink, version, sizeof version);
@@ -52,7 +57,7 @@ void detail_put(struct detail_writer *writer, enum detail_type type, const uint6
 		      string_count * DETAIL_LONGEST_STRING + DETAIL_CHECKSUM_SIZE;
 
 	if (type != writer->type || writer->used + most > sizeof writer->record)
-		close_record_unless_empty(writer);
+		detail_flush(writer);
 	writer->type = type;
 	put_number(writer, number_count);
 	for (size_t i = 0; i < number_count; i++)
@@ -71,7 +76,7 @@ void detail_put(struct detail_writer *writer, enum detail_type type, const uint6
 
 void detail_end(struct detail_writer *writer)
 {
-	close_record_unless_empty(writer);
+	detail_flush(writer);
 	writer->type = DETAIL_END;
 	close_record(writer);
 }

@@ -9,6 +9,7 @@ void sink_start(struct sink *sink, int (*write)(struct sink *, const void *, siz
 {
 	sink->write = write;
 	sink->error = 0;
+	sink->position = 0;
 	sink->buffered = 0;
 }
 
@@ -23,6 +24,7 @@ int sink_flush(struct sink *sink)
 /* BYTES is NULL for zeros. */
 static void put(struct sink *sink, const void *bytes, size_t size, size_t longest_buffered)
 {
+	sink->position += size;
 	if (size > longest_buffered || size > sizeof sink->buffer - sink->buffered)
 		sink_flush(sink);
 	if (size > longest_buffered) {

@@ -10,7 +10,8 @@ enum { SINK_BUFFER_SIZE = 65536 };
 struct sink {
 	/* Write SIZE BYTES, or that many zeros if BYTES is NULL.  Returns 0 or -errno. */
 	int (*write)(struct sink *sink, const void *bytes, size_t size);
-	int error; /* the first; nothing is written after it */
+	int error;	   /* the first; nothing is written after it */
+	uint64_t position; /* how many bytes have been put */
 	size_t buffered;
 	uint8_t buffer[SINK_BUFFER_SIZE];
 };

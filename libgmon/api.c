@@ -2,9 +2,11 @@
 #include "libgmon/libgmon.h"
 
 #include "base/link.h"
+#include "base/settings.h"
 #include "base/threads.h"
 #include "libgmon/session.h"
 #include "mcount/mcount.h"
+#include "profil/marks.h"
 
 EXPORT int gmon_dump(const char *path)
 {
@@ -33,4 +35,10 @@ EXPORT void gmon_pause(void)
 EXPORT void gmon_resume(void)
 {
 	change_pause(mcount_resume_thread);
+}
+
+EXPORT void gmon_mark(const char *label)
+{
+	if (settings.sched)
+		marks_put(threads_self(), label ? label : "");
 }

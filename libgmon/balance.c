@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 #include "base/image.h"
+#include "base/losses.h"
 #include "base/message.h"
 #include "base/settings.h"
 #include "libgmon/ledger.h"
+#include "profil/perf_source.h"
 #include "profil/sampler.h"
 #include "profil/samples.h"
 
@@ -26,11 +28,30 @@ struct balance balance_read(void)
 	};
 }
 
+static int64_t unexplained(const struct balance *balance)
+{
+	return balance->cpu - balance->sampled - balance->profiler - balance->paused;
+}
+
+bool balance_is_poor(void)
+{
+	struct balance balance = balance_read();
+
+	return balance.cpu > NS_PER_SECOND && unexplained(&balance) > balance.cpu / 4 * 3;
+}
+
 static void add_part(struct text *line, const char *before, int64_t ns, const char *after)
 {
 	text_add(line, "%s", before);
 	text_add_seconds(line, ns);
 	text_add(line, " s%s", after);
+}
+
+static const char *source_in_words(void)
+{
+	if (!perf_source_is_in_use())
+		return "timer";
+	return settings.use_perf && !losses_count(LOSS_THREAD_PERF) ? "perf" : "timer and perf";
 }
 
 static void say_counts(void)
@@ -43,8 +64,8 @@ static void say_counts(void)
 	FOR_EACH_THREAD_SLOT(slot)
 		threads++;
 	message_say("%lu calls, and %lu samples at %ld Hz by %s, from %lu thread(s)", calls,
-		    sample_totals.running + sample_totals.waiting, settings.rate,
-		    settings.use_perf ? "perf" : "timer", threads);
+		    sample_totals.running + sample_totals.waiting, settings.rate, source_in_words(),
+		    threads);
 }
 
 void balance_say(void)
@@ -59,8 +80,7 @@ void balance_say(void)
 	add_part(&line, " + ", balance.profiler, " in the profiler");
 	if (balance.paused)
 		add_part(&line, " + ", balance.paused, " paused");
-	add_part(&line, " + ", balance.cpu - balance.sampled - balance.profiler - balance.paused,
-		 " unexplained");
+	add_part(&line, " + ", unexplained(&balance), " unexplained");
 	if (settings.wall_clock)
 		add_part(&line, "; also ", time_of(sample_totals.waiting), " waiting");
 	message_say("%s", line.string);

@@ -2,6 +2,7 @@
 #ifndef LIBGMON_BALANCE_H
 #define LIBGMON_BALANCE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* In nanoseconds.  What the last three leave of the first is unexplained. */
@@ -10,6 +11,9 @@ struct balance {
 };
 
 struct balance balance_read(void);
+
+/* Whether most of a run of some length is unexplained, which is worth a line unasked. */
+bool balance_is_poor(void);
 
 /* Print what was recorded, and the balance. */
 void balance_say(void);

@@ -10,6 +10,7 @@
 #include "base/settings.h"
 #include "libgmon/balance.h"
 #include "libgmon/ledger.h"
+#include "libgmon/log.h"
 #include "profil/samples.h"
 
 #define PUT(type, numbers, strings)                                                                \
@@ -52,6 +53,7 @@ static void put_process(enum detail_ending ending, int signal)
 		[PROCESS_SAMPLED_NS] = positive(balance.sampled),
 		[PROCESS_PROFILER_NS] = positive(balance.profiler),
 		[PROCESS_PAUSED_NS] = positive(balance.paused),
+		[PROCESS_HAS_LOG] = settings.sched,
 	};
 	const struct detail_string strings[PROCESS_STRINGS] = {
 		[PROCESS_NAME] = string_of(process_name()),
@@ -188,6 +190,8 @@ void contents_of_detail(struct sink *sink, enum detail_ending ending, int signal
 	put_each(&sample_totals.frames, put_frame);
 	put_each(&sample_totals.stacks, put_samples);
 	put_each(&ledger.thread_arcs, put_arc);
+	detail_flush(&writer);
+	log_copy_into(sink);
 	put_losses();
 	detail_end(&writer);
 }

@@ -37,13 +37,8 @@ static bool sampler_may_differ(void)
 #define WRAP(name, parameters, arguments)                                                          \
 	EXPORT int name parameters                                                                 \
 	{                                                                                          \
-		static __typeof__(name) *_Atomic next;                                             \
-                                                                                                   \
-		if (!next)                                                                         \
-			next = link_next(#name);                                                   \
-                                                                                                   \
 		bool was_stopped = alone_begin(sampler_may_differ());                              \
-		int result = next arguments;                                                       \
+		int result = LINK_NEXT(name) arguments;                                            \
                                                                                                    \
 		alone_end(was_stopped);                                                            \
 		return result;                                                                     \

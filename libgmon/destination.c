@@ -35,9 +35,10 @@ static bool is_directory(const char *path)
 static bool expand(const char *pattern, struct destination *destination)
 {
 	struct text name = TEXT_IN(destination->name);
+	size_t length = parse_trim(&pattern);
 	bool has_pid = false, lacks_rank = false;
 
-	for (const char *next = pattern; *next; next++) {
+	for (const char *next = pattern; next < pattern + length; next++) {
 		if (*next != '%' || *++next == '%') {
 			text_add_bytes(&name, next, 1);
 		} else if (*next == 'p') {

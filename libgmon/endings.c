@@ -18,8 +18,6 @@
 
 #define PATIENCE_NS NS_PER_SECOND
 
-int __cxa_atexit(void (*function)(void *), void *argument, void *owner);
-
 /* Every sanitizer defines this. */
 void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
 
@@ -42,6 +40,13 @@ static void give_way_to_ender(void)
 	lock_release();
 	clock_sleep(PATIENCE_NS);
 	mask_set(previous);
+}
+
+void endings_wait_for_death(void)
+{
+	for (int64_t waited = 0; !ender && waited < PATIENCE_NS / 10; waited += NS_PER_MS)
+		clock_sleep(NS_PER_MS);
+	give_way_to_ender();
 }
 
 static void end(struct occasion occasion)
@@ -105,9 +110,6 @@ void endings_cleanup(void)
 		end_by_exit(false);
 	} else if (is_exiting) {
 		cleanup_is_waiting = true;
-		/* A sanitizer that has found something ends the process from its own destructor. */
-		if (__sanitizer_set_death_callback)
-			session_snapshot();
 	} else if (image.high) {
 		session_end((struct occasion){ .ending = ENDING_EXIT });
 	}
@@ -118,12 +120,13 @@ void endings_expect_cleanup(void)
 	cleanup_is_expected = true;
 }
 
-void endings_note_exit(void)
+void endings_note_exit(void *unused)
 {
+	(void)unused;
 	is_exiting = true;
 }
 
-static void on_quick_exit(void)
+static void on_sudden_exit(void)
 {
 	endings_leave_profile(0);
 }
@@ -133,7 +136,10 @@ void endings_guard(void)
 	static atomic_flag guarding = ATOMIC_FLAG_INIT;
 
 	if (!atomic_flag_test_and_set(&guarding)) {
-		(void)at_quick_exit(on_quick_exit);
+		(void)at_quick_exit(on_sudden_exit);
+		/* A sanitizer that has found something leaves by a raw system call. */
+		if (__sanitizer_set_death_callback)
+			__sanitizer_set_death_callback(on_sudden_exit);
 		fatal_signals_take_over();
 	}
 }
@@ -147,6 +153,8 @@ void endings_before_exec(void)
 	session_hold_snapshots(true);
 	if (!process.is_fork_child || clock_read(CLOCK_PROCESS_CPUTIME_ID) >= STEPPING_STONE_NS)
 		session_write((struct occasion){ .ending = ENDING_EXEC });
+	else
+		session_retract_snapshots();
 }
 
 void endings_after_failed_exec(void)
@@ -158,6 +166,7 @@ void endings_after_failed_exec(void)
 void endings_start_in_child(void)
 {
 	ender = 0;
+	fatal_signals_start_in_child();
 }
 
 EXPORT void _exit(int status)

@@ -8,25 +8,32 @@
 #include "libgmon/endings.h"
 #include "libgmon/session.h"
 
-enum { STANDARD_SIGNALS = 32 };
+enum { SIGNAL_COUNT = 65, FIRST_REAL_TIME = 34 };
 
-static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
-static const int others[] = { SIGABRT, SIGTERM,	  SIGINT,  SIGHUP,  SIGQUIT,
-			      SIGPIPE, SIGALRM,	  SIGUSR1, SIGUSR2, SIGXCPU,
-			      SIGXFSZ, SIGVTALRM, SIGPROF, SIGIO,   SIGPWR };
+#define BIT(signal) ((signal_mask)1 << ((signal)-1))
 
-static _Atomic signal_mask watched;
+#define FAULTS (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGTRAP) | BIT(SIGSYS))
+#define TIMERS (BIT(SIGALRM) | BIT(SIGVTALRM) | BIT(SIGPROF) | BIT(SIGUSR1) | BIT(SIGUSR2))
+#define OTHER_FATAL                                                                                \
+	(TIMERS | BIT(SIGABRT) | BIT(SIGTERM) | BIT(SIGINT) | BIT(SIGHUP) | BIT(SIGQUIT) |         \
+	 BIT(SIGPIPE) | BIT(SIGXCPU) | BIT(SIGXFSZ) | BIT(SIGIO) | BIT(SIGPWR))
+
+/* Those whose handlers are used to preempt coroutines. */
+#define PREEMPTING (TIMERS | BIT(SIGURG) | (MASK_ALL << (FIRST_REAL_TIME - 1)))
+
+static atomic_bool is_watching;
+static _Atomic signal_mask fatal;
 
 /* While one of the handlers below is installed: what the program believes is.  Under the lock. */
-static struct sigaction believed[STANDARD_SIGNALS];
-static void (*_Atomic programs_handler[STANDARD_SIGNALS])(int, siginfo_t *, void *);
+static struct sigaction believed[SIGNAL_COUNT];
+static void (*_Atomic programs_handler[SIGNAL_COUNT])(int, siginfo_t *, void *);
 
 static void watch(int signal);
 
 /* The kernel spares the first process of a pid namespace every signal but its own faults. */
 static bool is_spared(const siginfo_t *info)
 {
-	return sys_pid() == 1 && info->si_code <= 0;
+	return sys_pid() == 1 && (info->si_code <= 0 || !(FAULTS & mask_of(info->si_signo)));
 }
 
 static void on_fatal_signal(int signal, siginfo_t *info, void *context)
@@ -49,20 +56,33 @@ static void on_fatal_signal(int signal, siginfo_t *info, void *context)
 	memcpy(&((ucontext_t *)context)->uc_sigmask, &only_this, sizeof only_this);
 }
 
-/* Stands in for a handler of the program's that the kernel or abort() resets without a word. */
+/* The kernel has reset the handler, keeping its flags: one of which is the runtime's. */
+static void watch_after_reset(int signal)
+{
+	signal_mask previous = lock_enter();
+	int had_info = believed[signal].sa_flags & SA_SIGINFO;
+
+	watch(signal);
+	if (believed[signal].sa_handler == SIG_DFL)
+		believed[signal].sa_flags &= ~SA_SIGINFO | had_info;
+	lock_leave(previous);
+}
+
+/* Stands in for a handler of the program's, where something must be done before or after it. */
 static void on_handled_signal(int signal, siginfo_t *info, void *context)
 {
 	void (*handler)(int, siginfo_t *, void *) = programs_handler[signal];
 	bool may_be_abort =
 		signal == SIGABRT && info->si_code == SI_TKILL && info->si_pid == sys_pid();
+	uintptr_t thread = cpu_thread_pointer();
 
-	if (process_is_profiled()) {
-		signal_mask previous = lock_enter();
-
-		watch(signal);
-		lock_leave(previous);
-	}
+	if (believed[signal].sa_flags & SA_RESETHAND && process_is_profiled())
+		watch_after_reset(signal);
 	handler(signal, info, context);
+	/* Returning on another thread would give it the first one's signal stack. */
+	if (cpu_thread_pointer() != thread)
+		SYS(sigaltstack, NULL, &((ucontext_t *)context)->uc_stack);
+	/* abort() goes on to reset the action, unseen, and to raise the signal again. */
 	if (may_be_abort)
 		session_write((struct occasion){ .ending = ENDING_SIGNAL, .signal = SIGABRT });
 }
@@ -78,14 +98,16 @@ static void watch(int signal)
 	struct sigaction action = { 0 };
 
 	if (link_libc()->sigaction(signal, NULL, &action) != 0 || is_ours(&action) ||
-	    action.sa_handler == SIG_IGN)
+	    action.sa_handler == SIG_IGN ||
+	    (action.sa_handler == SIG_DFL && !(fatal & mask_of(signal))))
 		return;
 	believed[signal] = action;
 	if (action.sa_handler == SIG_DFL) {
 		action.sa_sigaction = on_fatal_signal;
 		action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
 		sigfillset(&action.sa_mask);
-	} else if (action.sa_flags & SA_RESETHAND || signal == SIGABRT) {
+	} else if ((action.sa_flags & SA_RESETHAND && fatal & mask_of(signal)) ||
+		   mask_of(signal) & (PREEMPTING | BIT(SIGABRT))) {
 		programs_handler[signal] = action.sa_sigaction;
 		action.sa_sigaction = on_handled_signal;
 		action.sa_flags |= SA_SIGINFO;
@@ -95,11 +117,21 @@ static void watch(int signal)
 	link_libc()->sigaction(signal, &action, NULL);
 }
 
-static void watch_all(const int *signals, size_t count)
+static void watch_fatal(void)
 {
-	for (size_t i = 0; i < count; i++) {
-		watched |= mask_of(signals[i]);
-		watch(signals[i]);
+	/* A handler would let the others interrupt a process that they cannot otherwise reach. */
+	signal_mask before = fatal, now = process.pid == 1 ? FAULTS : FAULTS | OTHER_FATAL;
+
+	fatal = now;
+	for (int signal = 1; signal < FIRST_REAL_TIME; signal++) {
+		struct sigaction action = { 0 };
+
+		if (now & ~before & mask_of(signal))
+			watch(signal);
+		else if (before & ~now & mask_of(signal) &&
+			 link_libc()->sigaction(signal, NULL, &action) == 0 &&
+			 action.sa_sigaction == on_fatal_signal)
+			link_libc()->sigaction(signal, &believed[signal], NULL);
 	}
 }
 
@@ -109,16 +141,41 @@ void fatal_signals_take_over(void)
 
 	signal_mask previous = lock_enter();
 
-	watch_all(faults, COUNT_OF(faults));
-	/* A handler would let them interrupt a process that they cannot otherwise reach. */
-	if (process.pid != 1)
-		watch_all(others, COUNT_OF(others));
+	is_watching = true;
+	watch_fatal();
 	lock_leave(previous);
+}
+
+void fatal_signals_start_in_child(void)
+{
+	if (is_watching)
+		watch_fatal();
+}
+
+/*
+ * A fatal signal to one's own process used to end it before kill() returned.  Now another thread
+ * may be handling it, and the caller must not run on and exit with some other status meanwhile.
+ */
+EXPORT int kill(pid_t target, int signal)
+{
+	struct sigaction action = { 0 };
+	signal_mask blocked = 0;
+	long result = SYS(kill, target, signal);
+
+	if (result == 0 && signal > 0 && fatal & mask_of(signal) && process_is_profiled() &&
+	    process.pid != 1 &&
+	    (target == process.pid || target == 0 || target == -SYS(getpgid, 0)) &&
+	    SYS(rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked) == 0 &&
+	    !(blocked & mask_of(signal)) && link_libc()->sigaction(signal, NULL, &action) == 0 &&
+	    action.sa_sigaction == on_fatal_signal)
+		endings_wait_for_death();
+	return sys_to_errno(result);
 }
 
 int fatal_signals_action(int signal, const struct sigaction *action, struct sigaction *previous)
 {
-	if (signal <= 0 || signal >= STANDARD_SIGNALS || !(watched & mask_of(signal)))
+	if (signal <= 0 || signal >= SIGNAL_COUNT || !is_watching ||
+	    !((FAULTS | OTHER_FATAL | PREEMPTING) & mask_of(signal)))
 		return link_libc()->sigaction(signal, action, previous);
 
 	/* The child of a vfork() has actions of its own, and must leave its parent's notes alone.

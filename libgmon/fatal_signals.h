@@ -8,6 +8,7 @@
 #include <signal.h>
 
 void fatal_signals_take_over(void);
+void fatal_signals_start_in_child(void);
 
 /* sigaction(), as the program should see it.  Signal-safe. */
 int fatal_signals_action(int signal, const struct sigaction *action, struct sigaction *previous);

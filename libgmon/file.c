@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/process.h"
+#include "base/procfs.h"
 #include "base/random.h"
 #include "base/text.h"
 
@@ -16,6 +17,7 @@ int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...
 
 static struct {
 	struct sink sink;
+	int here; /* the working directory, which another thread may change meanwhile */
 	int fd;
 	bool can_seek;
 } out;
@@ -81,9 +83,14 @@ static int write_stream(struct file *file)
 	return fill_and_close(file, fd, false);
 }
 
-static bool is_last_written(const struct file *file, const struct stat *status)
+static bool look_at(const char *path, struct stat *status)
 {
-	const struct stat *ours = &file->last_written;
+	*status = (struct stat){ 0 };
+	return SYS(newfstatat, out.here, path, status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+bool file_is_same(const struct stat *ours, const struct stat *status)
+{
 
 	return status->st_ino == ours->st_ino && status->st_dev == ours->st_dev &&
 	       status->st_mtim.tv_sec == ours->st_mtim.tv_sec &&
@@ -92,7 +99,7 @@ static bool is_last_written(const struct file *file, const struct stat *status)
 
 static int rename_with(const char *from, const char *to, unsigned flags)
 {
-	return (int)SYS(renameat2, AT_FDCWD, from, AT_FDCWD, to, flags);
+	return (int)SYS(renameat2, out.here, from, out.here, to, flags);
 }
 
 static int rename_unless_taken(const char *from, const char *to)
@@ -102,9 +109,9 @@ static int rename_unless_taken(const char *from, const char *to)
 	if (result != -EINVAL && result != -ENOSYS)
 		return result;
 	/* NFS lacks that flag but has links.  With neither, the caller's look must do. */
-	result = (int)SYS(linkat, AT_FDCWD, from, AT_FDCWD, to, 0);
+	result = (int)SYS(linkat, out.here, from, out.here, to, 0);
 	if (result == 0)
-		SYS(unlinkat, AT_FDCWD, from, 0);
+		SYS(unlinkat, out.here, from, 0);
 	return result == 0 || result == -EEXIST ? result : rename_with(from, to, 0);
 }
 
@@ -131,9 +138,9 @@ static int put_in_place(struct file *file, const char *temporary, const char *na
 		if (!set_path(file, name, suffix))
 			return -ENAMETOOLONG;
 
-		bool exists = sys_stat(file->path, &there, AT_SYMLINK_NOFOLLOW) == 0;
+		bool exists = look_at(file->path, &there);
 
-		if (if_taken == REPLACE || (exists && is_last_written(file, &there)))
+		if (if_taken == REPLACE || (exists && file_is_same(&file->last_written, &there)))
 			return rename_with(temporary, file->path, 0);
 		if (!exists)
 			result = rename_unless_taken(temporary, file->path);
@@ -145,10 +152,11 @@ struct request {
 	struct file *file;
 	const char *name;
 	enum if_taken if_taken;
+	bool is_private; /* the descriptor table is */
 	int result;
 };
 
-static int write_regular(const struct request *request)
+static int write_and_rename(const struct request *request)
 {
 	char buffer[PATH_MAX];
 	struct text temporary = TEXT_IN(buffer);
@@ -160,19 +168,36 @@ static int write_regular(const struct request *request)
 	if (temporary.cut_short)
 		return -ENAMETOOLONG;
 
-	int fd = sys_open(buffer, O_WRONLY | O_CREAT | O_EXCL);
+	int fd = (int)SYS(openat, out.here, buffer, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	int result = -EMFILE;
 
 	if (fd < 0)
 		return fd;
-
-	int result = fill_and_close(file, fd, true);
+	/* With standard output closed, what other threads print would land in the profile. */
+	if (fd <= STDERR_FILENO && !request->is_private && procfs_thread_count() > 1)
+		SYS(close, fd);
+	else
+		result = fill_and_close(file, fd, true);
 
 	if (result == 0)
 		result = put_in_place(file, buffer, request->name, request->if_taken);
 	if (result == 0)
-		sys_stat(file->path, &file->last_written, AT_SYMLINK_NOFOLLOW);
+		look_at(file->path, &file->last_written);
 	else
-		SYS(unlinkat, AT_FDCWD, buffer, 0);
+		SYS(unlinkat, out.here, buffer, 0);
+	return result;
+}
+
+static int write_regular(const struct request *request)
+{
+	int here = request->file->path[0] == '/' ? -1 : sys_open(".", O_PATH | O_DIRECTORY);
+
+	out.here = here >= 0 ? here : AT_FDCWD;
+
+	int result = write_and_rename(request);
+
+	if (here >= 0)
+		SYS(close, here);
 	return result;
 }
 
@@ -180,7 +205,9 @@ static int write_with_spare_descriptor(void *argument)
 {
 	struct request *request = argument;
 
-	SYS(close, 0);
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		SYS(close, fd);
+	request->is_private = true;
 	request->result = write_regular(request);
 	return 0;
 }
@@ -197,7 +224,7 @@ static void write_from_private_table(struct request *request)
 
 int file_write(struct file *file, const char *name, enum if_taken if_taken)
 {
-	struct request request = { file, name, if_taken, 0 };
+	struct request request = { .file = file, .name = name, .if_taken = if_taken };
 
 	if (!set_path(file, name, 0))
 		return -ENAMETOOLONG;

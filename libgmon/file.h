@@ -25,6 +25,9 @@ int file_write(struct file *file, const char *name, enum if_taken if_taken);
 /* Whether PATH is a device or a pipe, which is written to and never replaced. */
 bool file_is_stream(const char *path);
 
+/* Whether STATUS is of the file that OURS was taken from, unchanged. */
+bool file_is_same(const struct stat *ours, const struct stat *status);
+
 /* Create DIRECTORY and its parents, as far as possible. */
 void file_make_directory(const char *directory);
 

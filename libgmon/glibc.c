@@ -69,7 +69,7 @@ EXPORT int __profile_frequency(void)
 	return BUFFERS_RATE;
 }
 
-static int set_buffers(const struct prof *regions, size_t count, bool wide_counters)
+static int set_buffers(const struct prof *regions, size_t count, enum buffers_kind kind)
 {
 	if (count > 0)
 		runtime_start();
@@ -81,7 +81,7 @@ static int set_buffers(const struct prof *regions, size_t count, bool wide_count
 	/* What is still in the rings belongs to the buffers that were set when it was sampled. */
 	samples_collect();
 
-	bool is_set = buffers_set(regions, count, wide_counters);
+	bool is_set = buffers_set(regions, count, kind);
 
 	if (count == 0 && !session_is_running())
 		losses_say();
@@ -92,7 +92,8 @@ static int set_buffers(const struct prof *regions, size_t count, bool wide_count
 /* Not defined as profil(), whose declaration lets the compiler take the buffer to be non-null. */
 static int profil_or_stop(unsigned short *buffer, size_t size, size_t offset, unsigned scale)
 {
-	return set_buffers(&(struct prof){ buffer, size, offset, scale }, buffer != NULL, false);
+	return set_buffers(&(struct prof){ buffer, size, offset, scale }, buffer != NULL,
+			   BUFFERS_PROFIL);
 }
 
 EXPORT __typeof__(profil_or_stop) profil __attribute__((alias("profil_or_stop")));
@@ -101,5 +102,6 @@ EXPORT int sprofil(struct prof *regions, int count, struct timeval *tick, unsign
 {
 	if (tick)
 		*tick = (struct timeval){ .tv_usec = 1000000 / BUFFERS_RATE };
-	return set_buffers(regions, count > 0 ? (size_t)count : 0, flags & PROF_UINT);
+	return set_buffers(regions, count > 0 ? (size_t)count : 0,
+			   flags & PROF_UINT ? BUFFERS_SPROFIL_WIDE : BUFFERS_SPROFIL);
 }

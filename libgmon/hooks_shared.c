@@ -13,34 +13,32 @@
 #include "libgmon/thread_life.h"
 #include "profil/sampler.h"
 
-typedef void procedure(void);
+typedef int main_function(int count, char **arguments, char **environment);
 
-int __libc_start_main(procedure *main, int count, char **arguments, procedure *init,
-		      procedure *fini, procedure *run_destructors, void *stack_end);
+int __libc_start_main(main_function *main, int count, char **arguments, void *init, void *fini,
+		      void *loader_fini, void *stack_end);
 
-static procedure *loaders_destructors;
-
-static void note_exit_then_destruct(void)
+/* gcrt1.o has registered _mcleanup() by now, wherever it did so; so this handler comes first. */
+static int enter_main(int count, char **arguments, char **environment)
 {
-	endings_note_exit();
-	if (loaders_destructors)
-		loaders_destructors();
+	if (process.is_started)
+		__cxa_atexit(endings_note_exit, NULL, NULL);
+	return ((main_function *)link_main)(count, arguments, environment);
 }
 
-EXPORT int __libc_start_main(procedure *main, int count, char **arguments, procedure *init,
-			     procedure *fini, procedure *run_destructors, void *stack_end)
+EXPORT int __libc_start_main(main_function *main, int count, char **arguments, void *init,
+			     void *fini, void *loader_fini, void *stack_end)
 {
-	__typeof__(__libc_start_main) *next = link_next("__libc_start_main");
-
 	link_main = (uintptr_t)main;
-	loaders_destructors = run_destructors;
-	return next(main, count, arguments, init, fini, note_exit_then_destruct, stack_end);
+	return LINK_NEXT(__libc_start_main)(enter_main, count, arguments, init, fini, loader_fini,
+					    stack_end);
 }
 
 static void refresh_on_stack(void *unused)
 {
 	(void)unused;
 	modules_refresh(ledger_collect);
+	ledger_collect();
 }
 
 static void refresh_modules(void)
@@ -56,13 +54,9 @@ static void refresh_modules(void)
 /* Learn the library while it is there, and settle its addresses before another can have them. */
 EXPORT int dlclose(void *library)
 {
-	static __typeof__(dlclose) *_Atomic next;
-
-	if (!next)
-		next = link_next("dlclose");
 	refresh_modules();
 
-	int result = next(library);
+	int result = LINK_NEXT(dlclose)(library);
 
 	refresh_modules();
 	return result;
@@ -71,12 +65,10 @@ EXPORT int dlclose(void *library)
 /* The parent leaves from inside libc, where its _exit() is not seen. */
 EXPORT int daemon(int keeps_directory, int keeps_files)
 {
-	__typeof__(daemon) *next = link_next("daemon");
-
 	session_hold_snapshots(true);
 	session_write((struct occasion){ .ending = ENDING_EXIT });
 
-	int result = next(keeps_directory, keeps_files);
+	int result = LINK_NEXT(daemon)(keeps_directory, keeps_files);
 
 	session_hold_snapshots(false);
 	if (process_is_profiled() && sampler_is_needed())

@@ -6,11 +6,13 @@
 #include "base/losses.h"
 #include "base/modules.h"
 #include "base/settings.h"
+#include "libgmon/log.h"
 #include "mcount/table.h"
 #include "profil/eh_frame.h"
 #include "profil/handler.h"
 #include "profil/sampler.h"
 #include "profil/samples.h"
+#include "profil/sched_log.h"
 
 /* No prologue is longer, so a function's call of the hook is this near its start. */
 enum { LONGEST_PROLOGUE = 160 };
@@ -63,6 +65,8 @@ static void add_arc(void *context, uintptr_t return_address, uintptr_t callee, u
 	if (settings.detail) {
 		struct tally_key arc = { thread->id, modules_place(caller), modules_place(callee) };
 
+		if (place_module(arc.c) == 0)
+			losses_add(LOSS_MODULE_RACE, 1);
 		if (!tally_add(&ledger.thread_arcs, arc, count))
 			losses_add(LOSS_DETAIL, count);
 	}
@@ -123,6 +127,8 @@ void ledger_reset(void)
 	restart_clocks();
 	samples_collect();
 	samples_clear();
+	sched_log_collect();
+	log_clear();
 	ledger_update_threads(false);
 	FOR_EACH_THREAD_SLOT(slot) {
 		arc_table_drain(slot->thread->arcs, ignore_arc, NULL);

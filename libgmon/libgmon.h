@@ -32,6 +32,12 @@ void gmon_reset(void);
 void gmon_pause(void);
 void gmon_resume(void);
 
+/*
+ * Stamp the calling thread's timeline in the scheduler log (GMON_SCHED=1), so that a late result
+ * can be lined up with its cause.  The first 47 bytes of LABEL are copied.  It never blocks.
+ */
+void gmon_mark(const char *label);
+
 #ifdef __cplusplus
 }
 #endif

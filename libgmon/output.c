@@ -7,17 +7,21 @@
 #include "base/losses.h"
 #include "base/message.h"
 #include "base/modules.h"
-#include "base/peek.h"
 #include "base/process.h"
 #include "base/settings.h"
+#include "base/valgrind.h"
 #include "libgmon/balance.h"
 #include "libgmon/contents.h"
 #include "libgmon/destination.h"
 #include "libgmon/ledger.h"
+#include "libgmon/log.h"
+#include "profil/sched_log.h"
 
 struct output {
 	struct file file;
-	bool has_complained; /* about a periodic write, which would otherwise repeat itself */
+	bool has_complained;	 /* about a periodic write, which would otherwise repeat itself */
+	char snapshot[PATH_MAX]; /* the last write, if it was periodic */
+	struct stat snapshot_status;
 };
 
 static const struct occasion *current;
@@ -65,8 +69,8 @@ static bool fall_back(struct file *file, const struct destination *wanted,
 }
 
 /* Write OUTPUT to WANTED; failing that, somewhere else, and say where. */
-static int deliver(struct output *output, const struct destination *wanted,
-		   const struct destination *last_resort)
+static int write_somewhere(struct output *output, const struct destination *wanted,
+			   const struct destination *last_resort)
 {
 	char directory[PATH_MAX], failed_path[PATH_MAX], setting[32];
 	struct file *file = &output->file;
@@ -100,6 +104,34 @@ static int deliver(struct output *output, const struct destination *wanted,
 	return is_elsewhere ? 0 : cause;
 }
 
+static void retract_snapshot(struct output *output)
+{
+	struct stat there;
+
+	if (sys_stat(output->snapshot, &there, AT_SYMLINK_NOFOLLOW) == 0 &&
+	    file_is_same(&output->snapshot_status, &there))
+		SYS(unlinkat, AT_FDCWD, output->snapshot, 0);
+	output->snapshot[0] = '\0';
+}
+
+static int deliver(struct output *output, const struct destination *wanted,
+		   const struct destination *last_resort)
+{
+	char directory[PATH_MAX];
+	int result = write_somewhere(output, wanted, last_resort);
+
+	if (result < 0)
+		return result;
+	/* One that is left where the process was before would be counted twice. */
+	if (!file_is_same(&output->snapshot_status, &output->file.last_written))
+		retract_snapshot(output);
+	output->snapshot[0] = '\0';
+	if (current->is_periodic)
+		joined(output->snapshot, working_directory(directory), output->file.path);
+	output->snapshot_status = output->file.last_written;
+	return 0;
+}
+
 static int write_gmon_out(void)
 {
 	struct destination wanted, last_resort;
@@ -127,7 +159,12 @@ static int write_detail(void)
 	file_make_directory(settings.detail_directory);
 	detail.file.fill = fill_detail;
 	detail.file.extension = DETAIL_SUFFIX;
-	return deliver(&detail, &wanted, &last_resort);
+
+	int result = deliver(&detail, &wanted, &last_resort);
+
+	if (result == 0)
+		log_note_written(&detail.file);
+	return result;
 }
 
 static int write_to_path(const char *path)
@@ -154,8 +191,9 @@ static int write_usual_files(void)
 			message_say("wrote %s", gmon_out.file.path);
 		if (settings.detail && detail_result == 0)
 			message_say("wrote %s", detail.file.path);
-		balance_say();
 	}
+	if (is_ending && (settings.verbose || balance_is_poor()))
+		balance_say();
 	if (is_ending)
 		losses_say();
 	return gmon_out_result ? gmon_out_result : detail_result;
@@ -163,12 +201,13 @@ static int write_usual_files(void)
 
 static void write_on_stack(void *result)
 {
-	peek_hush_valgrind(true);
+	valgrind_hush(true);
 	if (settings.detail)
 		modules_refresh(ledger_collect);
 	ledger_collect();
+	sched_log_collect();
 	*(int *)result = current->path ? write_to_path(current->path) : write_usual_files();
-	peek_hush_valgrind(false);
+	valgrind_hush(false);
 }
 
 int output_write(const struct occasion *occasion)
@@ -181,8 +220,16 @@ int output_write(const struct occasion *occasion)
 	return result;
 }
 
+void output_retract_snapshots(void)
+{
+	retract_snapshot(&gmon_out);
+	retract_snapshot(&detail);
+	log_clear();
+}
+
 void output_start_in_child(void)
 {
+	gmon_out.snapshot[0] = detail.snapshot[0] = '\0';
 	gmon_out.file.last_written = detail.file.last_written = (struct stat){ 0 };
 	gmon_out.has_complained = detail.has_complained = false;
 }

@@ -15,6 +15,9 @@ struct occasion {
 /* Returns 0, or the -errno of a file that could be written nowhere. */
 int output_write(const struct occasion *occasion);
 
+/* Remove the files of the last write, if it was periodic. */
+void output_retract_snapshots(void);
+
 void output_start_in_child(void);
 
 #endif

@@ -13,6 +13,7 @@
 #include "base/settings.h"
 #include "libgmon/endings.h"
 #include "libgmon/ledger.h"
+#include "libgmon/log.h"
 #include "libgmon/output.h"
 #include "libgmon/session.h"
 #include "libgmon/thread_life.h"
@@ -21,15 +22,24 @@
 #include "profil/buffers.h"
 #include "profil/eh_frame.h"
 #include "profil/handler.h"
+#include "profil/rhythm.h"
 #include "profil/ring.h"
 #include "profil/round.h"
 #include "profil/sampler.h"
 #include "profil/samples.h"
+#include "profil/sched_log.h"
+
+static void welcome_thread(struct thread *thread, bool is_caller)
+{
+	sched_log_begin_thread(thread, is_caller);
+	handler_begin_thread(thread, is_caller);
+}
 
 static void retire_thread(struct thread *thread)
 {
 	handler_end_thread(thread);
 	ledger_close_thread(thread);
+	sched_log_end_thread(thread);
 	thread->arcs = arc_table_recycle(thread->arcs);
 }
 
@@ -40,7 +50,7 @@ static void destroy_thread(struct thread *thread)
 
 static struct thread_hooks thread_hooks = {
 	.sampling_size = sizeof(struct sampling),
-	.arrive = handler_begin_thread,
+	.arrive = welcome_thread,
 	.retire = retire_thread,
 	.destroy = destroy_thread,
 };
@@ -48,7 +58,7 @@ static struct thread_hooks thread_hooks = {
 static const struct sampler_hooks sampler_hooks = {
 	.pause_counting = mcount_pause_thread,
 	.resume_counting = mcount_resume_thread,
-	.snapshot = session_snapshot,
+
 };
 
 static void seed_phases(void)
@@ -75,6 +85,10 @@ static void start_in_child(void)
 	if (settings.detail)
 		modules_start_in_child(whole);
 	ledger_start_in_child(whole);
+	rhythm_start_in_child();
+	log_start_in_child();
+	sched_log_start_in_child();
+	round_start(ledger_collect, session_snapshot);
 	threads_start_in_child();
 	thread_life_start_in_child();
 	output_start_in_child();
@@ -110,6 +124,7 @@ static void start_once(void)
 	int saved_errno = errno;
 	signal_mask previous = lock_enter();
 
+	message_start();
 	process_start();
 	seed_phases();
 	settings_read();
@@ -120,14 +135,15 @@ static void start_once(void)
 
 	layout_find(0, &image.object);
 	pthread_atfork(NULL, NULL, start_in_child);
-	sampler_prepare(&sampler_hooks);
-	thread_life_start();
+	thread_life_start(&sampler_hooks);
 
 	previous = lock_enter();
 	handler_install();
 	if (settings.detail)
 		start_module_map();
-	round_start(ledger_collect);
+	if (settings.sched)
+		sched_log_start(log_add);
+	round_start(ledger_collect, session_snapshot);
 	process.is_started = true;
 	lock_leave(previous);
 	if (!threads_self())

@@ -133,3 +133,13 @@ void session_hold_snapshots(bool held)
 	/* By pid, so that a child forked meanwhile does not inherit the hold. */
 	snapshots_held_in = held ? process.pid : 0;
 }
+
+void session_retract_snapshots(void)
+{
+	signal_mask previous;
+
+	if (enter(&previous)) {
+		output_retract_snapshots();
+		lock_leave(previous);
+	}
+}

@@ -32,4 +32,7 @@ int session_dump(const char *path);
 void session_snapshot(void);
 void session_hold_snapshots(bool held);
 
+/* Remove what the periodic writes have left. */
+void session_retract_snapshots(void);
+
 #endif

@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "base/threads.h"
 #include "profil/sampler.h"
+#include "profil/sched_log.h"
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -32,6 +33,7 @@ static void on_thread_exit(void *unused)
 		threads_update_usage(thread_self);
 		lock_acquire();
 		threads_announce_exit(thread_self);
+		sched_log_collect_thread(thread_self);
 		lock_leave(previous);
 	}
 	drop_keeper();
@@ -49,10 +51,14 @@ void thread_life_start_sampler(void)
 	drop_keeper();
 }
 
-void thread_life_start(void)
+void thread_life_start(const struct sampler_hooks *hooks)
 {
+	/* Started from a plug-in, say: the main thread keeps the sampler, but will not stop it. */
+	bool main_is_silent = sys_tid() != process.pid;
+
+	sampler_prepare(hooks, main_is_silent);
 	has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
-	keepers = hook_exit() + 1;
+	keepers = hook_exit() + main_is_silent + 1;
 	/* Even if it must stop at once: this is also what makes glibc claim the sampling signal. */
 	sampler_start();
 	drop_keeper();

@@ -6,8 +6,10 @@
 #ifndef LIBGMON_THREAD_LIFE_H
 #define LIBGMON_THREAD_LIFE_H
 
+#include "profil/sampler.h"
+
 /* Count the calling thread among those, and start the sampler. */
-void thread_life_start(void);
+void thread_life_start(const struct sampler_hooks *hooks);
 void thread_life_start_in_child(void);
 
 /* Start the sampler, unless no thread is left that would stop it. */

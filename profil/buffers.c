@@ -11,20 +11,22 @@ enum { SCALE_ONE = 65536, OVERFLOW_SCALE = 2 };
 
 static struct vector regions;
 static size_t counter_size;
+static bool is_sprofil;
 
 /* The time that the current tick has had, and how far into it the PC is taken. */
 static int64_t tick_filled_ns, tick_pick_ns;
 
-bool buffers_set(const struct prof *given, size_t count, bool wide_counters)
+bool buffers_set(const struct prof *given, size_t count, enum buffers_kind kind)
 {
 	regions.count = 0;
-	counter_size = wide_counters ? sizeof(uint32_t) : sizeof(uint16_t);
+	is_sprofil = kind != BUFFERS_PROFIL;
+	counter_size = kind == BUFFERS_SPROFIL_WIDE ? sizeof(uint32_t) : sizeof(uint16_t);
 	return count == 0 || vector_append(&regions, sizeof *given, given, count);
 }
 
 static bool is_overflow_bin(const struct prof *region)
 {
-	return region->pr_off == 0 && region->pr_scale == OVERFLOW_SCALE;
+	return is_sprofil && region->pr_off == 0 && region->pr_scale == OVERFLOW_SCALE;
 }
 
 /* REGION's counter for PC, or NULL. */
@@ -38,21 +40,27 @@ static void *counter_in(const struct prof *region, uintptr_t pc)
 	return (char *)region->pr_base + scaled / SCALE_ONE * counter_size;
 }
 
-/* Where regions overlap, the first wins. */
+/* Where regions overlap, the one that covers the least code wins. */
 static void *counter_for(uintptr_t pc)
 {
-	void *overflow = NULL;
+	void *overflow = NULL, *best = NULL;
+	uint64_t narrowest = UINT64_MAX;
 
 	for (size_t i = 0; i < regions.count; i++) {
 		const struct prof *region = (const struct prof *)regions.items + i;
 		void *counter = counter_in(region, is_overflow_bin(region) ? 0 : pc);
+		uint64_t width =
+			region->pr_size * SCALE_ONE / (region->pr_scale ? region->pr_scale : 1);
 
-		if (is_overflow_bin(region))
+		if (is_overflow_bin(region)) {
 			overflow = counter;
-		else if (counter)
-			return counter;
+		} else if (counter && width < narrowest &&
+			   (!is_sprofil || region->pr_scale >= OVERFLOW_SCALE)) {
+			best = counter;
+			narrowest = width;
+		}
 	}
-	return overflow;
+	return best ? best : overflow;
 }
 
 static void count_tick(void *counter)

@@ -9,8 +9,11 @@
 /* Ticks per second.  It is glibc's rate, which programs take for granted. */
 enum { BUFFERS_RATE = 100 };
 
+/* sprofil() knows an overflow bin, and scales that turn a region off. */
+enum buffers_kind { BUFFERS_PROFIL, BUFFERS_SPROFIL, BUFFERS_SPROFIL_WIDE };
+
 /* Count in COUNT REGIONS from now on, or nowhere if that is 0.  False if memory ran out. */
-bool buffers_set(const struct prof *regions, size_t count, bool wide_counters);
+bool buffers_set(const struct prof *regions, size_t count, enum buffers_kind kind);
 
 /* Count NS of CPU time spent at PC. */
 void buffers_add(uintptr_t pc, int64_t ns);

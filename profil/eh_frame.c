@@ -158,7 +158,7 @@ static bool read_at(int fd, void *to, size_t size, uint64_t offset)
 }
 
 /* Section headers are not loaded, so they come from the file. */
-static bool find_section(int fd, ElfW(Shdr) * section)
+static bool find_section(int fd, ElfW(Shdr) *section)
 {
 	static const char wanted[] = ".eh_frame";
 	char name[sizeof wanted];

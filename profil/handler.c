@@ -1,11 +1,14 @@
 #include "profil/handler.h"
 
+#include <sys/resource.h>
+
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/losses.h"
 #include "base/random.h"
 #include "base/settings.h"
 #include "base/stacks.h"
+#include "base/valgrind.h"
 #include "profil/perf_source.h"
 #include "profil/ring.h"
 #include "profil/round.h"
@@ -49,6 +52,15 @@ static void read_tick_clocks(struct reading *reading, pid_t tid)
 	reading->ticks_ns = clock_read_thread(tid, THREAD_TICKS);
 }
 
+static void read_for_timer(struct reading *reading)
+{
+	struct rusage usage = { 0 };
+
+	read_tick_clocks(reading, 0);
+	SYS(getrusage, RUSAGE_THREAD, &usage);
+	reading->sleeps = usage.ru_nvcsw;
+}
+
 static void take_sample(void *argument)
 {
 	const struct interruption *interruption = argument;
@@ -61,26 +73,27 @@ static void take_sample(void *argument)
 	struct unwind unwind;
 	struct trace trace;
 
-	peek_hush_valgrind(true);
+	valgrind_hush(true);
 	unwind_start_at_signal(&unwind, interruption->context);
 	reading.in_profiler = trace_is_profiler(&unwind.view.peek, reading.pc);
 	if (reading.from_perf)
 		perf_source_note_signal(thread);
 	else
-		read_tick_clocks(&reading, 0);
+		read_for_timer(&reading);
 
 	uint32_t samples = scales_weigh(scales, &reading);
 
 	if (samples) {
 		trace_take(&trace, &unwind, thread->paused);
+		trace.taken_at = settings.sched ? clock_now() : 0;
 		leave_in_ring(thread, &trace, samples);
 	}
 	/* A thread that will not announce its end has only this to be remembered by. */
 	if (settings.detail && thread->watched && !reading.from_perf)
 		usage_update_own(&thread->latest);
-	thread->latest.cpu_ns = reading.cpu_ns;
+	thread->latest.cpu_ns = thread->sampling->last_signal_cpu_ns = reading.cpu_ns;
 	round_run_if_no_sampler();
-	peek_hush_valgrind(false);
+	valgrind_hush(false);
 
 	int64_t left = clock_read_thread(0, THREAD_CPU);
 
@@ -102,10 +115,16 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 	}
 	if (!interruption.thread)
 		return;
+
+	stack_t ours = stacks_signal_stack(interruption.thread);
+
 	/* An adopted thread has no signal stack yet.  Returning from here installs this one. */
 	if (interruption.context->uc_stack.ss_size == 0)
-		interruption.context->uc_stack = stacks_signal_stack(interruption.thread);
-	cpu_call_on_stack(take_sample, &interruption, stacks_work_top(interruption.thread));
+		interruption.context->uc_stack = ours;
+	if ((uintptr_t)context - (uintptr_t)ours.ss_sp < ours.ss_size)
+		take_sample(&interruption);
+	else
+		cpu_call_on_stack(take_sample, &interruption, stacks_work_top(interruption.thread));
 }
 
 void handler_install(void)
@@ -135,6 +154,7 @@ void handler_begin_thread(struct thread *thread, bool is_caller)
 		if (reading.cpu_ns)
 			read_tick_clocks(&reading, thread->tid);
 		scales_start(&sampling->scales, &reading, random_next());
+		sampling->last_signal_cpu_ns = reading.cpu_ns;
 		sampling->has_begun = true;
 		timer_source_start(thread);
 	}

@@ -18,6 +18,8 @@
  */
 enum { LEAST_QUEUE_ROOM = 8192, MOST_UNHEARD = 512 };
 
+static atomic_bool is_in_use;
+
 static size_t ring_bytes(void)
 {
 	return 2 * process.page_size;
@@ -46,7 +48,13 @@ static long open_event(pid_t tid, uint64_t period, bool fires_once)
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
 	};
-	long fd = SYS(perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	struct rlimit queue = { 0 };
+
+	SYS(prlimit64, 0, RLIMIT_SIGPENDING, NULL, &queue);
+	if (queue.rlim_cur < LEAST_QUEUE_ROOM)
+		return -EAGAIN;
+
+	long fd = SYS(perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
 	if (fd < 0)
 		return fd;
@@ -62,27 +70,43 @@ static long open_event(pid_t tid, uint64_t period, bool fires_once)
 	return result;
 }
 
-static void start_event(struct thread *thread, uint64_t period, bool is_first)
+/* Returns 0 or -errno. */
+static int start_event(struct thread *thread, uint64_t period, bool is_first)
 {
-	long ring = open_event(thread->tid, period, is_first);
-
 	thread->sampling->perf_is_first_period = is_first;
 	thread->sampling->perf_signals = 0;
+
+	long ring = open_event(thread->tid, period, is_first);
+
 	if (ring < 0)
-		losses_add_failure(LOSS_THREAD_PERF, (int)ring);
-	else
-		thread->sampling->perf_ring = (void *)ring;
+		return (int)ring;
+	thread->sampling->perf_ring = (void *)ring;
+	is_in_use = true;
+	return 0;
+}
+
+static void start_own_event(struct thread *thread, uint64_t period, bool is_first)
+{
+	int result = start_event(thread, period, is_first);
+
+	if (result < 0)
+		losses_add_failure(LOSS_THREAD_PERF, result);
 }
 
 void perf_source_start(struct thread *thread)
 {
-	struct rlimit queue = { 0 };
+	/* A random first period gives a thread shorter than a period its fair chance. */
+	start_own_event(thread, 1 + random_next() % (uint64_t)settings.period_ns, true);
+}
 
-	SYS(prlimit64, 0, RLIMIT_SIGPENDING, NULL, &queue);
-	if (queue.rlim_cur < LEAST_QUEUE_ROOM)
-		losses_add_failure(LOSS_THREAD_PERF, -EAGAIN);
-	else /* A random first period gives a thread shorter than a period its fair chance. */
-		start_event(thread, 1 + random_next() % (uint64_t)settings.period_ns, true);
+bool perf_source_start_for(struct thread *thread)
+{
+	return start_event(thread, (uint64_t)settings.period_ns, false) == 0;
+}
+
+bool perf_source_is_in_use(void)
+{
+	return is_in_use;
 }
 
 void perf_source_note_signal(struct thread *thread)
@@ -92,7 +116,7 @@ void perf_source_note_signal(struct thread *thread)
 		lock_acquire();
 		perf_source_stop(thread);
 		lock_release();
-		start_event(thread, (uint64_t)settings.period_ns, false);
+		start_own_event(thread, (uint64_t)settings.period_ns, false);
 	}
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/settings.h"
 
-/* A trace is one word of samples, kind and depth, and then its addresses. */
+/* A trace is one word of samples, kind and depth, one of time, and then its addresses. */
 enum { SAMPLES_SHIFT = 32, KIND_SHIFT = 16 };
 
 static uint32_t ring_words(void)
@@ -22,10 +22,11 @@ bool ring_put(struct sampling *sampling, const struct trace *trace, uint32_t sam
 	/* Pairs with the release in ring_take(). */
 	uint32_t tail = atomic_load_explicit(&sampling->ring_tail, memory_order_acquire);
 
-	if (head - tail + 1 + trace->depth > ring_words())
+	if (head - tail + 2 + trace->depth > ring_words())
 		return false;
 	sampling->ring[head++ & mask] = (uintptr_t)samples << SAMPLES_SHIFT |
 					(uintptr_t)trace->kind << KIND_SHIFT | trace->depth;
+	sampling->ring[head++ & mask] = (uintptr_t)trace->taken_at;
 	for (size_t i = 0; i < trace->depth; i++)
 		sampling->ring[head++ & mask] = trace->addresses[i];
 	/* Pairs with the load in ring_take(). */
@@ -45,6 +46,7 @@ uint32_t ring_take(struct sampling *sampling, struct trace *trace)
 
 	trace->kind = (uint16_t)(header >> KIND_SHIFT);
 	trace->depth = (uint16_t)header;
+	trace->taken_at = (int64_t)sampling->ring[tail++ & mask];
 	for (size_t i = 0; i < trace->depth; i++)
 		trace->addresses[i] = sampling->ring[tail++ & mask];
 	atomic_store_explicit(&sampling->ring_tail, tail, memory_order_release);

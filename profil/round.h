@@ -13,8 +13,14 @@
 
 #define ROUND_NS (10 * NS_PER_MS)
 
-/* Allow rounds.  SETTLE is as for modules_refresh(). */
-void round_start(void (*settle)(void));
+/* Allow rounds.  SETTLE is as for modules_refresh().  SNAPSHOT takes the lock itself. */
+void round_start(void (*settle)(void), void (*snapshot)(void));
+
+/* How long the sampler may sleep from NOW. */
+int64_t round_time_to_next(int64_t now);
+
+/* Call without the lock. */
+void round_snapshot_if_due(void);
 
 /* Say whether a sampler exists, from before its creation until after its end. */
 void round_expect_sampler(bool expected);

@@ -9,13 +9,14 @@
 #include "base/lock.h"
 #include "base/losses.h"
 #include "base/message.h"
-#include "base/peek.h"
 #include "base/process.h"
 #include "base/procfs.h"
 #include "base/random.h"
 #include "base/settings.h"
+#include "base/valgrind.h"
 #include "profil/round.h"
 #include "profil/sampling.h"
+#include "profil/sched_log.h"
 #include "profil/waits.h"
 
 enum state { STOPPED, CHANGING, RUNNING, STOPPING };
@@ -33,10 +34,11 @@ static size_t stack_size;
 static atomic_int state;
 static _Atomic pid_t tid;
 static _Atomic int64_t ended_samplers_ns;
-static atomic_bool last_start_failed;
+static atomic_bool last_start_failed, is_banished;
+static bool may_be_last;
 
 struct schedule {
-	int64_t last_round, next_snapshot, next_alone_check;
+	int64_t last_round, next_alone_check;
 };
 
 /* Threads that leave by a raw system call stop nothing, and must not leave the sampler behind. */
@@ -51,7 +53,7 @@ static bool is_all_that_is_left(void)
 
 static int64_t time_to_sleep(const struct schedule *schedule)
 {
-	int64_t now = clock_now(), span = ROUND_NS;
+	int64_t now = clock_now(), span = round_time_to_next(now);
 
 	if (settings.wall_clock) {
 		int64_t busy = now - schedule->last_round;
@@ -62,10 +64,8 @@ static int64_t time_to_sleep(const struct schedule *schedule)
 		if (span < 4 * busy)
 			span = 4 * busy;
 		/* At random, so as not to fall in step with a periodic thread. */
-		span = span / 2 + (int64_t)(random_next() % (uint64_t)span);
+		span = span / 2 + (int64_t)(random_next() % (uint64_t)(span + 1));
 	}
-	if (settings.interval_ns && schedule->next_snapshot - now < span)
-		span = schedule->next_snapshot > now ? schedule->next_snapshot - now : 0;
 	return span;
 }
 
@@ -81,15 +81,7 @@ static bool tick(struct schedule *schedule)
 
 	round_run(tid);
 	lock_leave(previous);
-	if (settings.interval_ns && now >= schedule->next_snapshot) {
-		hooks->snapshot();
-
-		/* However slow the disk, leave the lock free for at least half of the time. */
-		int64_t took = clock_now() - now;
-
-		schedule->next_snapshot =
-			now + (settings.interval_ns > 2 * took ? settings.interval_ns : 2 * took);
-	}
+	round_snapshot_if_due();
 	if (now < schedule->next_alone_check)
 		return true;
 	schedule->next_alone_check = now + NS_PER_SECOND / 2;
@@ -99,26 +91,29 @@ static bool tick(struct schedule *schedule)
 static void *run(void *unused)
 {
 	int64_t now = clock_now();
-	struct schedule schedule = { now, now + settings.interval_ns, now + NS_PER_SECOND / 2 };
+	struct schedule schedule = { now, now + NS_PER_SECOND / 2 };
 
 	hooks->pause_counting();
-	peek_hush_valgrind(true);
+	valgrind_hush(true);
 	SYS(prctl, PR_SET_NAME, "gmon-sampler");
 	/* Then its files never take a number that the program expects, or get closed by it. */
-	if (SYS(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
+	if (!may_be_last && SYS(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
 		message_from_private_table();
+	sched_log_begin_sampler();
 	tid = sys_tid();
 	state = RUNNING;
 	do
 		futex_wait(&state, RUNNING, time_to_sleep(&schedule));
 	while (state == RUNNING && tick(&schedule));
+	sched_log_end_sampler();
 	ended_samplers_ns += clock_read_thread(0, THREAD_CPU);
-	peek_hush_valgrind(false);
+	valgrind_hush(false);
 	return unused;
 }
 
-void sampler_prepare(const struct sampler_hooks *sampler_hooks)
+void sampler_prepare(const struct sampler_hooks *sampler_hooks, bool may_be_last_thread)
 {
+	may_be_last = may_be_last_thread;
 	hooks = sampler_hooks;
 	stack_size = STACK_SIZE + layout_tls_size();
 }
@@ -142,7 +137,7 @@ void sampler_start(void)
 {
 	int expected = STOPPED, saved_errno = errno;
 
-	if (state != STOPPED)
+	if (state != STOPPED || is_banished)
 		return;
 
 	/* The new thread inherits the mask. */
@@ -192,9 +187,16 @@ bool sampler_stop(int64_t patience_ns)
 	return false;
 }
 
+void sampler_banish(void)
+{
+	is_banished = true;
+	if (sampler_stop(INT64_MAX) && settings.wall_clock)
+		losses_add_failure(LOSS_SAMPLER, -EPERM);
+}
+
 bool sampler_is_needed(void)
 {
-	return settings.interval_ns || settings.wall_clock || settings.use_perf;
+	return settings.interval_ns || settings.wall_clock || settings.use_perf || settings.sched;
 }
 
 pid_t sampler_tid(void)

@@ -16,17 +16,22 @@ struct sampler_hooks {
 	 * doing. */
 	void (*pause_counting)(void);
 	void (*resume_counting)(void);
-	void (*snapshot)(void);
 };
 
-/* Takes the loader's lock. */
-void sampler_prepare(const struct sampler_hooks *hooks);
+/*
+ * Takes the loader's lock.  If nothing is sure to stop the sampler, it MAY_BE_LAST of the threads
+ * and have to run exit(), so it then shares the program's descriptors.
+ */
+void sampler_prepare(const struct sampler_hooks *hooks, bool may_be_last);
 
 /* Start it unless it runs already.  A failure is counted. */
 void sampler_start(void);
 
 /* Stop it, and wait up to PATIENCE_NS for its kernel thread to go.  Returns whether it ran. */
 bool sampler_stop(int64_t patience_ns);
+
+/* Stop it, and never start it again. */
+void sampler_banish(void);
 
 /* Whether the settings ask for anything that only the sampler can do. */
 bool sampler_is_needed(void);

@@ -5,6 +5,7 @@
 #include "base/modules.h"
 #include "base/settings.h"
 #include "profil/buffers.h"
+#include "profil/events.h"
 #include "profil/ring.h"
 
 struct sample_totals sample_totals;
@@ -59,6 +60,19 @@ void samples_add(const struct thread *thread, struct site site, bool waiting, ui
 		losses_add(LOSS_DETAIL, samples);
 }
 
+static void add_running(const struct thread *thread, const struct trace *trace, uint32_t samples)
+{
+	struct site site = samples_locate(trace);
+
+	samples_add(thread, site, false, samples);
+	if (settings.sched && site.frame)
+		events_put(&(struct event){ .kind = LOGGED_SAMPLE,
+					    .thread = thread->id,
+					    .time = trace->taken_at,
+					    .value_count = 1,
+					    .values = { site.frame } });
+}
+
 void samples_collect_thread(struct thread *thread)
 {
 	static struct trace trace;
@@ -70,7 +84,7 @@ void samples_collect_thread(struct thread *thread)
 		else if (trace.kind == TRACE_PAUSED)
 			sample_totals.paused += samples;
 		else
-			samples_add(thread, samples_locate(&trace), false, samples);
+			add_running(thread, &trace, samples);
 	}
 }
 

@@ -3,6 +3,7 @@
 #define PROFIL_SAMPLING_H
 
 #include "base/threads.h"
+#include "profil/switches.h"
 
 /*
  * The signal that both sources send.  glibc keeps it for setuid(), so the program can neither
@@ -26,6 +27,14 @@ struct scales {
 	int64_t user_ns_since_perf;
 	int64_t perf_handler_left_ns;
 	uintptr_t perf_pc;
+
+	/* Over the last timer signals: by how much each tick misjudged the CPU time, in
+	 * microseconds. */
+	struct rhythm {
+		int64_t last_cpu_ns, sleeps_before;
+		int64_t ticks, error_sum, error_squares;
+	} rhythm;
+	atomic_bool is_in_step; /* with the tick; the sampler reads this */
 };
 
 /* Belongs to the sampler. */
@@ -36,14 +45,24 @@ struct waiting {
 	int64_t credit_ns;
 };
 
+/* For the scheduler log. */
+struct logging {
+	struct switch_ring switches;
+	struct mark_ring *_Atomic marks;
+	atomic_bool is_polled;
+	int64_t polled_cpu_ns;
+};
+
 struct sampling {
-	bool has_begun, has_timer;
+	atomic_bool has_begun, has_timer;
 	int timer;
-	bool perf_is_first_period;
+	bool perf_is_first_period, has_tried_perf;
+	_Atomic int64_t last_signal_cpu_ns;
 	void *_Atomic perf_ring; /* the lock guards what it points to */
 	_Atomic uint64_t perf_signals;
 	struct scales scales;
 	struct waiting waiting;
+	struct logging logging;
 	_Atomic uint32_t ring_head, ring_tail;
 	uintptr_t ring[];
 };

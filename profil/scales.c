@@ -10,6 +10,8 @@ enum {
 	LATE_TICKS = 4,
 };
 
+enum { RHYTHM_TICKS = 256, SIGMAS_SQUARED = 25 };
+
 #define BACK_TO_BACK_NS (20 * NS_PER_US)
 
 void scales_start(struct scales *scales, const struct reading *reading, uint64_t phase)
@@ -18,6 +20,7 @@ void scales_start(struct scales *scales, const struct reading *reading, uint64_t
 		.ticks_seen_ns = reading->ticks_ns,
 		.user_ticks_seen_ns = reading->user_ticks_ns,
 		.started_at_ns = reading->cpu_ns,
+		.rhythm.last_cpu_ns = reading->cpu_ns,
 		/* A random phase keeps rounding fair to threads that live less than a period. */
 		.credit_ns = (int64_t)(phase % (uint64_t)settings.period_ns),
 	};
@@ -33,6 +36,32 @@ static int64_t advance(int64_t *seen, int64_t now)
 }
 
 /*
+ * A thread that wakes at a multiple of the tick's rate is hit at the same point of its loop every
+ * time.  Then the ticks misjudge its CPU time by the same amount each, which chance would not.
+ */
+static void listen_for_rhythm(struct scales *scales, const struct reading *reading, int64_t weight)
+{
+	struct rhythm *rhythm = &scales->rhythm;
+	int64_t error = (reading->cpu_ns - rhythm->last_cpu_ns - weight) / NS_PER_US;
+
+	if (rhythm->ticks % RHYTHM_TICKS == 0 || error > 1000000 || error < -1000000) {
+		*rhythm = (struct rhythm){ reading->cpu_ns, reading->sleeps, .ticks = 1 };
+		return;
+	}
+	rhythm->last_cpu_ns = reading->cpu_ns;
+	rhythm->ticks++;
+	rhythm->error_sum += error;
+	rhythm->error_squares += error * error;
+
+	int64_t noticeable = rhythm->ticks * settings.tick_ns / NS_PER_US / 50;
+
+	if (rhythm->error_sum * rhythm->error_sum > SIGMAS_SQUARED * rhythm->error_squares &&
+	    rhythm->error_sum * rhythm->error_sum > noticeable * noticeable &&
+	    reading->sleeps - rhythm->sleeps_before > rhythm->ticks / 4)
+		scales->is_in_step = true;
+}
+
+/*
  * Each tick that hits the thread stands for a tick of CPU time, however little the thread ran:
  * that is what makes short and bursty threads come out right.  A long system call takes many ticks
  * and one signal, so they are counted on the clocks that only ticks advance.
@@ -45,7 +74,8 @@ static int64_t weigh_timer(struct scales *scales, const struct reading *reading)
 
 	if (all == 0)
 		user = settings.tick_ns;
-	scales->user_ns_since_perf += user;
+	listen_for_rhythm(scales, reading, user + kernel);
+	scales->user_ns_since_perf = reading->has_perf ? scales->user_ns_since_perf + user : 0;
 	if (reading->has_perf &&
 	    scales->user_ns_since_perf <= LATE_TICKS * (settings.tick_ns + settings.period_ns)) {
 		/* A tick that hit the delivery of perf's signal is in that signal's period. */

@@ -12,6 +12,7 @@ struct reading {
 	uintptr_t pc;
 	int64_t cpu_ns;
 	int64_t ticks_ns, user_ticks_ns; /* for a timer signal only */
+	int64_t sleeps;			 /* the same */
 };
 
 /* Begin at the clocks in READING.  PHASE is a random number. */

@@ -5,6 +5,9 @@
 #include "base/settings.h"
 #include "base/stub_mark.h"
 
+/* Bounds the handler's time, even on a stack that loops. */
+enum { LONGEST_WALK = 16384 };
+
 bool trace_is_profiler(struct peek *peek, uintptr_t pc)
 {
 	uint64_t mark = 0;
@@ -25,9 +28,23 @@ static bool step_in_program(struct unwind *unwind, size_t *steps_left)
 	return false;
 }
 
+/* A stack that is too deep keeps both of its ends, with an address of 0 for what is left out. */
+static void append(struct trace *trace, uintptr_t address)
+{
+	enum { QUARTER = DEEPEST_TRACE / 4, HALF = 2 * QUARTER };
+
+	if (trace->depth == DEEPEST_TRACE) {
+		trace->depth -= QUARTER;
+		memcpy(&trace->addresses[HALF], &trace->addresses[trace->depth],
+		       QUARTER * sizeof address);
+		trace->addresses[HALF - 1] = 0;
+	}
+	trace->addresses[trace->depth++] = address;
+}
+
 void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
 {
-	size_t steps_left = DEEPEST_TRACE - 1;
+	size_t steps_left = LONGEST_WALK;
 
 	trace->addresses[0] = unwind->address;
 	trace->depth = 1;
@@ -42,7 +59,7 @@ void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
 	trace->kind = unwind->in_plt_stub ? TRACE_PLT_STUB : TRACE_PROGRAM;
 	if (settings.detail) {
 		while (step_in_program(unwind, &steps_left))
-			trace->addresses[trace->depth++] = unwind->address;
+			append(trace, unwind->address);
 		return;
 	}
 	if (settings.drop_outside ||

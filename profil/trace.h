@@ -15,6 +15,7 @@ enum trace_kind {
 
 struct trace {
 	enum trace_kind kind;
+	int64_t taken_at; /* for the scheduler log */
 	size_t depth;
 	uintptr_t addresses[DEEPEST_TRACE]; /* innermost first */
 };

@@ -19,18 +19,19 @@ static inline long cpu_syscall(long number, long a, long b, long c, long d, long
 	return result;
 }
 
+/* Read afresh each time: a coroutine may have moved to another thread. */
 static inline uintptr_t cpu_thread_pointer(void)
 {
 	uintptr_t pointer;
 
-	__asm__("mov %%fs:0, %0" : "=r"(pointer));
+	__asm__ volatile("mov %%fs:0, %0" : "=r"(pointer));
 	return pointer;
 }
 
 /* Send a client request to valgrind.  On a real CPU the rotations cancel and nothing happens. */
-static inline void cpu_tell_valgrind(uintptr_t request, uintptr_t argument)
+static inline void cpu_tell_valgrind(uintptr_t request, uintptr_t first, uintptr_t second)
 {
-	volatile uintptr_t words[6] = { request, argument };
+	volatile uintptr_t words[6] = { request, first, second };
 	uintptr_t answer = 0;
 
 	__asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi\n\t"

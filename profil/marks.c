@@ -1,0 +1,94 @@
+#include "profil/marks.h"
+
+#include "base/clock.h"
+#include "base/losses.h"
+#include "base/pages.h"
+#include "profil/events.h"
+#include "profil/sampling.h"
+
+enum { RING_MARKS = 8192, LABEL_SIZE = 48 };
+
+struct mark {
+	_Atomic uint64_t number; /* its place in the thread's sequence, plus one; set last */
+	int64_t time;
+	char label[LABEL_SIZE];
+};
+
+/* Pages are touched only as marks reach them. */
+struct mark_ring {
+	_Atomic uint64_t head;
+	_Alignas(64) _Atomic uint64_t tail;
+	_Alignas(64) struct mark marks[RING_MARKS];
+};
+
+void marks_open(struct thread *thread)
+{
+	thread->sampling->logging.marks = pages_map(sizeof(struct mark_ring));
+}
+
+/* Atomic, because a signal handler may make a mark in the middle of this one. */
+static bool reserve(struct mark_ring *ring, uint64_t *place)
+{
+	*place = ring->head;
+	do {
+		if (*place - ring->tail >= RING_MARKS)
+			return false;
+	} while (!atomic_compare_exchange_weak(&ring->head, place, *place + 1));
+	return true;
+}
+
+void marks_put(struct thread *thread, const char *label)
+{
+	struct mark_ring *ring = thread ? thread->sampling->logging.marks : NULL;
+	struct timespec now;
+	uint64_t place;
+	size_t length = 0;
+
+	if (!ring || !reserve(ring, &place)) {
+		losses_add(LOSS_MARKS, 1);
+		return;
+	}
+
+	struct mark *mark = &ring->marks[place % RING_MARKS];
+
+	/* libc's, which needs no system call. */
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	mark->time = now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	for (; length < LABEL_SIZE - 1 && label[length]; length++)
+		mark->label[length] = label[length];
+	mark->label[length] = '\0';
+	/* Pairs with the load in marks_collect(). */
+	atomic_store_explicit(&mark->number, place + 1, memory_order_release);
+}
+
+bool marks_collect(struct thread *thread)
+{
+	struct mark_ring *ring = thread->sampling->logging.marks;
+
+	if (!ring)
+		return false;
+
+	uint64_t head = ring->head, first = ring->tail, tail = first;
+
+	for (; tail < head; tail++) {
+		const struct mark *mark = &ring->marks[tail % RING_MARKS];
+
+		if (mark->number == tail + 1)
+			events_put(&(struct event){ .kind = LOGGED_MARK,
+						    .thread = thread->id,
+						    .time = mark->time,
+						    .text = mark->label });
+		else if (head - tail < RING_MARKS / 2)
+			break;
+		else /* A handler jumped out of it, so it will never be finished. */
+			losses_add(LOSS_MARKS, 1);
+	}
+	ring->tail = tail;
+	return head - first > RING_MARKS / 32;
+}
+
+void marks_close(struct thread *thread)
+{
+	pages_unmap(atomic_exchange(&thread->sampling->logging.marks, NULL),
+		    sizeof(struct mark_ring));
+}

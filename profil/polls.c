@@ -1,0 +1,70 @@
+#include "profil/polls.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/procfs.h"
+#include "base/text.h"
+#include "profil/events.h"
+#include "profil/sampling.h"
+
+enum { STATE_FIELD = 3, PROCESSOR_FIELD = 39 };
+
+/* The order of the event's values. */
+enum { CPU, IS_RUNNABLE, CPU_NS, RUNQUEUE_NS, VOLUNTARY, PREEMPTIONS, VALUES };
+
+static char text[16384];
+
+static uint64_t number_after(const char *heading)
+{
+	size_t length = strlen(heading);
+
+	for (const char *cursor = text; *cursor; cursor++) {
+		if (*cursor == '\n' && strncmp(cursor + 1, heading, length) == 0) {
+			cursor += 1 + length;
+			return text_take_number(&cursor, 10);
+		}
+	}
+	return 0;
+}
+
+static bool read_counters(pid_t tid, uint64_t values[VALUES])
+{
+	if (procfs_read_thread(tid, "stat", text, sizeof text) <= 0)
+		return false;
+
+	const char *processor = procfs_stat_field(text, PROCESSOR_FIELD);
+
+	values[IS_RUNNABLE] = *procfs_stat_field(text, STATE_FIELD) == 'R';
+	values[CPU] = text_take_number(&processor, 10);
+	if (procfs_read_thread(tid, "status", text, sizeof text) <= 0)
+		return false;
+	values[VOLUNTARY] = number_after("voluntary_ctxt_switches:\t");
+	values[PREEMPTIONS] = number_after("nonvoluntary_ctxt_switches:\t");
+	usage_read_runqueue(tid, (int64_t *)&values[RUNQUEUE_NS]);
+	return true;
+}
+
+void polls_collect(struct thread *thread)
+{
+	struct logging *logging = &thread->sampling->logging;
+	int64_t cpu = clock_read_thread(thread->tid, THREAD_CPU);
+	struct event event = { .kind = LOGGED_POLL,
+			       .thread = thread->id,
+			       .time = clock_now(),
+			       .value_count = VALUES };
+
+	if (cpu == 0 || cpu == logging->polled_cpu_ns || !read_counters(thread->tid, event.values))
+		return;
+	/* Readers take differences, so a thread that was seen from its birth begins at zero. */
+	if (logging->polled_cpu_ns == 0 && thread->first.cpu_ns == 0)
+		events_put(&(struct event){ LOGGED_POLL,
+					    thread->id,
+					    thread->first.read_at,
+					    NULL,
+					    VALUES,
+					    { event.values[CPU] } });
+	logging->polled_cpu_ns = cpu;
+	event.values[CPU_NS] = (uint64_t)cpu;
+	events_put(&event);
+}

@@ -1,0 +1,54 @@
+#include "profil/rhythm.h"
+
+#include "base/clock.h"
+#include "base/losses.h"
+#include "base/settings.h"
+#include "profil/perf_source.h"
+#include "profil/sampling.h"
+
+enum {
+	THREADS_PER_ROUND = 8,
+	/* By chance, a thread runs for this many ticks unseen once in a few million times. */
+	TICKS_UNSEEN = 15,
+};
+
+static struct thread_slot *last_checked;
+
+/* Ticks that hit but bring no signal mean a long system call or a blocked signal: no rhythm. */
+static bool dodges_ticks(const struct thread *thread)
+{
+	const struct sampling *sampling = thread->sampling;
+	int64_t cpu = clock_read_thread(thread->tid, THREAD_CPU);
+
+	return cpu - sampling->last_signal_cpu_ns > TICKS_UNSEEN * settings.tick_ns &&
+	       clock_read_thread(thread->tid, THREAD_TICKS) - sampling->scales.ticks_seen_ns <
+		       settings.tick_ns &&
+	       cpu > sampling->last_signal_cpu_ns;
+}
+
+static void check(struct thread *thread)
+{
+	struct sampling *sampling = thread->sampling;
+
+	if (sampling->has_tried_perf || !sampling->has_timer || thread->exiting ||
+	    !(sampling->scales.is_in_step || dodges_ticks(thread)))
+		return;
+	sampling->has_tried_perf = true;
+	/* perf's signal does not say whose it is, and an adopted thread cannot look that up. */
+	if (settings.timer_only || thread->slot->adopted || !perf_source_start_for(thread))
+		losses_add(LOSS_THREAD_IN_STEP, 1);
+}
+
+void rhythm_check_some(void)
+{
+	if (settings.use_perf)
+		return;
+	for (int i = 0; i < THREADS_PER_ROUND && (last_checked = threads_next_slot(last_checked));
+	     i++)
+		check(last_checked->thread);
+}
+
+void rhythm_start_in_child(void)
+{
+	last_checked = NULL;
+}

@@ -1,0 +1,170 @@
+#include "profil/switches.h"
+
+#include <linux/perf_event.h>
+#include <sys/mman.h>
+
+#include "base/clock.h"
+#include "base/losses.h"
+#include "base/pages.h"
+#include "base/process.h"
+#include "base/procfs.h"
+#include "base/text.h"
+#include "base/usage.h"
+#include "profil/events.h"
+
+/* The usual limit on locked memory is 8 MiB, which this makes last for some hundreds of threads. */
+enum { KIB = 1024, LARGE_RINGS = 8, MEDIUM_RINGS = 64 };
+
+/* A record's words after its header.  Every record ends with the time, then the CPU. */
+enum { MOST_WORDS = 5, LOST_COUNT_WORD = 1 };
+
+static atomic_size_t open_rings;
+
+static size_t wanted_size(bool is_for_cpu)
+{
+	if (is_for_cpu || open_rings < LARGE_RINGS)
+		return (size_t)512 * KIB;
+	return (size_t)(open_rings < MEDIUM_RINGS ? 32 : 4) * KIB;
+}
+
+static int open_ring(struct switch_ring *ring, pid_t tid, int cpu)
+{
+	struct perf_event_attr event = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = PERF_ATTR_SIZE_VER3,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | (tid < 0 ? PERF_SAMPLE_TID : 0),
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+		.sample_id_all = 1,
+		.context_switch = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
+	long fd = SYS(perf_event_open, &event, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC), mapping;
+	size_t size = wanted_size(tid < 0);
+
+	if (fd < 0)
+		return (int)fd;
+	do {
+		ring->data_size = size > process.page_size ? size : process.page_size;
+		mapping = SYS(mmap, NULL, process.page_size + ring->data_size,
+			      PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	} while (mapping < 0 && (size /= 2) >= process.page_size);
+	SYS(close, fd);
+	if (mapping < 0)
+		return (int)mapping;
+	ring->is_for_cpu = tid < 0;
+	open_rings += !ring->is_for_cpu;
+	ring->mapping = (void *)mapping;
+	return 0;
+}
+
+int switches_open_thread(struct switch_ring *ring, pid_t tid, bool is_caller)
+{
+	ring->opened_at = is_caller ? clock_now() : 0;
+	SYS(getcpu, &ring->opened_on_cpu, NULL, NULL);
+	return open_ring(ring, tid, -1);
+}
+
+int switches_open_cpu(struct switch_ring *ring, int cpu)
+{
+	ring->opened_at = 0;
+	return open_ring(ring, -1, cpu);
+}
+
+static void log_rival(struct event *event, uint64_t ids)
+{
+	pid_t pid = (pid_t)(uint32_t)ids, tid = (pid_t)(ids >> 32);
+	char path_buffer[48], name[THREAD_NAME_SIZE + 1];
+	struct text path = TEXT_IN(path_buffer);
+
+	/* 0 is the idle task, or a process in another pid namespace. */
+	if (pid <= 0 || pid == process.pid)
+		return;
+	text_add(&path, "/proc/%d/task/%d/comm", pid, tid);
+
+	long length = procfs_read(path.string, name, sizeof name);
+
+	if (length > 0)
+		name[length - 1] = '\0';
+	event->kind = LOGGED_RIVAL;
+	event->values[event->value_count++] = (uint64_t)pid;
+	event->text = name;
+	events_put(event);
+}
+
+static void log_record(struct perf_event_header header, const uint64_t *words, size_t count,
+		       uint32_t thread, bool is_for_cpu)
+{
+	bool is_out = header.misc & PERF_RECORD_MISC_SWITCH_OUT;
+	bool is_preempted = is_out && header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+	struct event event = { .thread = thread,
+			       .time = (int64_t)words[count - 2],
+			       .value_count = 1,
+			       .values = { (uint32_t)words[count - 1] } };
+
+	if (header.type == PERF_RECORD_SWITCH) {
+		event.kind = is_preempted ? LOGGED_PREEMPTED : is_out ? LOGGED_BLOCKS : LOGGED_RUNS;
+		events_put(&event);
+	} else if (header.type == PERF_RECORD_LOST && !is_for_cpu) {
+		event.kind = LOGGED_GAP;
+		event.values[0] = words[LOST_COUNT_WORD];
+		losses_add(LOSS_SWITCHES, event.values[0]);
+		events_put(&event);
+	} else if (header.type == PERF_RECORD_SWITCH_CPU_WIDE && is_preempted &&
+		   (pid_t)(uint32_t)words[1] == process.pid) {
+		log_rival(&event, words[0]);
+	}
+}
+
+bool switches_collect(struct switch_ring *ring, uint32_t thread)
+{
+	struct perf_event_mmap_page *control = ring->mapping;
+
+	if (!control)
+		return false;
+	if (ring->opened_at)
+		events_put(&(struct event){
+			LOGGED_RUNS, thread, ring->opened_at, NULL, 1, { ring->opened_on_cpu } });
+	ring->opened_at = 0;
+
+	/* Pairs with the kernel's barrier before it moves the head. */
+	uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE),
+		 tail = control->data_tail;
+	const char *data = (const char *)control + process.page_size;
+	size_t mask = ring->data_size - 1, filled = head - tail;
+
+	for (struct perf_event_header header; tail < head; tail += header.size) {
+		uint64_t words[MOST_WORDS] = { 0 };
+
+		header = *(const struct perf_event_header *)(data + (tail & mask));
+
+		size_t count = header.size / sizeof *words - 1;
+
+		if (count < 2 || count > COUNT_OF(words))
+			break;
+		for (size_t i = 0; i < count; i++)
+			words[i] = *(const uint64_t *)(data +
+						       ((tail + (i + 1) * sizeof *words) & mask));
+		log_record(header, words, count, thread, ring->is_for_cpu);
+	}
+	__atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
+	/* The kernel counts what it drops, but says so only with the next record, if one comes. */
+	if (filled + sizeof(uint64_t) * MOST_WORDS > ring->data_size && !ring->is_for_cpu)
+		losses_add(LOSS_SWITCHES, 1);
+	return filled > ring->data_size / 32;
+}
+
+void switches_close(struct switch_ring *ring)
+{
+	void *mapping = atomic_exchange(&ring->mapping, NULL);
+
+	pages_unmap(mapping, process.page_size + ring->data_size);
+	open_rings -= mapping != NULL;
+}
+
+void switches_start_in_child(void)
+{
+	open_rings = 0;
+}
