@@ -9,10 +9,20 @@ static void *address_or_null(long result)
 	return result < 0 ? NULL : (void *)result;
 }
 
+static void *map(size_t size, int flags)
+{
+	return address_or_null(SYS(mmap, NULL, size, PROT_READ | PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0));
+}
+
 void *pages_map(size_t size)
 {
-	return address_or_null(
-		SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+	return map(size, 0);
+}
+
+void *pages_map_resident(size_t size)
+{
+	return map(size, MAP_POPULATE);
 }
 
 void *pages_grow(void *pages, size_t size, size_t new_size)

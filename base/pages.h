@@ -7,6 +7,9 @@
 /* Returns NULL if there is none to be had. */
 void *pages_map(size_t size);
 
+/* The same for memory that will all be touched, which is cheaper to fault in at once. */
+void *pages_map_resident(size_t size);
+
 /* Grow PAGES, which may be NULL and may move.  On failure returns NULL and leaves them whole. */
 void *pages_grow(void *pages, size_t size, size_t new_size);
 

@@ -19,7 +19,7 @@ enum {
 	/* How many threads that turn out to be alive one call may ask about. */
 	CHECKS_PER_CREATION = 2,
 	CHECKS_PER_ROUND = 16,
-	ROUNDS_PER_FULL_SCAN = 100,
+	ROUNDS_PER_FULL_SCAN = 20,
 };
 
 /* One aligned granule, so that a slot's address leads to its chunk.  Never unmapped. */
@@ -217,10 +217,13 @@ static void reap_queue(struct queue *queue, size_t checks)
 	}
 }
 
-void threads_reap(void)
+size_t threads_reap(void)
 {
+	size_t before = registry.unannounced.length;
+
 	reap_queue(&registry.exiting, CHECKS_PER_ROUND);
 	reap_queue(&registry.unannounced, CHECKS_PER_ROUND);
+	return before - registry.unannounced.length;
 }
 
 struct thread *threads_prepare(void)
@@ -328,7 +331,7 @@ static bool note_known(pid_t tid)
 	return tally_add(&registry.known_tids, (struct tally_key){ .a = (uint64_t)tid }, 0);
 }
 
-void threads_adopt(pid_t ignored)
+size_t threads_adopt(pid_t ignored)
 {
 	size_t expected = registry.registered + registry.prepared + (ignored != 0);
 
@@ -336,7 +339,7 @@ void threads_adopt(pid_t ignored)
 	if (procfs_thread_count() <= expected &&
 	    (++registry.rounds_since_scan < ROUNDS_PER_FULL_SCAN ||
 	     registry.last_id == registry.last_id_at_scan))
-		return;
+		return 0;
 	registry.rounds_since_scan = 0;
 	registry.last_id_at_scan = registry.last_id;
 	tally_clear(&registry.known_tids);
@@ -347,6 +350,7 @@ void threads_adopt(pid_t ignored)
 		noted = noted && note_known(slot->tid);
 	if (noted)
 		procfs_each_thread(adopt_if_unknown);
+	return registry.last_id - registry.last_id_at_scan;
 }
 
 void threads_start(const struct thread_hooks *thread_hooks)

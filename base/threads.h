@@ -83,11 +83,11 @@ struct thread *threads_self(void);
 /* Say that THREAD, the caller, is about to end. */
 void threads_announce_exit(struct thread *thread);
 
-/* Retire the threads that are gone. */
-void threads_reap(void);
+/* Retire the threads that are gone.  Returns how many went without announcing it. */
+size_t threads_reap(void);
 
-/* Register the threads that have not done so themselves, except IGNORED, which may be 0. */
-void threads_adopt(pid_t ignored);
+/* Register the threads that have not done so themselves, except IGNORED.  Returns how many. */
+size_t threads_adopt(pid_t ignored);
 
 /* Bring THREAD's latest usage up to date: all of it for a detail file, else its CPU time. */
 void threads_update_usage(struct thread *thread);

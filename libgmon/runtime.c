@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/image.h"
 #include "base/link.h"
 #include "base/lock.h"

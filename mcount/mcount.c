@@ -10,51 +10,53 @@
 /* With no memory, asking again on every call would slow the program a hundredfold. */
 enum { MISSES_BETWEEN_RETRIES = 4096 };
 
-/* The shape of a table with one slot. */
-struct tiny_table {
-	uintptr_t header[TABLE_SLOTS / sizeof(uintptr_t)];
-	struct arc_slot slot;
+struct view {
+	const struct arc_slot *slots;
+	uint32_t mask;
+	uint32_t pauses;
 };
 
-static const struct tiny_table always_misses;
-static const struct tiny_table never_counts = { .slot.caller = 1 };
+_Static_assert(offsetof(struct view, slots) == VIEW_SLOTS &&
+		       offsetof(struct view, mask) == VIEW_MASK &&
+		       offsetof(struct view, pauses) == VIEW_PAUSES,
+	       "see layout.h");
+
+static const struct arc_slot no_slots[1];
 
 __attribute__((visibility("default"))) _Atomic intptr_t MCOUNT_GATE;
 
-static THREAD_LOCAL const void *volatile stub_table = &always_misses;
-static THREAD_LOCAL volatile unsigned pauses;
+/* Volatile, because the thread's own signal handlers read it at any moment. */
+static THREAD_LOCAL volatile struct view view = { .slots = no_slots };
 static THREAD_LOCAL unsigned misses_before_retry;
 static THREAD_LOCAL bool was_refused_a_record;
 
 void mcount_enable(bool enabled)
 {
-	MCOUNT_GATE = enabled ? (intptr_t)((uintptr_t)&stub_table - cpu_thread_pointer()) : 0;
+	MCOUNT_GATE = enabled ? (intptr_t)((uintptr_t)&view - cpu_thread_pointer()) : 0;
 }
 
 void mcount_pause_thread(void)
 {
-	pauses++;
-	stub_table = &never_counts;
+	view.pauses++;
+	view.mask = 0;
 }
 
 void mcount_resume_thread(void)
 {
-	if (pauses > 0 && --pauses == 0)
-		stub_table = &always_misses;
+	/* A call soon misses, and that puts the mask back. */
+	if (view.pauses > 0)
+		view.pauses--;
 }
 
 bool mcount_thread_is_paused(void)
 {
-	return pauses > 0;
+	return view.pauses > 0;
 }
 
 void mcount_start_in_child(void)
 {
-	if (thread_self) {
-		arc_table_discard(thread_self->arcs);
-		thread_self->arcs = NULL;
-	}
-	stub_table = pauses ? &never_counts : &always_misses;
+	if (thread_self)
+		arc_table_restart(thread_self->arcs);
 }
 
 static struct thread *attach(void)
@@ -73,7 +75,8 @@ static bool count_with_signals_blocked(uintptr_t caller, uintptr_t callee, bool 
 
 	if (!thread || !arc_table_add(&thread->arcs, caller, callee, 1, may_map))
 		return false;
-	stub_table = thread->arcs;
+	view.slots = thread->arcs->slots;
+	view.mask = (uint32_t)thread->arcs->mask;
 	return true;
 }
 
@@ -82,10 +85,10 @@ void mcount_miss(uintptr_t caller, uintptr_t callee)
 	bool may_map = misses_before_retry == 0;
 	bool counted = false;
 
-	if (pauses)
+	if (view.pauses)
 		return;
 	/* A full table takes no new arc, and the stub has just looked for this one. */
-	if (may_map || (thread_self && stub_table != thread_self->arcs && thread_self->arcs)) {
+	if (may_map || (view.mask == 0 && thread_self && thread_self->arcs)) {
 		signal_mask previous = mask_set(MASK_ALL);
 
 		counted = count_with_signals_blocked(caller, callee, may_map);

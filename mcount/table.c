@@ -3,8 +3,6 @@
 #include "base/pages.h"
 #include "mcount/layout.h"
 
-_Static_assert(offsetof(struct arc_table, mask) == TABLE_MASK, "see layout.h");
-_Static_assert(offsetof(struct arc_table, slots) == TABLE_SLOTS, "see layout.h");
 _Static_assert(offsetof(struct arc_slot, callee) == SLOT_CALLEE, "see layout.h");
 _Static_assert(offsetof(struct arc_slot, caller) == SLOT_CALLER, "see layout.h");
 _Static_assert(offsetof(struct arc_slot, count) == SLOT_COUNT, "see layout.h");
@@ -12,6 +10,7 @@ _Static_assert(sizeof(struct arc_slot) == SLOT_SIZE, "see layout.h");
 
 enum {
 	FIRST_HOMES = 256,
+	MOST_HOMES = 1 << 26, /* the stubs' mask has 32 bits */
 	/* Probes do not wrap around, so there are slots after the last that an arc can hash to. */
 	OVERRUN_SLOTS = 127,
 	GROWTH = 4,
@@ -33,7 +32,7 @@ static bool is_crowded(const struct arc_table *table)
 {
 	size_t homes = home_count(table);
 
-	return table->used >= homes / (homes <= MOST_SPARSE_HOMES ? 4 : 2);
+	return table->used >= homes / (homes <= MOST_SPARSE_HOMES ? 8 : 2);
 }
 
 static uintptr_t callee_of(const struct arc_slot *slot)
@@ -47,13 +46,22 @@ static uint64_t count_of(const struct arc_slot *slot)
 	return atomic_load_explicit(&slot->count, memory_order_relaxed);
 }
 
+static bool holds(const struct arc_slot *slot, uintptr_t caller, uintptr_t callee)
+{
+	return callee_of(slot) == callee && slot->caller == caller;
+}
+
 /* The arc's slot, or the empty one where it belongs, or NULL if that would be the last. */
 static struct arc_slot *probe(struct arc_table *table, uintptr_t caller, uintptr_t callee)
 {
-	uint64_t hash = (uint64_t)(uint32_t)(caller * HASH_CALLER + callee) * HASH_MIX;
-	struct arc_slot *slot = &table->slots[(hash >> HASH_SHIFT & table->mask) / SLOT_SIZE];
+	uint32_t first = (uint32_t)(caller * HASH_CALLER);
+	uint64_t second = (uint64_t)(uint32_t)(first + callee) * HASH_MIX >> HASH_SHIFT;
+	struct arc_slot *slot = &table->slots[(first & table->mask) / SLOT_SIZE];
 
-	while (callee_of(slot) && (callee_of(slot) != callee || slot->caller != caller))
+	if (!callee_of(slot) || holds(slot, caller, callee))
+		return slot;
+	slot = &table->slots[(second & table->mask) / SLOT_SIZE];
+	while (callee_of(slot) && !holds(slot, caller, callee))
 		slot++;
 	return slot == &table->slots[table->slot_count - 1] ? NULL : slot;
 }
@@ -70,7 +78,7 @@ static void fill(struct arc_table *table, struct arc_slot *slot, uintptr_t calle
 static void copy_keys(struct arc_table *to, const struct arc_table *from, uint64_t least,
 		      uint64_t limit)
 {
-	for (const struct arc_slot *old = from->slots; old < from->slots + from->slot_count;
+	for (const struct arc_slot *old = from->slots + 1; old < from->slots + from->slot_count;
 	     old++) {
 		if (!callee_of(old) || count_of(old) < least || count_of(old) >= limit)
 			continue;
@@ -83,16 +91,27 @@ static void copy_keys(struct arc_table *to, const struct arc_table *from, uint64
 	}
 }
 
+static void set_up(struct arc_table *table, size_t homes)
+{
+	table->mask = (homes - 1) * SLOT_SIZE;
+	table->slot_count = homes + OVERRUN_SLOTS;
+	table->slots[0].callee = NO_FUNCTION;
+}
+
 static struct arc_table *grow(struct arc_table *old)
 {
 	const uint64_t busy = 16;
 	size_t homes = old ? home_count(old) * GROWTH : FIRST_HOMES;
-	struct arc_table *table = pages_map(bytes_for(homes + OVERRUN_SLOTS));
+	size_t bytes = bytes_for(homes + OVERRUN_SLOTS);
+
+	if (homes > MOST_HOMES)
+		return NULL;
+
+	struct arc_table *table = old ? pages_map_resident(bytes) : pages_map(bytes);
 
 	if (!table)
 		return NULL;
-	table->mask = (homes - 1) * SLOT_SIZE;
-	table->slot_count = homes + OVERRUN_SLOTS;
+	set_up(table, homes);
 	table->older = old;
 	if (old) {
 		/* The busy arcs go first, to get the slots that they hash to. */
@@ -128,7 +147,7 @@ bool arc_table_add(struct arc_table *_Atomic *current, uintptr_t caller, uintptr
 void arc_table_drain(struct arc_table *table, arc_visitor *visit, void *context)
 {
 	for (; table; table = table->older) {
-		for (size_t i = 0; i < table->slot_count; i++) {
+		for (size_t i = 1; i < table->slot_count; i++) {
 			struct arc_slot *slot = &table->slots[i];
 			uintptr_t callee = callee_of(slot);
 			uint64_t count = callee ? count_of(slot) : 0;
@@ -154,7 +173,7 @@ struct arc_table *arc_table_recycle(struct arc_table *table)
 {
 	while (table && table->older)
 		table = unmap_newest(table);
-	for (size_t i = 0; table && table->used > 0; i++) {
+	for (size_t i = 1; table && table->used > 0; i++) {
 		if (callee_of(&table->slots[i])) {
 			table->slots[i] = (struct arc_slot){ 0 };
 			table->used--;
@@ -169,12 +188,16 @@ void arc_table_free(struct arc_table *table)
 		table = unmap_newest(table);
 }
 
-void arc_table_discard(struct arc_table *table)
+void arc_table_restart(struct arc_table *newest)
 {
-	while (table) {
-		struct arc_table *older = table->older;
+	if (!newest)
+		return;
 
+	size_t homes = home_count(newest);
+
+	for (struct arc_table *table = newest, *older; table; table = older) {
+		older = table->older;
 		pages_discard(table, bytes_for(table->slot_count));
-		table = older;
 	}
+	set_up(newest, homes);
 }

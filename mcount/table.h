@@ -1,5 +1,6 @@
 /*
- * A thread's arc table: open addressing, probed forwards, with a last slot that stays empty.
+ * A thread's arc table: open addressing, as layout.h describes.  Slot 0 is taken by no arc, and
+ * the last stays empty.
  *
  * Only its own thread writes counts, so they need no lock.  Growth makes a new table and keeps the
  * old ones behind it, counts and all, because an interrupted stub may still add to them.
@@ -28,6 +29,9 @@ struct arc_table {
 	struct arc_slot slots[];
 };
 
+/* The callee of slot 0. */
+enum { NO_FUNCTION = 1 };
+
 typedef void arc_visitor(void *context, uintptr_t caller, uintptr_t callee, uint64_t count);
 
 /*
@@ -50,7 +54,7 @@ struct arc_table *arc_table_recycle(struct arc_table *table);
 
 void arc_table_free(struct arc_table *table);
 
-/* Give back a table's memory, while leaving it safe for an interrupted stub. */
-void arc_table_discard(struct arc_table *table);
+/* Empty the table of the calling thread, leaving it its size and safe for an interrupted stub. */
+void arc_table_restart(struct arc_table *table);
 
 #endif

@@ -7,7 +7,7 @@
 #include "profil/sampling.h"
 
 enum {
-	THREADS_PER_ROUND = 8,
+	THREADS_PER_ROUND = 32,
 	/* By chance, a thread runs for this many ticks unseen once in a few million times. */
 	TICKS_UNSEEN = 15,
 };

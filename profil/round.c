@@ -1,5 +1,6 @@
 #include "profil/round.h"
 
+#include "base/clock.h"
 #include "base/lock.h"
 #include "base/modules.h"
 #include "base/settings.h"
@@ -8,12 +9,18 @@
 #include "profil/samples.h"
 #include "profil/sched_log.h"
 
-enum { ROUNDS_PER_CHORES = 5 };
+/* Waking costs far more than a round does, so the sampler hurries only while there is a reason. */
+#define CALM_ROUND_NS (50 * NS_PER_MS)
+#define ROUND_NS (10 * NS_PER_MS)
+#define HASTY_ROUND_NS NS_PER_MS
+
+enum { ROUNDS_BEFORE_CALM = 50 };
 
 static void (*_Atomic settle_addresses)(void);
 static atomic_bool has_sampler;
 static _Atomic int64_t last_round_at;
-static unsigned rounds;
+static int64_t last_chores_at;
+static atomic_uint brisk_rounds_left = 1;
 static void (*take_snapshot)(void);
 static _Atomic int64_t next_snapshot_at = INT64_MAX;
 static atomic_bool log_is_filling;
@@ -28,8 +35,9 @@ void round_start(void (*settle)(void), void (*snapshot)(void))
 
 int64_t round_time_to_next(int64_t now)
 {
-	int64_t span = log_is_filling ? NS_PER_MS : ROUND_NS,
-		until_snapshot = next_snapshot_at - now;
+	bool is_brisk = settings.sched || settings.wall_clock || brisk_rounds_left > 0;
+	int64_t span = log_is_filling ? HASTY_ROUND_NS : is_brisk ? ROUND_NS : CALM_ROUND_NS;
+	int64_t until_snapshot = next_snapshot_at - now;
 
 	if (until_snapshot < span)
 		return until_snapshot > 0 ? until_snapshot : 0;
@@ -56,8 +64,13 @@ void round_expect_sampler(bool expected)
 	has_sampler = expected;
 }
 
-static void do_chores(void)
+static void do_chores_if_due(void)
 {
+	int64_t now = clock_now();
+
+	if (now - last_chores_at < CALM_ROUND_NS)
+		return;
+	last_chores_at = now;
 	if (settings.detail)
 		modules_refresh(settle_addresses);
 	if (perf_source_is_in_use())
@@ -69,13 +82,14 @@ void round_run(pid_t sampler)
 {
 	if (!settle_addresses)
 		return;
-	if (++rounds % ROUNDS_PER_CHORES == 0)
-		do_chores();
+	do_chores_if_due();
 	samples_collect();
 	log_is_filling = sched_log_collect();
 	rhythm_check_some();
-	threads_reap();
-	threads_adopt(sampler);
+	if (threads_reap() + threads_adopt(sampler) > 0)
+		brisk_rounds_left = ROUNDS_BEFORE_CALM;
+	else if (brisk_rounds_left > 0)
+		brisk_rounds_left--;
 }
 
 void round_run_if_no_sampler(void)

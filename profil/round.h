@@ -9,9 +9,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "base/clock.h"
-
-#define ROUND_NS (10 * NS_PER_MS)
+#include <stdint.h>
 
 /* Allow rounds.  SETTLE is as for modules_refresh().  SNAPSHOT takes the lock itself. */
 void round_start(void (*settle)(void), void (*snapshot)(void));

@@ -23,41 +23,71 @@
 \name:
 .endm
 
-/* Count the arc from CALLER and return; if the table lacks it, fall through with %rax saved. */
-.macro PROBE caller
+.macro SAVE_RAX
+	push %rax
+	.cfi_adjust_cfa_offset 8
+.endm
+
+.macro RESTORE_RAX
+	pop %rax
+	.cfi_adjust_cfa_offset -8
+.endm
+
+.macro LOAD_GATE
 	mov MCOUNT_GATE@GOTPCREL(%rip), %r11
 	mov (%r11), %r11
 	test %r11, %r11
-	jz 2f
-	mov %rax, -8(%rsp)
-	imul $HASH_CALLER, \caller, %eax
-	add (%rsp), %eax
-	imul $HASH_MIX, %rax, %rax
-	mov %fs:(%r11), %r11
-	shr $HASH_SHIFT, %rax
-	and TABLE_MASK(%r11), %rax
-	add %rax, %r11
-1:	mov (%rsp), %rax
-	cmp %rax, TABLE_SLOTS + SLOT_CALLEE(%r11)
-	jne 3f
-	mov \caller, %rax
-	cmp %rax, TABLE_SLOTS + SLOT_CALLER(%r11)
-	jne 3f
-	incq TABLE_SLOTS + SLOT_COUNT(%r11)
-	mov -8(%rsp), %rax
-2:	ret
+.endm
 
-3:	add $SLOT_SIZE, %r11
-	cmpq $0, TABLE_SLOTS - SLOT_SIZE + SLOT_CALLEE(%r11)
-	jne 1b
-	mov -8(%rsp), %rax
-	/* An empty slot with a caller means that the thread is paused. */
-	cmpq $0, TABLE_SLOTS - SLOT_SIZE + SLOT_CALLER(%r11)
-	je 4f
-	/* Unless a handler has just filled the slot, which is then worth another look. */
-	cmpq $0, TABLE_SLOTS - SLOT_SIZE + SLOT_CALLEE(%r11)
-	je 2b
-4:
+/* Turn the hash in %eax into a slot's address. */
+.macro FIND_SLOT
+	and %fs:VIEW_MASK(%r11), %eax
+	add %fs:VIEW_SLOTS(%r11), %rax
+.endm
+
+/* If the slot at %rax is the arc's, count it and return; else go to OTHERWISE. */
+.macro TRY_SLOT caller, otherwise
+	mov 8(%rsp), %r11
+	cmp %r11, SLOT_CALLEE(%rax)
+	jne \otherwise
+	mov \caller, %r11
+	cmp %r11, SLOT_CALLER(%rax)
+	jne \otherwise
+	incq SLOT_COUNT(%rax)
+	RESTORE_RAX
+2:	ret
+	.cfi_adjust_cfa_offset 8
+.endm
+
+/*
+ * Count the arc and return; if the table lacks it, fall through.  CALLER is where that is once %rax
+ * is pushed.  The way to the first return fits in one cache line, and takes no branch.
+ */
+.macro PROBE caller
+	LOAD_GATE
+	jz 2f
+	SAVE_RAX
+	imul $HASH_CALLER, \caller, %eax
+	FIND_SLOT
+	TRY_SLOT \caller, 3f
+
+3:	LOAD_GATE
+	jz 6f
+	cmpl $0, %fs:VIEW_PAUSES(%r11)
+	jne 6f
+	imul $HASH_CALLER, \caller, %eax
+	add 8(%rsp), %eax
+	imul $HASH_MIX, %rax, %rax
+	shr $HASH_SHIFT, %rax
+	FIND_SLOT
+4:	TRY_SLOT \caller, 5f
+6:	RESTORE_RAX
+	ret
+	.cfi_adjust_cfa_offset 8
+5:	add $SLOT_SIZE, %rax
+	cmpq $0, SLOT_CALLEE - SLOT_SIZE(%rax)
+	jne 4b
+	RESTORE_RAX
 .endm
 
 .macro SLOW_PATH caller
@@ -85,7 +115,7 @@ EXPORT mcount
 EXPORT __fentry__
 	.cfi_startproc
 	_CET_ENDBR
-	PROBE 8(%rsp)
+	PROBE 16(%rsp)
 	/* A nested function pushes its static chain around the call, and then does pop %r10. */
 	mov (%rsp), %r11
 	cmpw $0x5a41, (%r11)
@@ -95,7 +125,7 @@ EXPORT __fentry__
 
 count_nested:
 	.cfi_startproc
-	PROBE 16(%rsp)
+	PROBE 24(%rsp)
 	SLOW_PATH 16(%rsp)
 	END_BLOCK count_nested
 

@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Building the workloads, and measuring commands in turn.  Needs $source and $prefix.
+
+: "${source:?}" "${prefix:?}"
+link=(-L"$prefix/lib" "-Wl,-rpath,$prefix/lib" -lgmon)
+preload=LD_PRELOAD=$prefix/lib/libgmon.so.0
+duktape=/usr/share/duktape
+export link preload
+
+has() { command -v "$1" >/dev/null; }
+skip() { echo "  $1: skipped, as $2 is not installed"; }
+
+# build NAME [FLAG...] makes NAME.plain, .floor, .truth, .glibc, .linked and .static.
+build() {
+	local name=$1 compiler=gcc sources=("$source/bench/work/$1".c*) unit units=()
+	shift
+	[[ -e $name.static ]] && return
+	[[ ${sources[0]} == *.cc ]] && compiler=g++
+	[[ $name == duktape ]] && sources+=("$duktape/duktape.c")
+	local flags=(-O2 -pthread -D_GNU_SOURCE "-I$duktape" "-I$prefix/include" "$@")
+	"$compiler" "${flags[@]}" "${sources[@]}" -o "$name.plain" -lm &
+	for unit in "${sources[@]}"; do
+		units+=("$name.${#units[@]}.o")
+		"$compiler" "${flags[@]}" -pg -c "$unit" -o "${units[-1]}"
+	done
+	wait
+	gcc -O2 -c "$source/bench/hook.c" -o floor.o
+	gcc -O2 -DCOUNTING -c "$source/bench/hook.c" -o truth.o
+	"$compiler" "${units[@]}" floor.o -o "$name.floor" -lm
+	"$compiler" "${units[@]}" truth.o -o "$name.truth" -lm
+	"$compiler" -pg "${units[@]}" -o "$name.glibc" -lm
+	"$compiler" -pg "${units[@]}" -o "$name.linked" -lm "${link[@]}"
+	"$compiler" -pg -static "${units[@]}" -o "$name.static" -lm -L"$prefix/lib" -lgmon
+}
+
+# measure ROUNDS COMMAND... runs the commands in turn, ROUNDS times.  It leaves a line for each
+# round in ./rounds, with three fields for each command: CPU seconds, elapsed seconds and KiB.
+measure() {
+	local rounds=$1 command words
+	shift
+	while ((rounds-- > 0)); do
+		for command; do
+			read -ra words <<<"$command"
+			./measure "${words[@]}" 2>errors || { cat errors >&2 && exit 1; }
+		done | tr '\n' ' '
+		echo
+	done >rounds
+}
+
+# median FORMAT EXPRESSION prints the median over ./rounds, then the quartiles.  In the expression,
+# cpu(N), elapsed(N) and kib(N) are the figures of the Nth command.
+median() {
+	awk "function cpu(n) { return \$(3 * n - 2) } function elapsed(n) { return \$(3 * n - 1) }
+		function kib(n) { return \$(3 * n) } { print $2 }" rounds | sort -g |
+		awk -v f="$1" '{ v[NR] = $1 } END {
+			printf f " (" f " to " f ")", v[int((NR + 1) / 2)], v[int((NR + 3) / 4)], v[NR + 1 - int((NR + 3) / 4)] }'
+}
+
+row() { printf '  %-58s %s\n' "$1" "$2"; }

@@ -1,0 +1,93 @@
+/* threads idle|churn|switch|mark|nothing AMOUNT: what threads cost, apart from their calls. */
+#include <libgmon.h>
+#include <sched.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "work.h"
+
+#pragma weak gmon_mark
+
+#ifdef TEXT_BYTES
+#define AS_TEXT(number) #number
+#define PAD_TEXT(bytes) __asm__(".text\n.fill " AS_TEXT(bytes) ", 1, 0\n")
+PAD_TEXT(TEXT_BYTES);
+#endif
+
+KEEP static void *do_nothing(void *unused)
+{
+	BARRIER();
+	return unused;
+}
+
+KEEP static void *stay_idle(void *unused)
+{
+	pause();
+	return unused;
+}
+
+KEEP static void *keep_yielding(void *unused)
+{
+	for (long i = 0; i < amount / 2; i++)
+		sched_yield();
+	return unused;
+}
+
+static int idle(unsigned seconds)
+{
+	pthread_t id;
+
+	for (long i = 0; i < amount; i++)
+		if (pthread_create(&id, NULL, stay_idle, NULL))
+			return 1;
+	return (int)sleep(seconds);
+}
+
+static int churn(void)
+{
+	pthread_t id;
+
+	for (long i = 0; i < amount; i++)
+		if (pthread_create(&id, NULL, do_nothing, NULL) || pthread_join(id, NULL))
+			return 1;
+	return 0;
+}
+
+/* Two threads on one CPU, so that each yield is one context switch. */
+static int switch_often(void)
+{
+	cpu_set_t one;
+	pthread_t id;
+
+	CPU_ZERO(&one);
+	CPU_SET(sched_getcpu(), &one);
+	if (sched_setaffinity(0, sizeof one, &one) || pthread_create(&id, NULL, keep_yielding, NULL))
+		return 1;
+	keep_yielding(NULL);
+	return pthread_join(id, NULL);
+}
+
+/* In bursts that the log has room for, so that none takes the short way of being dropped. */
+static int mark(long per_burst)
+{
+	for (int burst = 0; burst < 100; burst++) {
+		for (long i = 0; i < per_burst; i++)
+			gmon_mark("frame");
+		usleep(11000);
+	}
+	return 0;
+}
+
+int main(int count, char **arguments)
+{
+	const char *mode = count > 2 ? arguments[1] : "nothing";
+
+	amount = count > 2 ? strtol(arguments[2], NULL, 10) : 0;
+	if (strcmp(mode, "idle") == 0)
+		return idle(count > 3 ? (unsigned)strtol(arguments[3], NULL, 10) : 0);
+	if (strcmp(mode, "churn") == 0)
+		return churn();
+	if (strcmp(mode, "switch") == 0)
+		return switch_often();
+	return strcmp(mode, "mark") == 0 ? mark(amount) : 0;
+}
