@@ -3,8 +3,10 @@ ACLOCAL_AMFLAGS = -I build-aux
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/base/$(cpu) -I$(srcdir)/profil/$(cpu)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes
 
-EXTRA_DIST = LICENSE README.md quickstart .clang-format .clang-tidy \
-	build-aux/one-object.ld build-aux/runtime-flags.mk libgmon/exports.sym libgmon/link-script.ld
+EXTRA_DIST = LICENSE README.md quickstart .ci .clang-format .clang-tidy .eslintrc.json bench debian \
+	examples libgmon/libgmon-config.cmake.in libgmon/libgmon-config-version.cmake.in \
+	build-aux/need-packages build-aux/one-object.ld build-aux/runtime-flags.mk \
+	libgmon/exports.sym libgmon/link-script.ld
 CLEANFILES = libgmon/whole.o
 
 -include $(srcdir)/build-aux/runtime-flags.mk
@@ -13,24 +15,26 @@ CLEANFILES = libgmon/whole.o
 noinst_LTLIBRARIES = libruntime.la libstatic.la
 libruntime_la_CPPFLAGS = $(AM_CPPFLAGS)
 libruntime_la_SOURCES = \
-	base/clock.h base/futex.h base/image.c base/image.h base/layout.c base/layout.h \
-	base/link.c base/link.h base/lock.c base/lock.h base/losses.c base/losses.h base/mask.h \
-	base/message.c base/message.h base/modules.c base/modules.h base/pages.c base/pages.h \
-	base/parse.c base/parse.h base/peek.c base/peek.h base/process.c base/process.h \
-	base/procfs.c base/procfs.h base/random.c base/random.h base/settings.c base/settings.h \
-	base/stacks.c base/stacks.h base/string.c base/stub_mark.h base/sys.c base/sys.h \
-	base/tally.c base/tally.h base/text.c base/text.h base/threads.c base/threads.h \
+	base/clock.h base/cpu_calls.h base/futex.h base/image.c base/image.h base/layout.c \
+	base/layout.h base/link.c base/link.h base/lock.c base/lock.h base/losses.c base/losses.h \
+	base/mask.h base/message.c base/message.h base/modules.c base/modules.h base/pages.c \
+	base/pages.h base/parse.c base/parse.h base/peek.c base/peek.h base/process.c \
+	base/process.h base/procfs.c base/procfs.h base/random.c base/random.h base/settings.c \
+	base/settings.h base/stacks.c base/stacks.h base/string.c base/stub_mark.h base/sys.c \
+	base/sys.h base/tally.c base/tally.h base/text.c base/text.h base/threads.c base/threads.h \
 	base/usage.c base/usage.h base/valgrind.h base/vector.c base/vector.h \
-	mcount/layout.h mcount/mcount.c mcount/mcount.h mcount/table.c mcount/table.h \
+	mcount/layout.h mcount/mcount.c mcount/mcount.h mcount/stub_macros.h mcount/table.c \
+	mcount/table.h \
 	profil/buffers.c profil/buffers.h profil/cfi.c profil/cfi.h profil/cursor.c \
 	profil/cursor.h profil/eh_frame.c profil/eh_frame.h profil/events.h profil/expression.c \
-	profil/expression.h profil/handler.c profil/handler.h profil/marks.c profil/marks.h \
-	profil/perf_source.c profil/perf_source.h profil/polls.c profil/polls.h profil/registers.h \
-	profil/rhythm.c profil/rhythm.h profil/ring.c profil/ring.h profil/round.c profil/round.h \
-	profil/sampler.c profil/sampler.h profil/samples.c profil/samples.h profil/sampling.h \
-	profil/scales.c profil/scales.h profil/sched_log.c profil/sched_log.h profil/switches.c \
-	profil/switches.h profil/timer_source.c profil/timer_source.h profil/trace.c \
-	profil/trace.h profil/unwind.c profil/unwind.h profil/waits.c profil/waits.h \
+	profil/expression.h profil/frame_calls.h profil/handler.c profil/handler.h profil/marks.c \
+	profil/marks.h profil/perf_source.c profil/perf_source.h profil/polls.c profil/polls.h \
+	profil/registers.h profil/rhythm.c profil/rhythm.h profil/ring.c profil/ring.h \
+	profil/round.c profil/round.h profil/sampler.c profil/sampler.h profil/samples.c \
+	profil/samples.h profil/sampling.h profil/scales.c profil/scales.h profil/sched_log.c \
+	profil/sched_log.h profil/switches.c profil/switches.h profil/timer_source.c \
+	profil/timer_source.h profil/trace.c profil/trace.h profil/unwind.c profil/unwind.h \
+	profil/waits.c profil/waits.h \
 	format/crc32.c format/crc32.h format/detail.h format/detail_write.c format/gmon_out.h \
 	format/gmon_out_write.c format/sink.c format/sink.h \
 	libgmon/alone.c libgmon/alone.h libgmon/api.c libgmon/balance.c libgmon/balance.h \
@@ -47,6 +51,10 @@ if X86_64
 libruntime_la_SOURCES += base/x86_64/cpu.S base/x86_64/cpu.h mcount/x86_64/slow.S \
 	mcount/x86_64/stub.S profil/x86_64/frame.c profil/x86_64/frame.h
 libgmon_nonshared_a_SOURCES = mcount/x86_64/stub.S
+else
+libruntime_la_SOURCES += base/aarch64/cpu.S base/aarch64/cpu.h mcount/aarch64/slow.S \
+	mcount/aarch64/stub.S profil/aarch64/frame.c profil/aarch64/frame.h
+libgmon_nonshared_a_SOURCES = mcount/aarch64/stub.S
 endif
 
 lib_LTLIBRARIES = libgmon.la
@@ -74,6 +82,14 @@ libgmon/whole.o: libruntime.la libstatic.la build-aux/one-object.ld libgmon/expo
 include_HEADERS = libgmon/libgmon.h
 pkgconfig_DATA = libgmon/libgmon.pc
 
+cmakedir = $(libdir)/cmake/libgmon
+cmake_DATA = libgmon/libgmon-config.cmake libgmon/libgmon-config-version.cmake
+CLEANFILES += $(cmake_DATA)
+
+libgmon/%.cmake: libgmon/%.cmake.in Makefile
+	$(AM_V_GEN)sed -e 's|[@]VERSION@|$(VERSION)|g' -e 's|[@]libdir@|$(libdir)|' \
+		-e 's|[@]includedir@|$(includedir)|' $< >$@
+
 # libgmon.so becomes a linker script.  libtool's own file would lead past it, so that goes.
 install-data-hook: install-libLTLIBRARIES
 	rm -f "$(DESTDIR)$(libdir)/libgmon.so" "$(DESTDIR)$(libdir)/libgmon.la"
@@ -82,5 +98,8 @@ install-data-hook: install-libLTLIBRARIES
 
 uninstall-hook:
 	rm -f "$(DESTDIR)$(libdir)"/libgmon.so "$(DESTDIR)$(libdir)"/libgmon.so.0*
+	-rmdir "$(DESTDIR)$(cmakedir)" 2>/dev/null
 
+include doc/local.mk
+include tests/local.mk
 include tool/local.mk

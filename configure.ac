@@ -7,8 +7,8 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AS_CASE([$host_cpu-$host_os],
-  [x86_64-linux-gnu], [cpu=$host_cpu],
-  [AC_MSG_ERROR([libgmon needs Linux with glibc on x86-64; this is $host])])
+  [x86_64-linux-gnu | aarch64-linux-gnu], [cpu=$host_cpu],
+  [AC_MSG_ERROR([libgmon needs Linux with glibc on x86-64 or aarch64; this is $host])])
 AC_SUBST([cpu])
 AM_CONDITIONAL([X86_64], [test "$cpu" = x86_64])
 
@@ -24,12 +24,16 @@ AS_IF([test "$enable_shared" = no || test "$enable_static" = yes],
   [AC_MSG_NOTICE([the shared and the static library are both always built])
    enable_shared=yes enable_static=no])
 
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([#include <features.h>], [char is_supported[[
+    __GLIBC__ >= 2 && sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 1 : -1]];])],
+  [], [AC_MSG_ERROR([libgmon needs glibc and a 64-bit target; $CC builds for something else])])
 AC_CHECK_FUNC([_dl_find_object], [],
   [AC_MSG_ERROR([libgmon needs glibc 2.35 or later, for _dl_find_object])])
 
 dnl The hook keeps the vector registers by never touching them.
 RUNTIME_CFLAGS="-mgeneral-regs-only -ffreestanding -fno-builtin -fno-stack-protector"
 RUNTIME_CFLAGS="$RUNTIME_CFLAGS -fasynchronous-unwind-tables -fno-plt -fvisibility=hidden"
+AS_IF([test "$cpu" = aarch64], [RUNTIME_CFLAGS="$RUNTIME_CFLAGS -mno-outline-atomics"])
 AC_SUBST([RUNTIME_CFLAGS])
 
 PKG_PROG_PKG_CONFIG

@@ -47,7 +47,7 @@ int main(int count, char **arguments)
 	}
 	if (wait4(child, &status, 0, &usage) != child || status != 0)
 		return 1;
-	printf("%.6f %.6f %ld\n", seconds(usage.ru_utime) + seconds(usage.ru_stime), now() - started,
-	       usage.ru_maxrss);
+	printf("%.6f %.6f %ld\n", seconds(usage.ru_utime) + seconds(usage.ru_stime),
+	       now() - started, usage.ru_maxrss);
 	return 0;
 }

@@ -56,7 +56,9 @@ static uint64_t callee_of(uint64_t arc)
 static void write_detail(const char *program, uint64_t arcs, uint64_t stacks)
 {
 	static struct detail_writer writer;
-	const uint64_t process[PROCESS_NUMBERS] = { [PROCESS_PID] = 1, [PROCESS_RATE] = RATE, [PROCESS_ENDING] = ENDING_EXIT };
+	const uint64_t process[PROCESS_NUMBERS] = {
+		[PROCESS_PID] = 1, [PROCESS_RATE] = RATE, [PROCESS_ENDING] = ENDING_EXIT
+	};
 	const struct detail_string name = { program, strlen(program) };
 
 	begin_file("large.gmon");
@@ -65,11 +67,16 @@ static void write_detail(const char *program, uint64_t arcs, uint64_t stacks)
 	detail_put(&writer, DETAIL_MODULE, NULL, 0, &name, 1);
 	detail_put(&writer, DETAIL_THREAD, (uint64_t[]){ THREAD, 1 }, 2, &name, 1);
 	for (uint64_t i = 0; i < stacks; i++)
-		detail_put(&writer, DETAIL_FRAME, (uint64_t[]){ i * 2 / 3, MODULE, callee_of(i * 31) }, FRAME_NUMBERS, NULL, 0);
+		detail_put(&writer, DETAIL_FRAME,
+			   (uint64_t[]){ i * 2 / 3, MODULE, callee_of(i * 31) }, FRAME_NUMBERS,
+			   NULL, 0);
 	for (uint64_t i = 0; i < stacks; i++)
-		detail_put(&writer, DETAIL_SAMPLES, (uint64_t[]){ THREAD, i + 1, 0, 1 }, SAMPLES_NUMBERS, NULL, 0);
+		detail_put(&writer, DETAIL_SAMPLES, (uint64_t[]){ THREAD, i + 1, 0, 1 },
+			   SAMPLES_NUMBERS, NULL, 0);
 	for (uint64_t i = 0; i < arcs; i++)
-		detail_put(&writer, DETAIL_ARC, (uint64_t[]){ THREAD, MODULE, caller_of(i), MODULE, callee_of(i), 3 }, ARC_NUMBERS, NULL, 0);
+		detail_put(&writer, DETAIL_ARC,
+			   (uint64_t[]){ THREAD, MODULE, caller_of(i), MODULE, callee_of(i), 3 },
+			   ARC_NUMBERS, NULL, 0);
 	detail_end(&writer);
 	end_file();
 }
@@ -80,7 +87,9 @@ static void write_gmon_out(uint64_t arcs)
 
 	begin_file("large.out");
 	gmon_out_begin(&writer, &sink, GMON_OUT_NATIVE);
-	gmon_out_put_histogram(&writer, &(struct gmon_out_histogram){ .low = first, .high = first + FUNCTION_SIZE, .rate = RATE });
+	gmon_out_put_histogram(&writer, &(struct gmon_out_histogram){ .low = first,
+								      .high = first + FUNCTION_SIZE,
+								      .rate = RATE });
 	for (uint64_t i = 0; i < arcs; i++)
 		gmon_out_put_arc(&writer, caller_of(i), callee_of(i), 3);
 	end_file();
@@ -92,7 +101,8 @@ int main(int count, char **arguments)
 		return 2;
 	first = strtoull(arguments[2], NULL, 16);
 	functions = strtoull(arguments[3], NULL, 10);
-	write_detail(arguments[1], strtoull(arguments[4], NULL, 10), strtoull(arguments[5], NULL, 10));
+	write_detail(arguments[1], strtoull(arguments[4], NULL, 10),
+		     strtoull(arguments[5], NULL, 10));
 	write_gmon_out(strtoull(arguments[4], NULL, 10));
 	return 0;
 }

@@ -13,9 +13,9 @@ enum {
 	MOST_HOMES = 1 << 26, /* the stubs' mask has 32 bits */
 	/* Probes do not wrap around, so there are slots after the last that an arc can hash to. */
 	OVERRUN_SLOTS = 127,
-	GROWTH = 4,
-	/* A collision costs a mispredicted branch, so tables are sparse until that gets dear. */
-	MOST_SPARSE_HOMES = 16384,
+	/* A collision costs a mispredicted branch, so tables are sparse while that is cheap. */
+	SMALL_HOMES = 4096,
+	MEDIUM_HOMES = 65536,
 };
 
 static size_t home_count(const struct arc_table *table)
@@ -32,7 +32,7 @@ static bool is_crowded(const struct arc_table *table)
 {
 	size_t homes = home_count(table);
 
-	return table->used >= homes / (homes <= MOST_SPARSE_HOMES ? 8 : 2);
+	return table->used >= homes / (homes < SMALL_HOMES ? 8 : homes < MEDIUM_HOMES ? 4 : 2);
 }
 
 static uintptr_t callee_of(const struct arc_slot *slot)
@@ -101,7 +101,8 @@ static void set_up(struct arc_table *table, size_t homes)
 static struct arc_table *grow(struct arc_table *old)
 {
 	const uint64_t busy = 16;
-	size_t homes = old ? home_count(old) * GROWTH : FIRST_HOMES;
+	size_t homes =
+		old ? home_count(old) * (home_count(old) < SMALL_HOMES ? 4 : 2) : FIRST_HOMES;
 	size_t bytes = bytes_for(homes + OVERRUN_SLOTS);
 
 	if (homes > MOST_HOMES)

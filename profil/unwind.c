@@ -11,11 +11,17 @@ static void start(struct unwind *unwind, uintptr_t pc)
 		unwind->recipes[i].address = 0;
 }
 
+static void read_context(struct unwind *unwind, const ucontext_t *context)
+{
+	unwind->address = frame_pc(context);
+	frame_read_registers(context, unwind->registers.values);
+	unwind->registers.known = (UINT64_C(1) << REGISTER_COUNT) - 1;
+}
+
 void unwind_start_at_signal(struct unwind *unwind, const ucontext_t *context)
 {
 	start(unwind, frame_pc(context));
-	frame_read_registers(context, unwind->registers.values);
-	unwind->registers.known = (UINT64_C(1) << REGISTER_COUNT) - 1;
+	read_context(unwind, context);
 }
 
 void unwind_start_at_copy(struct unwind *unwind, uintptr_t pc, uintptr_t sp, const void *stack,
@@ -152,7 +158,18 @@ static bool enter_caller(struct unwind *unwind, bool was_interrupted, bool is_do
 
 	uintptr_t address = was_interrupted ? pc : pc - 1;
 	enum eh_frame_result result = look_up(unwind, address);
+	const ucontext_t *context =
+		result == EH_FRAME_FOUND || unwind->view.copy
+			? NULL
+			: frame_signal_context(&unwind->view.peek, pc,
+					       unwind->registers.values[STACK_POINTER]);
 
+	if (context) {
+		read_context(unwind, context);
+		return true;
+	}
+	/* Whatever the caller returns to, it has saved; else the walk would stay here for ever. */
+	unwind->registers.known &= ~(UINT64_C(1) << RETURN_COLUMN);
 	if (result == EH_FRAME_NO_MODULE || address == 0)
 		return false;
 	if ((is_doubtful || (result == EH_FRAME_NO_ENTRY && !was_interrupted)) &&

@@ -4,6 +4,9 @@ EXTRA_DIST += $(page_files)
 
 if TOOL
 bin_PROGRAMS = gmon
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = tool/completion/gmon
+
 gmon_CPPFLAGS = $(AM_CPPFLAGS) $(TOOL_CFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'
 gmon_CCASFLAGS = -Wa,-I$(srcdir)
 gmon_LDADD = $(TOOL_LIBS) -lm

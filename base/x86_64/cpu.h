@@ -1,10 +1,9 @@
-/* What the runtime needs from x86-64 that C cannot say. */
+/* What the runtime needs from x86-64 that C cannot say.  See base/cpu_calls.h for the rest. */
 #ifndef BASE_CPU_H
 #define BASE_CPU_H
 
-#include <stdint.h>
+#include "base/cpu_calls.h"
 
-/* The kernel's result, so -errno on failure.  Leaves errno and the vector registers alone. */
 static inline long cpu_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
 	register long r10 __asm__("r10") = d;
@@ -19,7 +18,6 @@ static inline long cpu_syscall(long number, long a, long b, long c, long d, long
 	return result;
 }
 
-/* Read afresh each time: a coroutine may have moved to another thread. */
 static inline uintptr_t cpu_thread_pointer(void)
 {
 	uintptr_t pointer;
@@ -28,7 +26,6 @@ static inline uintptr_t cpu_thread_pointer(void)
 	return pointer;
 }
 
-/* Send a client request to valgrind.  On a real CPU the rotations cancel and nothing happens. */
 static inline void cpu_tell_valgrind(uintptr_t request, uintptr_t first, uintptr_t second)
 {
 	volatile uintptr_t words[6] = { request, first, second };
@@ -40,11 +37,5 @@ static inline void cpu_tell_valgrind(uintptr_t request, uintptr_t first, uintptr
 			 : "a"(words)
 			 : "cc", "memory");
 }
-
-/* Run FUNCTION(ARGUMENT) on the stack that ends at TOP, which must be 16-byte aligned. */
-void cpu_call_on_stack(void (*function)(void *), void *argument, void *top);
-
-/* Where a signal handler installed by a raw system call returns to. */
-void cpu_signal_return(void);
 
 #endif

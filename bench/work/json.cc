@@ -9,7 +9,8 @@ KEEP static void *worker(void *unused)
 	std::string text = "[";
 
 	for (int i = 0; i < 500; i++)
-		text += R"({"id":)" + std::to_string(i * 37) + R"(,"tags":["a","bc",null],"at":1.5},)";
+		text += R"({"id":)" + std::to_string(i * 37) +
+			R"(,"tags":["a","bc",null],"at":1.5},)";
 	text += "true]";
 	for (long i = 0; i < amount; i++) {
 		const auto document = nlohmann::json::parse(text, nullptr, false);

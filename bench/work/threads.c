@@ -1,7 +1,9 @@
 /* threads idle|churn|switch|mark|nothing AMOUNT: what threads cost, apart from their calls. */
 #include <libgmon.h>
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "work.h"
@@ -61,19 +63,31 @@ static int switch_often(void)
 
 	CPU_ZERO(&one);
 	CPU_SET(sched_getcpu(), &one);
-	if (sched_setaffinity(0, sizeof one, &one) || pthread_create(&id, NULL, keep_yielding, NULL))
+	if (sched_setaffinity(0, sizeof one, &one) ||
+	    pthread_create(&id, NULL, keep_yielding, NULL))
 		return 1;
 	keep_yielding(NULL);
 	return pthread_join(id, NULL);
 }
 
-/* In bursts that the log has room for, so that none takes the short way of being dropped. */
-static int mark(long per_burst)
+static double nanoseconds(void)
 {
-	for (int burst = 0; burst < 100; burst++) {
-		for (long i = 0; i < per_burst; i++)
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+/* Prints the cost of one, for each of some bursts that the log has room for. */
+static int mark(void)
+{
+	for (int burst = 0; burst < 50; burst++) {
+		double started = nanoseconds();
+
+		for (long i = 0; i < amount; i++)
 			gmon_mark("frame");
-		usleep(11000);
+		printf("%f\n", (nanoseconds() - started) / (double)amount);
+		usleep(15000);
 	}
 	return 0;
 }
@@ -89,5 +103,5 @@ int main(int count, char **arguments)
 		return churn();
 	if (strcmp(mode, "switch") == 0)
 		return switch_often();
-	return strcmp(mode, "mark") == 0 ? mark(amount) : 0;
+	return strcmp(mode, "mark") == 0 ? mark() : 0;
 }

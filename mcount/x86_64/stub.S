@@ -4,24 +4,13 @@
  *   mcount, after the prologue          __fentry__, before it
  *     8(%rbp)  caller                     8(%rsp)  caller
  *      (%rsp)  callee                      (%rsp)  callee
- *    -8(%rsp)  saved %rax                -8(%rsp)  saved %rax
  *
  * Only %r11 and the flags may change.  A hit writes nothing but one count, in one instruction, so
  * a signal handler may interrupt it anywhere, call it again, or never return to it.
  */
 #include <cet.h>
 
-#include "base/stub_mark.h"
-#include "mcount/layout.h"
-
-.macro EXPORT name
-	.globl \name
-	.type \name, @function
-#ifdef STUB_IS_LINKED_IN
-	.hidden \name
-#endif
-\name:
-.endm
+#include "mcount/stub_macros.h"
 
 .macro SAVE_RAX
 	push %rax
@@ -93,13 +82,6 @@
 .macro SLOW_PATH caller
 	mov \caller, %r11
 	jmp *MCOUNT_SLOW_ENTRY@GOTPCREL(%rip)
-.endm
-
-.macro END_BLOCK name
-	.cfi_endproc
-	.org \name + STUB_BLOCK - 8, 0xcc
-	.quad STUB_MARK
-	.size \name, . - \name
 .endm
 
 	.text

@@ -8,6 +8,23 @@
 #define BND_PREFIX "\xf2"
 #define JUMP_THROUGH_GOT "\xff\x25"
 
+uintptr_t frame_pc(const ucontext_t *context)
+{
+	return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+uintptr_t frame_plain_address(uintptr_t saved)
+{
+	return saved;
+}
+
+/* glibc's way back has an unwind entry. */
+const ucontext_t *frame_signal_context(struct peek *peek, uintptr_t pc, uintptr_t sp)
+{
+	(void)peek, (void)pc, (void)sp;
+	return NULL;
+}
+
 void frame_read_registers(const ucontext_t *context, uintptr_t registers[REGISTER_COUNT])
 {
 	static const uint8_t saved_at[REGISTER_COUNT] = {

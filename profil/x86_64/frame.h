@@ -2,10 +2,6 @@
 #ifndef PROFIL_FRAME_H
 #define PROFIL_FRAME_H
 
-#include <ucontext.h>
-
-#include "base/peek.h"
-
 enum {
 	FRAME_POINTER = 6,
 	STACK_POINTER = 7,
@@ -15,25 +11,6 @@ enum {
 	CALL_PUSH_SIZE = 8,
 };
 
-static inline uintptr_t frame_pc(const ucontext_t *context)
-{
-	return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-}
-
-/* A saved return address, without whatever the CPU adds to it. */
-static inline uintptr_t frame_plain_address(uintptr_t saved)
-{
-	return saved;
-}
-
-void frame_read_registers(const ucontext_t *context, uintptr_t registers[REGISTER_COUNT]);
-
-/* Whether PC is in a PLT stub, which has pushed nothing and may have no unwind entry. */
-bool frame_is_plt_stub(struct peek *peek, uintptr_t pc);
-
-bool frame_follows_call(struct peek *peek, uintptr_t return_address);
-
-/* Read from FUNCTION's prologue how far its frame pointer is above its stack pointer. */
-bool frame_pointer_offset(struct peek *peek, uintptr_t function, uintptr_t *offset);
+#include "profil/frame_calls.h"
 
 #endif

@@ -8,7 +8,7 @@ const LABEL_WIDTH = 170;
 const NARROWEST_SPAN = 20;
 const PREEMPTED_COLOUR = "#dc2626";
 
-const cpuColour = (cpu) => `hsl(${90 + ((cpu * 115 + 115) % 200)}, 55%, 52%)`;
+const cpuColour = (cpu) => `hsl(${175 + ((cpu * 50 + 40) % 95)}, 60%, ${cpu % 2 ? 62 : 45}%)`;
 
 // How many of the sorted TIMES are at most TIME.
 function rank(times, time) {

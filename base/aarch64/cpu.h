@@ -1,0 +1,45 @@
+/* What the runtime needs from aarch64 that C cannot say.  See base/cpu_calls.h for the rest. */
+#ifndef BASE_CPU_H
+#define BASE_CPU_H
+
+#include "base/cpu_calls.h"
+
+static inline long cpu_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+	register long x8 __asm__("x8") = number;
+	register long x0 __asm__("x0") = a;
+	register long x1 __asm__("x1") = b;
+	register long x2 __asm__("x2") = c;
+	register long x3 __asm__("x3") = d;
+	register long x4 __asm__("x4") = e;
+	register long x5 __asm__("x5") = f;
+
+	__asm__ volatile("svc #0"
+			 : "+r"(x0)
+			 : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+			 : "memory");
+	return x0;
+}
+
+static inline uintptr_t cpu_thread_pointer(void)
+{
+	uintptr_t pointer;
+
+	__asm__ volatile("mrs %0, tpidr_el0" : "=r"(pointer));
+	return pointer;
+}
+
+static inline void cpu_tell_valgrind(uintptr_t request, uintptr_t first, uintptr_t second)
+{
+	volatile uintptr_t words[6] = { request, first, second };
+
+	__asm__ volatile(
+		"mov x3, #0; mov x4, %0\n\t"
+		"ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61\n\t"
+		"orr x10, x10, x10"
+		:
+		: "r"(words)
+		: "x3", "x4", "cc", "memory");
+}
+
+#endif

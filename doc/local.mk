@@ -1,0 +1,8 @@
+dist_man_MANS = doc/libgmon.3 doc/libgmon.7 doc/gmon-detail.5
+if TOOL
+dist_man_MANS += doc/gmon.1
+endif
+
+dist_doc_DATA = README.md doc/differences.md doc/internals.md doc/performance.md doc/recipes.md \
+	doc/scheduling.md
+EXTRA_DIST += doc/page.png

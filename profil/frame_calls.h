@@ -1,0 +1,28 @@
+/* What each CPU's frame.c provides.  Include frame.h, which first defines the constants. */
+#ifndef PROFIL_FRAME_CALLS_H
+#define PROFIL_FRAME_CALLS_H
+
+#include <ucontext.h>
+
+#include "base/peek.h"
+
+uintptr_t frame_pc(const ucontext_t *context);
+
+/* By DWARF number. */
+void frame_read_registers(const ucontext_t *context, uintptr_t registers[REGISTER_COUNT]);
+
+/* A saved return address, without any signature that the CPU has added. */
+uintptr_t frame_plain_address(uintptr_t saved);
+
+/* Whether PC is in a PLT stub, which has pushed nothing and may have no unwind entry. */
+bool frame_is_plt_stub(struct peek *peek, uintptr_t pc);
+
+bool frame_follows_call(struct peek *peek, uintptr_t return_address);
+
+/* If PC is a signal's way back that has no unwind entry: the context above SP.  Else NULL. */
+const ucontext_t *frame_signal_context(struct peek *peek, uintptr_t pc, uintptr_t sp);
+
+/* Read from FUNCTION's prologue how far its frame pointer is above its stack pointer. */
+bool frame_pointer_offset(struct peek *peek, uintptr_t function, uintptr_t *offset);
+
+#endif

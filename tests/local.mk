@@ -1,0 +1,36 @@
+EXTRA_DIST += tests/data tests/fuzz tests/lib.sh tests/page_checks.js tests/programs tests/run \
+	tests/scenarios tests/unhex
+
+if HAS_CMOCKA
+check_PROGRAMS = tests/unit/formats tests/unit/tables tests/unit/unwinder tests/unit/weights
+TESTS = $(check_PROGRAMS)
+LDADD = libruntime.la $(CMOCKA_LIBS)
+tests_unit_formats_SOURCES = tests/unit/formats.c tests/unit/unit.h format/detail_read.c \
+	format/gmon_out_read.c
+endif
+
+# Scenarios and benchmarks use an installed copy, as a user would.
+stage = $(abs_builddir)/stage
+stage: all
+	@rm -rf "$(stage)"
+	@$(MAKE) -s --no-print-directory install DESTDIR= prefix="$(stage)" exec_prefix="$(stage)" \
+		bindir="$(stage)/bin" libdir="$(stage)/lib" includedir="$(stage)/include" \
+		datarootdir="$(stage)/share" mandir="$(stage)/share/man" >stage.log 2>&1 || \
+		{ cat stage.log; false; }
+	@sed -i 's|^libdir=.*|libdir=$(stage)/lib|; s|^includedir=.*|includedir=$(stage)/include|' \
+		"$(stage)/lib/pkgconfig/libgmon.pc"
+
+# make check SCENARIOS='counting sched/trace' runs only those.
+check-local: stage
+if !HAS_CMOCKA
+	@echo "The unit tests are skipped: cmocka is not installed."
+endif
+	$(srcdir)/tests/run "$(stage)" $(SCENARIOS)
+
+bench: stage
+	$(srcdir)/bench/run "$(stage)" $(SECTIONS)
+
+clean-local:
+	rm -rf "$(stage)" stage.log
+
+.PHONY: bench stage

@@ -1,0 +1,109 @@
+/* Time that is spent outside the executable. */
+#include <fcntl.h>
+#include <stdint.h>
+#include <sys/mman.h>
+
+#include "subject.h"
+
+static char buffer[1 << 16];
+
+COUNTED void via_libc(void)
+{
+	FOR_CPU_US(400000)
+	for (int i = 0; i < 200; i++)
+		snprintf(buffer, 64, "%e", 1.1 * i);
+}
+
+/* So short a function that much of the time is in its PLT stub. */
+COUNTED void via_plt(void)
+{
+	FOR_CPU_US(400000)
+	REPEAT(50000)
+		sched_getcpu();
+}
+
+COUNTED void via_kernel(void)
+{
+	int fd = open("/dev/urandom", O_RDONLY);
+
+	FOR_CPU_US(400000)
+	REQUIRE(read(fd, buffer, sizeof buffer) > 0);
+	close(fd);
+}
+
+static void libraries(void)
+{
+	work(400);
+	via_libc();
+	via_plt();
+	via_kernel();
+}
+
+/* Counts its argument down, with garbage for a frame pointer and in the stack's top word. */
+#ifdef __x86_64__
+static const uint8_t machine_code[] = { 0x55, 0x6a, 0x01, 0x48, 0x89, 0xfd, 0x48,
+					0xff, 0xcf, 0x75, 0xfb, 0x58, 0x5d, 0xc3 };
+#else
+static const uint32_t machine_code[] = { 0xf1000400, 0x54ffffe1, 0xd65f03c0 };
+#endif
+
+static void generated(void)
+{
+	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	REQUIRE(page != MAP_FAILED);
+	memcpy(page, machine_code, sizeof machine_code);
+	__builtin___clear_cache(page, page + sizeof machine_code);
+	FOR_CPU_US(400000)
+	((void (*)(long))page)(1000000);
+}
+
+COUNTED void descend(long depth)
+{
+	if (depth > 0)
+		descend(depth - 1);
+	else
+		via_libc();
+	NO_TAIL_CALL();
+}
+
+static void deep(void)
+{
+	descend(2000);
+	NO_TAIL_CALL();
+}
+
+COUNTED void on_signal(int signal)
+{
+	(void)signal;
+	via_libc();
+	NO_TAIL_CALL();
+}
+
+COUNTED void in_handler(void)
+{
+	signal(SIGUSR1, on_signal);
+	raise(SIGUSR1);
+	NO_TAIL_CALL();
+}
+
+COUNTED void heavy_caller(void)
+{
+	work(540);
+	NO_TAIL_CALL();
+}
+
+COUNTED void frequent_caller(void)
+{
+	REPEAT(60)
+		work(1);
+}
+
+static void unequal(void)
+{
+	heavy_caller();
+	frequent_caller();
+}
+
+MAIN_WITH_MODES(MODE(libraries), MODE(generated), MODE(deep), MODE(in_handler), MODE(unequal))

@@ -1,0 +1,23 @@
+/* A library: -DCALLS=N sets how often its entry calls leaf, and -DNAME what its own work is called.
+ */
+#include "subject.h"
+
+#ifndef NAME
+#define NAME unnamed
+#define CALLS 1
+#endif
+
+void entry(long ms);
+
+COUNTED void NAME(long ms)
+{
+	use_ms(ms);
+}
+
+void entry(long ms)
+{
+	REPEAT(CALLS)
+		leaf();
+	NAME(ms);
+	NO_TAIL_CALL();
+}

@@ -1,0 +1,162 @@
+/* Threads of every kind and habit, which use known amounts of CPU time. */
+#include <poll.h>
+#include <semaphore.h>
+#include <threads.h>
+
+#include "subject.h"
+
+static long share_us;
+
+COUNTED void large(void)
+{
+	use_us(3 * share_us);
+}
+
+COUNTED void small(void)
+{
+	use_us(share_us);
+}
+
+COUNTED void *both(void *unused)
+{
+	large();
+	small();
+	return unused;
+}
+
+/* THREADS share 1.2 s in large and 0.4 s in small. */
+static void split(void)
+{
+	share_us = 400000 / number(0);
+	in_threads(number(0), both);
+}
+
+static void masked(void)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, NULL);
+	split();
+}
+
+/* The same, in 3,200 threads of 500 us. */
+static void brief(void)
+{
+	share_us = 125;
+	REPEAT(1600)
+		in_threads(2, both);
+}
+
+static sem_t done;
+
+UNCOUNTED __attribute__((noinline)) int in_c11(void *unused)
+{
+	(void)unused;
+	use_ms(300);
+	return -7;
+}
+
+UNCOUNTED __attribute__((noinline)) void in_notification(union sigval unused)
+{
+	(void)unused;
+	use_ms(300);
+	sem_post(&done);
+}
+
+UNCOUNTED __attribute__((noinline)) void *in_posix(void *unused)
+{
+	use_ms(300);
+	return unused;
+}
+
+/* None of these threads ever calls the hook. */
+static void silent(void)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD,
+				  .sigev_notify_function = in_notification };
+	timer_t timer;
+	thrd_t c11;
+	int result = 0;
+
+	REQUIRE(thrd_create(&c11, in_c11, NULL) == thrd_success);
+	REQUIRE(thrd_join(c11, &result) == thrd_success && result == -7);
+	in_threads(1, in_posix);
+	sem_init(&done, 0, 0);
+	REQUIRE(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+	timer_settime(timer, 0, &(struct itimerspec){ .it_value.tv_nsec = 1 }, NULL);
+	REQUIRE(sem_wait(&done) == 0);
+}
+
+static void openmp(void)
+{
+#ifdef _OPENMP
+#pragma omp parallel num_threads(3)
+#endif
+	use_ms(200);
+}
+
+COUNTED void doze(void)
+{
+	REQUIRE(usleep(600000) == 0);
+}
+
+COUNTED void *doze_or_work(void *works)
+{
+	pthread_setname_np(pthread_self(), works ? "worker" : "dozer");
+	if (works)
+		work(400);
+	else
+		doze();
+	return NULL;
+}
+
+static void sleeper(void)
+{
+	in_threads(2, doze_or_work);
+}
+
+COUNTED void burst(long us)
+{
+	use_us(us);
+}
+
+/* 0.8 s in bursts of uneven length, between sleeps that must not be cut short. */
+static void bursty(void)
+{
+	for (long i = 0; i < 2000; i++) {
+		burst(100 + i * 37 % 600);
+		REQUIRE((i % 4 ? usleep(100) : poll(NULL, 0, 1)) == 0);
+	}
+}
+
+/* A 1 kHz loop, which the kernel's tick always finds at the same point. */
+static void periodic(void)
+{
+	struct timespec next;
+
+	share_us = 150;
+	clock_gettime(CLOCK_MONOTONIC, &next);
+	REPEAT(2000) {
+		next.tv_sec += (next.tv_nsec += 1000000) / 1000000000;
+		next.tv_nsec %= 1000000000;
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
+		both(NULL);
+	}
+}
+
+COUNTED void *outlive_main(void *unused)
+{
+	work(200);
+	fputs("left in the buffer", stdout);
+	return unused;
+}
+
+static void main_leaves(void)
+{
+	start_thread(outlive_main, NULL);
+	pthread_exit(NULL);
+}
+
+MAIN_WITH_MODES(MODE(split), MODE(masked), MODE(brief), MODE(silent), MODE(openmp), MODE(sleeper),
+		MODE(bursty), MODE(periodic), MODE(main_leaves))

@@ -1,0 +1,160 @@
+# shellcheck shell=bash disable=SC2154
+# Call counts are exact.
+
+check_threads_in() {
+	local mode
+	for mode; do
+		build counting "$mode"
+		run_quietly threads
+		expect_calls leaf 2000000
+		expect_calls worker 8
+		expect_calls compare "$(cat out)"
+		expect_calls main "$([[ $mode == static* ]] && echo 1 || echo 0)"
+		expect_files gmon.out
+	done
+}
+
+test_every_link() { check_threads_in pie no-pie static archive lto preloaded; }
+test_clang() { check_threads_in clang; }
+
+test_other_linkers_and_fentry() {
+	needs_native "other linkers, or x86's -mfentry"
+	needs ld.gold ld.lld
+	check_threads_in gold lld static-pie
+	[[ $(uname -m) != x86_64 ]] || check_threads_in fentry
+}
+
+test_stub_is_linked_in() {
+	for mode in pie lto; do
+		build counting $mode
+		"${CROSS}nm" app >symbols
+		expect_text symbols ' [tT] _mcount$'
+	done
+}
+
+test_past_four_billion() {
+	needs_native "so many calls in good time"
+	build counting
+	run_quietly billions
+	expect_calls leaf 4300000000
+}
+
+test_many_arcs() {
+	build "$tests/../bench/work/arcs.c"
+	run_quietly 3 2
+	expect_calls 'leaf[0-9]+' 960000
+	expect_calls leaf399 2400
+}
+
+test_signal_handlers() {
+	build counting
+	run_quietly storm
+	expect_calls leaf "$(cat out)"
+	run_quietly jumps
+	expect_calls jump_out "$(cat out)"
+	expect_calls compare 1000
+}
+
+test_key_destructors() {
+	for mode in "${usual_modes[@]}"; do
+		build counting "$mode"
+		run_quietly destructors
+		expect_calls destructor 400
+	done
+}
+
+test_registers() {
+	local modes=(pie no-pie clang)
+	[[ -z $CROSS && $(uname -m) == x86_64 ]] && modes+=(fentry)
+	for mode in "${modes[@]}"; do
+		build counting "$mode"
+		run_quietly registers
+		expect_calls 'mixed|other_abi|realigned' 18
+	done
+}
+
+test_own_malloc() {
+	build own_malloc
+	run_quietly
+	expect_calls malloc 1000
+	expect_calls carve 1000
+}
+
+test_nested_functions_and_ifuncs() {
+	local modes=(pie static)
+	[[ -z $CROSS && $(uname -m) == x86_64 ]] && modes+=(fentry)
+	for mode in "${modes[@]}"; do
+		build gnu_c "$mode"
+		run_quietly
+		expect_calls chosen 1
+		"${CROSS}gprof" -b -q app >graph
+		expect_text graph '100/100 +outer|100 +outer'
+	done
+}
+
+test_cplusplus() {
+	build languages.cc
+	run_quietly
+	expect_calls '.*shapes::area.*' 400
+	expect_calls 'Farewell::~Farewell.*' 4
+}
+
+test_fortran() {
+	build languages.f90 pie -O0 -fopenmp
+	run_quietly
+	expect_calls __stepping_MOD_step 4000
+}
+
+test_old_stubs() {
+	for layout in 0 1; do
+		build counting pie "-DLAYOUT=$layout" "$tests/programs/old_stubs.S" "-Wl,--no-as-needed,$library"
+		run_quietly threads
+		expect_calls leaf 2000000
+	done
+}
+
+test_memory_follows_live_threads() {
+	needs_native "memory"
+	build counting
+	run_quietly churn 4000
+	local few
+	few=$(cat out)
+	run_quietly churn 40000
+	expect_calls leaf 40000
+	expect_between "peak KiB" "$(cat out)" 0 "$few + 1024"
+}
+
+# Prints "count function" for everything that was called.
+all_counts() {
+	"${CROSS}gprof" -b -p --no-demangle app | awk 'NF == 7 && $4 ~ /^[0-9]+$/ { print $4, $7 }' | sort
+}
+
+# With one thread, glibc is right about every call that it records.
+compare_with_glibc() {
+	run_quietly 1 2
+	all_counts >theirs
+	mode=preloaded run_quietly 1 2
+	all_counts >ours
+	expect_between "functions" "$(wc -l <theirs)" 20 100000
+	expect_equal "counts that differ" "$(comm -23 theirs ours)" ""
+	expect_calls 'worker.*' 1
+}
+
+test_real_cplusplus_library() {
+	needs /usr/include/nlohmann/json.hpp
+	needs_native "a library that is installed for the host alone"
+	build "$tests/../bench/work/json.cc" glibc -O1 -g0
+	compare_with_glibc
+}
+
+test_real_interpreter() {
+	needs /usr/share/duktape/duktape.c
+	needs_native "so large a build in good time"
+	build "$tests/../bench/work/duktape.c" glibc -O0 -g0 -I/usr/share/duktape /usr/share/duktape/duktape.c -lm
+	run_quietly 1 2
+	local function=duk_js_execute_bytecode one_thread
+	one_thread=$(flat calls $function)
+	expect_between "calls under glibc" "$one_thread" 100 1e9
+	mode=preloaded run_quietly 8 2
+	expect_calls $function $((8 * one_thread))
+}

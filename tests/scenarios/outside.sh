@@ -1,0 +1,121 @@
+# shellcheck shell=bash disable=SC2154
+# All of the time is accounted for, wherever it was spent.
+
+test_goes_to_the_caller() {
+	for mode in pie no-pie preloaded; do
+		build outside $mode
+		run_quietly libraries
+		for function in work via_libc via_plt via_kernel; do expect_seconds $function 0.4; done
+	done
+}
+
+test_can_be_dropped() {
+	build outside
+	run_quietly GMON_OUTSIDE=drop libraries
+	expect_seconds 'via_libc|via_kernel' 0.01
+	expect_seconds work 0.4
+}
+
+test_generated_code_ends_the_walk() {
+	build outside
+	run_quietly generated
+	expect_seconds _start 0.4
+}
+
+test_through_a_signal_frame() {
+	build outside
+	run_quietly in_handler
+	expect_seconds via_libc 0.4
+}
+
+# The sum of the seconds that stand before WORDS in the verbose balance.
+balance() { grep -oE -- "-?[0-9.]+ s $1" err | awk '{ sum += $1 } END { print sum + 0 }'; }
+
+test_balance() {
+	needs_native "the balance, as the emulator uses time too"
+	build sampling
+	for rate in 250 2000; do
+		run GMON_VERBOSE=1 "GMON_HZ=$rate" split 1
+		expect_between "unexplained share" "$(balance unexplained) / $(balance =)" -0.02 0.02
+		expect_between "gprof's total over the samples'" "$(flat seconds '.*') / $(balance sampled)" 0.98 1.02
+	done
+}
+
+test_hook_time_is_apart() {
+	build "$tests/../bench/work/fib.c"
+	run GMON_VERBOSE=1 1 "$([[ -z $EMULATOR ]] && echo 600 || echo 60)"
+	expect_seconds '_?mcount' 0
+	expect_between "the profiler's share" "$(balance 'in the profiler') / $(balance =)" 0.1 1
+}
+
+test_stacks() {
+	needs_tool
+	for mode in pie static; do
+		build outside $mode
+		run_quietly "GMON_DETAIL=$mode" deep
+		expect_near "main's total" "$(reported total_seconds main $mode)" 0.4
+		run_quietly "GMON_DETAIL=$mode-handler" in_handler
+		expect_near "in_handler's total" "$(reported total_seconds in_handler $mode-handler)" 0.4
+	done
+}
+
+build_plugins() {
+	compile libone.so gcc -pg -shared -fPIC -DNAME=in_one -DCALLS=100 "$tests/programs/plugin.c" "$@"
+	compile libtwo.so gcc -pg -shared -fPIC -DNAME=in_two -DCALLS=7 "$tests/programs/plugin.c" "$@"
+}
+
+test_unloaded_libraries() {
+	needs_tool
+	build_plugins
+	build host plain
+	mode=preloaded run_quietly GMON_DETAIL=gmon.data 30 10 ./libone.so ./libtwo.so
+	expect_equal "gmon.out" "$(find . -name 'gmon.out*')" ""
+	expect_equal "calls in one" "$(reported calls leaf --module libone)" 3000
+	expect_equal "calls in two" "$(reported calls leaf --module libtwo)" 210
+	expect_near "time in two" "$(reported total_seconds in_two)" 0.3
+	gmon dump --json | jq -r '.records[] | select(.type == "module" and .unloaded_ns > 0 and .build_id != "").path' >unloaded
+	expect_equal "unloaded modules" "$(xargs <unloaded)" "$PWD/libone.so $PWD/libtwo.so"
+}
+
+test_only_a_library_links_it() {
+	needs_tool
+	build_plugins "-L$libdir" "-Wl,-rpath,$libdir" -lgmon
+	build host plain
+	run_quietly GMON_DETAIL=gmon.data 1 300 ./libone.so
+	expect_equal calls "$(reported calls leaf)" 100
+	expect_near time "$(reported total_seconds in_one)" 0.3
+}
+
+test_detail_size_follows_stacks() {
+	build_plugins
+	build host
+	run_quietly GMON_DETAIL=short 20 2 ./libone.so
+	run_quietly GMON_DETAIL=long 400 2 ./libone.so
+	expect_between "growth" "$(stat -c %s long/*) / $(stat -c %s short/*)" 0.5 4
+}
+
+test_waiting_is_kept_apart() {
+	needs_tool
+	build sampling
+	run_quietly GMON_DETAIL=gmon.data GMON_CLOCK=wall sleeper
+	expect_near "waiting under doze" "$(reported total_waiting_seconds doze)" 0.6
+	expect_near "waiting under its caller" "$(reported total_waiting_seconds doze_or_work)" 0.6
+	expect_near "waiting under work" "$(reported total_waiting_seconds work)" 0
+}
+
+# Both watch the same run.  The kernel's time is swapcontext's: it is its call of sigprocmask().
+test_swapcontext_agrees_with_perf() {
+	needs_tool
+	needs_perf
+	needs perf
+	[[ $EUID == 0 ]] || skip "needs root, for perf to see kernel time"
+	build coroutines plain
+	perf record -q -e cpu-clock -F 997 -o perf.data gmon run -q -- ./app 8 128 8192 8000 150 >out
+	local theirs ours
+	theirs=$(perf script -i perf.data --comms app -F ip,sym |
+		awk '$2 ~ /swapcontext/ || $1 ~ /^ffff/ { hits++ } END { print 100 * hits / NR }')
+	ours=$(gmon report --json 2>/dev/null |
+		jq '100 * ([.functions[] | select(.name == "swapcontext").self_seconds] | add) / .balance.sampled_seconds')
+	echo "swapcontext: perf $theirs%, libgmon $ours%"
+	expect_between "swapcontext's share" "$ours" "$theirs - 5" "$theirs + 5"
+}

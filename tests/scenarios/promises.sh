@@ -1,0 +1,92 @@
+# shellcheck shell=bash disable=SC2154
+# What must stay true from release to release.
+
+defined() { "${CROSS}nm" --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | LC_ALL=C sort; }
+
+# data/symbols lists each name that has been released, and the libraries that have it.
+released() { awk -v library="$1" '$0 ~ " " library && !($0 ~ /x86_64/ && arm) { print $1 }' "arm=$2" "$tests/data/symbols"; }
+
+test_exported_symbols() {
+	local is_arm=0
+	[[ $("${CROSS}gcc" -dumpmachine) == aarch64* ]] && is_arm=1
+	diff <(released shared $is_arm) <(defined -D "$library")
+	diff <(released static $is_arm) <(defined "$libdir/libgmon.a")
+	expect_equal "members" "$("${CROSS}ar" t "$libdir/libgmon.a" | wc -l)" 1
+}
+
+test_needs_libc_alone() {
+	"${CROSS}readelf" -d "$library" | awk '/NEEDED/ && !/ld-linux/ { print $NF }' >out
+	expect_equal libraries "$(cat out)" "[libc.so.6]"
+}
+
+# So no malloc, stdio or abort can creep in, nor a call of the hook.
+test_calls_only_what_is_safe() {
+	"${CROSS}nm" -Du "$library" | awk '{ sub(/@.*/, "", $2); print $2 }' | LC_ALL=C sort >used
+	expect_equal "calls that are not allowed" "$(grep -vxFf <(cut -d' ' -f1 "$tests/data/imports") used || true)" ""
+}
+
+# What runs in the hook and in signal handlers may call only the part that is marked safe.
+test_signal_safe_objects() {
+	needs "$tests/../base/sys.c"
+	local source cpu
+	cpu=$("${CROSS}gcc" -dumpmachine | cut -d- -f1)
+	awk '$2 != "safe" { print $1 }' "$tests/data/imports" >unsafe
+	for source in "$tests"/../{mcount,profil,base,format}/*.c "$tests"/../libgmon/{balance,contents*,destination,file,ledger,log,output}.c; do
+		# These hold the start-up too.
+		[[ $source == */@(sampler|layout|process|settings|link*).c ]] && continue
+		"${CROSS}gcc" -c -D_GNU_SOURCE -ffreestanding -fno-stack-protector "-I$tests/.." "-I$tests/../"{base,profil}"/$cpu" "$source" -o one.o
+		expect_equal "unsafe calls in $source" \
+			"$("${CROSS}nm" -u one.o | awk '{ print $2 }' | grep -xFf unsafe || true)" ""
+	done
+}
+
+test_includes_point_one_way() {
+	needs "$tests/../base/sys.c"
+	cd "$tests/.." || exit
+	local rule
+	for rule in base:base 'mcount:mcount|base' 'profil:profil|base' format:format \
+		'libgmon:libgmon|mcount|profil|base|format' 'tool:tool|format'; do
+		expect_equal "stray includes" "$(grep -rE '^#include "[a-z]+/' "${rule%:*}" | grep -vE "\"(${rule#*:})/" || true)" ""
+	done
+}
+
+test_stored_detail_files() {
+	needs_tool
+	local stored
+	for stored in "$tests"/data/detail-*.hex; do
+		"$tests/unhex" <"$stored" >stored.gmon
+		expect_equal calls "$(reported calls demo+0x1204 stored.gmon)" 5000000000
+		expect_equal "total seconds" "$(reported total_seconds demo+0x1100 stored.gmon)" 1.2
+		expect_equal "waiting seconds" "$(reported self_waiting_seconds demo+0x1210 stored.gmon)" 0.2
+		expect_equal thread "$(gmon threads --json stored.gmon 2>/dev/null | jq -c '.threads[0] | [.pid, .tid, .name, .cpu_seconds]')" '[42,43,"solver",1]'
+		expect_equal log "$(gmon sched --json stored.gmon 2>/dev/null | jq -c '.threads[0] | [.preemptions, .migrations, .worst[0].mark, .worst[0].rival]')" '[1,1,"frame","cron"]'
+	done
+}
+
+test_pkg_config() {
+	needs_native "the host's pkg-config"
+	needs pkg-config
+	cp -r "$tests/../examples/." .
+	PKG_CONFIG_PATH=$libdir/pkgconfig make -s threads
+	LD_LIBRARY_PATH=$libdir ./threads >out
+	app=threads expect_calls score 8000000
+}
+
+test_cmake() {
+	needs_native "the host's cmake"
+	needs cmake
+	cmake -S "$tests/../examples" -B built "-DCMAKE_PREFIX_PATH=$prefix" >out
+	cmake --build built >out
+	built/threads >out
+	app=built/threads expect_calls score 8000000
+}
+
+test_completion() {
+	needs_tool
+	# shellcheck source=/dev/null
+	. "$prefix/share/bash-completion/completions/gmon"
+	completions() { COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) && _gmon && echo "${COMPREPLY[*]}"; }
+	expect_equal commands "$(completions gmon re)" report
+	expect_equal options "$(completions gmon run --sch)" --sched
+	expect_equal formats "$(completions gmon export --format p)" pprof
+}

@@ -1,0 +1,181 @@
+# shellcheck shell=bash disable=SC2154
+# Reading a profile: report, threads, gprof, split, merge and dump.
+
+profile() {
+	needs_tool
+	build "$1" "$2"
+	gmon run -q -- ./app "${@:3}" >out
+}
+
+# refused PATTERN ARGUMENT... expects gmon to fail with a message.
+refused() {
+	status=0
+	gmon "${@:2}" >out 2>err || status=$?
+	expect_status 1
+	expect_text err "$1"
+}
+
+test_total_time_comes_from_stacks() {
+	profile outside glibc unequal
+	expect_near heavy "$(reported total_seconds heavy_caller)" 0.54
+	expect_near frequent "$(reported total_seconds frequent_caller)" 0.06
+	gmon report >out
+	expect_text out '^CPU time .* sampled .* in the profiler .* unexplained'
+	expect_text out ' 60 +called by frequent_caller'
+	gmon report --lines >out
+	expect_text out 'subject\.h:[0-9]+ in work'
+}
+
+test_threads_and_filters() {
+	profile sampling glibc sleeper
+	gmon threads --json >threads.json
+	expect_near "dozer's sleep" "$(jq '.threads[] | select(.name == "dozer").blocked_seconds' threads.json)" 0.6
+	expect_near "worker's CPU" "$(jq '.threads[] | select(.name == "worker").cpu_seconds' threads.json)" 0.4
+	expect_equal "calls in one thread" "$(reported calls doze_or_work --thread 'doz*')" 1
+	expect_equal "calls in one process" "$(reported calls doze_or_work --process app)" 2
+	expect_equal "calls in another module" "$(reported calls doze_or_work --module libc)" 0
+	refused "no thread matches 'nobody'" report --thread nobody
+}
+
+test_diff() {
+	profile sampling glibc sleeper
+	gmon run -q -- ./app split 2
+	gmon report --diff --json | jq -c '[.functions[] | select(.name == "doze" or .name == "large") | [.calls_before, .calls]]' >out
+	expect_equal "calls before and after" "$(cat out)" '[[0,2],[1,0]]'
+	gmon report --diff >out
+	expect_text out '\+2  large'
+}
+
+test_names() {
+	profile names glibc
+	expect_near "a clone" "$(reported total_seconds solve.isra.0)" 0.3
+	gmon gprof -b -p app >out
+	expect_text out ' 1 .* solve\.isra\.0'
+	expect_equal "a hostile name" "$(reported calls '</script><b>x;y')" 1
+	gmon threads >out
+	expect_equal "escape codes" "$(tr -cd '\033\377' <out)" ""
+	gmon threads --json | jq -e '.threads[0].name | startswith("../\u001b")'
+	gmon split --by thread -o parts >out
+	expect_equal "files" "$(find . -name '*.gmon.out' -printf '%h')" ./parts
+	profile languages.cc pie
+	expect_equal "demangled" "$(reported calls 'int shapes::area<int>(int)')" 400
+}
+
+test_tail_calls() {
+	profile names glibc
+	gmon report --json --arcs | jq -r '.arcs[] | select(.callee | endswith("_link")) | "\(.caller) \(.callee) \(.calls)"' | sort >out
+	expect_equal arcs "$(xargs <out)" "first_link middle_link 50 main first_link 50 middle_link last_link 50"
+}
+
+test_stripped_code_and_debug_files() {
+	profile outside plain unequal
+	local id address
+	id=$(readelf -n app | awk '/Build ID/ { print $3 }')
+	address=$(nm app | awk '$3 == "work" { sub(/^0+/, "", $1); print $1 }')
+	mkdir -p "debug/.build-id/${id:0:2}"
+	objcopy --only-keep-debug app "debug/.build-id/${id:0:2}/${id:2}.debug"
+	strip app
+	expect_near "by address" "$(reported total_seconds "app+0x$address")" 0.6
+	expect_near "by debug file" "$(reported total_seconds work --debug-dir debug)" 0.6
+}
+
+test_explanations() {
+	profile habits plain nothing
+	gmon report >out 2>err
+	expect_text err 'not compiled with -pg'
+	build endings
+	gmon report >out 2>err
+	expect_text err 'app: it has been rebuilt since'
+	rm app
+	gmon report >out 2>err
+	expect_text err 'app: No such file'
+	gmon run -q true
+	gmon report >out 2>err
+	expect_text err 'too short'
+	refused 'no scheduler log' sched
+}
+
+test_plain_files_from_glibc_too() {
+	needs_tool
+	for mode in glibc pie; do
+		build outside $mode
+		run_quietly unequal
+		expect_equal calls "$(reported calls work app gmon.out)" 61
+		expect_between "seconds against gprof" "$(reported self_seconds work app gmon.out) - $(flat seconds work)" -0.011 0.011
+		mv gmon.out $mode.out
+	done
+	refused 'name that too' report pie.out
+}
+
+test_split() {
+	profile sampling glibc sleeper
+	gmon split --by thread -o parts >out
+	expect_calls 'doze' 1 parts/dozer.*
+	expect_calls 'work' 0 parts/dozer.*
+	expect_seconds work 0.4 parts/worker.*
+	compile libone.so gcc -pg -shared -fPIC -DNAME=in_one -DCALLS=100 "$tests/programs/plugin.c"
+	profile host plain 1 300 ./libone.so
+	gmon split --by module -o parts >out
+	app=libone.so expect_calls 'leaf|entry' 101 parts/libone.so.gmon.out
+	app=libone.so expect_seconds in_one 0.3 parts/libone.so.gmon.out
+}
+
+test_merge() {
+	needs_tool
+	build outside glibc
+	run_quietly unequal
+	mv gmon.out glibc.out
+	mode=preloaded run_quietly unequal
+	gmon merge -o sum glibc.out gmon.out
+	expect_calls work 122 sum
+	expect_between "seconds" "$(flat seconds work sum) - $(flat seconds work glibc.out) - $(flat seconds work)" -0.03 0.03
+
+	# Doubled until both counters of the file would have wrapped.
+	cp gmon.out sum
+	for _ in {1..20}; do gmon merge -o sum sum sum; done
+	expect_between "growth" "$(flat seconds work sum) / $(flat seconds work) / 2^20" 0.98 1.02
+	expect_calls work $((61 << 20)) sum
+}
+
+test_merge_streams() {
+	needs_tool
+	build endings
+	run_quietly return
+	local files=()
+	while ((${#files[@]} < 10000)); do files+=(gmon.out); done
+	prlimit --data=20000000 gmon merge -o sum "${files[@]}"
+	expect_calls leaf 10000000 sum
+}
+
+test_bad_input() {
+	profile endings glibc return
+	local detail=(gmon.data/*)
+	head -c -3 gmon.out >cut.out
+	head -c -3 "${detail[0]}" >cut.gmon
+	{ head -c 40 "${detail[0]}" && printf '\xff\xfe' && tail -c +43 "${detail[0]}"; } >corrupt.gmon
+	{ head -c 8 "${detail[0]}" && printf '\x63' && tail -c +10 "${detail[0]}"; } >newer.gmon
+	echo "some other file" >foreign
+	: >empty
+	for command in dump report; do
+		refused 'cut.out: .*truncated' $command cut.out
+		refused 'cut.gmon: .*truncated' $command cut.gmon
+		refused 'corrupt.gmon: .*checksum' $command corrupt.gmon
+		refused 'newer.gmon: .*newer' $command newer.gmon
+		refused 'foreign: not a profile' $command foreign
+		refused 'empty: .*empty' $command empty
+		refused 'missing: No such file' $command missing
+	done
+	echo earlier >sum
+	refused 'cut.out' merge -o sum gmon.out cut.out
+	expect_equal "the earlier sum" "$(cat sum)" earlier
+}
+
+test_another_word_size_and_byte_order() {
+	needs_tool
+	"$tests/unhex" <"$tests/data/gmon-out.hex" >other.out
+	gmon merge -o sum other.out other.out
+	gmon dump sum >out
+	expect_text out 'address_size=4 big_endian=1'
+	expect_text out '^bin address=0x1004 samples=7$'
+	expect_text out '^arc caller=0x1002 callee=0x1006 count=18$'
+}

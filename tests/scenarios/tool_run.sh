@@ -1,0 +1,101 @@
+# shellcheck shell=bash disable=SC2154
+# gmon run, and the conventions of every subcommand.
+
+gmon_run() {
+	status=0
+	{ gmon run "$@" >out 2>err || status=$?; } 2>/dev/null
+}
+
+test_says_what_comes_next() {
+	needs_tool
+	build endings glibc
+	gmon_run -- ./app return
+	expect_text err 'wrote gmon.data \(1 process\) and gmon.out; next: gmon report'
+	expect_calls leaf 1000
+	expect_equal calls "$(reported calls leaf)" 1000
+}
+
+test_passes_things_on() {
+	needs_tool
+	expect_equal "input and output" "$(echo hello | gmon run -q cat)" hello
+	gmon_run -- sh -c 'exit 42'
+	expect_status 42
+	gmon_run -- sh -c 'kill -TERM $$'
+	expect_status 143
+	gmon run -q -- sh -c 'trap "exit 9" USR1; touch ready; while :; do sleep 0.05; done' &
+	until [[ -e ready ]]; do sleep 0.02; done
+	kill -USR1 $!
+	wait $! || status=$?
+	expect_status 9
+}
+
+test_follows_children_and_keeps_runs_apart() {
+	needs_tool
+	build endings glibc
+	gmon_run -- sh -c './app return; mkdir x; cd x; ../app return'
+	echo mine >gmon.data/notes
+	gmon_run -- ./app return
+	expect_equal "this run" "$(reported calls leaf)" 1000
+	expect_equal "the last run" "$(reported calls leaf gmon.data.old)" 2000
+	expect_equal "the user's file" "$(cat gmon.data/notes)" mine
+	gmon_run -- ./no-such-program
+	expect_status 127
+	expect_equal "after a typing error" "$(reported calls leaf gmon.data.old)" 2000
+}
+
+test_under_mpirun() {
+	needs_tool
+	needs mpirun
+	build endings glibc
+	for _ in 1 2; do mpirun --allow-run-as-root --oversubscribe -n 4 gmon run -q -- ./app return >out; done
+	expect_equal "this run" "$(reported calls leaf)" 4000
+	expect_equal "the last run" "$(reported calls leaf gmon.data.old)" 4000
+	expect_calls leaf 4000 gmon.out.{0..3}
+}
+
+test_sanitized_programs() {
+	needs_tool
+	for sanitizer in address thread; do
+		build habits glibc "-fsanitize=$sanitizer"
+		setarch -R gmon run -q -- ./app has_threads
+		expect_equal calls "$(reported calls leaf)" 500
+	done
+}
+
+test_says_why_it_cannot() {
+	needs_tool
+	build endings plain -static
+	gmon_run -- ./app _exit
+	expect_status 5
+	expect_text err 'statically linked'
+}
+
+test_finds_its_library_when_moved() {
+	needs_tool
+	mkdir "moved here"
+	cp -a "$prefix"/{bin,lib} "moved here"
+	"moved here/bin/gmon" run -q -- cat /proc/self/maps >out
+	expect_text out 'moved here/lib.*/libgmon'
+}
+
+test_conventions() {
+	needs_tool
+	gmon --version >out
+	expect_text out '^gmon .*[0-9]'
+	for command in run report threads sched export gprof split merge dump; do
+		gmon $command --help >out
+		expect_text out "^  .*gmon $command"
+	done
+	for words in '' nonsense 'report --nonsense' 'export' 'export -f x' 'merge a' 'split --by thread' 'run' 'report -n x'; do
+		status=0
+		# shellcheck disable=SC2086 # several words
+		gmon $words >out 2>err || status=$?
+		expect_status 2
+	done
+	build sampling
+	gmon run -q --hz 2000 -- ./app split 1
+	gmon report >out 2>err
+	expect_equal "escape codes off a terminal" "$(tr -cd '\033' <out)" ""
+	(trap '' PIPE && { sleep 0.1 && gmon dump 2>err || true; } | true)
+	expect_equal "complaints about a closed pipe" "$(cat err)" ""
+}

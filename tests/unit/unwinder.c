@@ -1,0 +1,155 @@
+/* The unwinder, against libgcc's and against garbage. */
+#include "unit.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <time.h>
+#include <unwind.h>
+
+#include "profil/unwind.h"
+
+enum { DEEPEST = 200 };
+
+struct stack {
+	size_t depth;
+	uintptr_t addresses[DEEPEST];
+};
+
+static volatile sig_atomic_t comparisons, disagreements, deepest;
+static struct unwind unwind;
+
+static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *argument)
+{
+	struct stack *stack = argument;
+	int was_interrupted = 0;
+	uintptr_t pc = _Unwind_GetIPInfo(context, &was_interrupted);
+
+	if (pc && stack->depth < DEEPEST)
+		stack->addresses[stack->depth++] = pc - !was_interrupted;
+	return _URC_NO_REASON;
+}
+
+/* libgcc starts in this handler, and so has frames to pass before the interrupted one. */
+static void compare(int signal, siginfo_t *info, void *context)
+{
+	struct stack theirs = { 0 };
+	size_t at = 0;
+
+	(void)signal, (void)info;
+	_Unwind_Backtrace(note_frame, &theirs);
+	unwind_start_at_signal(&unwind, context);
+	/* Linkers describe PLT stubs badly or not at all, so libgcc is no judge of those. */
+	if (unwind.in_plt_stub)
+		return;
+	while (at < theirs.depth && theirs.addresses[at] != unwind.address)
+		at++;
+	for (at++; unwind_step(&unwind); at++) {
+		/* Where a signal's way back has no unwind entry, only libgcc lists it. */
+		if (at < theirs.depth &&
+		    frame_signal_context(&unwind.view.peek, theirs.addresses[at] + 1,
+					 (uintptr_t)&theirs))
+			at++;
+		disagreements += at >= theirs.depth || theirs.addresses[at] != unwind.address;
+	}
+	disagreements += at != theirs.depth;
+	deepest = (int)at > deepest ? (int)at : deepest;
+	comparisons++;
+}
+
+static int compare_printed(const void *left, const void *right)
+{
+	char a[32], b[32];
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	snprintf(a, sizeof a, "%g", *(const double *)left);
+	snprintf(b, sizeof b, "%g", *(const double *)right);
+	return strcmp(a, b);
+}
+
+/* A realigned frame of varying size, which takes DWARF expressions to describe. */
+__attribute__((noinline)) static void sort_deep_down(int depth)
+{
+	_Alignas(64) double numbers[40];
+	volatile char varying[depth + 1];
+
+	for (int i = 0; i < 40; i++)
+		numbers[i] = 1.0 / (i * 7 % 40 + 1);
+	if (depth > 0)
+		sort_deep_down(depth - 1);
+	else
+		qsort(numbers, 40, sizeof *numbers, compare_printed);
+	varying[depth] = 0;
+	(void)varying[depth];
+}
+
+static void sort_in_handler(int signal)
+{
+	sort_deep_down(signal % 3);
+}
+
+TEST(agrees_with_libgcc_wherever_a_signal_lands)
+{
+	struct itimerval often = { { 0, 500 }, { 0, 500 } };
+
+	/* Its first use takes locks, so not from a handler. */
+	_Unwind_Backtrace(note_frame, &(struct stack){ 0 });
+	sigaction(SIGALRM, &(struct sigaction){ .sa_sigaction = compare, .sa_flags = SA_SIGINFO },
+		  NULL);
+	signal(SIGUSR1, sort_in_handler);
+	sort_deep_down(1);
+	raise(SIGUSR1);
+	setitimer(ITIMER_REAL, &often, NULL);
+	while (comparisons < 2000) {
+		sort_deep_down(12);
+		raise(SIGUSR1);
+	}
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	assert_int_equal(disagreements, 0);
+	assert_in_range(deepest, 20, DEEPEST - 1);
+}
+
+static uintptr_t garbage(uint64_t *seed, const uintptr_t *stack, const char *forbidden)
+{
+	const uintptr_t near[] = { 0,
+				   (uintptr_t)qsort,
+				   (uintptr_t)snprintf,
+				   (uintptr_t)sort_deep_down,
+				   (uintptr_t)stack,
+				   (uintptr_t)forbidden,
+				   UINTPTR_MAX - 4096 };
+
+	return near[draw(seed, sizeof near / sizeof *near)] + draw(seed, 4096);
+}
+
+TEST(garbage_never_faults)
+{
+	enum { WORDS = 512, SIZE = 65536 };
+	char *pages = mmap(NULL, (size_t)2 * SIZE, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	uintptr_t *stack = (uintptr_t *)(pages + SIZE) - WORDS;
+	uint64_t seed = 2, steps = 0;
+	static ucontext_t context;
+
+	assert_int_equal(mprotect(pages + SIZE, SIZE, PROT_NONE), 0);
+	for (int round = 0; round < 20000; round++) {
+		uintptr_t *registers = (uintptr_t *)&context.uc_mcontext;
+
+		for (int i = 0; i < WORDS && round % 100 == 0; i++)
+			stack[i] = garbage(&seed, stack, pages + SIZE);
+		for (int i = 0; i < 34; i++)
+			registers[i] = garbage(&seed, stack, pages + SIZE);
+		unwind_start_at_signal(&unwind, &context);
+		for (int depth = 0; depth < DEEPEST && unwind_step(&unwind); depth++)
+			steps++;
+	}
+	/* So the walks did get somewhere. */
+	assert_true(steps > 50);
+}
+
+RUN_TESTS(cmocka_unit_test(agrees_with_libgcc_wherever_a_signal_lands),
+	  cmocka_unit_test(garbage_never_faults))

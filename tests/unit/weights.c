@@ -1,0 +1,105 @@
+/* Reading settings, and weighing signals against a simulated kernel. */
+#include "unit.h"
+
+#include "base/clock.h"
+#include "base/parse.h"
+#include "base/settings.h"
+#include "profil/scales.h"
+
+#define TICK (4 * NS_PER_MS)
+
+TEST(quantities_as_people_type_them)
+{
+	int64_t value = 0;
+
+	assert_true(parse_duration(" .25 ", &value));
+	assert_int_equal(value, 250 * NS_PER_MS);
+	assert_true(parse_duration("\"1.5 MIN\"", &value));
+	assert_int_equal(value, 90 * NS_PER_SECOND);
+	assert_true(parse_rate("2.5kHz", &value));
+	assert_int_equal(value, 2500);
+	for (const char *const *bad = (const char *[]){ "", ".", "-1", "1,5", "1 2", "5x",
+							"99999999999999999999", NULL };
+	     *bad; bad++)
+		assert_false(parse_duration(*bad, &value));
+	assert_int_equal(value, 2500);
+}
+
+struct simulation {
+	struct scales scales;
+	struct reading clocks;
+	int64_t samples;
+};
+
+static struct simulation begin(int64_t period)
+{
+	struct simulation thread = { 0 };
+
+	settings.tick_ns = TICK;
+	settings.period_ns = period;
+	scales_start(&thread.scales, &thread.clocks, 12345);
+	return thread;
+}
+
+/* The thread has run for CPU_NS and slept SLEEPS times when a signal tells of these ticks. */
+static void signal_after(struct simulation *thread, int64_t cpu_ns, int64_t user_ticks,
+			 int64_t kernel_ticks, int sleeps)
+{
+	thread->clocks.cpu_ns += cpu_ns;
+	thread->clocks.user_ticks_ns += user_ticks * TICK;
+	thread->clocks.ticks_ns += (user_ticks + kernel_ticks) * TICK;
+	thread->clocks.sleeps += sleeps;
+	thread->samples += scales_weigh(&thread->scales, &thread->clocks);
+}
+
+TEST(seconds_are_right_at_any_rate)
+{
+	for (int64_t period = 100 * NS_PER_US; period < NS_PER_SECOND; period *= 7) {
+		struct simulation thread = begin(period);
+
+		for (int i = 0; i < 1000; i++)
+			signal_after(&thread, TICK, 1, 0, 0);
+		assert_in_range(thread.samples * period, 1000 * TICK - period,
+				1000 * TICK + period);
+	}
+}
+
+TEST(a_long_system_call_counts_and_a_held_signal_does_not)
+{
+	struct simulation thread = begin(TICK);
+
+	signal_after(&thread, 50 * TICK, 0, 50, 0);
+	assert_int_equal(thread.samples, 50);
+	signal_after(&thread, 50 * TICK, 50, 0, 0);
+	signal_after(&thread, TICK, 1, 0, 0);
+	assert_int_equal(thread.samples, 52);
+}
+
+TEST(stolen_time_is_not_charged)
+{
+	struct simulation thread = begin(TICK);
+
+	for (int i = 0; i < 1000; i++)
+		signal_after(&thread, TICK / 10 * 8, 1, 0, 0);
+	assert_in_range(thread.samples, 796, 804);
+	assert_false(thread.scales.is_in_step);
+}
+
+TEST(a_rhythm_is_heard_and_chance_is_not)
+{
+	struct simulation periodic = begin(TICK), bursty = begin(TICK);
+	uint64_t seed = 1;
+
+	for (int i = 0; i < 40; i++)
+		signal_after(&periodic, TICK / 2, 1, 0, 4);
+	assert_true(periodic.scales.is_in_step);
+	for (int i = 0; i < 20000; i++)
+		signal_after(&bursty, (int64_t)draw(&seed, 2 * TICK), 1, 0, 4);
+	assert_false(bursty.scales.is_in_step);
+}
+
+RUN_TESTS(cmocka_unit_test(quantities_as_people_type_them),
+	  cmocka_unit_test(seconds_are_right_at_any_rate),
+	  cmocka_unit_test(a_long_system_call_counts_and_a_held_signal_does_not),
+	  cmocka_unit_test(stolen_time_is_not_charged),
+	  cmocka_unit_test(a_rhythm_is_heard_and_chance_is_not))
