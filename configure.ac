@@ -24,8 +24,10 @@ AS_IF([test "$enable_shared" = no || test "$enable_static" = yes],
   [AC_MSG_NOTICE([the shared and the static library are both always built])
    enable_shared=yes enable_static=no])
 
-AC_COMPILE_IFELSE([AC_LANG_PROGRAM([#include <features.h>], [char is_supported[[
-    __GLIBC__ >= 2 && sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 1 : -1]];])],
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <features.h>
+#if !defined __GLIBC__ || __SIZEOF_POINTER__ != 8
+#error unsupported
+#endif]])],
   [], [AC_MSG_ERROR([libgmon needs glibc and a 64-bit target; $CC builds for something else])])
 AC_CHECK_FUNC([_dl_find_object], [],
   [AC_MSG_ERROR([libgmon needs glibc 2.35 or later, for _dl_find_object])])

@@ -36,6 +36,12 @@ static bool is_spared(const siginfo_t *info)
 	return sys_pid() == 1 && (info->si_code <= 0 || !(FAULTS & mask_of(info->si_signo)));
 }
 
+/* qemu-user takes a queued fault for a crash of its own.  Unlike Linux, it accepts any advice. */
+static bool is_emulated(void)
+{
+	return SYS(madvise, 0, 0, -1) == 0;
+}
+
 static void on_fatal_signal(int signal, siginfo_t *info, void *context)
 {
 	static const struct sigaction by_default = { .sa_handler = SIG_DFL };
@@ -51,7 +57,7 @@ static void on_fatal_signal(int signal, siginfo_t *info, void *context)
 	 * then shows the place of the fault, and not this handler.
 	 */
 	link_libc()->sigaction(signal, &by_default, NULL);
-	if (SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), signal, info) < 0)
+	if (is_emulated() || SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), signal, info) < 0)
 		SYS(tgkill, sys_pid(), sys_tid(), signal);
 	memcpy(&((ucontext_t *)context)->uc_sigmask, &only_this, sizeof only_this);
 }
@@ -175,7 +181,7 @@ EXPORT int kill(pid_t target, int signal)
 int fatal_signals_action(int signal, const struct sigaction *action, struct sigaction *previous)
 {
 	if (signal <= 0 || signal >= SIGNAL_COUNT || !is_watching ||
-	    !((FAULTS | OTHER_FATAL | PREEMPTING) & mask_of(signal)))
+	    !((FAULTS | OTHER_FATAL) & mask_of(signal) || PREEMPTING & mask_of(signal)))
 		return link_libc()->sigaction(signal, action, previous);
 
 	/* The child of a vfork() has actions of its own, and must leave its parent's notes alone.

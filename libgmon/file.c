@@ -10,6 +10,7 @@
 #include "base/procfs.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "profil/sampler.h"
 
 enum { MOST_SUFFIXES = 100000 };
 
@@ -156,6 +157,13 @@ struct request {
 	int result;
 };
 
+static bool shares_descriptors(void)
+{
+	pid_t sampler = sampler_tid();
+
+	return sampler != sys_tid() && procfs_thread_count() > 1U + (sampler != 0);
+}
+
 static int write_and_rename(const struct request *request)
 {
 	char buffer[PATH_MAX];
@@ -174,7 +182,7 @@ static int write_and_rename(const struct request *request)
 	if (fd < 0)
 		return fd;
 	/* With standard output closed, what other threads print would land in the profile. */
-	if (fd <= STDERR_FILENO && !request->is_private && procfs_thread_count() > 1)
+	if (fd <= STDERR_FILENO && !request->is_private && shares_descriptors())
 		SYS(close, fd);
 	else
 		result = fill_and_close(file, fd, true);
@@ -218,8 +226,13 @@ static void write_from_private_table(struct request *request)
 	static _Alignas(16) char stack[32 * 1024];
 
 	/* A thread with a copy of the table.  This one sleeps until that one is done. */
-	__clone(write_with_spare_descriptor, stack + sizeof stack,
-		CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, request);
+	if (__clone(write_with_spare_descriptor, stack + sizeof stack,
+		    CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK,
+		    request) < 0) {
+		/* A low number is then better than none. */
+		request->is_private = true;
+		request->result = write_regular(request);
+	}
 }
 
 int file_write(struct file *file, const char *name, enum if_taken if_taken)

@@ -91,7 +91,8 @@ static void take_sample(void *argument)
 	/* A thread that will not announce its end has only this to be remembered by. */
 	if (settings.detail && thread->watched && !reading.from_perf)
 		usage_update_own(&thread->latest);
-	thread->latest.cpu_ns = thread->sampling->last_signal_cpu_ns = reading.cpu_ns;
+	thread->latest.cpu_ns = reading.cpu_ns;
+	thread->sampling->last_signal_cpu_ns = reading.cpu_ns;
 	round_run_if_no_sampler();
 	valgrind_hush(false);
 

@@ -16,9 +16,8 @@ struct mark {
 
 /* Pages are touched only as marks reach them. */
 struct mark_ring {
-	_Atomic uint64_t head;
-	_Alignas(64) _Atomic uint64_t tail;
-	_Alignas(64) struct mark marks[RING_MARKS];
+	_Atomic uint64_t head, tail;
+	_Alignas(sizeof(struct mark)) struct mark marks[RING_MARKS];
 };
 
 void marks_open(struct thread *thread)

@@ -88,6 +88,13 @@ static bool tick(struct schedule *schedule)
 	return !is_all_that_is_left();
 }
 
+/* Then its files never take a number that the program expects, or get closed by it. */
+static void leave_descriptor_table(void)
+{
+	if (SYS(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
+		message_from_private_table();
+}
+
 static void *run(void *unused)
 {
 	int64_t now = clock_now();
@@ -96,9 +103,8 @@ static void *run(void *unused)
 	hooks->pause_counting();
 	valgrind_hush(true);
 	SYS(prctl, PR_SET_NAME, "gmon-sampler");
-	/* Then its files never take a number that the program expects, or get closed by it. */
-	if (!may_be_last && SYS(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
-		message_from_private_table();
+	if (!may_be_last)
+		leave_descriptor_table();
 	sched_log_begin_sampler();
 	tid = sys_tid();
 	state = RUNNING;

@@ -35,7 +35,7 @@ static void open_cpu_rings(void)
 {
 	wants_cpu_rings = false;
 	for (int cpu = 0, result = 0; result == 0 || result == -ENODEV; cpu++) {
-		struct switch_ring ring = { 0 };
+		struct switch_ring ring = { .data_size = 0 };
 
 		if (!vector_reserve(&cpu_rings, sizeof ring, 1))
 			return;

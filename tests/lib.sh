@@ -37,11 +37,11 @@ needs_perf() {
 
 # compile OUTPUT COMPILER ARGUMENT... keeps what it makes for later scenarios.
 compile() {
-	local output=$1 compiler=("$CROSS$2") kept
-	[[ $2 == clang ]] && compiler=(clang ${CROSS:+"--target=${CROSS%-}"})
+	local output=$1 driver=("$CROSS$2") kept
+	[[ $2 == clang ]] && driver=(clang ${CROSS:+"--target=${CROSS%-}"})
 	shift 2
-	kept=$scratch/built-$(cksum <<<"${compiler[*]} $*" | tr ' ' -)
-	[[ -e $kept ]] || "${compiler[@]}" -O2 -g -pthread -D_GNU_SOURCE "-I$prefix/include" "$@" -o "$kept"
+	kept=$scratch/built-$(cksum <<<"${driver[*]} $*" | tr ' ' -)
+	[[ -e $kept ]] || "${driver[@]}" -O2 -g -pthread -D_GNU_SOURCE "-I$prefix/include" "$@" -o "$kept"
 	cp "$kept" "$output"
 }
 

@@ -7,6 +7,18 @@ TESTS = $(check_PROGRAMS)
 LDADD = libruntime.la $(CMOCKA_LIBS)
 tests_unit_formats_SOURCES = tests/unit/formats.c tests/unit/unit.h format/detail_read.c \
 	format/gmon_out_read.c
+
+# Without the rest of the runtime, whose signal functions would take the place of libc's.
+tests_unit_unwinder_CPPFLAGS = $(AM_CPPFLAGS)
+tests_unit_unwinder_LDADD = $(CMOCKA_LIBS)
+tests_unit_unwinder_SOURCES = tests/unit/unwinder.c base/pages.c base/peek.c base/process.c \
+	base/tally.c base/text.c base/vector.c profil/cfi.c profil/cursor.c profil/eh_frame.c \
+	profil/expression.c profil/unwind.c
+if X86_64
+tests_unit_unwinder_SOURCES += profil/x86_64/frame.c
+else
+tests_unit_unwinder_SOURCES += profil/aarch64/frame.c
+endif
 endif
 
 # Scenarios and benchmarks use an installed copy, as a user would.

@@ -62,7 +62,7 @@ static bool rules_out_table(const char *argument)
 
 static int run(int count, char **arguments)
 {
-	const char *gprof = getenv("GPROF") ? getenv("GPROF") : "gprof", *program = NULL;
+	const char *chosen = getenv("GPROF"), *gprof = chosen ? chosen : "gprof", *program = NULL;
 	bool wants_table = true;
 	LIST(const char *) command = { 0 };
 

@@ -29,7 +29,12 @@
 		(list).count++;                                                                    \
 	} while (0)
 
-#define LAST(list) (&(list).items[(list).count - 1])
+/* The address of the item at POSITION, which is checked. */
+#define AT(list, position)                                                                         \
+	((__typeof__(*(list).items) *)list_at((list).items, (list).count, sizeof *(list).items,    \
+					      position))
+
+#define LAST(list) AT(list, (list).count - 1)
 
 #define EACH(item, list)                                                                           \
 	for (__typeof__(*(list).items) *item = (list).items;                                       \
@@ -43,6 +48,14 @@
 typedef LIST(char *) string_list;
 
 void *list_grow(void *items, size_t *capacity, size_t item_size);
+
+static inline void *list_at(void *items, size_t count, size_t item_size, size_t position)
+{
+	if (!items || position >= count)
+		abort();
+	return (char *)items + position * item_size;
+}
+
 void list_sort(void *items, size_t count, size_t item_size,
 	       int (*compare)(const void *, const void *));
 

@@ -89,8 +89,8 @@ static void credit_rivals(struct finder *finder, struct finding *finding, struct
 			PUSH(finding->rivals,
 			     (struct rivalry){
 				     .holder = finder->schedule->holders.items[share->holder] });
-		finding->rivals.items[position].count += share == finder->shares.items;
-		finding->rivals.items[position].ns += share->ns;
+		AT(finding->rivals, position)->count += share == finder->shares.items;
+		AT(finding->rivals, position)->ns += share->ns;
 	}
 }
 

@@ -44,7 +44,7 @@ static struct cpu_log *log_of(struct schedule *schedule, uint32_t process, uint3
 
 	if (position == schedule->logs.count)
 		PUSH(schedule->logs, (struct cpu_log){ 0 });
-	return &schedule->logs.items[position];
+	return AT(schedule->logs, position);
 }
 
 static void add_slice(struct schedule *schedule, struct slice slice)

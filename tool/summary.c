@@ -134,7 +134,7 @@ struct summary summary_make(struct profile *profile)
 		uint32_t edge =
 			edge_between(&summary, &edges, arc->caller.function, arc->callee.function);
 
-		summary.edges.items[edge].calls += arc->count;
+		AT(summary.edges, edge)->calls += arc->count;
 		summary.functions[arc->callee.function].calls += arc->count;
 		summary.calls += arc->count;
 	}

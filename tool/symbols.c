@@ -240,7 +240,7 @@ struct symbol *symbols_find(const symbol_list *symbols, uint64_t address)
 {
 	size_t rank = RANK(*symbols, address);
 
-	return rank && address < symbols->items[rank - 1].end ? &symbols->items[rank - 1] : NULL;
+	return rank && address < AT(*symbols, rank - 1)->end ? AT(*symbols, rank - 1) : NULL;
 }
 
 char *symbols_readable_name(const struct symbol *symbol, const char *module)

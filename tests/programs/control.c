@@ -79,6 +79,7 @@ static void profil_buffer(void)
 
 	REQUIRE(profil(narrow, sizeof narrow, (size_t)__executable_start, 65536) == 0);
 	in_threads(2, work_in_thread);
+	/* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): that is how it is stopped */
 	REQUIRE(profil(none, 0, 0, 0) == 0);
 	unseen();
 	for (size_t i = 0; i < 256; i++)

@@ -32,7 +32,11 @@ static void forked(void)
 	if (child == 0) {
 		call_leaf(7);
 		work(150);
-		in_threads(1, work_in_thread);
+		/* qemu-user 7.2 aborts if the child of a threaded process makes a thread. */
+		if (getenv("EMULATOR"))
+			work(150);
+		else
+			in_threads(1, work_in_thread);
 		REQUIRE(!operands[0] || chdir(operands[0]) == 0);
 		exit(0);
 	}

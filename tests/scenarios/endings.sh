@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
 # However the process ends, it leaves a whole profile and the status that it would have had.
 
 # check_ending STATUS HOW...

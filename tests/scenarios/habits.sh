@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
 # The program does as it always did, and is still profiled.
 
 check_habit() {

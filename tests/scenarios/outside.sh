@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
 # All of the time is accounted for, wherever it was spent.
 
 test_goes_to_the_caller() {
@@ -36,7 +36,7 @@ test_balance() {
 	build sampling
 	for rate in 250 2000; do
 		run GMON_VERBOSE=1 "GMON_HZ=$rate" split 1
-		expect_between "unexplained share" "$(balance unexplained) / $(balance =)" -0.02 0.02
+		expect_between "unexplained share" "$(balance unexplained) / $(balance '=')" -0.02 0.02
 		expect_between "gprof's total over the samples'" "$(flat seconds '.*') / $(balance sampled)" 0.98 1.02
 	done
 }
@@ -45,7 +45,7 @@ test_hook_time_is_apart() {
 	build "$tests/../bench/work/fib.c"
 	run GMON_VERBOSE=1 1 "$([[ -z $EMULATOR ]] && echo 600 || echo 60)"
 	expect_seconds '_?mcount' 0
-	expect_between "the profiler's share" "$(balance 'in the profiler') / $(balance =)" 0.1 1
+	expect_between "the profiler's share" "$(balance 'in the profiler') / $(balance '=')" 0.1 1
 }
 
 test_stacks() {

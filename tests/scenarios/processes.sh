@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
 # Each process has a profile of its own.
 
 test_fork() {
@@ -17,6 +17,7 @@ test_fork() {
 }
 
 test_child_in_its_own_folder() {
+	needs_native "a sampler in a fork child, which aborts it"
 	build processes
 	mkdir worker
 	run_quietly GMON_INTERVAL=0.05 forked worker

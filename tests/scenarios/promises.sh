@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
 # What must stay true from release to release.
 
 defined() { "${CROSS}nm" --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | LC_ALL=C sort; }

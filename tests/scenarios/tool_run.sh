@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
 # gmon run, and the conventions of every subcommand.
 
 gmon_run() {
@@ -96,6 +96,6 @@ test_conventions() {
 	gmon run -q --hz 2000 -- ./app split 1
 	gmon report >out 2>err
 	expect_equal "escape codes off a terminal" "$(tr -cd '\033' <out)" ""
-	(trap '' PIPE && { sleep 0.1 && gmon dump 2>err || true; } | true)
+	(trap '' PIPE && { sleep 0.1 && gmon dump 2>err; } | true) || true
 	expect_equal "complaints about a closed pipe" "$(cat err)" ""
 }

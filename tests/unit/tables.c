@@ -16,8 +16,8 @@ static uint64_t expected[CALLERS][CALLEES];
 
 static void take_away(void *context, uintptr_t caller, uintptr_t callee, uint64_t count)
 {
-	size_t from = ((uint32_t)caller - 0x400000) / 5 * 3 + (caller >> 32);
-	size_t to = ((uint32_t)callee - 0x500000) / 16 * 2 + (callee >> 40);
+	size_t from = (caller % (UINT64_C(1) << 32) - 0x400000) / 5 * 3 + (caller >> 32);
+	size_t to = (callee % (UINT64_C(1) << 32) - 0x500000) / 16 * 2 + (callee >> 40);
 
 	(void)context;
 	assert_in_range(count, 1, expected[from][to]);
