@@ -2,7 +2,7 @@
 #ifndef BASE_PROCESS_H
 #define BASE_PROCESS_H
 
-#include <limits.h>
+#include <linux/limits.h>
 #include <stdatomic.h>
 
 #include "base/sys.h"

@@ -112,6 +112,7 @@ enum detail_event {
 	EVENT_SAMPLE,	 /* frame id */
 	EVENT_RIVAL,	 /* CPU, pid; a string: the name.  Of no thread */
 	EVENT_POLL,	 /* see below */
+	EVENT_RUNQUEUE,	 /* the thread's total of time on the run queue */
 };
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef LIBGMON_FILE_H
 #define LIBGMON_FILE_H
 
-#include <limits.h>
+#include <linux/limits.h>
 #include <stdbool.h>
 #include <sys/stat.h>
 

@@ -129,6 +129,7 @@ void ledger_reset(void)
 	samples_clear();
 	sched_log_collect();
 	log_clear();
+	sched_log_restate();
 	ledger_update_threads(false);
 	FOR_EACH_THREAD_SLOT(slot) {
 		arc_table_drain(slot->thread->arcs, ignore_arc, NULL);

@@ -10,7 +10,7 @@
 #include "format/detail.h"
 #include "libgmon/ledger.h"
 
-_Static_assert((int)LOGGED_RUNS == EVENT_RUNS && (int)LOGGED_POLL == EVENT_POLL &&
+_Static_assert((int)LOGGED_RUNS == EVENT_RUNS && (int)LOGGED_RUNQUEUE == EVENT_RUNQUEUE &&
 		       EVENT_VALUES + MOST_EVENT_VALUES == POLLED_NUMBERS,
 	       "profil/events.h follows format/detail.h");
 

@@ -15,6 +15,7 @@ enum event_kind {
 	LOGGED_SAMPLE,
 	LOGGED_RIVAL,
 	LOGGED_POLL,
+	LOGGED_RUNQUEUE,
 };
 
 enum { MOST_EVENT_VALUES = 6 };

@@ -1,5 +1,6 @@
 #include "profil/sched_log.h"
 
+#include "base/clock.h"
 #include "base/lock.h"
 #include "base/losses.h"
 #include "base/settings.h"
@@ -12,12 +13,11 @@ void (*events_put)(const struct event *event);
 
 static struct switch_ring samplers_ring;
 static struct vector cpu_rings;
-static bool wants_cpu_rings;
+static bool wants_cpu_rings = true;
 
 void sched_log_start(void (*store)(const struct event *event))
 {
 	events_put = store;
-	wants_cpu_rings = true;
 }
 
 void sched_log_start_in_child(void)
@@ -89,9 +89,34 @@ void sched_log_end_sampler(void)
 
 	signal_mask previous = lock_enter();
 
-	switches_collect(&samplers_ring, 0);
+	/* A sampler can be stopped before the log has started. */
+	if (events_put)
+		switches_collect(&samplers_ring, 0);
 	switches_close(&samplers_ring);
 	lock_leave(previous);
+}
+
+/* No switch record says when a thread woke, so only this total shows how long it then waited. */
+static void log_runqueue(const struct thread *thread)
+{
+	struct event event = {
+		.kind = LOGGED_RUNQUEUE, .thread = thread->id, .time = clock_now(), .value_count = 1
+	};
+	int64_t total;
+
+	/* After another switch, it would be unclear which side of that the total belongs on. */
+	if (usage_read_runqueue(thread->tid, &total) &&
+	    !switches_are_waiting(&thread->sampling->logging.switches)) {
+		event.values[0] = (uint64_t)(total - thread->first.runqueue_ns);
+		events_put(&event);
+	}
+}
+
+void sched_log_restate(void)
+{
+	switches_restate(&samplers_ring);
+	FOR_EACH_THREAD_SLOT(slot)
+		switches_restate(&slot->thread->sampling->logging.switches);
 }
 
 bool sched_log_collect_thread(struct thread *thread)
@@ -103,7 +128,11 @@ bool sched_log_collect_thread(struct thread *thread)
 	if (logging->is_polled)
 		polls_collect(thread);
 
+	bool has_switched = switches_are_waiting(&logging->switches);
 	bool is_filling = switches_collect(&logging->switches, thread->id);
+
+	if (has_switched)
+		log_runqueue(thread);
 
 	return marks_collect(thread) || is_filling;
 }

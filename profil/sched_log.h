@@ -20,6 +20,9 @@ void sched_log_end_thread(struct thread *thread);
 void sched_log_begin_sampler(void);
 void sched_log_end_sampler(void);
 
+/* After the log has been cleared, say again which threads are running.  Needs the lock. */
+void sched_log_restate(void);
+
 /* Store what is waiting.  Returns whether any ring was filling up.  Both need the lock. */
 bool sched_log_collect_thread(struct thread *thread);
 bool sched_log_collect(void);

@@ -1,6 +1,7 @@
 #include "profil/switches.h"
 
 #include <linux/perf_event.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "base/clock.h"
@@ -13,18 +14,25 @@
 #include "profil/events.h"
 
 /* The usual limit on locked memory is 8 MiB, which this makes last for some hundreds of threads. */
-enum { KIB = 1024, LARGE_RINGS = 8, MEDIUM_RINGS = 64 };
+enum { KIB = 1024, LARGE_RINGS = 4, MEDIUM_RINGS = 32, SMALL_RINGS = 224 };
 
 /* A record's words after its header.  Every record ends with the time, then the CPU. */
 enum { MOST_WORDS = 5, LOST_COUNT_WORD = 1 };
 
 static atomic_size_t open_rings;
 
+static struct known_name {
+	pid_t tid;
+	char name[THREAD_NAME_SIZE + 1];
+} known_names[16];
+
 static size_t wanted_size(bool is_for_cpu)
 {
 	if (is_for_cpu || open_rings < LARGE_RINGS)
 		return (size_t)512 * KIB;
-	return (size_t)(open_rings < MEDIUM_RINGS ? 32 : 4) * KIB;
+	if (open_rings < MEDIUM_RINGS || SYS(geteuid, 0) == 0)
+		return (size_t)64 * KIB;
+	return (size_t)(open_rings < SMALL_RINGS ? 16 : 4) * KIB;
 }
 
 static int open_ring(struct switch_ring *ring, pid_t tid, int cpu)
@@ -62,40 +70,58 @@ static int open_ring(struct switch_ring *ring, pid_t tid, int cpu)
 
 int switches_open_thread(struct switch_ring *ring, pid_t tid, bool is_caller)
 {
-	ring->opened_at = is_caller ? clock_now() : 0;
-	SYS(getcpu, &ring->opened_on_cpu, NULL, NULL);
+	ring->running_since = is_caller ? clock_now() : 0;
+	ring->is_active = is_caller;
+	SYS(getcpu, &ring->cpu, NULL, NULL);
 	return open_ring(ring, tid, -1);
 }
 
 int switches_open_cpu(struct switch_ring *ring, int cpu)
 {
-	ring->opened_at = 0;
+	ring->running_since = 0;
 	return open_ring(ring, -1, cpu);
 }
 
-static void log_rival(struct event *event, uint64_t ids)
+/* The same few come again and again, so names are kept for the length of a collection. */
+static const char *name_of(pid_t pid, pid_t tid)
 {
-	pid_t pid = (pid_t)(uint32_t)ids, tid = (pid_t)(ids >> 32);
-	char path_buffer[48], name[THREAD_NAME_SIZE + 1];
+	struct known_name *known = &known_names[(size_t)tid % COUNT_OF(known_names)];
+	char path_buffer[48];
 	struct text path = TEXT_IN(path_buffer);
 
-	/* 0 is the idle task, or a process in another pid namespace. */
-	if (pid <= 0 || pid == process.pid)
-		return;
-	text_add(&path, "/proc/%d/task/%d/comm", pid, tid);
+	if (known->tid != tid) {
+		text_add(&path, "/proc/%d/task/%d/comm", pid, tid);
 
-	long length = procfs_read(path.string, name, sizeof name);
+		long length = procfs_read(path.string, known->name, sizeof known->name);
 
-	if (length > 0)
-		name[length - 1] = '\0';
-	event->kind = LOGGED_RIVAL;
-	event->values[event->value_count++] = (uint64_t)pid;
-	event->text = name;
-	events_put(event);
+		known->name[length > 0 ? length - 1 : 0] = '\0';
+		known->tid = tid;
+	}
+	return known->name;
 }
 
-static void log_record(struct perf_event_header header, const uint64_t *words, size_t count,
-		       uint32_t thread, bool is_for_cpu)
+/* NEXT and LAST each hold a pid and a tid.  A pid of 0 is the idle task, or in another namespace.
+ */
+static void log_rival(struct switch_ring *ring, struct event *event, uint64_t next, uint64_t last,
+		      bool is_preempted)
+{
+	pid_t pid = (pid_t)(uint32_t)next;
+	bool was_ours = (pid_t)(uint32_t)last == process.pid,
+	     is_named = pid > 0 && pid != process.pid;
+
+	ring->is_active |= was_ours && is_preempted;
+	/* One without a name still marks the end of the one before. */
+	if (ring->is_active && (is_named || !was_ours)) {
+		event->kind = LOGGED_RIVAL;
+		event->values[event->value_count++] = is_named ? (uint64_t)pid : 0;
+		event->text = is_named ? name_of(pid, (pid_t)(next >> 32)) : NULL;
+		events_put(event);
+	}
+	ring->is_active &= pid != 0;
+}
+
+static void log_record(struct switch_ring *ring, struct perf_event_header header,
+		       const uint64_t *words, size_t count, uint32_t thread)
 {
 	bool is_out = header.misc & PERF_RECORD_MISC_SWITCH_OUT;
 	bool is_preempted = is_out && header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
@@ -106,16 +132,29 @@ static void log_record(struct perf_event_header header, const uint64_t *words, s
 
 	if (header.type == PERF_RECORD_SWITCH) {
 		event.kind = is_preempted ? LOGGED_PREEMPTED : is_out ? LOGGED_BLOCKS : LOGGED_RUNS;
+		ring->is_active = !is_out;
+		ring->cpu = (unsigned)event.values[0];
 		events_put(&event);
-	} else if (header.type == PERF_RECORD_LOST && !is_for_cpu) {
+	} else if (header.type == PERF_RECORD_LOST && !ring->is_for_cpu) {
 		event.kind = LOGGED_GAP;
 		event.values[0] = words[LOST_COUNT_WORD];
 		losses_add(LOSS_SWITCHES, event.values[0]);
 		events_put(&event);
-	} else if (header.type == PERF_RECORD_SWITCH_CPU_WIDE && is_preempted &&
-		   (pid_t)(uint32_t)words[1] == process.pid) {
-		log_rival(&event, words[0]);
+	} else if (header.type == PERF_RECORD_SWITCH_CPU_WIDE && is_out) {
+		log_rival(ring, &event, words[0], words[1], is_preempted);
 	}
+}
+
+bool switches_are_waiting(const struct switch_ring *ring)
+{
+	const volatile struct perf_event_mmap_page *control = ring->mapping;
+
+	return control && control->data_head != control->data_tail;
+}
+
+void switches_restate(struct switch_ring *ring)
+{
+	ring->running_since = ring->is_active ? clock_now() : 0;
 }
 
 bool switches_collect(struct switch_ring *ring, uint32_t thread)
@@ -124,10 +163,12 @@ bool switches_collect(struct switch_ring *ring, uint32_t thread)
 
 	if (!control)
 		return false;
-	if (ring->opened_at)
+	if (ring->running_since)
 		events_put(&(struct event){
-			LOGGED_RUNS, thread, ring->opened_at, NULL, 1, { ring->opened_on_cpu } });
-	ring->opened_at = 0;
+			LOGGED_RUNS, thread, ring->running_since, NULL, 1, { ring->cpu } });
+	ring->running_since = 0;
+	if (ring->is_for_cpu)
+		memset(known_names, 0, sizeof known_names);
 
 	/* Pairs with the kernel's barrier before it moves the head. */
 	uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE),
@@ -147,7 +188,7 @@ bool switches_collect(struct switch_ring *ring, uint32_t thread)
 		for (size_t i = 0; i < count; i++)
 			words[i] = *(const uint64_t *)(data +
 						       ((tail + (i + 1) * sizeof *words) & mask));
-		log_record(header, words, count, thread, ring->is_for_cpu);
+		log_record(ring, header, words, count, thread);
 	}
 	__atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
 	/* The kernel counts what it drops, but says so only with the next record, if one comes. */

@@ -11,9 +11,13 @@ struct switch_ring {
 	void *_Atomic mapping; /* NULL if it is not open; set last */
 	size_t data_size;
 	bool is_for_cpu;
-	/* The kernel says nothing of a thread that is running already, so this does. */
-	int64_t opened_at;
-	unsigned opened_on_cpu;
+	/* For a thread: it is running.  For a CPU: a thread of this process may be waiting for it.
+	 */
+	bool is_active;
+	unsigned cpu;
+	/* The kernel says nothing of a thread that is running already, so this does, unless it is
+	 * 0. */
+	int64_t running_since;
 };
 
 /* Each returns 0 or -errno.  Rings are locked memory, so they get smaller as more are open. */
@@ -22,9 +26,15 @@ int switches_open_cpu(struct switch_ring *ring, int cpu);
 
 /*
  * Log what RING holds: a thread's switches as THREAD's, and from a CPU's ring, who outside this
- * process preempted one of its threads.  Returns whether it was filling up.  Needs the lock.
+ * process ran while its threads waited.  Returns whether it was filling up.  Needs the lock.
  */
 bool switches_collect(struct switch_ring *ring, uint32_t thread);
+
+/* Whether anything has come since the last collection. */
+bool switches_are_waiting(const struct switch_ring *ring);
+
+/* Say again that a thread is running, if it is, since the log has been cleared. */
+void switches_restate(struct switch_ring *ring);
 
 /* Needs the lock. */
 void switches_close(struct switch_ring *ring);

@@ -72,6 +72,15 @@ void put_field(FILE *out, const char *text, const char *separators)
 	put_escaped(out, text, separators);
 }
 
+void put_word(FILE *out, const char *text)
+{
+	const char *quote = strpbrk(text, " !\"#$&'()*;<>?[\\]`{|}~") ? "'" : "";
+
+	fputs(quote, out);
+	put_escaped(out, text, "'");
+	fputs(quote, out);
+}
+
 void put_json(FILE *out, const char *text)
 {
 	fputc('"', out);

@@ -13,6 +13,9 @@ void put_padded(FILE *out, const char *text, int width);
 /* The same as put_text(), with each of SEPARATORS escaped too. */
 void put_field(FILE *out, const char *text, const char *separators);
 
+/* The same as put_text(), in quotes if a shell would need them. */
+void put_word(FILE *out, const char *text);
+
 /* A quoted JSON string, which is safe inside an HTML script element too. */
 void put_json(FILE *out, const char *text);
 

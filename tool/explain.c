@@ -101,7 +101,8 @@ static void check_program_fits(struct profile *profile)
 	EACH(arc, profile->arcs) {
 		const struct module *program = profile_open_module(profile, arc->callee.module);
 
-		if (!symbols_find(&program->symbols, arc->callee.address)) {
+		if (arc->callee.module != NO_MODULE &&
+		    !symbols_find(&program->symbols, arc->callee.address)) {
 			say("the profile has calls to addresses that are no function of %s: it is "
 			    "another "
 			    "program, or has been rebuilt since",

@@ -9,6 +9,7 @@
 struct writer {
 	FILE *out;
 	struct profile *profile;
+	const char *callers_file;
 	struct index objects, files, functions;
 };
 
@@ -34,7 +35,11 @@ static int put_function(struct writer *writer, const char *const keys[3], uint32
 	const char *file = binary_source(&module->binary, function->address, &line);
 
 	put_name(writer, keys[0], &writer->objects, 0, module->path);
-	put_name(writer, keys[1], &writer->files, 0, file ? file : "???");
+	/* callgrind_annotate would list the function twice, with its path spelled in two ways. */
+	if (keys[1][0] != 'c' || !file || !writer->callers_file ||
+	    strcmp(file, writer->callers_file) != 0)
+		put_name(writer, keys[1], &writer->files, 0, file ? file : "???");
+	writer->callers_file = file;
 	put_name(writer, keys[2], &writer->functions, position, function->name);
 	return line;
 }

@@ -114,8 +114,9 @@ static void put_preemptions(struct json *json, struct schedule *schedule)
 {
 	share_list shares = { 0 };
 
-	EACH(preemption, schedule->preemptions) {
-		if (!schedule->profile->threads.items[preemption->thread].is_selected)
+	EACH(preemption, schedule->waits) {
+		if (preemption->wakeups ||
+		    !schedule->profile->threads.items[preemption->thread].is_selected)
 			continue;
 		schedule_share_out(schedule, preemption, &shares);
 

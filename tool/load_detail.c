@@ -169,6 +169,8 @@ static const char *add_thread_event(struct loader *loader, const struct detail_i
 		    event.value == NONE)
 			return "the log names a stack that is not there" CORRUPT;
 		PUSH(thread->samples, event);
+	} else if (event.kind == EVENT_RUNQUEUE) {
+		PUSH(thread->runqueue, (struct reading){ event.time, item->numbers[EVENT_VALUES] });
 	} else if (event.kind == EVENT_POLL) {
 		PUSH(thread->polls, (struct poll){ .time = event.time });
 		memcpy(LAST(thread->polls)->numbers, item->numbers,
@@ -183,12 +185,13 @@ static const char *add_event(struct loader *loader, const struct detail_item *it
 {
 	const uint64_t *numbers = item->numbers;
 	uint64_t kind = numbers[EVENT_KIND];
-	bool names_cpu = kind != EVENT_GAP && kind != EVENT_MARK && kind != EVENT_SAMPLE;
+	bool names_cpu = kind != EVENT_GAP && kind != EVENT_MARK && kind != EVENT_SAMPLE &&
+			 kind != EVENT_RUNQUEUE;
 	struct event event = { current_process(loader)->numbers[PROCESS_STARTED_MONOTONIC_NS] +
 				       numbers[EVENT_TIME_NS],
 			       (uint32_t)kind, (uint32_t)numbers[EVENT_VALUES] };
 
-	if (!loader->profile->wants_events || kind > EVENT_POLL)
+	if (!loader->profile->wants_events || kind > EVENT_RUNQUEUE)
 		return NULL;
 	if (numbers[EVENT_TIME_NS] > LATEST_TIME ||
 	    (names_cpu && numbers[EVENT_VALUES] >= MOST_CPUS))

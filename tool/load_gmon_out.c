@@ -2,6 +2,9 @@
 #include "format/gmon_out_read.h"
 #include "tool/load.h"
 
+/* glibc records calls into libraries too, at addresses that no executable reaches. */
+enum { LIBRARY_ADDRESS_BITS = 36 };
+
 static void add_time(struct profile *profile, uint32_t executable, uint64_t address, double seconds)
 {
 	PUSH(profile->frames, (struct frame){ { executable, NONE, address }, NONE });
@@ -78,10 +81,12 @@ const char *load_gmon_out(struct profile *profile, const struct input *input, ui
 		if (record.tag != GMON_OUT_ARC)
 			continue;
 		profile->modules.items[executable].has_calls = true;
-		PUSH(profile->arcs, (struct arc){ { executable, NONE, record.low },
-						  { executable, NONE, record.high },
-						  (uint32_t)profile->threads.count - 1,
-						  record.count });
+		PUSH(profile->arcs,
+		     (struct arc){ { executable, NONE, record.low },
+				   { record.high >> LIBRARY_ADDRESS_BITS ? NO_MODULE : executable,
+				     NONE, record.high },
+				   (uint32_t)profile->threads.count - 1,
+				   record.count });
 	}
 	*offset = reader.record_start;
 	return reader.error;

@@ -48,7 +48,7 @@ struct module *profile_open_module(struct profile *profile, uint32_t position)
 static uint32_t add_function(struct profile *profile, uint32_t module, const struct symbol *symbol)
 {
 	char *name = module == NO_MODULE
-			     ? format_string("[unknown]")
+			     ? format_string(symbol->start ? "[unknown]" : "[frames omitted]")
 			     : symbols_readable_name(symbol, profile->modules.items[module].name);
 
 	PUSH(profile->functions, (struct function){ name, module, symbol->start });
@@ -67,7 +67,7 @@ uint32_t profile_function_at(struct profile *profile, uint32_t module, uint64_t 
 	}
 
 	/* With nothing to say where the function begins, each address stands for itself. */
-	struct symbol bare = { .start = module == NO_MODULE ? 0 : address };
+	struct symbol bare = { .start = module == NO_MODULE ? address != 0 : address };
 	uint32_t position = index_add(&profile->unnamed_addresses, module, bare.start);
 
 	if (position == profile->unnamed_functions.count)
@@ -110,6 +110,7 @@ static void free_thread(struct thread *thread)
 	free(thread->switches.items);
 	free(thread->samples.items);
 	free(thread->polls.items);
+	free(thread->runqueue.items);
 	free(thread->name);
 }
 

@@ -56,6 +56,10 @@ struct mark {
 	char *label;
 };
 
+struct reading {
+	uint64_t time, total_ns;
+};
+
 struct poll {
 	uint64_t time;
 	uint64_t numbers[POLLED_NUMBERS];
@@ -71,6 +75,7 @@ struct thread {
 	LIST(struct event) switches, samples;
 	LIST(struct mark) marks;
 	LIST(struct poll) polls;
+	LIST(struct reading) runqueue;
 };
 
 /* Who took a CPU, where privilege let the log see it. */

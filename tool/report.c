@@ -34,6 +34,7 @@ static void prepare(struct report *report, char *const *operands, const struct c
 
 	*report = (struct report){ .limit = choices->all || limit == 0 ? SIZE_MAX : limit,
 				   .by_line = choices->lines,
+				   .is_by_thread = choices->selection.thread,
 				   .with_arcs = choices->arcs,
 				   .function = choices->function };
 	load_profile(&report->profile, operands, choices->selection);

@@ -16,7 +16,7 @@ struct report {
 	struct balance balance;
 
 	size_t limit; /* of rows, as text */
-	bool by_line;
+	bool by_line, is_by_thread;
 	bool with_arcs;	      /* in JSON */
 	const char *function; /* whose callers and callees alone to show, or NULL */
 };

@@ -1,6 +1,7 @@
 #include "tool/report.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "tool/escape.h"
@@ -26,7 +27,8 @@ static void print_run(const struct profile *profile)
 	print_heading(*first->command ? first->command : first->name);
 	if (profile->is_plain)
 		printf("A gmon.out has no call stacks, and so no total times; 'gmon run' records "
-		       "them.\n");
+		       "them.\n"
+		       "In libgmon's, _start stands for every caller outside the executable.\n");
 	else
 		printf("%zu process%s, %zu thread%s, sampled at %" PRIu64 " Hz\n", processes,
 		       processes == 1 ? "" : "es", threads, threads == 1 ? "" : "s", profile->rate);
@@ -38,13 +40,13 @@ static void print_balance(const struct report *report)
 
 	if (report->profile.is_plain)
 		return;
-	printf("CPU time %.2f s = %.2f s sampled + %.2f s in the profiler", balance->cpu,
+	printf("%s %.2f s = %.2f s sampled + %.2f s in the profiler",
+	       report->is_by_thread ? "CPU time of all threads" : "CPU time", balance->cpu,
 	       balance->sampled, balance->profiler);
 	if (balance->paused > 0)
 		printf(" + %.2f s paused", balance->paused);
-	printf(" + %.2f s unexplained\n", balance->unexplained < 0 && balance->unexplained > -0.005
-						  ? 0
-						  : balance->unexplained);
+	printf(" %c %.2f s unexplained\n", balance->unexplained <= -0.005 ? '-' : '+',
+	       fabs(balance->unexplained));
 	if (report->profile.has_waiting)
 		printf("The times below include %.2f s of waiting.\n",
 		       report->summary.time.waiting);

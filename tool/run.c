@@ -185,6 +185,13 @@ static void set_directory(const char *directory)
 	free(absolute);
 }
 
+/* The library knows the units and the limits; this catches what is no number at all. */
+static void check_number(const char *flag, const char *typed)
+{
+	if (typed && strspn(typed + strspn(typed, " +"), "0123456789.") == 0)
+		command_misused(&run_command, "--%s takes a number, not '%s'", flag, typed);
+}
+
 static void check_values(const char *clock, const char *source, const char *outside)
 {
 	if (clock)
@@ -227,6 +234,8 @@ static int run(int count, char **arguments)
 
 	if (!*command)
 		command_misused(&run_command, "name the program to run");
+	check_number("hz", values[HZ]);
+	check_number("interval", values[INTERVAL]);
 	check_values(values[CLOCK], values[SOURCE], values[OUTSIDE]);
 	for (int i = 0; i < SETTINGS; i++)
 		if (values[i])

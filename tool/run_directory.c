@@ -1,6 +1,9 @@
 /* Keeping runs apart, even when a launcher starts one gmon run for each rank at once. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -67,7 +70,21 @@ static bool can_join(FILE *roll, const char *job, const char *rank)
 	return true;
 }
 
-/* Only detail files are moved or removed, so any directory is safe to name. */
+/* SIGKILL leaves a scheduler log's spool behind. */
+static void remove_orphans(const char *directory)
+{
+	DIR *listing = opendir(directory);
+
+	for (struct dirent *entry; listing && (entry = readdir(listing));)
+		if (fnmatch(".gmon-[0-9]*-[0-9]*.log", entry->d_name, 0) == 0 &&
+		    kill((pid_t)strtol(entry->d_name + strlen(".gmon-"), NULL, 10), 0) != 0 &&
+		    errno == ESRCH)
+			unlinkat(dirfd(listing), entry->d_name, 0);
+	if (listing)
+		closedir(listing);
+}
+
+/* Only libgmon's files are moved or removed, so any directory is safe to name. */
 static void move_aside(const char *directory)
 {
 	char *old = format_string("%s.old", directory);
@@ -90,6 +107,7 @@ static void move_aside(const char *directory)
 			fail("cannot move %s to %s: %s", *path, old, strerror(errno));
 		free(moved);
 	}
+	remove_orphans(directory);
 	strings_free(&present);
 	strings_free(&older);
 	free(old);

@@ -16,7 +16,7 @@ struct rivalry {
 
 struct worst_case {
 	uint64_t start, ns;
-	uint32_t cpu;
+	uint32_t cpu, wakeups;	 /* as in a wait */
 	struct holder rival;	 /* who had the CPU for most of it */
 	const struct mark *mark; /* the last before it, or NULL */
 	uint64_t mark_age;
@@ -30,7 +30,7 @@ struct finding {
 	uint64_t pid;
 	bool is_sampled;
 	uint64_t running_ns, lost_ns;
-	uint64_t wakeup_wait_ns; /* on the run queue after blocking; 0 for part of a run */
+	uint64_t wakeup_wait_ns; /* on the run queue after blocking */
 	uint64_t preemptions, voluntary, migrations, lost_records;
 	uint64_t percentiles[PERCENTILES]; /* of the time lost to one preemption */
 	LIST(struct cpu_time) cpus;

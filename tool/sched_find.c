@@ -5,7 +5,7 @@ struct finder {
 	struct schedule *schedule;
 	struct sched_query query;
 	/* How far the schedule's lists have been read; both go by thread. */
-	size_t next_slice, next_preemption;
+	size_t next_slice, next_wait;
 	share_list shares;
 };
 
@@ -94,12 +94,12 @@ static void credit_rivals(struct finder *finder, struct finding *finding, struct
 	}
 }
 
-static struct holder main_holder(struct finder *finder, const struct preemption *preemption)
+static struct holder main_holder(struct finder *finder, const struct wait *wait)
 {
 	uint64_t *times = NULL;
 	uint32_t best = NONE;
 
-	schedule_share_out(finder->schedule, preemption, &finder->shares);
+	schedule_share_out(finder->schedule, wait, &finder->shares);
 	times = allocate(finder->schedule->holders.count, sizeof *times);
 	EACH(share, finder->shares) {
 		times[share->holder] += share->ns;
@@ -111,15 +111,16 @@ static struct holder main_holder(struct finder *finder, const struct preemption 
 }
 
 static struct worst_case describe(struct finder *finder, const struct thread *thread,
-				  const struct preemption *preemption)
+				  const struct wait *wait)
 {
 	struct profile *profile = finder->profile;
-	uint64_t moment = preemption->start + finder->schedule->origin;
+	uint64_t moment = wait->start + finder->schedule->origin;
 	size_t marks = RANK(thread->marks, moment), samples = RANK(thread->samples, moment);
-	struct worst_case worst = { .start = preemption->start,
-				    .ns = preemption->end - preemption->start,
-				    .cpu = preemption->cpu,
-				    .rival = main_holder(finder, preemption) };
+	struct worst_case worst = { .start = wait->start,
+				    .ns = wait->end - wait->start,
+				    .cpu = wait->cpu,
+				    .wakeups = wait->wakeups,
+				    .rival = main_holder(finder, wait) };
 
 	if (marks) {
 		worst.mark = &thread->marks.items[marks - 1];
@@ -137,7 +138,7 @@ static struct worst_case describe(struct finder *finder, const struct thread *th
 
 static int compare_longest_first(const void *left_item, const void *right_item)
 {
-	const struct preemption *left = left_item, *right = right_item;
+	const struct wait *left = left_item, *right = right_item;
 
 	return ORDER(right->end - right->start, left->end - left->start);
 }
@@ -147,33 +148,36 @@ static int compare_rivals(const void *left, const void *right)
 	return ORDER(((const struct rivalry *)right)->ns, ((const struct rivalry *)left)->ns);
 }
 
-static void count_preemptions(struct finder *finder, struct finding *finding, uint32_t thread)
+static void count_waits(struct finder *finder, struct finding *finding, uint32_t thread)
 {
 	static const unsigned percents[PERCENTILES] = { 50, 90, 99, 100 };
-	const struct preemption *all = finder->schedule->preemptions.items;
-	LIST(struct preemption) own = { 0 };
+	const struct wait *all = finder->schedule->waits.items;
+	LIST(struct wait) own = { 0 };
+	LIST(uint64_t) lengths = { 0 };
 	struct index rivals = { 0 };
 
-	for (; finder->next_preemption < finder->schedule->preemptions.count &&
-	       all[finder->next_preemption].thread <= thread;
-	     finder->next_preemption++)
-		if (all[finder->next_preemption].thread == thread &&
-		    is_asked_about(finder, all[finder->next_preemption].start))
-			PUSH(own, all[finder->next_preemption]);
-	EACH(preemption, own) {
-		finding->preemptions++;
-		finding->lost_ns += preemption->end - preemption->start;
-		schedule_share_out(finder->schedule, preemption, &finder->shares);
+	for (; finder->next_wait < finder->schedule->waits.count &&
+	       all[finder->next_wait].thread <= thread;
+	     finder->next_wait++)
+		if (all[finder->next_wait].thread == thread &&
+		    is_asked_about(finder, all[finder->next_wait].start))
+			PUSH(own, all[finder->next_wait]);
+	SORT(own, compare_longest_first);
+	EACH(wait, own) {
+		*(wait->wakeups ? &finding->wakeup_wait_ns : &finding->lost_ns) +=
+			wait->end - wait->start;
+		if (wait->wakeups)
+			continue;
+		PUSH(lengths, wait->end - wait->start);
+		schedule_share_out(finder->schedule, wait, &finder->shares);
 		credit_rivals(finder, finding, &rivals);
 	}
+	finding->preemptions += lengths.count;
 	SORT(finding->rivals, compare_rivals);
-	SORT(own, compare_longest_first);
-	for (int i = 0; i < PERCENTILES && own.count > 0; i++) {
-		const struct preemption *ranked =
-			&own.items[own.count - (own.count * percents[i] + 99) / 100];
-
-		finding->percentiles[i] = ranked->end - ranked->start;
-	}
+	for (int i = 0; i < PERCENTILES && lengths.count > 0; i++)
+		finding->percentiles[i] =
+			*AT(lengths, lengths.count - (lengths.count * percents[i] + 99) / 100);
+	free(lengths.items);
 	for (size_t i = 0; i < own.count && i < finder->query.worst_cases; i++)
 		PUSH(finding->worst, describe(finder, finding->thread, &own.items[i]));
 	free(own.items);
@@ -200,7 +204,6 @@ finding_list sched_find(struct profile *profile, struct schedule *schedule,
 
 	for (uint32_t i = 0; i < profile->threads.count; i++) {
 		const struct thread *thread = &profile->threads.items[i];
-		uint64_t runqueue = thread->numbers[THREAD_RUNQUEUE_NS];
 		struct finding finding = { .thread = thread,
 					   .pid = process_of(profile, thread)->numbers[PROCESS_PID],
 					   .is_sampled = schedule_is_sampled(thread) };
@@ -209,10 +212,7 @@ finding_list sched_find(struct profile *profile, struct schedule *schedule,
 			continue;
 		count_slices(&finder, &finding, i);
 		count_events(&finder, &finding);
-		count_preemptions(&finder, &finding, i);
-		if (query.from == 0 && query.to == UINT64_MAX && !finding.is_sampled &&
-		    !finding.lost_records && runqueue > finding.lost_ns)
-			finding.wakeup_wait_ns = runqueue - finding.lost_ns;
+		count_waits(&finder, &finding, i);
 		PUSH(findings, finding);
 	}
 	free(finder.shares.items);

@@ -16,6 +16,7 @@ static void put_worst(struct json *json, const struct worst_case *worst)
 	json_number(json, "time", seconds_of(worst->start));
 	json_number(json, "seconds", seconds_of(worst->ns));
 	json_count(json, "cpu", worst->cpu);
+	json_count(json, "wakeups", worst->wakeups);
 	put_holder(json, "rival", &worst->rival);
 	json_text(json, "mark", worst->mark ? worst->mark->label : NULL);
 	json_text(json, "function", worst->function);

@@ -42,30 +42,63 @@ static const char *plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
+/* Threads of one name count together: many short ones may be the trouble. */
+static char *blame(const struct finding *finding)
+{
+	struct index names = { 0 };
+	struct rivalry *groups = allocate(finding->rivals.count, sizeof *groups), *best = groups;
+
+	EACH(rival, finding->rivals) {
+		struct rivalry *group = &groups[index_add_string(&names, 0, rival->holder.name)];
+
+		group->holder = group->count++ ? (struct holder){ rival->holder.name, 0, 0, NONE }
+					       : rival->holder;
+		group->ns += rival->ns;
+		best = group->ns > best->ns ? group : best;
+	}
+
+	char *who = describe_holder(&best->holder);
+	char *words = format_string(
+		"%s to %s", best->ns > finding->lost_ns / 2 ? "mostly" : "the largest part", who);
+
+	index_free(&names);
+	free(groups);
+	free(who);
+	return words;
+}
+
+static char *conclude_wakeups(const struct finding *finding)
+{
+	const struct worst_case *worst = finding->worst.items;
+
+	if (!worst || !worst->wakeups)
+		return copy_string(NULL, 0);
+
+	char *who = describe_holder(&worst->rival);
+	char *sentence = format_string(
+		" Its worst delay was not a preemption: it waited %s after waking, behind %s.",
+		sched_span(worst->ns), who);
+
+	free(who);
+	return sentence;
+}
+
 static char *conclude_exactly(const struct finding *finding)
 {
-	const char *name = finding->thread->name;
-	char *wakeups =
-		finding->wakeup_wait_ns > finding->lost_ns && finding->wakeup_wait_ns > 1000000
-			? format_string(" It also waited %s in all for a CPU after waking.",
-					sched_span(finding->wakeup_wait_ns))
-			: copy_string(NULL, 0);
-	char *rival =
-		finding->rivals.count ? describe_holder(&finding->rivals.items[0].holder) : NULL;
-	char *sentence;
+	char *wakeups = conclude_wakeups(finding),
+	     *rival = finding->rivals.count ? blame(finding) : NULL;
+	char *preemptions =
+		rival ? format_string("was preempted %" PRIu64
+				      " time%s and lost %s, %s, with %s at worst",
+				      finding->preemptions, plural(finding->preemptions),
+				      sched_span(finding->lost_ns), rival,
+				      sched_span(finding->percentiles[LONGEST]))
+		      : format_string("was never preempted");
+	char *sentence = format_string("%s %s; it changed CPU %" PRIu64 " time%s.%s",
+				       finding->thread->name, preemptions, finding->migrations,
+				       plural(finding->migrations), wakeups);
 
-	if (rival)
-		sentence = format_string(
-			"%s was preempted %" PRIu64 " time%s and lost %s, mostly to %s; the "
-			"longest loss was %s, and it changed CPU %" PRIu64 " time%s.%s",
-			name, finding->preemptions, plural(finding->preemptions),
-			sched_span(finding->lost_ns), rival,
-			sched_span(finding->percentiles[LONGEST]), finding->migrations,
-			plural(finding->migrations), wakeups);
-	else
-		sentence = format_string(
-			"%s was never preempted, and changed CPU %" PRIu64 " time%s.%s", name,
-			finding->migrations, plural(finding->migrations), wakeups);
+	free(preemptions);
 	free(rival);
 	free(wakeups);
 	return sentence;
@@ -90,6 +123,10 @@ static void print_worst(const struct worst_case *worst)
 {
 	printf("    %10.6f s %10s  CPU %-3" PRIu32 " ", seconds_of(worst->start),
 	       sched_span(worst->ns), worst->cpu);
+	if (worst->wakeups > 1)
+		printf("after %" PRIu32 " wake-ups in all, the likeliest behind ", worst->wakeups);
+	else
+		fputs(worst->wakeups ? "after waking, behind " : "preempted by ", stdout);
 	print_holder(&worst->rival, 0);
 	if (worst->mark) {
 		printf(", %s after mark \"", sched_span(worst->mark_age));
@@ -116,16 +153,12 @@ static void print_preemptions(const struct finding *finding, size_t limit)
 		const struct rivalry *rival = &finding->rivals.items[i];
 
 		fputs("    ", stdout);
-		print_holder(&rival->holder, 32);
+		print_holder(&rival->holder, 36);
 		printf(" %8" PRIu64 " time%-1s %10s\n", rival->count, plural(rival->count),
 		       sched_span(rival->ns));
 	}
 	if (finding->rivals.count > shown)
 		printf("    ... and %zu more\n", finding->rivals.count - shown);
-	if (finding->worst.count > 0)
-		puts("  worst cases");
-	EACH(worst, finding->worst)
-		print_worst(worst);
 }
 
 static void print_finding(const struct finding *finding, size_t limit)
@@ -154,6 +187,10 @@ static void print_finding(const struct finding *finding, size_t limit)
 		printf("  waited %s for a CPU\n", sched_span(finding->lost_ns));
 	else if (finding->preemptions)
 		print_preemptions(finding, limit);
+	if (finding->worst.count > 0)
+		puts("  worst cases");
+	EACH(worst, finding->worst)
+		print_worst(worst);
 	putchar('\n');
 }
 

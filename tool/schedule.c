@@ -3,7 +3,7 @@
 #include "tool/say.h"
 
 /* The two halves of one context switch are logged no further apart than this. */
-#define SAME_SWITCH_NS UINT64_C(10000)
+#define SAME_SWITCH_NS UINT64_C(15000)
 
 struct sighting {
 	uint64_t time;
@@ -92,12 +92,67 @@ static void add_switches(struct schedule *schedule, uint32_t position)
 			end = start;
 		if (event->kind == EVENT_RUNS)
 			add_slice(schedule,
-				  (struct slice){ start, end, position, event->value,
-						  next && end > start ? next->kind : EVENT_RUNS,
-						  false });
+				  (struct slice){ .start = start,
+						  .end = end,
+						  .thread = position,
+						  .cpu = event->value,
+						  .ended_by = next && end > start ? next->kind
+										  : EVENT_RUNS,
+						  .is_first = i == 0,
+						  .is_last = !next });
 		else if (event->kind == EVENT_PREEMPTED)
-			PUSH(schedule->preemptions,
-			     (struct preemption){ start, end, position, event->value });
+			PUSH(schedule->waits,
+			     (struct wait){ start, end, position, event->value, 0 });
+	}
+}
+
+/* What lies between two readings of a thread's run-queue time. */
+struct window {
+	uint64_t preempted_ns, longest_sleep;
+	struct wait wait;
+	bool has_gap;
+};
+
+static void widen(struct window *window, const struct event *before, const struct event *event,
+		  uint64_t origin)
+{
+	uint64_t away = event->time - before->time;
+
+	window->has_gap |= event->kind == EVENT_GAP || event->time < before->time;
+	if (event->kind == EVENT_RUNS && before->kind == EVENT_PREEMPTED)
+		window->preempted_ns += away;
+	if (event->kind != EVENT_RUNS || before->kind != EVENT_BLOCKS)
+		return;
+	window->wait.wakeups++;
+	if (away >= window->longest_sleep) {
+		window->longest_sleep = away;
+		window->wait.end = event->time - origin;
+		window->wait.cpu = event->value;
+	}
+}
+
+/* The run-queue time that preemptions do not explain was spent after waking. */
+static void add_wakeups(struct schedule *schedule, uint32_t position)
+{
+	const struct thread *thread = &schedule->profile->threads.items[position];
+	uint64_t known = 0;
+	size_t next = 1;
+
+	EACH(reading, thread->runqueue) {
+		struct window window = { .wait.thread = position };
+		uint64_t waited = reading->total_ns > known ? reading->total_ns - known : 0;
+
+		for (; next < thread->switches.count &&
+		       thread->switches.items[next].time <= reading->time;
+		     next++)
+			widen(&window, &thread->switches.items[next - 1],
+			      &thread->switches.items[next], schedule->origin);
+		known = reading->total_ns;
+		if (window.has_gap || !window.wait.wakeups || waited <= window.preempted_ns)
+			continue;
+		waited -= window.preempted_ns;
+		window.wait.start = waited < window.wait.end ? window.wait.end - waited : 0;
+		PUSH(schedule->waits, window.wait);
 	}
 }
 
@@ -113,9 +168,11 @@ static void add_polls(struct schedule *schedule, uint32_t position)
 
 		if (used > 0 && used < INT64_MAX)
 			add_slice(schedule,
-				  (struct slice){ used < end ? end - used : 0, end, position,
-						  (uint32_t)poll->numbers[POLLED_CPU], EVENT_RUNS,
-						  false });
+				  (struct slice){ .start = used < end ? end - used : 0,
+						  .end = end,
+						  .thread = position,
+						  .cpu = (uint32_t)poll->numbers[POLLED_CPU],
+						  .ended_by = EVENT_RUNS });
 	}
 }
 
@@ -137,6 +194,7 @@ struct schedule schedule_make(struct profile *profile)
 				      process_of(profile, thread)->numbers[PROCESS_PID],
 				      thread->numbers[THREAD_TID], i });
 		add_switches(&schedule, i);
+		add_wakeups(&schedule, i);
 		add_polls(&schedule, i);
 	}
 	EACH(rival, profile->rivals) {
@@ -159,57 +217,84 @@ void schedule_free(struct schedule *schedule)
 	}
 	free(schedule->logs.items);
 	free(schedule->slices.items);
-	free(schedule->preemptions.items);
+	free(schedule->waits.items);
 	free(schedule->holders.items);
 	index_free(&schedule->hosts);
 	index_free(&schedule->cpus);
 	index_free(&schedule->outsiders);
 }
 
-/* Whoever outside the run took the CPU at TIME: by name if the log saw that very switch. */
-static uint32_t outsider_at(struct schedule *schedule, const struct cpu_log *log, uint64_t time)
+static uint32_t outsider(struct schedule *schedule, const char *name, uint64_t pid)
 {
-	size_t rank = RANK(log->sightings, time + SAME_SWITCH_NS);
-	const struct sighting *seen = rank ? &log->sightings.items[rank - 1] : NULL;
-	struct holder holder = { "another process", 0, 0, NONE };
-
-	if (seen && seen->time + SAME_SWITCH_NS >= time) {
-		holder.pid = seen->rival->pid;
-		holder.name = *seen->rival->name ? seen->rival->name : holder.name;
-	}
-
 	size_t position = schedule->profile->threads.count +
-			  index_add_string(&schedule->outsiders, (uint32_t)holder.pid, holder.name);
+			  index_add_string(&schedule->outsiders, (uint32_t)pid, name);
 
 	if (position == schedule->holders.count)
-		PUSH(schedule->holders, holder);
+		PUSH(schedule->holders, (struct holder){ name, pid, 0, NONE });
 	return (uint32_t)position;
 }
 
-void schedule_share_out(struct schedule *schedule, const struct preemption *preemption,
-			share_list *shares)
+/* A stretch in which no thread of the run is known to have had the CPU. */
+struct gap {
+	uint64_t start, end;
+	bool adjoins_unlogged; /* it is next to a thread's first or last slice */
+};
+
+/* Whoever is named was seen at that very switch, and has the time until the next. */
+static void share_gap(struct schedule *schedule, const struct cpu_log *log, struct gap gap,
+		      share_list *shares)
 {
-	const struct thread *victim = &schedule->profile->threads.items[preemption->thread];
-	const struct cpu_log *log = log_of(schedule, victim->process, preemption->cpu);
-	uint64_t at = preemption->start;
+	const char *unnamed =
+		gap.adjoins_unlogged ? "unknown, as a thread began or ended" : "another process";
+	size_t next = RANK(log->sightings, gap.start + SAME_SWITCH_NS);
+	const struct sighting *seen = next ? AT(log->sightings, next - 1) : NULL;
+
+	if (seen && seen->time + SAME_SWITCH_NS < gap.start)
+		seen = NULL;
+	for (uint64_t at = gap.start;; seen = AT(log->sightings, next), next++) {
+		bool is_last = next == log->sightings.count ||
+			       AT(log->sightings, next)->time + SAME_SWITCH_NS >= gap.end;
+		uint64_t end = is_last ? gap.end : AT(log->sightings, next)->time,
+			 pid = seen ? seen->rival->pid : 0;
+		const char *name = pid && *seen->rival->name ? seen->rival->name
+				   : pid		     ? "another process"
+							     : unnamed;
+
+		PUSH(*shares, (struct share){ outsider(schedule, name, pid), end - at });
+		at = end;
+		if (is_last)
+			return;
+	}
+}
+
+void schedule_share_out(struct schedule *schedule, const struct wait *wait, share_list *shares)
+{
+	const struct thread *victim = &schedule->profile->threads.items[wait->thread];
+	const struct cpu_log *log = log_of(schedule, victim->process, wait->cpu);
+	size_t first = RANK(log->slices, wait->start);
+	struct gap gap = { .start = wait->start, .end = wait->end };
 
 	shares->count = 0;
-	for (size_t i = at ? RANK(log->slices, at - 1) : 0;
-	     i < log->slices.count && log->slices.items[i].start < preemption->end; i++) {
+	/* From the slice that was under way at the start, if there was one. */
+	for (size_t i = first - (first > 0);
+	     i < log->slices.count && log->slices.items[i].start < wait->end; i++) {
 		const struct slice *slice = &log->slices.items[i];
-		uint64_t end = slice->end < preemption->end ? slice->end : preemption->end;
+		uint64_t end = slice->end < wait->end ? slice->end : wait->end;
 
-		if (slice->thread == preemption->thread || end < at)
+		if (slice->thread == wait->thread || end < gap.start)
 			continue;
-		if (slice->start > at + SAME_SWITCH_NS) {
-			PUSH(*shares,
-			     (struct share){ outsider_at(schedule, log, at), slice->start - at });
-			at = slice->start;
+		if (slice->start > gap.start + SAME_SWITCH_NS) {
+			share_gap(schedule, log,
+				  (struct gap){ gap.start, slice->start,
+						gap.adjoins_unlogged || slice->is_first },
+				  shares);
+			gap.start = slice->start;
 		}
-		PUSH(*shares, (struct share){ slice->thread, end - at });
-		at = end;
+		PUSH(*shares, (struct share){ slice->thread, end - gap.start });
+		gap = (struct gap){ end, wait->end, slice->is_last };
 	}
-	if (shares->count == 0 || preemption->end > at + SAME_SWITCH_NS)
-		PUSH(*shares, (struct share){ outsider_at(schedule, log, at), 0 });
-	LAST(*shares)->ns += preemption->end - at;
+	if (shares->count == 0 || gap.end > gap.start + SAME_SWITCH_NS)
+		share_gap(schedule, log, gap, shares);
+	else
+		LAST(*shares)->ns += gap.end - gap.start;
 }

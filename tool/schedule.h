@@ -1,4 +1,4 @@
-/* The scheduler log, turned into stretches of running and of waiting after a preemption. */
+/* The scheduler log, turned into stretches of running and of waiting for a CPU. */
 #ifndef TOOL_SCHEDULE_H
 #define TOOL_SCHEDULE_H
 
@@ -8,13 +8,20 @@
 struct slice {
 	uint64_t start, end;
 	uint32_t thread, cpu;
-	uint32_t ended_by; /* EVENT_PREEMPTED or EVENT_BLOCKS; else EVENT_RUNS */
-	bool is_migration; /* the slice before was on another CPU */
+	uint32_t ended_by;	/* EVENT_PREEMPTED or EVENT_BLOCKS; else EVENT_RUNS */
+	bool is_migration;	/* the slice before was on another CPU */
+	bool is_first, is_last; /* of its thread, which ran a little before or after, unlogged */
 };
 
-struct preemption {
+/* Time on the run queue: after a preemption, or after waking. */
+struct wait {
 	uint64_t start, end;
 	uint32_t thread, cpu;
+	/*
+	 * 0 for a preemption.  Else the kernel gave one total for this many wake-ups, and it is put
+	 * before the one that followed the longest sleep.
+	 */
+	uint32_t wakeups;
 };
 
 typedef LIST(struct slice) slice_list;
@@ -26,7 +33,7 @@ struct holder {
 	uint32_t thread;   /* or NONE */
 };
 
-/* What a holder had of one preemption. */
+/* What a holder had of one wait. */
 struct share {
 	uint32_t holder;
 	uint64_t ns;
@@ -38,9 +45,9 @@ struct schedule {
 	const struct profile *profile;
 	uint64_t origin; /* on the monotonic clock */
 	uint64_t length;
-	slice_list slices;		     /* by thread, then by time */
-	LIST(struct preemption) preemptions; /* the same */
-	LIST(struct holder) holders;	     /* the threads first, in their order */
+	slice_list slices;	     /* by thread, then by time */
+	LIST(struct wait) waits;     /* by thread */
+	LIST(struct holder) holders; /* the threads first, in their order */
 
 	/* Each host's CPUs are its own, so these are by host and CPU together. */
 	struct index hosts, cpus, outsiders;
@@ -60,8 +67,7 @@ static inline bool schedule_is_sampled(const struct thread *thread)
 struct schedule schedule_make(struct profile *profile);
 void schedule_free(struct schedule *schedule);
 
-/* Fill SHARES with who held the CPU during PREEMPTION, starting with the one who took it. */
-void schedule_share_out(struct schedule *schedule, const struct preemption *preemption,
-			share_list *shares);
+/* Fill SHARES with who held the CPU during WAIT, starting with the one who took it. */
+void schedule_share_out(struct schedule *schedule, const struct wait *wait, share_list *shares);
 
 #endif

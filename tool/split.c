@@ -136,9 +136,9 @@ static void announce(struct json *json, const char *path, const char *image)
 		return;
 	}
 	fputs("gprof ", stdout);
-	put_text(stdout, image);
+	put_word(stdout, image);
 	putchar(' ');
-	put_text(stdout, path);
+	put_word(stdout, path);
 	putchar('\n');
 }
 

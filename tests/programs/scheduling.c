@@ -84,10 +84,31 @@ static void yields(void)
 	in_threads(2, keep_yielding);
 }
 
+COUNTED void *hog(void *unused)
+{
+	pthread_setname_np(pthread_self(), "bully");
+	work(400);
+	return unused;
+}
+
+/* At the lowest priority, so that each wake-up has to wait for the bully. */
+static void wakes_late(void)
+{
+	move_to(sched_getcpu());
+
+	pthread_t bully = start_thread(hog, NULL);
+
+	REQUIRE(sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 }) == 0);
+	REPEAT(5)
+		usleep(25000);
+	pthread_join(bully, NULL);
+}
+
 static void many_marks(void)
 {
 	REPEAT(200000)
 		gmon_mark("a label that is longer than the room that there is for it");
 }
 
-MAIN_WITH_MODES(MODE(rivals), MODE(alone_on), MODE(wanders), MODE(yields), MODE(many_marks))
+MAIN_WITH_MODES(MODE(rivals), MODE(alone_on), MODE(wanders), MODE(yields), MODE(wakes_late),
+		MODE(many_marks))

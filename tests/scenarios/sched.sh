@@ -30,7 +30,7 @@ test_names_the_rival() {
 	expect_equal "functions before the worst" "$(of victim '[.worst[].function] | index("work") != null')" true
 	expect_equal "after the end" "$(of victim .preemptions --from 500)" 0
 	gmon sched --thread victim | tail -n 1 >sentence
-	expect_text sentence '^victim was preempted [0-9]+ times and lost .* mostly to bully'
+	expect_text sentence '^victim was preempted [0-9]+ times and lost .* to bully'
 }
 
 test_another_process() {
@@ -47,6 +47,22 @@ test_another_process() {
 		expect_equal "rival without privilege" "$(of victim '.preempted_by[0].name')" "another process"
 	fi
 	kill $!
+}
+
+test_late_wake_ups() {
+	needs_perf
+	log ./app wakes_late
+	expect_equal "whom it waited behind" "$(of app '[.worst[] | select(.wakeups > 0).rival] | index("bully") != null' --worst 50)" true
+	expect_between "share of the kernel's total" \
+		"$(of app '.wakeup_wait_seconds + .lost_seconds') / $(gmon threads --json | jq '.threads[0].runqueue_seconds')" 0.7 1.1
+}
+
+test_a_thread_that_never_switches() {
+	needs_perf
+	needs_tool
+	build habits
+	gmon run -q --sched -- ./app nothing
+	expect_between "seconds on CPUs" "$(of app '[.cpus[].seconds] | add')" 0.29 0.6
 }
 
 test_migrations() {
