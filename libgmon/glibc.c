@@ -1,4 +1,6 @@
 /* The entry points of glibc's runtime, apart from the hooks. */
+#include <dlfcn.h>
+#include <link.h>
 #include <sys/gmon.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -10,19 +12,19 @@
 #include "libgmon/endings.h"
 #include "libgmon/runtime.h"
 #include "libgmon/session.h"
+#include "mcount/mcount.h"
 #include "profil/buffers.h"
 #include "profil/samples.h"
 
 void moncontrol(int mode);
 int __profile_frequency(void);
-void __libgmon_start(unsigned long low, unsigned long high);
+void __libgmon_start(unsigned long low, unsigned long high, _Atomic intptr_t *near_gate);
 
 /* A range that was given before libc was ready. */
 static unsigned long early_low, early_high;
 static bool is_constructed;
 
-/* What the linked-in __monstartup() jumps to. */
-EXPORT void __libgmon_start(unsigned long low, unsigned long high)
+static void start_for_gcrt1(unsigned long low, unsigned long high)
 {
 	endings_expect_cleanup();
 	/* The first library to be initialised calls this, and may be one that does not need libc.
@@ -36,7 +38,21 @@ EXPORT void __libgmon_start(unsigned long low, unsigned long high)
 }
 
 EXPORT void __monstartup(unsigned long low, unsigned long high)
-	__attribute__((alias("__libgmon_start")));
+{
+	start_for_gcrt1(low, high);
+}
+
+/* What the linked-in __monstartup() jumps to, with its stub's own copy of the gate, or NULL. */
+EXPORT void __libgmon_start(unsigned long low, unsigned long high, _Atomic intptr_t *near_gate)
+{
+	struct dl_find_object owner;
+
+	/* A library could be unloaded from under it. */
+	if (near_gate && _dl_find_object((void *)near_gate, &owner) == 0 &&
+	    !owner.dlfo_link_map->l_prev)
+		mcount_copy_gate_to(near_gate);
+	start_for_gcrt1(low, high);
+}
 
 EXPORT void monstartup(unsigned long low, unsigned long high)
 {

@@ -38,4 +38,7 @@
 #define HASH_MIX 0x61c88647
 #define HASH_SHIFT 16
 
+/* A stub may take the slow entry when an arc has this count and is not in its first choice. */
+#define BUSY_COUNT 32768
+
 #endif

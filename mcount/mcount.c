@@ -30,9 +30,19 @@ static THREAD_LOCAL volatile struct view view = { .slots = no_slots };
 static THREAD_LOCAL unsigned misses_before_retry;
 static THREAD_LOCAL bool was_refused_a_record;
 
+static _Atomic intptr_t *_Atomic gate_copy = &MCOUNT_GATE;
+
 void mcount_enable(bool enabled)
 {
-	MCOUNT_GATE = enabled ? (intptr_t)((uintptr_t)&view - cpu_thread_pointer()) : 0;
+	intptr_t gate = enabled ? (intptr_t)((uintptr_t)&view - cpu_thread_pointer()) : 0;
+
+	MCOUNT_GATE = gate;
+	*gate_copy = gate;
+}
+
+void mcount_copy_gate_to(_Atomic intptr_t *near_gate)
+{
+	gate_copy = near_gate;
 }
 
 void mcount_pause_thread(void)
@@ -87,8 +97,9 @@ void mcount_miss(uintptr_t caller, uintptr_t callee)
 
 	if (view.pauses)
 		return;
-	/* A full table takes no new arc, and the stub has just looked for this one. */
-	if (may_map || (view.mask == 0 && thread_self && thread_self->arcs)) {
+	/* A full table takes no new arc, so do not pay for blocking signals. */
+	if (may_map || (thread_self && thread_self->arcs &&
+			(view.mask == 0 || arc_table_holds(thread_self->arcs, caller, callee)))) {
 		signal_mask previous = mask_set(MASK_ALL);
 
 		counted = count_with_signals_blocked(caller, callee, may_map);

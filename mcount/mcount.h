@@ -8,6 +8,9 @@
 /* Start or stop counting in every thread. */
 void mcount_enable(bool enabled);
 
+/* Keep a copy of the gate at NEAR_GATE from now on. */
+void mcount_copy_gate_to(_Atomic intptr_t *near_gate);
+
 /* Stop counting in the calling thread until each pause has had its resume. */
 void mcount_pause_thread(void);
 void mcount_resume_thread(void);

@@ -16,6 +16,8 @@ enum {
 	/* A collision costs a mispredicted branch, so tables are sparse while that is cheap. */
 	SMALL_HOMES = 4096,
 	MEDIUM_HOMES = 65536,
+	/* Each leaves a table behind. */
+	MOST_RESHUFFLES = 2,
 };
 
 static size_t home_count(const struct arc_table *table)
@@ -32,7 +34,7 @@ static bool is_crowded(const struct arc_table *table)
 {
 	size_t homes = home_count(table);
 
-	return table->used >= homes / (homes < SMALL_HOMES ? 8 : homes < MEDIUM_HOMES ? 4 : 2);
+	return table->used >= homes / (homes <= SMALL_HOMES ? 8 : homes < MEDIUM_HOMES ? 4 : 2);
 }
 
 static uintptr_t callee_of(const struct arc_slot *slot)
@@ -51,12 +53,17 @@ static bool holds(const struct arc_slot *slot, uintptr_t caller, uintptr_t calle
 	return callee_of(slot) == callee && slot->caller == caller;
 }
 
+static struct arc_slot *first_choice(struct arc_table *table, uintptr_t caller)
+{
+	return &table->slots[((uint32_t)(caller * HASH_CALLER) & table->mask) / SLOT_SIZE];
+}
+
 /* The arc's slot, or the empty one where it belongs, or NULL if that would be the last. */
 static struct arc_slot *probe(struct arc_table *table, uintptr_t caller, uintptr_t callee)
 {
-	uint32_t first = (uint32_t)(caller * HASH_CALLER);
-	uint64_t second = (uint64_t)(uint32_t)(first + callee) * HASH_MIX >> HASH_SHIFT;
-	struct arc_slot *slot = &table->slots[(first & table->mask) / SLOT_SIZE];
+	uint64_t second =
+		(uint64_t)(uint32_t)(caller * HASH_CALLER + callee) * HASH_MIX >> HASH_SHIFT;
+	struct arc_slot *slot = first_choice(table, caller);
 
 	if (!callee_of(slot) || holds(slot, caller, callee))
 		return slot;
@@ -98,11 +105,8 @@ static void set_up(struct arc_table *table, size_t homes)
 	table->slots[0].callee = NO_FUNCTION;
 }
 
-static struct arc_table *grow(struct arc_table *old)
+static struct arc_table *rebuild(struct arc_table *old, size_t homes)
 {
-	const uint64_t busy = 16;
-	size_t homes =
-		old ? home_count(old) * (home_count(old) < SMALL_HOMES ? 4 : 2) : FIRST_HOMES;
 	size_t bytes = bytes_for(homes + OVERRUN_SLOTS);
 
 	if (homes > MOST_HOMES)
@@ -115,11 +119,39 @@ static struct arc_table *grow(struct arc_table *old)
 	set_up(table, homes);
 	table->older = old;
 	if (old) {
-		/* The busy arcs go first, to get the slots that they hash to. */
-		copy_keys(table, old, busy, UINT64_MAX);
-		copy_keys(table, old, 0, busy);
+		/* The busiest arcs go first, to get their first choice. */
+		copy_keys(table, old, BUSY_COUNT / 8, UINT64_MAX);
+		copy_keys(table, old, BUSY_COUNT / 1024, BUSY_COUNT / 8);
+		copy_keys(table, old, 0, BUSY_COUNT / 1024);
 	}
 	return table;
+}
+
+static struct arc_table *grow(struct arc_table *old)
+{
+	size_t homes = old ? home_count(old) : 0;
+
+	return rebuild(old, !old ? FIRST_HOMES : homes * (homes < SMALL_HOMES ? 4 : 2));
+}
+
+/* Slots cannot be swapped under an interrupted stub, so a busy arc moves up in a new table. */
+static void promote(struct arc_table *_Atomic *current, const struct arc_slot *slot)
+{
+	struct arc_table *old = *current, *table;
+
+	if (count_of(first_choice(old, slot->caller)) < BUSY_COUNT / 8 &&
+	    old->reshuffles < MOST_RESHUFFLES && home_count(old) < MEDIUM_HOMES &&
+	    (table = rebuild(old, home_count(old)))) {
+		table->reshuffles = old->reshuffles + 1;
+		*current = table;
+	}
+}
+
+bool arc_table_holds(struct arc_table *table, uintptr_t caller, uintptr_t callee)
+{
+	const struct arc_slot *slot = probe(table, caller, callee);
+
+	return slot && callee_of(slot);
 }
 
 bool arc_table_add(struct arc_table *_Atomic *current, uintptr_t caller, uintptr_t callee,
@@ -142,6 +174,8 @@ bool arc_table_add(struct arc_table *_Atomic *current, uintptr_t caller, uintptr
 	if (!callee_of(slot))
 		fill(table, slot, caller, callee);
 	atomic_store_explicit(&slot->count, count_of(slot) + count, memory_order_relaxed);
+	if (may_grow && count_of(slot) == BUSY_COUNT + 1)
+		promote(current, slot);
 	return true;
 }
 

@@ -24,7 +24,8 @@ struct arc_slot {
 struct arc_table {
 	uintptr_t mask; /* of a slot's offset in bytes */
 	struct arc_table *older;
-	size_t used;
+	uint32_t used;
+	uint32_t reshuffles; /* at this size */
 	size_t slot_count;
 	struct arc_slot slots[];
 };
@@ -42,6 +43,8 @@ typedef void arc_visitor(void *context, uintptr_t caller, uintptr_t callee, uint
  */
 bool arc_table_add(struct arc_table *_Atomic *table, uintptr_t caller, uintptr_t callee,
 		   uint64_t count, bool may_grow);
+
+bool arc_table_holds(struct arc_table *table, uintptr_t caller, uintptr_t callee);
 
 /*
  * Visit what has been counted since the last drain.  One arc may come in several parts.  Any

@@ -105,6 +105,10 @@ static void *run(void *unused)
 	SYS(prctl, PR_SET_NAME, "gmon-sampler");
 	if (!may_be_last)
 		leave_descriptor_table();
+	/* Then waking it does not preempt the program.  Blocked threads must be read on time,
+	 * though. */
+	if (!settings.wall_clock && SYS(sched_getscheduler, 0) == SCHED_OTHER)
+		SYS(sched_setscheduler, 0, SCHED_BATCH, &(struct sched_param){ 0 });
 	sched_log_begin_sampler();
 	tid = sys_tid();
 	state = RUNNING;

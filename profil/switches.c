@@ -71,7 +71,7 @@ static int open_ring(struct switch_ring *ring, pid_t tid, int cpu)
 int switches_open_thread(struct switch_ring *ring, pid_t tid, bool is_caller)
 {
 	ring->running_since = is_caller ? clock_now() : 0;
-	ring->is_active = is_caller;
+	ring->is_running = is_caller;
 	SYS(getcpu, &ring->cpu, NULL, NULL);
 	return open_ring(ring, tid, -1);
 }
@@ -109,15 +109,16 @@ static void log_rival(struct switch_ring *ring, struct event *event, uint64_t ne
 	bool was_ours = (pid_t)(uint32_t)last == process.pid,
 	     is_named = pid > 0 && pid != process.pid;
 
-	ring->is_active |= was_ours && is_preempted;
+	ring->waiting += was_ours && is_preempted;
 	/* One without a name still marks the end of the one before. */
-	if (ring->is_active && (is_named || !was_ours)) {
+	if (ring->waiting > 0 && (is_named || !was_ours)) {
 		event->kind = LOGGED_RIVAL;
 		event->values[event->value_count++] = is_named ? (uint64_t)pid : 0;
 		event->text = is_named ? name_of(pid, (pid_t)(next >> 32)) : NULL;
 		events_put(event);
 	}
-	ring->is_active &= pid != 0;
+	if (ring->waiting > 0 && !is_named)
+		ring->waiting = pid ? ring->waiting - 1 : 0;
 }
 
 static void log_record(struct switch_ring *ring, struct perf_event_header header,
@@ -132,7 +133,7 @@ static void log_record(struct switch_ring *ring, struct perf_event_header header
 
 	if (header.type == PERF_RECORD_SWITCH) {
 		event.kind = is_preempted ? LOGGED_PREEMPTED : is_out ? LOGGED_BLOCKS : LOGGED_RUNS;
-		ring->is_active = !is_out;
+		ring->is_running = !is_out;
 		ring->cpu = (unsigned)event.values[0];
 		events_put(&event);
 	} else if (header.type == PERF_RECORD_LOST && !ring->is_for_cpu) {
@@ -154,7 +155,7 @@ bool switches_are_waiting(const struct switch_ring *ring)
 
 void switches_restate(struct switch_ring *ring)
 {
-	ring->running_since = ring->is_active ? clock_now() : 0;
+	ring->running_since = ring->is_running ? clock_now() : 0;
 }
 
 bool switches_collect(struct switch_ring *ring, uint32_t thread)

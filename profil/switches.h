@@ -11,9 +11,8 @@ struct switch_ring {
 	void *_Atomic mapping; /* NULL if it is not open; set last */
 	size_t data_size;
 	bool is_for_cpu;
-	/* For a thread: it is running.  For a CPU: a thread of this process may be waiting for it.
-	 */
-	bool is_active;
+	unsigned waiting; /* for a CPU: roughly how many of this process's threads want it back */
+	bool is_running;  /* for a thread */
 	unsigned cpu;
 	/* The kernel says nothing of a thread that is running already, so this does, unless it is
 	 * 0. */

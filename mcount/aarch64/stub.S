@@ -75,6 +75,7 @@ EXPORT _mcount
 EXPORT __monstartup
 	.cfi_startproc
 	hint #34
+	mov x2, #0 /* no copy of the gate */
 	b __libgmon_start
 	.cfi_endproc
 	.size __monstartup, . - __monstartup

@@ -35,13 +35,17 @@
 .endm
 
 /* If the slot at %rax is the arc's, count it and return; else go to OTHERWISE. */
-.macro TRY_SLOT caller, otherwise
+.macro TRY_SLOT caller, otherwise, if_busy
 	mov 8(%rsp), %r11
 	cmp %r11, SLOT_CALLEE(%rax)
 	jne \otherwise
 	mov \caller, %r11
 	cmp %r11, SLOT_CALLER(%rax)
 	jne \otherwise
+.ifnb \if_busy
+	cmpq $BUSY_COUNT, SLOT_COUNT(%rax)
+	je \if_busy
+.endif
 	incq SLOT_COUNT(%rax)
 	RESTORE_RAX
 2:	ret
@@ -53,9 +57,15 @@
  * is pushed.  The way to the first return fits in one cache line, and takes no branch.
  */
 .macro PROBE caller
+#ifdef STUB_IS_LINKED_IN
+	mov near_gate(%rip), %r11
+	test %r11, %r11
+	jz 8f
+#else
 	LOAD_GATE
 	jz 2f
-	SAVE_RAX
+#endif
+1:	SAVE_RAX
 	imul $HASH_CALLER, \caller, %eax
 	FIND_SLOT
 	TRY_SLOT \caller, 3f
@@ -69,14 +79,19 @@
 	imul $HASH_MIX, %rax, %rax
 	shr $HASH_SHIFT, %rax
 	FIND_SLOT
-4:	TRY_SLOT \caller, 5f
+4:	TRY_SLOT \caller, 5f, 7f
 6:	RESTORE_RAX
-	ret
+9:	ret
+#ifdef STUB_IS_LINKED_IN
+8:	LOAD_GATE
+	jz 9b
+	jmp 1b
+#endif
 	.cfi_adjust_cfa_offset 8
 5:	add $SLOT_SIZE, %rax
 	cmpq $0, SLOT_CALLEE - SLOT_SIZE(%rax)
 	jne 4b
-	RESTORE_RAX
+7:	RESTORE_RAX
 .endm
 
 .macro SLOW_PATH caller
@@ -116,9 +131,16 @@ count_nested:
 EXPORT __monstartup
 	.cfi_startproc
 	_CET_ENDBR
+	lea near_gate(%rip), %rdx
 	jmp *__libgmon_start@GOTPCREL(%rip)
 	.cfi_endproc
 	.size __monstartup, . - __monstartup
+
+/* In an executable, the runtime keeps a copy of the gate here, which saves a load.  Else it is 0. */
+	.bss
+	.balign 8
+near_gate:
+	.zero 8
 #endif
 
 	.section .note.GNU-stack, "", @progbits

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/tally.h"
+#include "mcount/layout.h"
 #include "mcount/table.h"
 
 enum { CALLERS = 150, CALLEES = 60 };
@@ -35,7 +36,7 @@ static void assert_all_drained(struct arc_table *table)
 static bool add_one_at_random(struct arc_table *_Atomic *table, uint64_t *seed, bool may_grow)
 {
 	size_t from = draw(seed, 1 + draw(seed, CALLERS)), to = draw(seed, CALLEES);
-	uint64_t count = draw(seed, 50) ? 1 : UINT64_C(1) << 33;
+	uint64_t count = draw(seed, 50) ? 1 : draw(seed, 2) ? UINT64_C(1) << 33 : BUSY_COUNT;
 	bool added =
 		arc_table_add(table, CALLER_ADDRESS(from), CALLEE_ADDRESS(to), count, may_grow);
 
