@@ -25,9 +25,15 @@ needs() {
 # needs_native WHAT names something that emulation cannot check.
 needs_native() { [[ -z $EMULATOR ]] || skip "emulation cannot check $1"; }
 
+# The host's gmon reads another CPU's files, but cannot run its programs.
+needs_reader() {
+	[[ -n $EMULATOR ]] || needs "$prefix/bin/gmon"
+	needs gmon jq
+}
+
 needs_tool() {
-	needs_native "the tool, which is built for the host alone"
-	needs "$prefix/bin/gmon" jq
+	needs_native "gmon run"
+	needs_reader
 }
 
 needs_perf() {

@@ -237,6 +237,7 @@ static uint32_t outsider(struct schedule *schedule, const char *name, uint64_t p
 /* A stretch in which no thread of the run is known to have had the CPU. */
 struct gap {
 	uint64_t start, end;
+	bool may_be_idle;      /* a CPU takes a while to leave its sleep for a thread that wakes */
 	bool adjoins_unlogged; /* it is next to a thread's first or last slice */
 };
 
@@ -244,8 +245,9 @@ struct gap {
 static void share_gap(struct schedule *schedule, const struct cpu_log *log, struct gap gap,
 		      share_list *shares)
 {
-	const char *unnamed =
-		gap.adjoins_unlogged ? "unknown, as a thread began or ended" : "another process";
+	const char *unnamed = gap.adjoins_unlogged ? "unknown, as a thread began or ended"
+			      : gap.may_be_idle	   ? "another process or an idle CPU"
+						   : "another process";
 	size_t next = RANK(log->sightings, gap.start + SAME_SWITCH_NS);
 	const struct sighting *seen = next ? AT(log->sightings, next - 1) : NULL;
 
@@ -272,7 +274,7 @@ void schedule_share_out(struct schedule *schedule, const struct wait *wait, shar
 	const struct thread *victim = &schedule->profile->threads.items[wait->thread];
 	const struct cpu_log *log = log_of(schedule, victim->process, wait->cpu);
 	size_t first = RANK(log->slices, wait->start);
-	struct gap gap = { .start = wait->start, .end = wait->end };
+	struct gap gap = { wait->start, wait->end, wait->wakeups > 0, false };
 
 	shares->count = 0;
 	/* From the slice that was under way at the start, if there was one. */
@@ -285,13 +287,13 @@ void schedule_share_out(struct schedule *schedule, const struct wait *wait, shar
 			continue;
 		if (slice->start > gap.start + SAME_SWITCH_NS) {
 			share_gap(schedule, log,
-				  (struct gap){ gap.start, slice->start,
+				  (struct gap){ gap.start, slice->start, gap.may_be_idle,
 						gap.adjoins_unlogged || slice->is_first },
 				  shares);
 			gap.start = slice->start;
 		}
 		PUSH(*shares, (struct share){ slice->thread, end - gap.start });
-		gap = (struct gap){ end, wait->end, slice->is_last };
+		gap = (struct gap){ end, wait->end, gap.may_be_idle, slice->is_last };
 	}
 	if (shares->count == 0 || gap.end > gap.start + SAME_SWITCH_NS)
 		share_gap(schedule, log, gap, shares);

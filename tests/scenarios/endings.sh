@@ -97,7 +97,7 @@ test_a_reader_never_sees_half_a_file() {
 }
 
 test_detail_file_at_every_ending() {
-	needs_tool
+	needs_reader
 	build endings
 	for how in return _exit segv execv; do
 		run "GMON_DETAIL=$how" $how

@@ -49,7 +49,7 @@ test_hook_time_is_apart() {
 }
 
 test_stacks() {
-	needs_tool
+	needs_reader
 	for mode in pie static; do
 		build outside $mode
 		run_quietly "GMON_DETAIL=$mode" deep
@@ -65,7 +65,7 @@ build_plugins() {
 }
 
 test_unloaded_libraries() {
-	needs_tool
+	needs_reader
 	build_plugins
 	build host plain
 	mode=preloaded run_quietly GMON_DETAIL=gmon.data 30 10 ./libone.so ./libtwo.so

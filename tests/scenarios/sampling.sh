@@ -122,6 +122,20 @@ test_perf_refused() {
 	expect_split
 }
 
+test_locked_memory_runs_out() {
+	needs_perf
+	build "$tests/../bench/work/threads.c"
+	wrapper=(prlimit --memlock=0)
+	[[ $EUID != 0 ]] || wrapper+=(setpriv --bounding-set=-all --inh-caps=-all)
+	# The kernel allows about 64 rings for each CPU beyond the limit.
+	local threads=$((200 * $(getconf _NPROCESSORS_ONLN)))
+	run GMON_HZ=1000 idle $threads 1
+	expect_status 0
+	expect_equal "lines" "$(wc -l <err)" 1
+	expect_text err 'sampled by timer'
+	expect_calls stay_idle $threads
+}
+
 test_wall_clock() {
 	needs_native "/proc's view of a blocked thread"
 	for mode in pie preloaded; do

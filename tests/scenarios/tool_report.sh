@@ -62,7 +62,9 @@ test_names() {
 }
 
 test_tail_calls() {
-	profile names glibc
+	needs_reader
+	build names
+	run_quietly GMON_DETAIL=gmon.data
 	gmon report --json --arcs | jq -r '.arcs[] | select(.callee | endswith("_link")) | "\(.caller) \(.callee) \(.calls)"' | sort >out
 	expect_equal arcs "$(xargs <out)" "first_link middle_link 50 main first_link 50 middle_link last_link 50"
 }

@@ -68,6 +68,12 @@ test_says_why_it_cannot() {
 	gmon_run -- ./app _exit
 	expect_status 5
 	expect_text err 'statically linked'
+	[[ $EUID == 0 && $(findmnt -no OPTIONS -T .) != *nosuid* ]] || return 0
+	build endings plain
+	chown 65534 app
+	chmod u+s app
+	gmon_run -- ./app _exit
+	expect_text err 'set-id'
 }
 
 test_finds_its_library_when_moved() {
