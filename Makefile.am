@@ -52,8 +52,8 @@ libruntime_la_SOURCES += base/x86_64/cpu.S base/x86_64/cpu.h mcount/x86_64/slow.
 	mcount/x86_64/stub.S profil/x86_64/frame.c profil/x86_64/frame.h
 libgmon_nonshared_a_SOURCES = mcount/x86_64/stub.S
 else
-libruntime_la_SOURCES += base/aarch64/cpu.S base/aarch64/cpu.h mcount/aarch64/slow.S \
-	mcount/aarch64/stub.S profil/aarch64/frame.c profil/aarch64/frame.h
+libruntime_la_SOURCES += base/aarch64/cpu.S base/aarch64/cpu.h base/aarch64/property.h \
+	mcount/aarch64/slow.S mcount/aarch64/stub.S profil/aarch64/frame.c profil/aarch64/frame.h
 libgmon_nonshared_a_SOURCES = mcount/aarch64/stub.S
 endif
 

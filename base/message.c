@@ -23,12 +23,13 @@ static void write_unless_data(int fd, const struct text *line)
 	if ((now.st_dev == first_stderr.st_dev && now.st_ino == first_stderr.st_ino) ||
 	    S_ISCHR(now.st_mode) || S_ISFIFO(now.st_mode) ||
 	    (S_ISREG(now.st_mode) && SYS(fcntl, fd, F_GETFL) & O_APPEND))
-		sys_write_all(fd, line->string, line->length);
+		if (sys_wait_for_room(fd))
+			sys_write_all(fd, line->string, line->length);
 }
 
 static void write_to_programs_stderr(const struct text *line)
 {
-	int process = (int)SYS(pidfd_open, sys_pid(), 0);
+	int process = sys_is_filtered() ? -EPERM : (int)SYS(pidfd_open, sys_pid(), 0);
 	int fd = process < 0 ? process : (int)SYS(pidfd_getfd, process, STDERR_FILENO, 0);
 
 	if (fd >= 0) {

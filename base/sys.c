@@ -1,6 +1,8 @@
 #include "base/sys.h"
 
+#include <poll.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <time.h>
 
 #include "base/mask.h"
@@ -15,6 +17,19 @@ static void discard_signal(int signal, signal_mask pending_before)
 		SYS(rt_sigtimedwait, &wanted, NULL, &no_wait, sizeof wanted);
 }
 
+bool sys_is_filtered(void)
+{
+	return SYS(prctl, PR_GET_SECCOMP, 0, 0, 0, 0) > 0;
+}
+
+bool sys_wait_for_room(int fd)
+{
+	struct pollfd wanted = { .fd = fd, .events = POLLOUT };
+	struct timespec patience = { .tv_sec = 1 };
+
+	return SYS(ppoll, &wanted, 1, &patience, NULL, 0) != 0;
+}
+
 int sys_write_all(int fd, const void *data, size_t size)
 {
 	const char *next = data;
@@ -24,7 +39,7 @@ int sys_write_all(int fd, const void *data, size_t size)
 	while (size > 0) {
 		long written = SYS(write, fd, next, size);
 
-		if (written == -EINTR)
+		if (written == -EINTR || (written == -EAGAIN && sys_wait_for_room(fd)))
 			continue;
 		if (written == -EPIPE || written == -EFBIG)
 			discard_signal(written == -EPIPE ? SIGPIPE : SIGXFSZ, pending);

@@ -47,6 +47,12 @@ static inline int sys_stat(const char *path, struct stat *status, int flags)
 	return (int)SYS(newfstatat, AT_FDCWD, path, status, flags);
 }
 
+/* Whether a seccomp filter is in force, which may kill for a call that the program never makes. */
+bool sys_is_filtered(void);
+
+/* Wait a second at most for FD to take more: its reader may be a thread that needs the lock. */
+bool sys_wait_for_room(int fd);
+
 /* Write all of DATA; returns 0 or -errno.  Signals must be blocked; it raises none. */
 int sys_write_all(int fd, const void *data, size_t size);
 

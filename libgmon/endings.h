@@ -2,8 +2,6 @@
 #ifndef LIBGMON_ENDINGS_H
 #define LIBGMON_ENDINGS_H
 
-#include <stdbool.h>
-
 /* atexit(), for a handler that belongs to no library and so is not run early with its destructors.
  */
 int __cxa_atexit(void (*function)(void *), void *argument, void *owner);

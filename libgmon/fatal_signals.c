@@ -12,17 +12,19 @@ enum { SIGNAL_COUNT = 65, FIRST_REAL_TIME = 34 };
 
 #define BIT(signal) ((signal_mask)1 << ((signal)-1))
 
-#define FAULTS (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL) | BIT(SIGTRAP) | BIT(SIGSYS))
+#define FAULTS (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL))
 #define TIMERS (BIT(SIGALRM) | BIT(SIGVTALRM) | BIT(SIGPROF) | BIT(SIGUSR1) | BIT(SIGUSR2))
 #define OTHER_FATAL                                                                                \
 	(TIMERS | BIT(SIGABRT) | BIT(SIGTERM) | BIT(SIGINT) | BIT(SIGHUP) | BIT(SIGQUIT) |         \
-	 BIT(SIGPIPE) | BIT(SIGXCPU) | BIT(SIGXFSZ) | BIT(SIGIO) | BIT(SIGPWR))
+	 BIT(SIGPIPE) | BIT(SIGXCPU) | BIT(SIGXFSZ) | BIT(SIGTRAP) | BIT(SIGSYS) | BIT(SIGIO) |    \
+	 BIT(SIGPWR))
 
 /* Those whose handlers are used to preempt coroutines. */
 #define PREEMPTING (TIMERS | BIT(SIGURG) | (MASK_ALL << (FIRST_REAL_TIME - 1)))
 
 static atomic_bool is_watching;
 static _Atomic signal_mask fatal;
+static _Atomic signal_mask dying_of; /* too late for the program to change */
 
 /* While one of the handlers below is installed: what the program believes is.  Under the lock. */
 static struct sigaction believed[SIGNAL_COUNT];
@@ -50,6 +52,8 @@ static void on_fatal_signal(int signal, siginfo_t *info, void *context)
 	if (is_spared(info))
 		return;
 	mask_set(MASK_ALL);
+	if (process_is_profiled())
+		dying_of |= mask_of(signal);
 	endings_leave_profile(signal);
 
 	/*
@@ -154,6 +158,7 @@ void fatal_signals_take_over(void)
 
 void fatal_signals_start_in_child(void)
 {
+	dying_of = 0;
 	if (is_watching)
 		watch_fatal();
 }
@@ -188,6 +193,10 @@ int fatal_signals_action(int signal, const struct sigaction *action, struct siga
 	 */
 	bool is_profiled = process_is_profiled();
 	signal_mask mask = is_profiled ? lock_enter() : 0;
+
+	if (is_profiled && dying_of & mask_of(signal))
+		action = NULL;
+
 	int result = link_libc()->sigaction(signal, action, previous);
 
 	if (result == 0 && previous && is_ours(previous))

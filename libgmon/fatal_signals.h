@@ -1,6 +1,6 @@
 /*
- * Catching the signals whose default action ends the process, only while that is their action,
- * and in a way that the program cannot see.
+ * Standing in front of signals' actions, in a way that the program cannot see: of the default one
+ * where it ends the process, and of those handlers that need something done before or after them.
  */
 #ifndef LIBGMON_FATAL_SIGNALS_H
 #define LIBGMON_FATAL_SIGNALS_H

@@ -3,7 +3,6 @@
 #include <linux/fs.h>
 #include <sched.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/process.h"
@@ -75,13 +74,11 @@ bool file_is_stream(const char *path)
 
 static int write_stream(struct file *file)
 {
-	/* Opened without blocking, so that a pipe with no reader is an error and not a hang. */
+	/* Without blocking, so that a pipe whose reader is missing or stuck is an error, not a
+	 * hang. */
 	int fd = sys_open(file->path, O_WRONLY | O_NONBLOCK | O_APPEND);
 
-	if (fd < 0)
-		return fd;
-	SYS(fcntl, fd, F_SETFL, O_APPEND);
-	return fill_and_close(file, fd, false);
+	return fd < 0 ? fd : fill_and_close(file, fd, false);
 }
 
 static bool look_at(const char *path, struct stat *status)

@@ -34,7 +34,8 @@ void gmon_resume(void);
 
 /*
  * Stamp the calling thread's timeline in the scheduler log (GMON_SCHED=1), so that a late result
- * can be lined up with its cause.  The first 47 bytes of LABEL are copied.  It never blocks.
+ * can be lined up with its cause.  The first 47 bytes of LABEL are copied.  It never waits for the
+ * log.
  */
 void gmon_mark(const char *label);
 

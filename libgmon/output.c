@@ -20,7 +20,7 @@
 struct output {
 	struct file file;
 	bool has_complained;	 /* about a periodic write, which would otherwise repeat itself */
-	char snapshot[PATH_MAX]; /* the last write, if it was periodic */
+	char snapshot[PATH_MAX]; /* the last write, if the process meant to go on */
 	struct stat snapshot_status;
 };
 
@@ -126,7 +126,7 @@ static int deliver(struct output *output, const struct destination *wanted,
 	if (!file_is_same(&output->snapshot_status, &output->file.last_written))
 		retract_snapshot(output);
 	output->snapshot[0] = '\0';
-	if (current->is_periodic)
+	if (current->is_periodic || current->ending == ENDING_EXEC)
 		joined(output->snapshot, working_directory(directory), output->file.path);
 	output->snapshot_status = output->file.last_written;
 	return 0;

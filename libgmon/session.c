@@ -14,8 +14,14 @@ static _Atomic pid_t snapshots_held_in;
 
 static void set_recording(bool recording)
 {
+	bool copied;
+
 	image.recording = recording;
-	mcount_enable(recording);
+	/* Again if another thread has changed it meanwhile, so that the copies end up agreeing. */
+	do {
+		copied = image.recording;
+		mcount_enable(copied);
+	} while (copied != image.recording);
 }
 
 static void begin(uintptr_t low, uintptr_t high)

@@ -74,8 +74,6 @@ static long open_event(pid_t tid, uint64_t period, bool fires_once)
 static int start_event(struct thread *thread, uint64_t period, bool is_first)
 {
 	thread->sampling->perf_is_first_period = is_first;
-	thread->sampling->perf_signals = 0;
-
 	long ring = open_event(thread->tid, period, is_first);
 
 	if (ring < 0)
@@ -127,11 +125,20 @@ void perf_source_stop(struct thread *thread)
 
 void perf_source_stop_if_ignored(struct thread *thread)
 {
-	const volatile struct perf_event_mmap_page *ring = thread->sampling->perf_ring;
+	struct sampling *sampling = thread->sampling;
+	const volatile struct perf_event_mmap_page *ring = sampling->perf_ring;
 
-	/* Each period leaves a record that is nothing but a header. */
-	if (ring && ring->data_head / sizeof(struct perf_event_header) >
-			    thread->sampling->perf_signals + MOST_UNHEARD) {
+	if (!ring)
+		return;
+
+	/* Each period leaves a record that is nothing but a header; throttling adds a few more. */
+	uint64_t periods = ring->data_head / sizeof(struct perf_event_header);
+
+	if (sampling->perf_signals != sampling->perf_signals_checked ||
+	    periods < sampling->perf_periods_checked) {
+		sampling->perf_signals_checked = sampling->perf_signals;
+		sampling->perf_periods_checked = periods;
+	} else if (periods > sampling->perf_periods_checked + MOST_UNHEARD) {
 		perf_source_stop(thread);
 		losses_add(LOSS_THREAD_PERF, 1);
 	}

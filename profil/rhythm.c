@@ -35,7 +35,8 @@ static void check(struct thread *thread)
 		return;
 	sampling->has_tried_perf = true;
 	/* perf's signal does not say whose it is, and an adopted thread cannot look that up. */
-	if (settings.timer_only || thread->slot->adopted || !perf_source_start_for(thread))
+	if (settings.timer_only || thread->slot->adopted || sys_is_filtered() ||
+	    !perf_source_start_for(thread))
 		losses_add(LOSS_THREAD_IN_STEP, 1);
 }
 

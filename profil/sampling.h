@@ -60,6 +60,7 @@ struct sampling {
 	_Atomic int64_t last_signal_cpu_ns;
 	void *_Atomic perf_ring; /* the lock guards what it points to */
 	_Atomic uint64_t perf_signals;
+	uint64_t perf_signals_checked, perf_periods_checked; /* when the signals last moved */
 	struct scales scales;
 	struct waiting waiting;
 	struct logging logging;

@@ -1,5 +1,6 @@
 /* See base/cpu_calls.h for the contracts. */
 #include <sys/syscall.h>
+#include "property.h"
 
 	.text
 

@@ -7,6 +7,7 @@
  * The hook is an ordinary call here, so there is nothing to save.
  */
 #include "mcount/layout.h"
+#include "property.h"
 
 	.text
 	.globl MCOUNT_SLOW_ENTRY

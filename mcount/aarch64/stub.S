@@ -7,6 +7,7 @@
  * The count is added with an exclusive pair, which starts again if a signal handler comes between.
  */
 #include "mcount/stub_macros.h"
+#include "property.h"
 
 /* If the slot at x12 is the arc's, count it and return; else leave its callee in x13. */
 .macro TRY_SLOT
