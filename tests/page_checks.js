@@ -58,8 +58,15 @@ function checkTimeline() {
   expect(rectangles < 4 * canvas.width * timeline.tracks.length, "drawing goes by pixels, not by switches");
   expect(context.getImageData(600, 22, 200, 66).data.some((value) => value > 0), "something is drawn");
   for (let i = 0; i < 30; i++) canvas.dispatchEvent(new KeyboardEvent("keydown", { key: "+" }));
-  timeline.point(600, 22 * 2.5);
-  expect(/on CPU|preempted/.test(byId("pointed").textContent), "pointing describes a moment");
+  expect(timeline.span === 20, "zooming stops at 20 microseconds");
+
+  // The log says when each slice was, so pan to one and point at it.
+  const row = timeline.tracks.findIndex((track) => track.starts.length > 1000);
+  const { starts, ends } = timeline.tracks[row];
+  const slice = starts.findIndex((start, i) => start > 100 && ends[i] > start);
+  timeline.setView(starts[slice], timeline.span);
+  timeline.point(171, 22 * (row + 1.5));
+  expect(/on CPU \d+ for/.test(byId("pointed").textContent), "pointing describes a slice");
 }
 
 function runCheck(check) {
