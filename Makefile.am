@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I build-aux
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/base/$(cpu) -I$(srcdir)/profil/$(cpu)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes
 
-EXTRA_DIST = LICENSE README.md quickstart .ci .clang-format .clang-tidy .eslintrc.json bench debian \
+EXTRA_DIST = LICENSE README.md quickstart .ci .clang-format .clang-tidy .eslintrc.json debian \
 	examples libgmon/libgmon-config.cmake.in libgmon/libgmon-config-version.cmake.in \
 	build-aux/need-packages build-aux/one-object.ld build-aux/runtime-flags.mk \
 	libgmon/exports.sym libgmon/link-script.ld

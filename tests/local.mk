@@ -1,6 +1,9 @@
 EXTRA_DIST += tests/data tests/fuzz tests/lib.sh tests/page_checks.js tests/programs tests/run \
 	tests/scenarios tests/unhex
 
+# File by file: as a prerequisite of dist, "bench" would be the target that runs them.
+EXTRA_DIST += bench/hook.c bench/lib.sh bench/measure.c bench/run bench/synthesize.c bench/work
+
 if HAS_CMOCKA
 check_PROGRAMS = tests/unit/formats tests/unit/tables tests/unit/unwinder tests/unit/weights
 TESTS = $(check_PROGRAMS)
