@@ -23,8 +23,8 @@ libruntime_la_SOURCES = \
 	base/settings.h base/stacks.c base/stacks.h base/string.c base/stub_mark.h base/sys.c \
 	base/sys.h base/tally.c base/tally.h base/text.c base/text.h base/threads.c base/threads.h \
 	base/usage.c base/usage.h base/valgrind.h base/vector.c base/vector.h \
-	mcount/layout.h mcount/mcount.c mcount/mcount.h mcount/stub_macros.h mcount/table.c \
-	mcount/table.h \
+	mcount/arcs.c mcount/arcs.h mcount/hot.c mcount/hot.h mcount/layout.h mcount/mcount.c \
+	mcount/mcount.h mcount/stub_macros.h mcount/table.c mcount/table.h \
 	profil/buffers.c profil/buffers.h profil/cfi.c profil/cfi.h profil/cursor.c \
 	profil/cursor.h profil/eh_frame.c profil/eh_frame.h profil/events.h profil/expression.c \
 	profil/expression.h profil/frame_calls.h profil/handler.c profil/handler.h profil/marks.c \
@@ -46,15 +46,15 @@ libruntime_la_SOURCES = \
 	libgmon/session.c libgmon/session.h libgmon/signal_calls.c libgmon/signal_stack.c \
 	libgmon/thread_life.c libgmon/thread_life.h
 
-libgmon_nonshared_a_CPPFLAGS = $(AM_CPPFLAGS) -DSTUB_IS_LINKED_IN
+libgmon_nonshared_a_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/mcount/$(cpu)
+libgmon_nonshared_a_SOURCES = mcount/library_stub.S mcount/executable_stub.S
+
 if X86_64
 libruntime_la_SOURCES += base/x86_64/cpu.S base/x86_64/cpu.h mcount/x86_64/slow.S \
 	mcount/x86_64/stub.S profil/x86_64/frame.c profil/x86_64/frame.h
-libgmon_nonshared_a_SOURCES = mcount/x86_64/stub.S
 else
 libruntime_la_SOURCES += base/aarch64/cpu.S base/aarch64/cpu.h base/aarch64/property.h \
 	mcount/aarch64/slow.S mcount/aarch64/stub.S profil/aarch64/frame.c profil/aarch64/frame.h
-libgmon_nonshared_a_SOURCES = mcount/aarch64/stub.S
 endif
 
 lib_LTLIBRARIES = libgmon.la

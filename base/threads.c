@@ -57,7 +57,7 @@ static size_t record_size(void)
 
 static void clear_record(struct thread *thread)
 {
-	struct arc_table *arcs = thread->arcs;
+	struct arcs arcs = thread->arcs;
 
 	memset(thread, 0, sizeof *thread + hooks->sampling_size);
 	thread->arcs = arcs;

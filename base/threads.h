@@ -12,8 +12,12 @@
 #include "base/sys.h"
 #include "base/usage.h"
 
-struct arc_table;
 struct sampling;
+
+/* mcount's; they survive reuse of the record. */
+struct arcs {
+	struct arc_table *_Atomic all, *_Atomic hot;
+};
 
 /* A thread's place in the list.  Slots are dense, so that a walk over idle threads is cheap. */
 struct thread_slot {
@@ -42,8 +46,8 @@ struct thread {
 
 	struct usage first, latest;
 
-	struct arc_table *_Atomic arcs; /* mcount's; survives reuse of the record */
-	struct sampling *sampling;	/* profil's */
+	struct arcs arcs;
+	struct sampling *sampling; /* profil's */
 };
 
 struct thread_hooks {

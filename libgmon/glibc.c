@@ -1,6 +1,4 @@
 /* The entry points of glibc's runtime, apart from the hooks. */
-#include <dlfcn.h>
-#include <link.h>
 #include <sys/gmon.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -18,7 +16,7 @@
 
 void moncontrol(int mode);
 int __profile_frequency(void);
-void __libgmon_start(unsigned long low, unsigned long high, _Atomic intptr_t *near_gate);
+void __libgmon_start(unsigned long low, unsigned long high, struct mcount_shortcut *shortcut);
 
 /* A range that was given before libc was ready. */
 static unsigned long early_low, early_high;
@@ -42,15 +40,10 @@ EXPORT void __monstartup(unsigned long low, unsigned long high)
 	start_for_gcrt1(low, high);
 }
 
-/* What the linked-in __monstartup() jumps to, with its stub's own copy of the gate, or NULL. */
-EXPORT void __libgmon_start(unsigned long low, unsigned long high, _Atomic intptr_t *near_gate)
+/* What the linked-in __monstartup() jumps to, with its stub's shortcut or NULL. */
+EXPORT void __libgmon_start(unsigned long low, unsigned long high, struct mcount_shortcut *shortcut)
 {
-	struct dl_find_object owner;
-
-	/* A library could be unloaded from under it. */
-	if (near_gate && _dl_find_object((void *)near_gate, &owner) == 0 &&
-	    !owner.dlfo_link_map->l_prev)
-		mcount_copy_gate_to(near_gate);
+	mcount_use_shortcut(shortcut);
 	start_for_gcrt1(low, high);
 }
 

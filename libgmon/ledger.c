@@ -7,7 +7,7 @@
 #include "base/modules.h"
 #include "base/settings.h"
 #include "libgmon/log.h"
-#include "mcount/table.h"
+#include "mcount/arcs.h"
 #include "profil/eh_frame.h"
 #include "profil/handler.h"
 #include "profil/sampler.h"
@@ -81,7 +81,7 @@ void ledger_collect(void)
 {
 	samples_collect();
 	FOR_EACH_THREAD_SLOT(slot)
-		arc_table_drain(slot->thread->arcs, add_arc, slot->thread);
+		arcs_drain(&slot->thread->arcs, add_arc, slot->thread);
 }
 
 void ledger_update_threads(bool is_ending)
@@ -106,7 +106,7 @@ void ledger_close_thread(struct thread *thread)
 	struct thread_summary summary = ledger_summarize(thread);
 
 	samples_collect_thread(thread);
-	arc_table_drain(thread->arcs, add_arc, thread);
+	arcs_drain(&thread->arcs, add_arc, thread);
 	ledger.ended_thread_count++;
 	if (handler_has_missed(thread))
 		losses_add(LOSS_THREAD_UNSEEN, 1);
@@ -132,7 +132,7 @@ void ledger_reset(void)
 	sched_log_restate();
 	ledger_update_threads(false);
 	FOR_EACH_THREAD_SLOT(slot) {
-		arc_table_drain(slot->thread->arcs, ignore_arc, NULL);
+		arcs_drain(&slot->thread->arcs, ignore_arc, NULL);
 		if (settings.detail)
 			slot->thread->first = slot->thread->latest;
 	}

@@ -19,7 +19,7 @@
 #include "libgmon/session.h"
 #include "libgmon/thread_life.h"
 #include "mcount/mcount.h"
-#include "mcount/table.h"
+#include "mcount/arcs.h"
 #include "profil/buffers.h"
 #include "profil/eh_frame.h"
 #include "profil/handler.h"
@@ -41,12 +41,12 @@ static void retire_thread(struct thread *thread)
 	handler_end_thread(thread);
 	ledger_close_thread(thread);
 	sched_log_end_thread(thread);
-	thread->arcs = arc_table_recycle(thread->arcs);
+	arcs_recycle(&thread->arcs);
 }
 
 static void destroy_thread(struct thread *thread)
 {
-	arc_table_free(thread->arcs);
+	arcs_free(&thread->arcs);
 }
 
 static struct thread_hooks thread_hooks = {
@@ -59,7 +59,6 @@ static struct thread_hooks thread_hooks = {
 static const struct sampler_hooks sampler_hooks = {
 	.pause_counting = mcount_pause_thread,
 	.resume_counting = mcount_resume_thread,
-
 };
 
 static void seed_phases(void)
@@ -135,6 +134,7 @@ static void start_once(void)
 	lock_leave(previous);
 
 	layout_find(0, &image.object);
+	mcount_start(image.object.text_end - image.object.start);
 	pthread_atfork(NULL, NULL, start_in_child);
 	thread_life_start(&sampler_hooks);
 

@@ -1,5 +1,5 @@
 /*
- * What the stubs know of the arc table.  Shared by C and assembly.
+ * What the stubs know of a thread's arc tables.  Shared by C and assembly.
  *
  * A stub is linked into programs and outlives upgrades of the library.  So if anything here
  * changes, give the gate a new name, and keep the old name as a gate to a view that never
@@ -15,12 +15,23 @@
 #define MCOUNT_SLOW_ENTRY __libgmon_count
 
 /*
- * The view, in TLS.  Read the mask before the slots: a handler may grow the table in between, but
- * never shrinks it.  A mask of 0 leads to slot 0, which matches nothing.
+ * The view, in TLS.  Read a mask before its slots: a handler may grow the table in between, but
+ * never shrinks it.  A hot mask of 0 leads to slots that match nothing.
  */
-#define VIEW_SLOTS 0
-#define VIEW_MASK 8
-#define VIEW_PAUSES 12
+#define VIEW_HOT_SLOTS 0
+#define VIEW_HOT_MASK 8
+#define VIEW_ALL_SLOTS 16
+#define VIEW_ALL_MASK 24
+#define VIEW_PAUSES 28
+
+/*
+ * An executable's stub may keep a shortcut to the hot table, and pass it to __libgmon_start().
+ * The runtime then keeps two things up to date: the shortcut's mask, which is 0 while not counting,
+ * and a word in the executable's TLS, which is NO_HOT_SLOTS or the address of the thread's slots.
+ */
+#define SHORTCUT_MASK 0
+#define SHORTCUT_TLS_OFFSET 8
+#define NO_HOT_SLOTS (-0x40000000)
 
 #define SLOT_CALLEE 0
 #define SLOT_CALLER 8
@@ -28,17 +39,20 @@
 #define SLOT_SIZE 32
 
 /*
- * Most call sites have one callee, so an arc's first choice of slot depends on the caller alone.
- * If another arc has that, it is probed for forwards from its second choice.  As offsets in bytes:
+ * Most call sites have one callee, so an arc's home in the hot table depends on the caller alone.
+ * If it is not there or in the next slot, it is probed for in the table of all arcs, forwards up to
+ * an empty slot.  As offsets in bytes:
  *
- *   first  = (u32)(caller * HASH_CALLER) & mask
- *   second = (u32)(caller * HASH_CALLER + callee) * HASH_MIX >> HASH_SHIFT & mask
+ *   hot = caller << HOT_SHIFT & mask
+ *   all = (u32)(caller * HASH_CALLER + callee) * HASH_MIX >> HASH_SHIFT & mask
  */
+#define HOT_SHIFT 3
+#define HOT_WAYS 2
 #define HASH_CALLER 0x2c1b3c6d
 #define HASH_MIX 0x61c88647
 #define HASH_SHIFT 16
 
-/* A stub may take the slow entry when an arc has this count and is not in its first choice. */
-#define BUSY_COUNT 32768
+/* When the low 16 bits of a count in the table of all arcs are this, take the slow entry. */
+#define WARM_COUNT 256
 
 #endif

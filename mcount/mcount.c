@@ -4,58 +4,84 @@
 #include "base/mask.h"
 #include "base/process.h"
 #include "base/threads.h"
+#include "mcount/arcs.h"
+#include "mcount/hot.h"
 #include "mcount/layout.h"
-#include "mcount/table.h"
 
 /* With no memory, asking again on every call would slow the program a hundredfold. */
 enum { MISSES_BETWEEN_RETRIES = 4096 };
 
 struct view {
-	const struct arc_slot *slots;
-	uint32_t mask;
+	const struct arc_slot *hot_slots;
+	uint32_t hot_mask;
+	const struct arc_slot *all_slots;
+	uint32_t all_mask;
 	uint32_t pauses;
 };
 
-_Static_assert(offsetof(struct view, slots) == VIEW_SLOTS &&
-		       offsetof(struct view, mask) == VIEW_MASK &&
-		       offsetof(struct view, pauses) == VIEW_PAUSES,
-	       "see layout.h");
+_Static_assert(offsetof(struct view, hot_slots) == VIEW_HOT_SLOTS, "see layout.h");
+_Static_assert(offsetof(struct view, hot_mask) == VIEW_HOT_MASK, "see layout.h");
+_Static_assert(offsetof(struct view, all_slots) == VIEW_ALL_SLOTS, "see layout.h");
+_Static_assert(offsetof(struct view, all_mask) == VIEW_ALL_MASK, "see layout.h");
+_Static_assert(offsetof(struct view, pauses) == VIEW_PAUSES, "see layout.h");
+_Static_assert(offsetof(struct mcount_shortcut, mask) == SHORTCUT_MASK, "see layout.h");
+_Static_assert(offsetof(struct mcount_shortcut, tls_offset) == SHORTCUT_TLS_OFFSET, "see layout.h");
 
-static const struct arc_slot no_slots[1];
+static const struct arc_slot no_slots[HOT_WAYS];
 
 __attribute__((visibility("default"))) _Atomic intptr_t MCOUNT_GATE;
 
 /* Volatile, because the thread's own signal handlers read it at any moment. */
-static THREAD_LOCAL volatile struct view view = { .slots = no_slots };
+static THREAD_LOCAL volatile struct view view = { .hot_slots = no_slots, .all_slots = no_slots };
 static THREAD_LOCAL unsigned misses_before_retry;
 static THREAD_LOCAL bool was_refused_a_record;
 
-static _Atomic intptr_t *_Atomic gate_copy = &MCOUNT_GATE;
+static struct mcount_shortcut *_Atomic executables_shortcut;
+
+void mcount_start(size_t text_bytes)
+{
+	hot_start(text_bytes);
+}
 
 void mcount_enable(bool enabled)
 {
-	intptr_t gate = enabled ? (intptr_t)((uintptr_t)&view - cpu_thread_pointer()) : 0;
+	struct mcount_shortcut *shortcut = executables_shortcut;
 
-	MCOUNT_GATE = gate;
-	*gate_copy = gate;
+	MCOUNT_GATE = enabled ? (intptr_t)((uintptr_t)&view - cpu_thread_pointer()) : 0;
+	if (shortcut)
+		shortcut->mask = enabled ? hot_mask() : 0;
 }
 
-void mcount_copy_gate_to(_Atomic intptr_t *near_gate)
+void mcount_use_shortcut(struct mcount_shortcut *shortcut)
 {
-	gate_copy = near_gate;
+	executables_shortcut = shortcut;
+}
+
+/* A handler may interrupt this and replace the table; the one that is shown then is only older. */
+static void show_hot_table(void)
+{
+	const struct mcount_shortcut *shortcut = executables_shortcut;
+	const struct arc_table *hot = thread_self && !view.pauses ? thread_self->arcs.hot : NULL;
+
+	if (hot)
+		view.hot_slots = hot->slots;
+	view.hot_mask = hot ? hot_mask() : 0;
+	if (shortcut)
+		*(volatile intptr_t *)(cpu_thread_pointer() + (uintptr_t)shortcut->tls_offset) =
+			hot ? (intptr_t)hot->slots : NO_HOT_SLOTS;
 }
 
 void mcount_pause_thread(void)
 {
 	view.pauses++;
-	view.mask = 0;
+	show_hot_table();
 }
 
 void mcount_resume_thread(void)
 {
-	/* A call soon misses, and that puts the mask back. */
 	if (view.pauses > 0)
 		view.pauses--;
+	show_hot_table();
 }
 
 bool mcount_thread_is_paused(void)
@@ -66,7 +92,8 @@ bool mcount_thread_is_paused(void)
 void mcount_start_in_child(void)
 {
 	if (thread_self)
-		arc_table_restart(thread_self->arcs);
+		arcs_restart(&thread_self->arcs);
+	show_hot_table();
 }
 
 static struct thread *attach(void)
@@ -83,10 +110,11 @@ static bool count_with_signals_blocked(uintptr_t caller, uintptr_t callee, bool 
 {
 	struct thread *thread = thread_self || !may_map ? thread_self : attach();
 
-	if (!thread || !arc_table_add(&thread->arcs, caller, callee, 1, may_map))
+	if (!thread || !arcs_add(&thread->arcs, caller, callee, may_map))
 		return false;
-	view.slots = thread->arcs->slots;
-	view.mask = (uint32_t)thread->arcs->mask;
+	view.all_slots = thread->arcs.all->slots;
+	view.all_mask = arc_table_mask(thread->arcs.all);
+	show_hot_table();
 	return true;
 }
 
@@ -98,8 +126,8 @@ void mcount_miss(uintptr_t caller, uintptr_t callee)
 	if (view.pauses)
 		return;
 	/* A full table takes no new arc, so do not pay for blocking signals. */
-	if (may_map || (thread_self && thread_self->arcs &&
-			(view.mask == 0 || arc_table_holds(thread_self->arcs, caller, callee)))) {
+	if (may_map || (thread_self &&
+			(view.all_mask == 0 || arcs_hold(&thread_self->arcs, caller, callee)))) {
 		signal_mask previous = mask_set(MASK_ALL);
 
 		counted = count_with_signals_blocked(caller, callee, may_map);

@@ -3,13 +3,23 @@
 #define MCOUNT_MCOUNT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+/* See layout.h. */
+struct mcount_shortcut {
+	_Atomic uint32_t mask;
+	intptr_t tls_offset;
+};
+
+/* Call once, before counting starts, with the size of the program's text. */
+void mcount_start(size_t text_bytes);
 
 /* Start or stop counting in every thread. */
 void mcount_enable(bool enabled);
 
-/* Keep a copy of the gate at NEAR_GATE from now on. */
-void mcount_copy_gate_to(_Atomic intptr_t *near_gate);
+/* Keep SHORTCUT up to date from now on. */
+void mcount_use_shortcut(struct mcount_shortcut *shortcut);
 
 /* Stop counting in the calling thread until each pause has had its resume. */
 void mcount_pause_thread(void);

@@ -8,13 +8,17 @@
 #ifdef __ASSEMBLER__
 /* clang-format off */
 
-/* A stub that is linked in serves its own module alone. */
+/* A stub that is linked in serves its own module alone.  An executable gets both, and uses its own. */
 .macro EXPORT name
+#ifdef STUB_IS_IN_LIBRARY
+	.weak \name
+#else
 	.globl \name
-	.type \name, %function
-#ifdef STUB_IS_LINKED_IN
+#endif
+#if defined STUB_IS_IN_LIBRARY || defined STUB_IS_IN_EXECUTABLE
 	.hidden \name
 #endif
+	.type \name, %function
 \name:
 .endm
 

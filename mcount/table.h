@@ -1,9 +1,9 @@
 /*
- * A thread's arc table: open addressing, as layout.h describes.  Slot 0 is taken by no arc, and
- * the last stays empty.
+ * An array of arc slots, as the stubs see it.
  *
- * Only its own thread writes counts, so they need no lock.  Growth makes a new table and keeps the
- * old ones behind it, counts and all, because an interrupted stub may still add to them.
+ * Only its own thread writes counts, so they need no lock.  A slot never changes hands, and a table
+ * that is replaced stays behind the new one, counts and all, because an interrupted stub may still
+ * add to it.
  */
 #ifndef MCOUNT_TABLE_H
 #define MCOUNT_TABLE_H
@@ -15,49 +15,54 @@
 
 /* Both addresses are return addresses. */
 struct arc_slot {
-	_Atomic uintptr_t callee; /* 0 if the slot is empty */
+	uintptr_t callee; /* 0 if the slot is empty */
 	uintptr_t caller;
 	_Atomic uint64_t count;
 	uint64_t drained; /* how much of the count has been taken; the lock guards it */
 };
 
 struct arc_table {
-	uintptr_t mask; /* of a slot's offset in bytes */
 	struct arc_table *older;
-	uint32_t used;
-	uint32_t reshuffles; /* at this size */
-	size_t slot_count;
-	struct arc_slot slots[];
+	struct arc_slot *slots;
+	uint32_t homes; /* the slots that an arc can hash to; a power of 2 */
+	uint32_t slot_count;
+	uint32_t evictions; /* from this table and those behind it */
+	_Atomic uint32_t used;
+	uint32_t taken[]; /* the numbers of the used slots, so that no walk touches the others */
 };
-
-/* The callee of slot 0. */
-enum { NO_FUNCTION = 1 };
 
 typedef void arc_visitor(void *context, uintptr_t caller, uintptr_t callee, uint64_t count);
 
-/*
- * Add COUNT to an arc in *TABLE, which may be NULL and is replaced when it must grow.
- *
- * Only the table's own thread may call this, with signals blocked.  Returns false if memory ran
- * out; with MAY_GROW false it does not ask for any.  Leaves errno and the vector registers alone.
- */
-bool arc_table_add(struct arc_table *_Atomic *table, uintptr_t caller, uintptr_t callee,
-		   uint64_t count, bool may_grow);
+/* Any thread may do this while the owner adds arcs. */
+#define FOR_EACH_ARC(slot, table)                                                                  \
+	for (uint32_t turn = 0, turns = (table)->used; turn < turns; turn++)                       \
+		for (struct arc_slot *slot = &(table)->slots[(table)->taken[turn]]; slot;          \
+		     slot = NULL)
 
-bool arc_table_holds(struct arc_table *table, uintptr_t caller, uintptr_t callee);
+static inline uint64_t arc_count(const struct arc_slot *slot)
+{
+	return atomic_load_explicit(&slot->count, memory_order_relaxed);
+}
+
+static inline uint32_t arc_table_mask(const struct arc_table *table)
+{
+	return (table->homes - 1) * (uint32_t)sizeof(struct arc_slot);
+}
 
 /*
- * Visit what has been counted since the last drain.  One arc may come in several parts.  Any
- * thread may call this while the owner counts, but only one at a time.
+ * An empty table in front of OLDER, with SPARE slots after its homes; NULL if memory ran out.  One
+ * that IS_DENSE will soon have an arc in every page.
  */
+struct arc_table *arc_table_make(struct arc_table *older, size_t homes, size_t spare,
+				 bool is_dense);
+
+void arc_table_fill(struct arc_table *table, struct arc_slot *empty, uintptr_t caller,
+		    uintptr_t callee);
+
+/* These do for one chain of tables, which may be NULL, what their namesakes in arcs.h do. */
 void arc_table_drain(struct arc_table *table, arc_visitor *visit, void *context);
-
-/* Empty the table of a thread that is gone.  Returns what is worth keeping for the next. */
 struct arc_table *arc_table_recycle(struct arc_table *table);
-
 void arc_table_free(struct arc_table *table);
-
-/* Empty the table of the calling thread, leaving it its size and safe for an interrupted stub. */
 void arc_table_restart(struct arc_table *table);
 
 #endif

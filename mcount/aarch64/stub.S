@@ -9,19 +9,12 @@
 #include "mcount/stub_macros.h"
 #include "property.h"
 
-/* If the slot at x12 is the arc's, count it and return; else leave its callee in x13. */
-.macro TRY_SLOT
+/* Go to OTHERWISE unless the slot at x12 is the arc's.  Leaves its callee in x13. */
+.macro CHECK_SLOT otherwise
 	ldp x13, x14, [x12, #SLOT_CALLEE]
 	cmp x13, x17
 	ccmp x14, x16, #0, eq
-	b.ne 2f
-	add x12, x12, #SLOT_COUNT
-1:	ldxr x13, [x12]
-	add x13, x13, #1
-	stxr w14, x13, [x12]
-	cbnz w14, 1b
-	ret
-2:
+	b.ne \otherwise
 .endm
 
 .macro LOAD_U32 register, value
@@ -47,36 +40,50 @@ EXPORT _mcount
 	.cfi_restore x30
 	mrs x10, tpidr_el0
 	add x9, x9, x10
-	ldp x10, x11, [x9, #VIEW_SLOTS] /* and the mask, with the pauses above it */
-	LOAD_U32 w15, HASH_CALLER
-	mul w15, w15, w16
-	and w12, w15, w11
+	ldp x10, x11, [x9, #VIEW_HOT_SLOTS] /* and the mask */
+	and w12, w11, w16, lsl #HOT_SHIFT
 	add x12, x12, x10
-	TRY_SLOT
+	CHECK_SLOT 2f
+1:	add x12, x12, #SLOT_COUNT
+7:	ldxr x13, [x12]
+	add x13, x13, #1
+	stxr w14, x13, [x12]
+	cbnz w14, 7b
+	ret
 
+2:	add x12, x12, #SLOT_SIZE
+	CHECK_SLOT 8f
+	b 1b
+
+8:	ldp x10, x11, [x9, #VIEW_ALL_SLOTS] /* and the mask, with the pauses above it */
 	lsr x12, x11, #32
 	cbnz x12, 4f
-	add w15, w15, w17
+	LOAD_U32 w15, HASH_CALLER
+	madd w15, w15, w16, w17
 	LOAD_U32 w12, HASH_MIX
 	umull x12, w12, w15
 	and x12, x11, x12, lsr #HASH_SHIFT
 	add x12, x12, x10
-3:	TRY_SLOT
-	add x12, x12, #SLOT_SIZE
+3:	CHECK_SLOT 5f
+	ldr x13, [x12, #SLOT_COUNT]
+	and w13, w13, #0xffff
+	cmp w13, #WARM_COUNT
+	b.ne 1b
+	b 6f
+5:	add x12, x12, #SLOT_SIZE
 	cbnz x13, 3b
-	mov x0, x16
+6:	mov x0, x16
 	adrp x16, :got:MCOUNT_SLOW_ENTRY
 	ldr x16, [x16, :got_lo12:MCOUNT_SLOW_ENTRY]
 	br x16
 4:	ret
 	END_BLOCK _mcount
 
-#ifdef STUB_IS_LINKED_IN
-/* gcrt1.o asks for this, which brings the stub in even when LTO has not yet emitted any call. */
+#ifdef STUB_IS_IN_EXECUTABLE
 EXPORT __monstartup
 	.cfi_startproc
 	hint #34
-	mov x2, #0 /* no copy of the gate */
+	mov x2, #0 /* no shortcut */
 	b __libgmon_start
 	.cfi_endproc
 	.size __monstartup, . - __monstartup

@@ -28,70 +28,81 @@
 	test %r11, %r11
 .endm
 
-/* Turn the hash in %eax into a slot's address. */
-.macro FIND_SLOT
-	and %fs:VIEW_MASK(%r11), %eax
-	add %fs:VIEW_SLOTS(%r11), %rax
-.endm
-
-/* If the slot at %rax is the arc's, count it and return; else go to OTHERWISE. */
-.macro TRY_SLOT caller, otherwise, if_busy
-	mov 8(%rsp), %r11
+/*
+ * With the caller in %r11, go to OTHERWISE unless the slot at %rax is the arc's.  There is one
+ * branch, since each that has ever been taken slows every call.  No callee is a slot's address.
+ */
+.macro CHECK_SLOT otherwise
+	cmp %r11, SLOT_CALLER(%rax)
+	mov %rax, %r11
+	cmove 8(%rsp), %r11
 	cmp %r11, SLOT_CALLEE(%rax)
 	jne \otherwise
-	mov \caller, %r11
-	cmp %r11, SLOT_CALLER(%rax)
-	jne \otherwise
-.ifnb \if_busy
-	cmpq $BUSY_COUNT, SLOT_COUNT(%rax)
-	je \if_busy
-.endif
+.endm
+
+.macro COUNT_AND_RETURN
 	incq SLOT_COUNT(%rax)
-	RESTORE_RAX
-2:	ret
+2:	RESTORE_RAX
+9:	ret
 	.cfi_adjust_cfa_offset 8
 .endm
 
-/*
- * Count the arc and return; if the table lacks it, fall through.  CALLER is where that is once %rax
- * is pushed.  The way to the first return fits in one cache line, and takes no branch.
- */
-.macro PROBE caller
-#ifdef STUB_IS_LINKED_IN
-	mov near_gate(%rip), %r11
-	test %r11, %r11
-	jz 8f
+/* Leave the arc's home in %rax and the caller in %r11, unless the hot table is of no use. */
+.macro FIND_HOME caller
+#ifdef STUB_IS_IN_EXECUTABLE
+	SAVE_RAX
+	mov \caller, %r11
+	lea (, %r11, 1 << HOT_SHIFT), %eax
+	and shortcut + SHORTCUT_MASK(%rip), %eax
+	/* Both are 0 in an ifunc resolver, which runs before TLS has its first values. */
+	add %fs:hot_slots@tpoff, %rax
+	jle 7f
 #else
 	LOAD_GATE
-	jz 2f
+	jz 9f
+	SAVE_RAX
+	mov \caller, %eax
+	shl $HOT_SHIFT, %eax
+	and %fs:VIEW_HOT_MASK(%r11), %eax
+	add %fs:VIEW_HOT_SLOTS(%r11), %rax
+	mov \caller, %r11
 #endif
-1:	SAVE_RAX
-	imul $HASH_CALLER, \caller, %eax
-	FIND_SLOT
-	TRY_SLOT \caller, 3f
+.endm
 
-3:	LOAD_GATE
-	jz 6f
+/*
+ * Count the arc and return, or fall through if that takes C.  CALLER is where that is once %rax is
+ * pushed.  The way to the first return fits in one cache line, and takes no branch.
+ */
+.macro PROBE caller
+	FIND_HOME \caller
+	CHECK_SLOT 3f
+	COUNT_AND_RETURN
+
+3:	add $SLOT_SIZE, %rax
+	mov \caller, %r11
+	CHECK_SLOT 7f
+	COUNT_AND_RETURN
+
+7:	LOAD_GATE
+	jz 2b
 	cmpl $0, %fs:VIEW_PAUSES(%r11)
-	jne 6f
+	jne 2b
 	imul $HASH_CALLER, \caller, %eax
 	add 8(%rsp), %eax
 	imul $HASH_MIX, %rax, %rax
 	shr $HASH_SHIFT, %rax
-	FIND_SLOT
-4:	TRY_SLOT \caller, 5f, 7f
-6:	RESTORE_RAX
-9:	ret
-#ifdef STUB_IS_LINKED_IN
-8:	LOAD_GATE
-	jz 9b
-	jmp 1b
-#endif
-	.cfi_adjust_cfa_offset 8
+	and %fs:VIEW_ALL_MASK(%r11), %eax
+	add %fs:VIEW_ALL_SLOTS(%r11), %rax
+4:	mov \caller, %r11
+	CHECK_SLOT 5f
+	movzwl SLOT_COUNT(%rax), %r11d
+	cmp $WARM_COUNT, %r11d
+	je 6f
+	COUNT_AND_RETURN
 5:	add $SLOT_SIZE, %rax
 	cmpq $0, SLOT_CALLEE - SLOT_SIZE(%rax)
 	jne 4b
-7:	RESTORE_RAX
+6:	RESTORE_RAX
 .endm
 
 .macro SLOW_PATH caller
@@ -126,21 +137,26 @@ count_nested:
 	SLOW_PATH 16(%rsp)
 	END_BLOCK count_nested
 
-#ifdef STUB_IS_LINKED_IN
-/* gcrt1.o asks for this, which brings the stubs in even when LTO has not yet emitted any call. */
+#ifdef STUB_IS_IN_EXECUTABLE
 EXPORT __monstartup
 	.cfi_startproc
 	_CET_ENDBR
-	lea near_gate(%rip), %rdx
+	lea shortcut(%rip), %rdx
+	movq $hot_slots@tpoff, SHORTCUT_TLS_OFFSET(%rdx)
 	jmp *__libgmon_start@GOTPCREL(%rip)
 	.cfi_endproc
 	.size __monstartup, . - __monstartup
 
-/* In an executable, the runtime keeps a copy of the gate here, which saves a load.  Else it is 0. */
 	.bss
 	.balign 8
-near_gate:
-	.zero 8
+shortcut:
+	.zero 16
+
+	.section .tdata, "awT", @progbits
+	.balign 8
+	.type hot_slots, @tls_object
+hot_slots:
+	.quad NO_HOT_SLOTS
 #endif
 
 	.section .note.GNU-stack, "", @progbits

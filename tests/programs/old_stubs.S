@@ -1,6 +1,6 @@
 /*
  * Stubs as programs may have them linked in.  They name no header, and must never be changed.
- * LAYOUT 0 knows no table and always takes the slow entry; LAYOUT 1 tries an arc's first slot.
+ * LAYOUT 0 knows no table and always takes the slow entry; LAYOUT 1 tries the hot table.
  */
 	.text
 	.globl mcount, _mcount
@@ -14,7 +14,7 @@ _mcount:
 	jz 2f
 #if LAYOUT == 1
 	push %rax
-	imul $0x2c1b3c6d, 8(%rbp), %eax
+	imul $8, 8(%rbp), %eax
 	and %fs:8(%r11), %eax
 	add %fs:(%r11), %rax
 	mov 8(%rsp), %r11
@@ -39,9 +39,7 @@ _mcount:
 	mrs x10, tpidr_el0
 	add x9, x9, x10
 	ldp x10, x11, [x9]
-	ldr w12, =0x2c1b3c6d
-	mul w12, w12, w0
-	and w12, w12, w11
+	and w12, w11, w0, lsl #3
 	add x12, x12, x10
 	ldp x13, x14, [x12], #16
 	cmp x13, x30

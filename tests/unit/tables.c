@@ -1,11 +1,11 @@
-/* The arc table and the tally, against plain arrays. */
+/* The arc tables and the tally, against plain arrays. */
 #include "unit.h"
 
 #include <string.h>
 
 #include "base/tally.h"
+#include "mcount/arcs.h"
 #include "mcount/layout.h"
-#include "mcount/table.h"
 
 enum { CALLERS = 150, CALLEES = 60 };
 
@@ -25,79 +25,136 @@ static void take_away(void *context, uintptr_t caller, uintptr_t callee, uint64_
 	expected[from][to] -= count;
 }
 
-static void assert_all_drained(struct arc_table *table)
+static void assert_all_drained(const struct arcs *arcs)
 {
 	static const uint64_t zeros[CALLERS][CALLEES];
 
-	arc_table_drain(table, take_away, NULL);
+	arcs_drain(arcs, take_away, NULL);
 	assert_memory_equal(expected, zeros, sizeof zeros);
 }
 
-static bool add_one_at_random(struct arc_table *_Atomic *table, uint64_t *seed, bool may_grow)
+/* Where a stub would find the arc in the hot table, or NULL. */
+static struct arc_slot *hot_slot(const struct arcs *arcs, uintptr_t caller, uintptr_t callee)
 {
-	size_t from = draw(seed, 1 + draw(seed, CALLERS)), to = draw(seed, CALLEES);
-	uint64_t count = draw(seed, 50) ? 1 : draw(seed, 2) ? UINT64_C(1) << 33 : BUSY_COUNT;
-	bool added =
-		arc_table_add(table, CALLER_ADDRESS(from), CALLEE_ADDRESS(to), count, may_grow);
+	struct arc_table *hot = arcs->hot;
 
-	expected[from][to] += added ? count : 0;
-	return added;
+	for (size_t way = 0; hot && way < HOT_WAYS; way++) {
+		struct arc_slot *slot =
+			&hot->slots[(caller << HOT_SHIFT & arc_table_mask(hot)) / SLOT_SIZE + way];
+
+		if (slot->caller == caller && slot->callee == callee)
+			return slot;
+	}
+	return NULL;
+}
+
+static bool call(struct arcs *arcs, size_t from, size_t to, bool may_map)
+{
+	struct arc_slot *slot = hot_slot(arcs, CALLER_ADDRESS(from), CALLEE_ADDRESS(to));
+
+	if (slot)
+		slot->count++;
+	else if (!arcs_add(arcs, CALLER_ADDRESS(from), CALLEE_ADDRESS(to), may_map))
+		return false;
+	expected[from][to]++;
+	return true;
+}
+
+static void call_often(struct arcs *arcs, size_t from, size_t to, uint64_t times)
+{
+	while (times-- > 0)
+		assert_true(call(arcs, from, to, true));
+}
+
+static bool is_hot(const struct arcs *arcs, size_t from, size_t to)
+{
+	return hot_slot(arcs, CALLER_ADDRESS(from), CALLEE_ADDRESS(to));
 }
 
 TEST(counts_survive_growth_drains_and_reuse)
 {
-	struct arc_table *_Atomic table = NULL;
+	struct arcs arcs = { 0 };
 
 	for (uint64_t first_seed = 1; first_seed <= 20; first_seed++) {
 		uint64_t seed = first_seed;
 
-		for (uint64_t left = draw(&seed, 30000); left > 0; left--) {
-			assert_true(add_one_at_random(&table, &seed, true));
+		for (uint64_t left = draw(&seed, 20000); left > 0; left--) {
+			size_t from = draw(&seed, 1 + draw(&seed, CALLERS)),
+			       to = draw(&seed, CALLEES);
+			uint64_t times = draw(&seed, 50) ? 1 : draw(&seed, 100) ? 300 : 70000;
+
+			call_often(&arcs, from, to, times);
 			if (draw(&seed, 5000) == 0)
-				assert_all_drained(table);
+				assert_all_drained(&arcs);
 		}
-		assert_all_drained(table);
+		assert_all_drained(&arcs);
 		if (first_seed % 4)
-			table = arc_table_recycle(table);
+			arcs_recycle(&arcs);
 		else
-			arc_table_restart(table);
+			arcs_restart(&arcs);
 	}
-	arc_table_free(table);
+	arcs_free(&arcs);
 }
 
 TEST(an_interrupted_stub_may_add_to_an_old_table)
 {
-	struct arc_table *_Atomic table = NULL;
-	uint64_t seed = 7;
+	struct arcs arcs = { 0 };
 
-	assert_true(arc_table_add(&table, CALLER_ADDRESS(1), CALLEE_ADDRESS(1), 1, true));
+	call_often(&arcs, 30, 1, WARM_COUNT + 1);
 
-	struct arc_table *old = table;
-	struct arc_slot *held = &old->slots[1];
+	struct arc_table *old = arcs.hot;
+	struct arc_slot *held = hot_slot(&arcs, CALLER_ADDRESS(30), CALLEE_ADDRESS(1));
 
-	while (!held->callee)
-		held++;
-	while (table == old)
-		add_one_at_random(&table, &seed, true);
+	call_often(&arcs, 30, 2, WARM_COUNT + 1);
+	call_often(&arcs, 30, 3, 70000);
+	assert_ptr_not_equal(arcs.hot, old);
 	held->count++;
-	expected[1][1] += 2;
-	assert_all_drained(table);
-	arc_table_free(table);
+	expected[30][1]++;
+	assert_all_drained(&arcs);
+	arcs_free(&arcs);
+}
+
+TEST(the_hot_table_is_for_the_busiest)
+{
+	struct arcs arcs = { 0 };
+
+	call_often(&arcs, 30, 0, WARM_COUNT);
+	assert_false(is_hot(&arcs, 30, 0));
+	call_often(&arcs, 30, 1, 50000);
+	call_often(&arcs, 30, 2, 1000);
+	call_often(&arcs, 30, 3, 1000);
+	assert_true(is_hot(&arcs, 30, 1) && is_hot(&arcs, 30, 2) && !is_hot(&arcs, 30, 3));
+	call_often(&arcs, 30, 3, 70000);
+	assert_true(is_hot(&arcs, 30, 1) && !is_hot(&arcs, 30, 2) && is_hot(&arcs, 30, 3));
+	assert_all_drained(&arcs);
+	arcs_free(&arcs);
+}
+
+TEST(rivals_do_not_pile_up_tables)
+{
+	struct arcs arcs = { 0 };
+
+	for (size_t turn = 0; turn < 60; turn++)
+		call_often(&arcs, 30, turn % 20, turn < 2 ? 1000 : 100000);
+	assert_in_range(arcs.hot->evictions, 1, 2);
+	assert_all_drained(&arcs);
+	arcs_free(&arcs);
 }
 
 TEST(a_full_table_refuses_and_keeps_what_it_has)
 {
-	struct arc_table *_Atomic table = NULL;
+	struct arcs arcs = { 0 };
 	uint64_t seed = 3, refused = 0;
 
-	assert_false(add_one_at_random(&table, &seed, false));
-	assert_true(add_one_at_random(&table, &seed, true));
+	assert_false(call(&arcs, 0, 0, false));
+	assert_true(call(&arcs, 0, 0, true));
 	for (int i = 0; i < 2000; i++)
-		refused += !add_one_at_random(&table, &seed, false);
-	assert_in_range(refused, 1000, 1900);
-	assert_null(table->older);
-	assert_all_drained(table);
-	arc_table_free(table);
+		refused += !call(&arcs, draw(&seed, CALLERS), draw(&seed, CALLEES), false);
+	assert_in_range(refused, 1800, 1960);
+	assert_true(call(&arcs, 0, 0, false));
+	assert_null(arcs.all->older);
+	assert_all_drained(&arcs);
+	arcs_free(&arcs);
 }
 
 TEST(a_tally_sums_and_sorts)
@@ -129,5 +186,7 @@ TEST(a_tally_sums_and_sorts)
 
 RUN_TESTS(cmocka_unit_test(counts_survive_growth_drains_and_reuse),
 	  cmocka_unit_test(an_interrupted_stub_may_add_to_an_old_table),
+	  cmocka_unit_test(the_hot_table_is_for_the_busiest),
+	  cmocka_unit_test(rivals_do_not_pile_up_tables),
 	  cmocka_unit_test(a_full_table_refuses_and_keeps_what_it_has),
 	  cmocka_unit_test(a_tally_sums_and_sorts))
