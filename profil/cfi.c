@@ -54,6 +54,7 @@ static uint64_t bit_of(uint64_t number)
 static void copy_row(struct row *to, const struct row *from)
 {
 	to->cfa = from->cfa;
+	to->cfa_offset = from->cfa_offset;
 	to->has_rule = from->has_rule;
 	for (uint64_t left = from->has_rule; left; left &= left - 1)
 		to->rules[__builtin_ctzll(left)] = from->rules[__builtin_ctzll(left)];
@@ -149,19 +150,16 @@ static void run_register_instruction(struct machine *machine, enum opcode opcode
 
 static void run_cfa_instruction(struct machine *machine, enum opcode opcode)
 {
-	struct rule *cfa = &machine->row->cfa;
-	intptr_t offset = cfa->operand;
+	struct row *row = machine->row;
 
 	if (opcode == CFA_DEF_CFA || opcode == CFA_DEF_CFA_SF || opcode == CFA_DEF_CFA_REGISTER)
-		*cfa = read_register(machine);
+		row->cfa = read_register(machine);
 	if (opcode == CFA_DEF_CFA || opcode == CFA_DEF_CFA_OFFSET)
-		offset = (intptr_t)cursor_uleb(&machine->program);
+		row->cfa_offset = (intptr_t)cursor_uleb(&machine->program);
 	else if (opcode != CFA_DEF_CFA_REGISTER)
-		offset = read_factored(machine, true);
-	cfa->operand = offset;
-	/* An expression's address must not be taken for an offset, nor the reverse. */
-	if (cfa->kind != RULE_IN_REGISTER)
-		cfa->kind = RULE_UNDEFINED;
+		row->cfa_offset = read_factored(machine, true);
+	if (row->cfa.kind == RULE_IN_REGISTER)
+		row->cfa.operand = row->cfa_offset;
 }
 
 static void remember_or_restore(struct machine *machine, bool remember)
@@ -243,6 +241,7 @@ bool cfi_row_at(const struct unwind_entry *entry, uintptr_t pc, struct row *row)
 	machine.initial.has_rule = 0;
 	machine.remembered_count = 0;
 	row->cfa = (struct rule){ .kind = RULE_UNDEFINED };
+	row->cfa_offset = 0;
 	row->has_rule = 0;
 	if (!run_until(&machine, entry->common_program, pc))
 		return false;

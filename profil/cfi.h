@@ -24,7 +24,8 @@ struct rule {
 struct row {
 	/* The canonical frame address: the stack pointer before the call. */
 	struct rule cfa;
-	uint64_t has_rule; /* a bit for each register; the others are unchanged */
+	intptr_t cfa_offset; /* outlasts an expression, as hand-written assembly expects */
+	uint64_t has_rule;   /* a bit for each register; the others are unchanged */
 	struct rule rules[REGISTER_COUNT];
 };
 

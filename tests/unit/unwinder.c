@@ -151,5 +151,50 @@ TEST(garbage_never_faults)
 	assert_true(steps > 50);
 }
 
+/* A function that is never run, for the sake of its unwind entry. */
+#define DESCRIBED(name, body)                                                                      \
+	extern const char name[] __attribute__((visibility("hidden")));                            \
+	__asm__(".pushsection .text\n.balign 16\n.globl " #name "\n" #name                         \
+		":\n.cfi_startproc\n" body "\nnop\n.cfi_endproc\n.popsection")
+
+#ifdef __x86_64__
+#define SP "7"
+#define RETURN "16"
+#define CALL "call *%rax"
+#else
+#define SP "31"
+#define RETURN "30"
+#define CALL "blr x0"
+#endif
+
+DESCRIBED(caller, CALL "\n.globl after_call\nafter_call:");
+extern const char after_call[] __attribute__((visibility("hidden")));
+
+/* Only the stack pointer is known, until the test sets more. */
+static void start_at(const void *pc, const uintptr_t *stack, size_t size)
+{
+	unwind_start_at_copy(&unwind, (uintptr_t)pc, (uintptr_t)stack, stack, size);
+}
+
+static void expect_step_to_caller(const void *sp)
+{
+	assert_true(unwind_step(&unwind));
+	assert_int_equal(unwind.address, (uintptr_t)after_call - 1);
+	assert_ptr_equal(unwind.registers.values[STACK_POINTER], sp);
+}
+
+/* The escape is DW_CFA_def_cfa_expression, of DW_OP_lit0. */
+DESCRIBED(back_from_expression, ".cfi_def_cfa_offset 16\n.cfi_offset " RETURN ", -8\n"
+				".cfi_escape 0x0f, 1, 0x30\n.cfi_def_cfa_register " SP);
+
+TEST(cfa_offset_outlasts_an_expression)
+{
+	const uintptr_t stack[] = { 0, (uintptr_t)after_call };
+
+	start_at(back_from_expression, stack, sizeof stack);
+	expect_step_to_caller(stack + 2);
+}
+
 RUN_TESTS(cmocka_unit_test(agrees_with_libgcc_wherever_a_signal_lands),
-	  cmocka_unit_test(garbage_never_faults))
+	  cmocka_unit_test(garbage_never_faults),
+	  cmocka_unit_test(cfa_offset_outlasts_an_expression))
