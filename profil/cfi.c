@@ -230,6 +230,17 @@ static bool run_until(struct machine *machine, struct cursor program, uintptr_t 
 	return !machine->program.failed;
 }
 
+/* Assembly may name any register as the return column, but a walk reads only the usual one. */
+static void move_return_column(struct machine *machine)
+{
+	uint64_t column = machine->entry->return_column;
+	struct rule rule = { .kind = RULE_IN_REGISTER, .base_register = (uint8_t)column };
+
+	if (machine->row->has_rule & bit_of(column))
+		rule = machine->row->rules[column];
+	set_rule(machine, RETURN_COLUMN, rule);
+}
+
 bool cfi_row_at(const struct unwind_entry *entry, uintptr_t pc, struct row *row)
 {
 	/* Set field by field: the rows are large, and only what has_rule names is ever read. */
@@ -246,5 +257,8 @@ bool cfi_row_at(const struct unwind_entry *entry, uintptr_t pc, struct row *row)
 	if (!run_until(&machine, entry->common_program, pc))
 		return false;
 	copy_row(&machine.initial, row);
-	return run_until(&machine, entry->program, pc);
+	if (!run_until(&machine, entry->program, pc))
+		return false;
+	move_return_column(&machine);
+	return true;
 }

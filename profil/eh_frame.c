@@ -50,11 +50,9 @@ static bool read_cie(struct cursor cie, struct unwind_entry *entry, bool *is_aug
 		continue;
 	entry->code_factor = cursor_uleb(&cie);
 	entry->data_factor = cursor_sleb(&cie);
-
-	uint64_t return_column = version == 1 ? cursor_byte(&cie) : cursor_uleb(&cie);
-
+	entry->return_column = version == 1 ? cursor_byte(&cie) : cursor_uleb(&cie);
 	if (cie.failed || id != 0 || (version != 1 && version != 3) ||
-	    return_column != RETURN_COLUMN)
+	    entry->return_column >= REGISTER_COUNT)
 		return false;
 	entry->pointer_encoding = ENCODED_AS_POINTER;
 	entry->is_signal_frame = false;

@@ -9,7 +9,7 @@
 struct unwind_entry {
 	uintptr_t start, end; /* the code that it covers */
 	struct cursor common_program, program;
-	uint64_t code_factor;
+	uint64_t return_column, code_factor;
 	int64_t data_factor;
 	unsigned pointer_encoding;
 	bool is_signal_frame;

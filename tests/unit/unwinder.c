@@ -195,6 +195,21 @@ TEST(cfa_offset_outlasts_an_expression)
 	expect_step_to_caller(stack + 2);
 }
 
+DESCRIBED(returns_by_15, ".cfi_return_column 15\n.cfi_def_cfa_offset 0");
+DESCRIBED(saves_15, ".cfi_return_column 15\n.cfi_def_cfa_offset 16\n.cfi_offset 15, -16");
+
+TEST(any_register_may_be_the_return_column)
+{
+	const uintptr_t stack[] = { (uintptr_t)after_call, 0 };
+
+	start_at(returns_by_15, stack, 0);
+	registers_set(&unwind.registers, 15, (uintptr_t)after_call);
+	expect_step_to_caller(stack);
+	start_at(saves_15, stack, sizeof stack);
+	expect_step_to_caller(stack + 2);
+}
+
 RUN_TESTS(cmocka_unit_test(agrees_with_libgcc_wherever_a_signal_lands),
 	  cmocka_unit_test(garbage_never_faults),
-	  cmocka_unit_test(cfa_offset_outlasts_an_expression))
+	  cmocka_unit_test(cfa_offset_outlasts_an_expression),
+	  cmocka_unit_test(any_register_may_be_the_return_column))
