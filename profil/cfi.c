@@ -25,7 +25,8 @@ enum opcode {
 	CFA_VAL_OFFSET,
 	CFA_VAL_OFFSET_SF,
 	CFA_VAL_EXPRESSION,
-	CFA_NEGATE_RA_STATE = 0x2d,
+	CFA_NEGATE_RA_STATE_WITH_PC = 0x2c,
+	CFA_NEGATE_RA_STATE,
 	CFA_GNU_ARGS_SIZE,
 	CFA_GNU_NEGATIVE_OFFSET_EXTENDED,
 	/* These three carry an operand in their low six bits. */
@@ -180,7 +181,8 @@ static void run_instruction(struct machine *machine)
 
 	switch (opcode) {
 	case CFA_NOP:
-	case CFA_NEGATE_RA_STATE:
+	case CFA_NEGATE_RA_STATE: /* every return address is stripped, signed or not */
+	case CFA_NEGATE_RA_STATE_WITH_PC:
 		break;
 	case CFA_GNU_ARGS_SIZE:
 		cursor_uleb(program);

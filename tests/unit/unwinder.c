@@ -209,7 +209,19 @@ TEST(any_register_may_be_the_return_column)
 	expect_step_to_caller(stack + 2);
 }
 
+TEST(signing_opcodes_are_passed_over)
+{
+	/* Both ways to sign the return address, then DW_CFA_def_cfa. */
+	static const uint8_t program[] = { 0x2c, 0x2d, 0x0c, STACK_POINTER, 32 };
+	struct unwind_entry entry = { .program = { program, program + sizeof program, false } };
+	struct row row;
+
+	assert_true(cfi_row_at(&entry, 0, &row));
+	assert_int_equal(row.cfa.operand, 32);
+}
+
 RUN_TESTS(cmocka_unit_test(agrees_with_libgcc_wherever_a_signal_lands),
 	  cmocka_unit_test(garbage_never_faults),
 	  cmocka_unit_test(cfa_offset_outlasts_an_expression),
-	  cmocka_unit_test(any_register_may_be_the_return_column))
+	  cmocka_unit_test(any_register_may_be_the_return_column),
+	  cmocka_unit_test(signing_opcodes_are_passed_over))
