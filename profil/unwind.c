@@ -115,8 +115,9 @@ static bool restore_caller(struct unwind *unwind, const struct recipe *recipe)
 
 	if (!apply(unwind, &row->cfa, 0, &cfa))
 		return false;
-	/* Stacks grow down, but a signal handler may be on another stack. */
-	if (!recipe->is_signal_frame && cfa < unwind->registers.values[STACK_POINTER])
+	/* Stacks grow down, but a signal frame or a jump buffer may lead to another stack. */
+	if (!recipe->is_signal_frame && !(row->has_rule >> STACK_POINTER & 1) &&
+	    cfa < unwind->registers.values[STACK_POINTER])
 		return false;
 	for (uint64_t left = row->has_rule; left; left &= left - 1) {
 		int number = __builtin_ctzll(left);

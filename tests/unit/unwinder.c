@@ -220,8 +220,22 @@ TEST(signing_opcodes_are_passed_over)
 	assert_int_equal(row.cfa.operand, 32);
 }
 
+/* As longjmp() and setcontext() do, this calls its buffer the CFA. */
+DESCRIBED(jumps, ".cfi_def_cfa 0, 0\n.cfi_offset " SP ", 0\n.cfi_offset " RETURN ", 8");
+
+TEST(a_jump_buffer_may_lie_below_the_stack)
+{
+	const uintptr_t memory[4] = { (uintptr_t)&memory[3], (uintptr_t)after_call };
+
+	start_at(jumps, memory, sizeof memory);
+	registers_set(&unwind.registers, 0, (uintptr_t)memory);
+	registers_set(&unwind.registers, STACK_POINTER, (uintptr_t)&memory[2]);
+	expect_step_to_caller(&memory[3]);
+}
+
 RUN_TESTS(cmocka_unit_test(agrees_with_libgcc_wherever_a_signal_lands),
 	  cmocka_unit_test(garbage_never_faults),
 	  cmocka_unit_test(cfa_offset_outlasts_an_expression),
 	  cmocka_unit_test(any_register_may_be_the_return_column),
-	  cmocka_unit_test(signing_opcodes_are_passed_over))
+	  cmocka_unit_test(signing_opcodes_are_passed_over),
+	  cmocka_unit_test(a_jump_buffer_may_lie_below_the_stack))
