@@ -4,6 +4,9 @@
 
 #define ADRP_X16 0x90000010U
 #define ADRP_REGISTER_MASK 0x9f00001fU
+#define BTI_C 0xd503245fU
+#define AUTIA1716 0xd503219fU
+#define PUSH_X16_X30 0xa9bf7bf0U
 #define BR_X17 0xd61f0220U
 #define BL 0x94000000U
 #define BL_MASK 0xfc000000U
@@ -32,30 +35,45 @@ uintptr_t frame_plain_address(uintptr_t saved)
 	return x30;
 }
 
+static uint32_t instruction_at(struct peek *peek, uintptr_t address)
+{
+	uint32_t instruction = 0;
+
+	peek_copy(peek, address, &instruction, sizeof instruction);
+	return instruction;
+}
+
+/* A stub is [bti c], adrp, ldr, add, [autia1716], br.  The longer ones have no alignment. */
 bool frame_is_plt_stub(struct peek *peek, uintptr_t pc)
 {
-	uint32_t stub[4];
+	uintptr_t inside = instruction_at(peek, pc) == BTI_C ? pc + 4 : pc;
 
-	return peek_copy(peek, pc & -sizeof stub, stub, sizeof stub) &&
-	       (stub[0] & ADRP_REGISTER_MASK) == ADRP_X16 && stub[3] == BR_X17;
+	for (uintptr_t back = 0; back <= 16; back += 4) {
+		uintptr_t start = inside - back, jump = start + 12;
+
+		if ((instruction_at(peek, start) & ADRP_REGISTER_MASK) != ADRP_X16)
+			continue;
+		if (instruction_at(peek, jump) == AUTIA1716)
+			jump += 4;
+		/* The PLT's header looks the same, but has pushed. */
+		return inside <= jump && instruction_at(peek, jump) == BR_X17 &&
+		       instruction_at(peek, start - 4) != PUSH_X16_X30;
+	}
+	return false;
 }
 
 bool frame_follows_call(struct peek *peek, uintptr_t return_address)
 {
-	uint32_t call;
+	uint32_t call = return_address % 4 ? 0 : instruction_at(peek, return_address - 4);
 
-	return return_address % sizeof call == 0 &&
-	       peek_copy(peek, return_address - sizeof call, &call, sizeof call) &&
-	       ((call & BL_MASK) == BL || (call & BLR_MASK) == BLR);
+	return (call & BL_MASK) == BL || (call & BLR_MASK) == BLR;
 }
 
 const ucontext_t *frame_signal_context(struct peek *peek, uintptr_t pc, uintptr_t sp)
 {
 	uintptr_t context = sp + sizeof(siginfo_t);
-	uint32_t code[2];
 
-	if (!peek_copy(peek, pc, code, sizeof code) || code[0] != MOV_X8_SIGRETURN ||
-	    code[1] != SVC_0 ||
+	if (instruction_at(peek, pc) != MOV_X8_SIGRETURN || instruction_at(peek, pc + 4) != SVC_0 ||
 	    !peek_readable(peek, context, offsetof(ucontext_t, uc_mcontext.pstate)))
 		return NULL;
 	return (const ucontext_t *)context;

@@ -233,9 +233,49 @@ TEST(a_jump_buffer_may_lie_below_the_stack)
 	expect_step_to_caller(&memory[3]);
 }
 
+/* Pieces of code, and whether each is in a stub that has pushed nothing. */
+static const struct {
+	bool is_stub;
+	size_t size;
+	const char *bytes;
+} plt[] = {
+#ifdef __x86_64__
+	{ true, 6, "\xff\x25\0\0\0\0" },	   /* jmp *GOT */
+	{ false, 10, "\x68\0\0\0\0\xe9\0\0\0\0" }, /* push; jmp */
+	{ true, 4, "\xf3\x0f\x1e\xfa" },	   /* endbr64 */
+	{ true, 7, "\xf2\xff\x25\0\0\0\0" },	   /* bnd jmp *GOT */
+	{ false, 5, "\x0f\x1f\x44\0\0" },	   /* nop */
+#else
+	{ false, 4, "\xf0\x7b\xbf\xa9" },				   /* stp, in the header */
+	{ false, 12, "\x10\x01\x00\x90\x11\x02\x40\xf9\x10\x02\x00\x91" }, /* adrp; ldr; add */
+	{ false, 4, "\x20\x02\x1f\xd6" },				   /* br */
+	{ true, 4, "\x5f\x24\x03\xd5" },				   /* bti c */
+	{ true, 4, "\x10\x01\x00\x90" },				   /* adrp */
+	{ true, 8, "\x11\x02\x40\xf9\x10\x02\x00\x91" },		   /* ldr; add */
+	{ true, 4, "\x9f\x21\x03\xd5" },				   /* autia1716 */
+	{ true, 4, "\x20\x02\x1f\xd6" },				   /* br */
+	{ true, 12, "\x10\x01\x00\x90\x11\x02\x40\xf9\x10\x02\x00\x91" },  /* adrp; ldr; add */
+	{ true, 4, "\x20\x02\x1f\xd6" },				   /* br */
+	{ false, 4, "\x1f\x20\x03\xd5" },				   /* nop */
+#endif
+};
+
+TEST(plt_stubs_are_known_in_every_form)
+{
+	_Alignas(16) char code[128] = { 0 };
+	struct peek peek = { 0 };
+	size_t count = sizeof plt / sizeof *plt;
+
+	for (size_t i = 0, at = 32; i < count; at += plt[i++].size)
+		memcpy(code + at, plt[i].bytes, plt[i].size);
+	for (size_t i = 0, at = 32; i < count; at += plt[i++].size)
+		assert_int_equal(frame_is_plt_stub(&peek, (uintptr_t)code + at), plt[i].is_stub);
+}
+
 RUN_TESTS(cmocka_unit_test(agrees_with_libgcc_wherever_a_signal_lands),
 	  cmocka_unit_test(garbage_never_faults),
 	  cmocka_unit_test(cfa_offset_outlasts_an_expression),
 	  cmocka_unit_test(any_register_may_be_the_return_column),
 	  cmocka_unit_test(signing_opcodes_are_passed_over),
-	  cmocka_unit_test(a_jump_buffer_may_lie_below_the_stack))
+	  cmocka_unit_test(a_jump_buffer_may_lie_below_the_stack),
+	  cmocka_unit_test(plt_stubs_are_known_in_every_form))
