@@ -161,6 +161,8 @@ static void run_cfa_instruction(struct machine *machine, enum opcode opcode)
 		row->cfa_offset = read_factored(machine, true);
 	if (row->cfa.kind == RULE_IN_REGISTER)
 		row->cfa.operand = row->cfa_offset;
+	if (opcode == CFA_DEF_CFA_REGISTER && row->cfa.base_register == FRAME_POINTER)
+		row->frame_pointer_set_at = machine->location;
 }
 
 static void remember_or_restore(struct machine *machine, bool remember)
@@ -255,6 +257,7 @@ bool cfi_row_at(const struct unwind_entry *entry, uintptr_t pc, struct row *row)
 	machine.remembered_count = 0;
 	row->cfa = (struct rule){ .kind = RULE_UNDEFINED };
 	row->cfa_offset = 0;
+	row->frame_pointer_set_at = 0;
 	row->has_rule = 0;
 	if (!run_until(&machine, entry->common_program, pc))
 		return false;

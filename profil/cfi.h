@@ -25,7 +25,8 @@ struct row {
 	/* The canonical frame address: the stack pointer before the call. */
 	struct rule cfa;
 	intptr_t cfa_offset; /* outlasts an expression, as hand-written assembly expects */
-	uint64_t has_rule;   /* a bit for each register; the others are unchanged */
+	uintptr_t frame_pointer_set_at; /* where the CFA last moved to that register, or 0 */
+	uint64_t has_rule;		/* a bit for each register; the others are unchanged */
 	struct rule rules[REGISTER_COUNT];
 };
 

@@ -22,7 +22,10 @@ bool frame_follows_call(struct peek *peek, uintptr_t return_address);
 /* If PC is a signal's way back that has no unwind entry: the context above SP.  Else NULL. */
 const ucontext_t *frame_signal_context(struct peek *peek, uintptr_t pc, uintptr_t sp);
 
-/* Read from FUNCTION's prologue how far its frame pointer is above its stack pointer. */
-bool frame_pointer_offset(struct peek *peek, uintptr_t function, uintptr_t *offset);
+/*
+ * How far a function's frame pointer is above its stack pointer, going by its prologue from AT,
+ * where the frame pointer has just been set.  Returns false if the prologue does not say.
+ */
+bool frame_pointer_offset(struct peek *peek, uintptr_t at, uintptr_t *offset);
 
 #endif

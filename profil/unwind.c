@@ -53,7 +53,6 @@ static enum eh_frame_result look_up(struct unwind *unwind, uintptr_t address)
 
 	if (result != EH_FRAME_FOUND)
 		return result;
-	recipe->function = entry.start;
 	recipe->is_signal_frame = entry.is_signal_frame;
 	recipe->address = cfi_row_at(&entry, address, &recipe->row) ? address : 0;
 	return recipe->address ? EH_FRAME_FOUND : EH_FRAME_NO_ENTRY;
@@ -100,7 +99,7 @@ static bool recover_frame_pointer(struct unwind *unwind, const struct recipe *re
 
 	if (cfa->kind != RULE_IN_REGISTER || cfa->base_register != FRAME_POINTER ||
 	    registers_get(&unwind->registers, FRAME_POINTER, &known) ||
-	    !frame_pointer_offset(&unwind->view.peek, recipe->function, &offset))
+	    !frame_pointer_offset(&unwind->view.peek, recipe->row.frame_pointer_set_at, &offset))
 		return false;
 	registers_set(&unwind->registers, FRAME_POINTER,
 		      unwind->registers.values[STACK_POINTER] + offset);

@@ -13,7 +13,6 @@ enum { UNWIND_RECIPES = 8 };
 /* How to leave the frame at one address. */
 struct recipe {
 	uintptr_t address; /* 0 if there is none */
-	uintptr_t function;
 	bool is_signal_frame;
 	struct row row;
 };

@@ -80,9 +80,9 @@ const ucontext_t *frame_signal_context(struct peek *peek, uintptr_t pc, uintptr_
 }
 
 /* Not needed: every function that calls another saves its caller's frame pointer. */
-bool frame_pointer_offset(struct peek *peek, uintptr_t function, uintptr_t *offset)
+bool frame_pointer_offset(struct peek *peek, uintptr_t at, uintptr_t *offset)
 {
-	(void)peek, (void)function;
+	(void)peek, (void)at;
 	*offset = 0;
 	return false;
 }

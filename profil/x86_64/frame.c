@@ -5,6 +5,8 @@
 #define STARTS_WITH(code, bytes) (memcmp(code, bytes, sizeof(bytes) - 1) == 0)
 
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
+#define MOV_RSP_RBP "\x48\x89\xe5"
+#define CMP_R11_RSP_JNE "\x4c\x39\xdc\x75"
 #define BND_PREFIX "\xf2"
 #define JUMP_THROUGH_GOT "\xff\x25"
 
@@ -57,20 +59,23 @@ bool frame_is_plt_stub(struct peek *peek, uintptr_t pc)
 	       (next == 0x68 || next == 0x66 || next == 0x0f);
 }
 
-/* The length of the instruction at CODE if it is an indirect call, without prefixes; else 0. */
-static size_t indirect_call_size(const uint8_t *code)
+/* The length of a ModRM byte with the index byte and displacement that it asks for. */
+static size_t operand_size(const uint8_t *modrm)
 {
-	unsigned mode = code[1] >> 6, base = code[1] & 7;
+	unsigned mode = modrm[0] >> 6, base = modrm[0] & 7;
 
-	if (code[0] != 0xff || (code[1] >> 3 & 7) != 2)
-		return 0;
 	if (mode == 3)
-		return 2;
+		return 1;
 
 	bool has_index = base == 4;
-	bool is_absolute = mode == 0 && (has_index ? code[2] & 7 : base) == 5;
+	bool is_absolute = mode == 0 && (has_index ? modrm[1] & 7 : base) == 5;
 
-	return 2U + has_index + (mode == 2 || is_absolute ? 4 : mode);
+	return 1U + has_index + (mode == 2 || is_absolute ? 4 : mode);
+}
+
+static bool is_indirect_call(const uint8_t *code)
+{
+	return code[0] == 0xff && (code[1] >> 3 & 7) == 2;
 }
 
 bool frame_follows_call(struct peek *peek, uintptr_t return_address)
@@ -80,50 +85,102 @@ bool frame_follows_call(struct peek *peek, uintptr_t return_address)
 
 	if (!peek_copy(peek, return_address - LONGEST_CALL, code, LONGEST_CALL))
 		return false;
-	for (size_t size = 2; size <= LONGEST_CALL; size++)
-		if (indirect_call_size(code + LONGEST_CALL - size) == size)
+	for (size_t size = 2; size <= LONGEST_CALL; size++) {
+		const uint8_t *call = code + LONGEST_CALL - size;
+
+		if (is_indirect_call(call) && 1 + operand_size(call + 1) == size)
 			return true;
+	}
 	return code[LONGEST_CALL - DIRECT_CALL] == 0xe8;
 }
 
-/* The length of the move or push at CODE, of a kind that compilers put in prologues; else 0. */
-static size_t prologue_step(const uint8_t *code, uintptr_t *pushed)
+static int32_t read_int32(const uint8_t *code)
 {
-	size_t prefix = (code[0] & 0xf0) == 0x40;
+	int32_t number;
 
-	if ((code[prefix] & 0xf8) == 0x50) {
-		*pushed += sizeof(uintptr_t);
-		return prefix + 1;
-	}
-	return code[prefix] == 0x89 && code[prefix + 1] >> 6 == 3 ? prefix + 2 : 0;
+	memcpy(&number, code, sizeof number);
+	return number;
 }
 
-bool frame_pointer_offset(struct peek *peek, uintptr_t function, uintptr_t *offset)
+/* How far the instruction at CODE lowers the stack pointer to make room for locals; else 0. */
+static int32_t room_made(const uint8_t *code)
 {
-	enum { LONGEST_STEP = 8 };
-	uint8_t code[64];
-	const uint8_t *at = code, *last = code + sizeof code - LONGEST_STEP;
-	uintptr_t ignored = 0;
-	size_t size = 1;
+	if (code[0] == 0x50) /* push %rax, which is clang's way to make room for one word */
+		return sizeof(uintptr_t);
+	if (STARTS_WITH(code, "\x48\x83\xec")) /* sub $BYTE, %rsp */
+		return code[3];
+	if (STARTS_WITH(code, "\x48\x83\xc4\x80")) /* add $-128, %rsp */
+		return 128;
+	return STARTS_WITH(code, "\x48\x81\xec") ? read_int32(code + 3) : 0; /* sub $WORD, %rsp */
+}
 
-	if (!peek_copy(peek, function, code, sizeof code))
+/* A call, a system call or a jump: a prologue is complete before any of them. */
+static bool is_branch(const uint8_t *code)
+{
+	code += code[0] == 0x67; /* a linker's padding, where it has made a call direct */
+	return code[0] == 0xe8 || code[0] == 0xe9 || code[0] == 0xeb || code[0] >> 4 == 7 ||
+	       is_indirect_call(code) ||
+	       (code[0] == 0x0f && (code[1] == 0x05 || code[1] >> 4 == 8));
+}
+
+/* The length of a move, or of arithmetic, that compilers may mix into a prologue; else 0. */
+static size_t bystander_size(uint8_t rex, const uint8_t *code)
+{
+	enum { REX_B = 1, REX_W = 8, RSP = 4 };
+	uint8_t opcode = code[0];
+
+	if ((opcode & 0xf8) == 0xb8) /* mov $NUMBER, REGISTER */
+		return rex & REX_W ? 9 : 5;
+	/* cmov, movzx and movsx */
+	if (opcode == 0x0f && (code[1] >> 4 == 4 || (code[1] & 0xf6) == 0xb6))
+		return 2 + operand_size(code + 2);
+	/* With %rsp as its operand, it realigns the stack or is an alloca(). */
+	if ((code[1] & 0xc7) == (0xc0 | RSP) && !(rex & REX_B))
+		return 0;
+	if (opcode == 0x80 || opcode == 0x83 || opcode == 0xc1 || opcode == 0xc6)
+		return 1 + operand_size(code + 1) + 1;
+	if (opcode == 0x81 || opcode == 0xc7)
+		return 1 + operand_size(code + 1) + 4;
+	if ((opcode & 0xc4) == 0 || opcode == 0x63 || (opcode >= 0x84 && opcode <= 0x8d))
+		return 1 + operand_size(code + 1);
+	return 0;
+}
+
+bool frame_pointer_offset(struct peek *peek, uintptr_t at, uintptr_t *offset)
+{
+	/* -fstack-clash-protection makes room a page at a time, for many pages in a loop. */
+	enum { MOST_STEPS = 48, PROBED_PAGE = 4096 };
+	uintptr_t after_loop = 0;
+	uint8_t code[16];
+
+	if (!peek_copy(peek, at - 3, code, 3) || !STARTS_WITH(code, MOV_RSP_RBP))
 		return false;
-	if (STARTS_WITH(at, ENDBR64))
-		at += 4;
-	for (; !STARTS_WITH(at, "\x48\x89\xe5"); at += size) /* mov %rsp, %rbp */
-		if (at >= last - LONGEST_STEP || !(size = prologue_step(at, &ignored)))
-			return false;
-	for (*offset = 0; at < last - LONGEST_STEP && (size = prologue_step(at, offset));)
-		at += size;
+	*offset = 0;
+	for (int step = 0; step < MOST_STEPS && peek_copy(peek, at, code, sizeof code); step++) {
+		uint8_t rex = code[0] >> 4 == 4 ? code[0] : 0;
+		const uint8_t *plain = rex ? code + 1 : code;
+		int32_t room = room_made(code);
+		size_t size;
 
-	int32_t locals = 0;
-
-	if (STARTS_WITH(at, "\x48\x83\xec")) /* sub $BYTE, %rsp */
-		locals = at[3];
-	else if (STARTS_WITH(at, "\x48\x83\xc4\x80")) /* add $-128, %rsp */
-		locals = 128;
-	else if (STARTS_WITH(at, "\x48\x81\xec")) /* sub $WORD, %rsp */
-		memcpy(&locals, at + 3, sizeof locals);
-	*offset += (uint32_t)locals;
-	return true;
+		if (room) {
+			*offset += (uint32_t)room;
+			if (room != PROBED_PAGE)
+				return true;
+			size = 6;
+		} else if ((*plain & 0xf8) == 0x50) { /* push REGISTER */
+			*offset += sizeof(uintptr_t);
+			size = 1;
+		} else if (STARTS_WITH(code, "\x4c\x8d\x9c\x24")) { /* lea WORD(%rsp), %r11 */
+			after_loop = *offset - (uintptr_t)read_int32(code + 4);
+			size = 7;
+		} else if (after_loop && STARTS_WITH(code, CMP_R11_RSP_JNE)) {
+			*offset = after_loop;
+			size = 4;
+		} else if (!(size = bystander_size(rex, plain))) {
+			/* A guess could take a stale return address for the caller. */
+			return is_branch(plain);
+		}
+		at += (size_t)(plain - code) + size;
+	}
+	return false;
 }

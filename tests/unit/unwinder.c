@@ -272,10 +272,60 @@ TEST(plt_stubs_are_known_in_every_form)
 		assert_int_equal(frame_is_plt_stub(&peek, (uintptr_t)code + at), plt[i].is_stub);
 }
 
+#ifdef __x86_64__
+/* NAME is a place to be blocked at, in a function that begins with BEFORE. */
+#define BLOCKED(name, before, prologue)                                                            \
+	DESCRIBED(name##_start, before "\npush %rbp\n.cfi_def_cfa_offset 16\n.cfi_offset 6, -16\n" \
+				       "mov %rsp, %rbp\n.cfi_def_cfa_register 6\n" prologue        \
+				       "\nsyscall\n.globl " #name "\n" #name ":");                 \
+	extern const char name[] __attribute__((visibility("hidden")))
+
+#define PROBE "sub $4096, %rsp\norq $0, (%rsp)\n"
+
+BLOCKED(no_locals, "endbr64", "push %r12\npush %rbx\n.byte 0x67\ncall caller");
+BLOCKED(padded, "", "push %rbx\npush %rax\ncpuid");
+BLOCKED(mixed, "",
+	"push %r12\nmovzbl (%rdi), %r12d\nmov $1, %eax\npush %rbx\nlea 8(%rdi), %rbx\nsub $32, "
+	"%rsp");
+BLOCKED(shrink_wrapped, "test %edi, %edi\njne 1f\nret\n1:", "sub $32, %rsp");
+BLOCKED(probed, "", PROBE PROBE "sub $16, %rsp");
+BLOCKED(probed_in_loop, "",
+	"lea -16384(%rsp), %r11\n1:" PROBE "cmp %r11, %rsp\njne 1b\nsub $16, %rsp");
+BLOCKED(realigned, "", "and $-64, %rsp\nsub $64, %rsp");
+BLOCKED(unfamiliar, "", "cpuid\nsub $64, %rsp");
+#endif
+
+TEST(frame_pointer_is_worked_out_and_never_guessed)
+{
+#ifdef __x86_64__
+	const struct {
+		const char *pc;
+		size_t size; /* below the saved frame pointer; 0 if that cannot be known */
+	} frames[] = { { no_locals, 16 },      { padded, 16 },	 { mixed, 48 },
+		       { shrink_wrapped, 32 }, { probed, 8208 }, { probed_in_loop, 16400 },
+		       { realigned, 0 },       { unfamiliar, 0 } };
+	static uintptr_t stack[4096];
+
+	/* Stale return addresses, so that a wrong guess would look right. */
+	for (size_t i = 0; i < sizeof stack / sizeof *stack; i++)
+		stack[i] = (uintptr_t)after_call;
+	for (size_t i = 0; i < sizeof frames / sizeof *frames; i++) {
+		start_at(frames[i].pc, stack, sizeof stack);
+		if (frames[i].size)
+			expect_step_to_caller((char *)stack + frames[i].size + 16);
+		else
+			assert_false(unwind_step(&unwind));
+	}
+#else
+	skip();
+#endif
+}
+
 RUN_TESTS(cmocka_unit_test(agrees_with_libgcc_wherever_a_signal_lands),
 	  cmocka_unit_test(garbage_never_faults),
 	  cmocka_unit_test(cfa_offset_outlasts_an_expression),
 	  cmocka_unit_test(any_register_may_be_the_return_column),
 	  cmocka_unit_test(signing_opcodes_are_passed_over),
 	  cmocka_unit_test(a_jump_buffer_may_lie_below_the_stack),
-	  cmocka_unit_test(plt_stubs_are_known_in_every_form))
+	  cmocka_unit_test(plt_stubs_are_known_in_every_form),
+	  cmocka_unit_test(frame_pointer_is_worked_out_and_never_guessed))
