@@ -29,7 +29,10 @@ struct unwind {
 
 void unwind_start_at_signal(struct unwind *unwind, const ucontext_t *context);
 
-/* Start from all that is known of a blocked thread: SIZE bytes of its stack, from SP on. */
+/*
+ * Start from all that is known of a blocked thread: SIZE bytes of its stack, from SP on.  Code and
+ * unwind tables are still read in place, so no library may be unloaded during the walk.
+ */
 void unwind_start_at_copy(struct unwind *unwind, uintptr_t pc, uintptr_t sp, const void *stack,
 			  size_t size);
 
