@@ -24,7 +24,8 @@ gmon_SOURCES = tool/main.c \
 	tool/summary.c tool/summary.h tool/symbols.c tool/symbols.h tool/table.c tool/table.h \
 	tool/tail_calls.c tool/tail_calls.h tool/threads.c tool/totals.c tool/totals.h \
 	tool/page/embed.S format/crc32.c format/detail_read.c format/detail_read.h \
-	format/gmon_out_read.c format/gmon_out_read.h format/gmon_out_write.c format/sink.c
+	format/gmon_out_read.c format/gmon_out_read.h format/gmon_out_write.c format/ranks.h \
+	format/sink.c
 
 tool/page/gmon-embed.$(OBJEXT): $(page_files)
 endif

@@ -1,4 +1,5 @@
 /* Keeping runs apart, even when a launcher starts one gmon run for each rank at once. */
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "format/ranks.h"
 #include "tool/input.h"
 #include "tool/run.h"
 #include "tool/say.h"
@@ -17,27 +19,29 @@
 /* Its first line names the job, and each later one a rank that has joined. */
 #define ROLL_NAME ".ranks"
 
-static const char *first_set(const char *const *names)
+/* The number in the first of the variables NAMES that has one, or -1. */
+static long first_number(const char *const *names)
 {
-	for (; *names; names++)
-		if (getenv(*names))
-			return getenv(*names);
-	return NULL;
+	for (; *names; names++) {
+		const char *value = getenv(*names);
+
+		if (value && isdigit((unsigned char)*value))
+			return strtol(value, NULL, 10);
+	}
+	return -1;
 }
 
-static const char *own_rank(void)
+static long own_rank(void)
 {
-	return first_set((const char *[]){ "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-					   "MV2_COMM_WORLD_RANK", "SLURM_PROCID", NULL });
+	return first_number((const char *[]){ RANK_VARIABLES, NULL });
 }
 
 bool run_is_one_of_many(void)
 {
-	const char *size =
-		first_set((const char *[]){ "OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
-					    "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", NULL });
+	static const char *const sizes[] = { "OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
+					     "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", NULL };
 
-	return own_rank() && size && strtol(size, NULL, 10) > 1;
+	return own_rank() >= 0 && first_number(sizes) > 1;
 }
 
 static char *job_line(void)
@@ -115,7 +119,7 @@ static void move_aside(const char *directory)
 
 static void join_or_begin(const char *directory, const char *roll_path)
 {
-	char *job = job_line(), *rank = format_string("%ld\n", strtol(own_rank(), NULL, 10));
+	char *job = job_line(), *rank = format_string("%ld\n", own_rank());
 	FILE *roll = fopen(roll_path, "a+e");
 
 	if (!roll)

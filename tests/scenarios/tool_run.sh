@@ -53,6 +53,16 @@ test_under_mpirun() {
 	expect_calls leaf 4000 gmon.out.{0..3}
 }
 
+test_ranks_are_read_as_the_library_reads_them() {
+	needs_tool
+	build endings glibc
+	for rank in 0 1; do
+		OMPI_COMM_WORLD_RANK='' PMI_RANK=$rank PMI_SIZE=2 gmon run -q -- ./app return >out
+	done
+	expect_equal "both ranks" "$(reported calls leaf)" 2000
+	expect_calls leaf 2000 gmon.out.{0,1}
+}
+
 test_sanitized_programs() {
 	needs_tool
 	for sanitizer in address thread; do
