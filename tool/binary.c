@@ -170,12 +170,6 @@ bool binary_find_segment(const struct binary *binary, uint32_t type, GElf_Phdr *
 	return false;
 }
 
-static int compare_ranges(const void *left, const void *right)
-{
-	return ORDER(((const struct unit_range *)left)->start,
-		     ((const struct unit_range *)right)->start);
-}
-
 /* Not dwarf_addrdie(): that needs .debug_aranges, which clang does not write. */
 static void index_units(struct binary *binary)
 {
@@ -195,7 +189,7 @@ static void index_units(struct binary *binary)
 			if (start)
 				PUSH(binary->units, (struct unit_range){ start, end, unit });
 	}
-	SORT(binary->units, compare_ranges);
+	SORT_BY_KEY(binary->units);
 }
 
 const char *binary_source(struct binary *binary, uint64_t address, int *line)

@@ -26,6 +26,11 @@ void list_sort(void *items, size_t count, size_t item_size,
 		qsort(items, count, item_size, compare);
 }
 
+int list_compare_keys(const void *left, const void *right)
+{
+	return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
 size_t list_rank(const void *items, size_t count, size_t item_size, uint64_t key)
 {
 	size_t low = 0;

@@ -59,7 +59,12 @@ static inline void *list_at(void *items, size_t count, size_t item_size, size_t 
 void list_sort(void *items, size_t count, size_t item_size,
 	       int (*compare)(const void *, const void *));
 
-/* How many of COUNT sorted ITEMS, which each begin with a uint64_t, begin with at most KEY. */
+/* For items that begin with a uint64_t, which is their key. */
+int list_compare_keys(const void *left, const void *right);
+
+#define SORT_BY_KEY(list) SORT(list, list_compare_keys)
+
+/* How many of COUNT such ITEMS, which are sorted, have a key of at most KEY. */
 size_t list_rank(const void *items, size_t count, size_t item_size, uint64_t key);
 
 #define RANK(list, key) list_rank((list).items, (list).count, sizeof *(list).items, key)

@@ -33,11 +33,6 @@ static void add_cpu_time(struct finding *finding, uint32_t cpu, uint64_t ns)
 	PUSH(finding->cpus, (struct cpu_time){ cpu, ns });
 }
 
-static int compare_first_words(const void *left, const void *right)
-{
-	return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 static void count_slices(struct finder *finder, struct finding *finding, uint32_t thread)
 {
 	const slice_list *slices = &finder->schedule->slices;
@@ -54,7 +49,7 @@ static void count_slices(struct finder *finder, struct finding *finding, uint32_
 			add_cpu_time(finding, slice->cpu, ns);
 		finding->migrations += slice->is_migration && is_asked_about(finder, slice->start);
 	}
-	SORT(finding->cpus, compare_first_words);
+	SORT_BY_KEY(finding->cpus);
 }
 
 static void count_events(const struct finder *finder, struct finding *finding)

@@ -30,12 +30,6 @@ void schedule_require_log(const struct profile *profile)
 		     "PROGRAM'");
 }
 
-/* Everything that is sorted here begins with its time. */
-static int compare_times(const void *left, const void *right)
-{
-	return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 static struct cpu_log *log_of(struct schedule *schedule, uint32_t process, uint32_t cpu)
 {
 	uint32_t host = index_add_string(&schedule->hosts, 0,
@@ -186,9 +180,9 @@ struct schedule schedule_make(struct profile *profile)
 	for (uint32_t i = 0; i < profile->threads.count; i++) {
 		struct thread *thread = &profile->threads.items[i];
 
-		SORT(thread->marks, compare_times);
-		SORT(thread->samples, compare_times);
-		SORT(thread->polls, compare_times);
+		SORT_BY_KEY(thread->marks);
+		SORT_BY_KEY(thread->samples);
+		SORT_BY_KEY(thread->polls);
 		PUSH(schedule.holders,
 		     (struct holder){ thread->name,
 				      process_of(profile, thread)->numbers[PROCESS_PID],
@@ -203,8 +197,8 @@ struct schedule schedule_make(struct profile *profile)
 		PUSH(log->sightings, (struct sighting){ rival->time - schedule.origin, rival });
 	}
 	EACH(log, schedule.logs) {
-		SORT(log->slices, compare_times);
-		SORT(log->sightings, compare_times);
+		SORT_BY_KEY(log->slices);
+		SORT_BY_KEY(log->sightings);
 	}
 	return schedule;
 }

@@ -34,12 +34,6 @@ void totals_add_calls(struct totals *totals, uint64_t caller, uint64_t callee, u
 	totals->calls.items[position] += calls;
 }
 
-static int compare_bins(const void *left, const void *right)
-{
-	return ORDER(((const struct gmon_out_bin *)left)->address,
-		     ((const struct gmon_out_bin *)right)->address);
-}
-
 static struct gmon_out_bin bin_at(const void *bins, size_t index)
 {
 	return ((const struct gmon_out_bin *)bins)[index];
@@ -53,7 +47,7 @@ static struct gmon_out_bin *whole_samples(const struct totals *totals, uint32_t 
 
 	for (size_t i = 0; i < totals->seconds.count; i++)
 		bins[i] = (struct gmon_out_bin){ totals->bin_addresses.keys.items[i].a, i };
-	list_sort(bins, totals->seconds.count, sizeof *bins, compare_bins);
+	list_sort(bins, totals->seconds.count, sizeof *bins, list_compare_keys);
 	for (size_t i = 0; i < totals->seconds.count; i++) {
 		long double samples = totals->seconds.items[bins[i].samples] * rate + carried;
 
