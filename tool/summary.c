@@ -90,8 +90,9 @@ static uint32_t leave(struct walk *walk, uint32_t position)
 	return NONE;
 }
 
-static void sum_tree(struct summary *summary, struct index *edges, size_t function_count)
+static void sum_tree(struct summary *summary, size_t function_count)
 {
+	struct index edges = { 0 };
 	struct walk walk = { .summary = summary,
 			     .links = allocate(summary->nodes.count, sizeof *walk.links) };
 	uint32_t next = NONE;
@@ -105,9 +106,10 @@ static void sum_tree(struct summary *summary, struct index *edges, size_t functi
 		*first = i;
 		if (!is_root && node->total.all > 0)
 			walk.links[i].edge = edge_between(
-				summary, edges, summary->nodes.items[node->parent].function,
+				summary, &edges, summary->nodes.items[node->parent].function,
 				node->function);
 	}
+	index_free(&edges);
 	walk.function_depths = allocate(function_count, sizeof(uint32_t));
 	walk.edge_depths = allocate(summary->edges.count, sizeof(uint32_t));
 	while (next != NONE) {
@@ -120,25 +122,64 @@ static void sum_tree(struct summary *summary, struct index *edges, size_t functi
 	free(walk.edge_depths);
 }
 
+/* The edges of the stacks and one for each arc, in order of their callers. */
+static edge_list edges_by_caller(const struct summary *summary, const struct profile *profile)
+{
+	size_t count = summary->edges.count + profile->arcs.count;
+	edge_list edges = { allocate(count, sizeof *edges.items), count, count };
+	size_t *starts = allocate(profile->functions.count + 1, sizeof *starts);
+
+	EACH(edge, summary->edges)
+		starts[edge->caller + 1]++;
+	EACH(arc, profile->arcs)
+		starts[arc->caller.function + 1]++;
+	for (size_t i = 1; i < profile->functions.count; i++)
+		starts[i] += starts[i - 1];
+	EACH(edge, summary->edges)
+		edges.items[starts[edge->caller]++] = *edge;
+	EACH(arc, profile->arcs)
+		edges.items[starts[arc->caller.function]++] =
+			(struct edge){ arc->caller.function, arc->callee.function, arc->count, 0 };
+	free(starts);
+	return edges;
+}
+
+/* A caller at a time, since a hash table of a million arcs would miss the cache at each. */
+static void sum_arcs(struct summary *summary, const struct profile *profile)
+{
+	edge_list edges = edges_by_caller(summary, profile);
+	struct edge **last_to = allocate(profile->functions.count, sizeof(void *));
+	size_t kept = 0;
+
+	EACH(edge, edges) {
+		struct edge *same = last_to[edge->callee];
+
+		summary->functions[edge->callee].calls += edge->calls;
+		summary->calls += edge->calls;
+		if (same && same->caller == edge->caller) {
+			same->calls += edge->calls;
+			same->seconds += edge->seconds;
+		} else {
+			last_to[edge->callee] = &edges.items[kept];
+			edges.items[kept++] = *edge;
+		}
+	}
+	edges.count = kept;
+	free(last_to);
+	free(summary->edges.items);
+	summary->edges = edges;
+}
+
 struct summary summary_make(struct profile *profile)
 {
 	struct summary summary = { 0 };
-	struct index edges = { 0 };
 
 	profile_name_functions(profile);
 	tail_calls_credit(profile);
 	summary.functions = allocate(profile->functions.count, sizeof *summary.functions);
 	build_tree(&summary, profile);
-	sum_tree(&summary, &edges, profile->functions.count);
-	EACH(arc, profile->arcs) {
-		uint32_t edge =
-			edge_between(&summary, &edges, arc->caller.function, arc->callee.function);
-
-		AT(summary.edges, edge)->calls += arc->count;
-		summary.functions[arc->callee.function].calls += arc->count;
-		summary.calls += arc->count;
-	}
-	index_free(&edges);
+	sum_tree(&summary, profile->functions.count);
+	sum_arcs(&summary, profile);
 	return summary;
 }
 

@@ -28,11 +28,13 @@ struct edge {
 	double seconds; /* during which the caller was calling the callee */
 };
 
+typedef LIST(struct edge) edge_list;
+
 struct summary {
 	LIST(struct node) nodes;
 	uint32_t *node_of_frame;
 	struct figures *functions;
-	LIST(struct edge) edges;
+	edge_list edges;
 	struct time time;
 	uint64_t calls;
 };

@@ -14,39 +14,57 @@ struct site {
 	LIST(uint32_t) entered;
 };
 
+/* An arc that does not lead where its site does. */
+struct suspect {
+	struct arc *arc;
+	uint32_t site;
+};
+
 struct search {
 	struct profile *profile;
 	struct index site_addresses, entered;
 	LIST(struct site) sites;
+	LIST(struct suspect) suspects;
 	struct index scanned, jumps; /* functions; and pairs of a function and where it jumps */
 };
 
-static struct site decode_site(struct profile *profile, struct location caller)
+/* The function that the call instruction at CALLER names, or NULL if it names none. */
+static const struct symbol *decode_call(struct profile *profile, struct location caller)
 {
 	struct module *module = profile_open_module(profile, caller.module);
 	uint64_t return_address = caller.address + 1, target;
 	const uint8_t *code = binary_bytes(&module->binary, return_address - LONGEST_DIRECT_CALL,
 					   LONGEST_DIRECT_CALL);
 
-	if (code &&
-	    machine_call_target(module->binary.header.e_machine, code, return_address, &target)) {
-		const struct symbol *symbol = symbols_find(&module->symbols, target);
+	if (!code ||
+	    !machine_call_target(module->binary.header.e_machine, code, return_address, &target))
+		return NULL;
 
-		if (symbol && symbol->start == target)
-			return (struct site){ .target = profile_function_at(profile, caller.module,
-									    target),
-					      .is_through_plt = symbol->is_plt_stub };
-	}
-	return (struct site){ .target = NONE };
+	const struct symbol *symbol = symbols_find(&module->symbols, target);
+
+	return symbol && symbol->start == target ? symbol : NULL;
 }
 
-static struct site *site_of(struct search *search, struct location caller)
+static void examine(struct search *search, struct arc *arc)
 {
-	uint32_t position = index_add(&search->site_addresses, caller.module, caller.address);
+	const struct symbol *named = decode_call(search->profile, arc->caller);
+	uint32_t target =
+		named ? profile_function_at(search->profile, arc->caller.module, named->start)
+		      : NONE;
 
-	if (position == search->sites.count)
-		PUSH(search->sites, decode_site(search->profile, caller));
-	return &search->sites.items[position];
+	/* The usual arc, to the function that the site names, is of no interest. */
+	if (target == NONE || target == arc->callee.function)
+		return;
+
+	uint32_t site = index_add(&search->site_addresses, arc->caller.module, arc->caller.address);
+	size_t known = search->entered.keys.count;
+
+	if (site == search->sites.count)
+		PUSH(search->sites,
+		     (struct site){ .target = target, .is_through_plt = named->is_plt_stub });
+	if (index_add(&search->entered, site, arc->callee.function) == known)
+		PUSH(AT(search->sites, site)->entered, arc->callee.function);
+	PUSH(search->suspects, (struct suspect){ arc, site });
 }
 
 /* A stub leads to whichever of the entered functions has its name. */
@@ -115,26 +133,14 @@ void tail_calls_credit(struct profile *profile)
 
 	if (profile->has_vague_callers)
 		return;
-
-	uint32_t *site_numbers = allocate(profile->arcs.count, sizeof *site_numbers);
-
-	EACH(arc, profile->arcs) {
-		struct site *site = site_of(&search, arc->caller);
-		uint32_t number = (uint32_t)(site - search.sites.items);
-		size_t known = search.entered.keys.count;
-
-		site_numbers[arc - profile->arcs.items] = number;
-		/* The usual arc, to the function that the site names, is of no interest. */
-		if (site->target != NONE && site->target != arc->callee.function &&
-		    index_add(&search.entered, number, arc->callee.function) == known)
-			PUSH(site->entered, arc->callee.function);
-	}
+	EACH(arc, profile->arcs)
+		examine(&search, arc);
 	EACH(site, search.sites)
 		if (site->is_through_plt)
 			see_through_plt(profile, site);
-	for (size_t i = 0; i < profile->arcs.count && search.sites.items; i++) {
-		struct arc *arc = &profile->arcs.items[i];
-		const struct site *site = &search.sites.items[site_numbers[i]];
+	EACH(suspect, search.suspects) {
+		struct arc *arc = suspect->arc;
+		const struct site *site = AT(search.sites, suspect->site);
 
 		if (site->target == NONE || site->target == arc->callee.function)
 			continue;
@@ -147,7 +153,7 @@ void tail_calls_credit(struct profile *profile)
 	EACH(site, search.sites)
 		free(site->entered.items);
 	free(search.sites.items);
-	free(site_numbers);
+	free(search.suspects.items);
 	index_free(&search.site_addresses);
 	index_free(&search.entered);
 	index_free(&search.scanned);
