@@ -1,19 +1,8 @@
 # shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
 # Reading a profile: report, threads, gprof, split, merge and dump.
 
-profile() {
-	needs_tool
-	build "$1" "$2"
-	gmon run -q -- ./app "${@:3}" >out
-}
-
-# refused PATTERN ARGUMENT... expects gmon to fail with a message.
-refused() {
-	status=0
-	gmon "${@:2}" >out 2>err || status=$?
-	expect_status 1
-	expect_text err "$1"
-}
+# shellcheck source=tests/scenarios/tool_lib.sh
+. "$tests/scenarios/tool_lib.sh"
 
 test_total_time_comes_from_stacks() {
 	profile outside glibc unequal
@@ -27,9 +16,15 @@ test_total_time_comes_from_stacks() {
 }
 
 test_threads_and_filters() {
-	profile sampling glibc sleeper
+	needs_tool
+	build sampling glibc
+	# A sleep can overrun by any amount, but cannot outlast the run.
+	local before after
+	read -r before _ </proc/uptime
+	gmon run -q -- ./app sleeper
+	read -r after _ </proc/uptime
 	gmon threads --json >threads.json
-	expect_near "dozer's sleep" "$(jq '.threads[] | select(.name == "dozer").blocked_seconds' threads.json)" 0.6
+	expect_between "dozer's sleep" "$(jq '.threads[] | select(.name == "dozer").blocked_seconds' threads.json)" 0.34 "$after - $before + 0.02"
 	expect_near "worker's CPU" "$(jq '.threads[] | select(.name == "worker").cpu_seconds' threads.json)" 0.4
 	expect_equal "calls in one thread" "$(reported calls doze_or_work --thread 'doz*')" 1
 	expect_equal "calls in one process" "$(reported calls doze_or_work --process app)" 2
@@ -132,7 +127,7 @@ test_merge() {
 	expect_calls work 122 sum
 	expect_between "seconds" "$(flat seconds work sum) - $(flat seconds work glibc.out) - $(flat seconds work)" -0.03 0.03
 
-	# Doubled until both counters of the file would have wrapped.
+	# Doubled until a bin would have wrapped.
 	cp gmon.out sum
 	for _ in {1..20}; do gmon merge -o sum sum sum; done
 	expect_between "growth" "$(flat seconds work sum) / $(flat seconds work) / 2^20" 0.98 1.02
@@ -147,37 +142,4 @@ test_merge_streams() {
 	while ((${#files[@]} < 10000)); do files+=(gmon.out); done
 	prlimit --data=20000000 gmon merge -o sum "${files[@]}"
 	expect_calls leaf 10000000 sum
-}
-
-test_bad_input() {
-	profile endings glibc return
-	local detail=(gmon.data/*)
-	head -c -3 gmon.out >cut.out
-	head -c -3 "${detail[0]}" >cut.gmon
-	{ head -c 40 "${detail[0]}" && printf '\xff\xfe' && tail -c +43 "${detail[0]}"; } >corrupt.gmon
-	{ head -c 8 "${detail[0]}" && printf '\x63' && tail -c +10 "${detail[0]}"; } >newer.gmon
-	echo "some other file" >foreign
-	: >empty
-	for command in dump report; do
-		refused 'cut.out: .*truncated' $command cut.out
-		refused 'cut.gmon: .*truncated' $command cut.gmon
-		refused 'corrupt.gmon: .*checksum' $command corrupt.gmon
-		refused 'newer.gmon: .*newer' $command newer.gmon
-		refused 'foreign: not a profile' $command foreign
-		refused 'empty: .*empty' $command empty
-		refused 'missing: No such file' $command missing
-	done
-	echo earlier >sum
-	refused 'cut.out' merge -o sum gmon.out cut.out
-	expect_equal "the earlier sum" "$(cat sum)" earlier
-}
-
-test_another_word_size_and_byte_order() {
-	needs_tool
-	"$tests/unhex" <"$tests/data/gmon-out.hex" >other.out
-	gmon merge -o sum other.out other.out
-	gmon dump sum >out
-	expect_text out 'address_size=4 big_endian=1'
-	expect_text out '^bin address=0x1004 samples=7$'
-	expect_text out '^arc caller=0x1002 callee=0x1006 count=18$'
 }

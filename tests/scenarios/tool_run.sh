@@ -1,6 +1,9 @@
 # shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
 # gmon run, and the conventions of every subcommand.
 
+# shellcheck source=tests/scenarios/tool_lib.sh
+. "$tests/scenarios/tool_lib.sh"
+
 gmon_run() {
 	status=0
 	{ gmon run "$@" >out 2>err || status=$?; } 2>/dev/null
@@ -112,6 +115,8 @@ test_conventions() {
 	gmon run -q --hz 2000 -- ./app split 1
 	gmon report >out 2>err
 	expect_equal "escape codes off a terminal" "$(tr -cd '\033' <out)" ""
-	(trap '' PIPE && { sleep 0.1 && gmon dump 2>err; } | true) || true
+	exec 3> >(true)
+	wait $!
+	(trap '' PIPE && gmon dump >&3 2>err) || true
 	expect_equal "complaints about a closed pipe" "$(cat err)" ""
 }

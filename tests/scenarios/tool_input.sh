@@ -1,0 +1,44 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# Files that are damaged, foreign or in odd places.
+
+# shellcheck source=tests/scenarios/tool_lib.sh
+. "$tests/scenarios/tool_lib.sh"
+
+test_bad_input() {
+	profile endings glibc return
+	local detail=(gmon.data/*)
+	head -c -3 gmon.out >cut.out
+	head -c -3 "${detail[0]}" >cut.gmon
+	# The first item's count of numbers, which unlike its times can never have this value already.
+	{ head -c 20 "${detail[0]}" && printf '\xff' && tail -c +22 "${detail[0]}"; } >corrupt.gmon
+	{ head -c 8 "${detail[0]}" && printf '\x63' && tail -c +10 "${detail[0]}"; } >newer.gmon
+	echo "some other file" >foreign
+	: >empty
+	for command in dump report; do
+		refused 'cut.out: .*truncated' $command cut.out
+		refused 'cut.gmon: .*truncated' $command cut.gmon
+		refused 'corrupt.gmon: .*checksum' $command corrupt.gmon
+		refused 'newer.gmon: .*newer' $command newer.gmon
+		refused 'foreign: not a profile' $command foreign
+		refused 'empty: .*empty' $command empty
+		refused 'missing: No such file' $command missing
+	done
+	echo earlier >sum
+	refused 'cut.out' merge -o sum gmon.out cut.out
+	expect_equal "the earlier sum" "$(cat sum)" earlier
+}
+
+test_another_word_size_and_byte_order() {
+	needs_tool
+	"$tests/unhex" <"$tests/data/gmon-out.hex" >other.out
+	gmon merge -o sum other.out other.out
+	gmon dump sum >out
+	expect_text out 'address_size=4 big_endian=1'
+	expect_text out '^bin address=0x1004 samples=7$'
+	expect_text out '^arc caller=0x1002 callee=0x1006 count=18$'
+
+	# Doubled until an arc's count would have wrapped too.
+	for _ in {1..28}; do gmon merge -o sum sum sum; done
+	expect_equal "samples and calls" "$(gmon dump --json sum |
+		jq -c '[([.records[].samples] | add), ([.records[].count] | add)]')" "[$((14 << 28)),$((18 << 28))]"
+}
