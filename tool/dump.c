@@ -202,12 +202,7 @@ static int run(int count, char **arguments)
 	char **operands = command_parse(&dump_command, flags, count, arguments, false);
 	static struct json to_stdout;
 	size_t offset = 0;
-
-	for (char **operand = operands; *operand; operand++)
-		if (input_is_elf(*operand))
-			fail("%s: not a profile: it is a program", *operand);
-
-	string_list paths = input_expand(operands);
+	string_list paths = input_expand(operands, NULL);
 
 	for (size_t i = 0; i < paths.count && !problem; i++) {
 		struct input input = input_read(path = paths.items[i]);

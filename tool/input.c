@@ -12,11 +12,6 @@
 #include "format/gmon_out_read.h"
 #include "tool/say.h"
 
-static bool has_elf_magic(const uint8_t *bytes, size_t size)
-{
-	return size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
-}
-
 static size_t read_fully(int fd, const char *path, uint8_t *to, size_t size)
 {
 	size_t done = 0;
@@ -35,8 +30,8 @@ static enum input_kind kind_of(const char *path, const uint8_t *head, size_t siz
 		return INPUT_DETAIL;
 	if (gmon_out_has_magic(head, size))
 		return INPUT_GMON_OUT;
-	if (has_elf_magic(head, size))
-		return INPUT_ELF;
+	if (size >= SELFMAG && memcmp(head, ELFMAG, SELFMAG) == 0)
+		fail("%s: not a profile: it is a program", path);
 	if (size == 0)
 		fail("%s: the file is empty", path);
 	if (memcmp(head, DETAIL_MAGIC, size) == 0 ||
@@ -56,29 +51,38 @@ struct input input_read(const char *path)
 		fail("cannot open %s: %s", path, strerror(errno));
 	input.size = read_fully(fd, path, head, sizeof head);
 	input.kind = kind_of(path, head, input.size);
-	if (input.kind != INPUT_ELF) {
-		/* A byte to spare, to see the end in one read.  A pipe has no size, and grows. */
-		size_t capacity = (size_t)status.st_size + sizeof head + 1;
 
-		input.bytes = memcpy(allocate(capacity, 1), head, input.size);
-		while ((input.size += read_fully(fd, path, input.bytes + input.size,
-						 capacity - input.size)) == capacity)
-			input.bytes = list_grow(input.bytes, &capacity, 1);
-	}
+	/* A byte to spare, to see the end in one read.  A pipe has no size, and grows. */
+	size_t capacity = (size_t)status.st_size + sizeof head + 1;
+
+	input.bytes = memcpy(allocate(capacity, 1), head, input.size);
+	while ((input.size +=
+		read_fully(fd, path, input.bytes + input.size, capacity - input.size)) == capacity)
+		input.bytes = list_grow(input.bytes, &capacity, 1);
 	close(fd);
 	return input;
 }
 
-bool input_is_elf(const char *path)
+/* A named pipe is not even opened: its writer would take that for its reader, and be lost. */
+static bool starts_with(const char *path, const char *magic)
 {
-	uint8_t head[SELFMAG];
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	bool is_elf = fd >= 0 && pread(fd, head, sizeof head, 0) == sizeof head &&
-		      has_elf_magic(head, sizeof head);
+	char head[DETAIL_MAGIC_SIZE];
+	size_t size = strlen(magic);
+	struct stat status;
+	int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+			 ? open(path, O_RDONLY | O_CLOEXEC)
+			 : -1;
+	bool matches = fd >= 0 && pread(fd, head, sizeof head, 0) >= (ssize_t)size &&
+		       memcmp(head, magic, size) == 0;
 
 	if (fd >= 0)
 		close(fd);
-	return is_elf;
+	return matches;
+}
+
+bool input_is_elf(const char *path)
+{
+	return starts_with(path, ELFMAG);
 }
 
 static int is_detail_name(const struct dirent *entry)
@@ -113,8 +117,7 @@ static void expand(const char *operand, string_list *paths)
 		PUSH(*paths, format_string("%s", operand));
 	} else if (paths->count == before) {
 		fail("%s holds no profile: the program is still running, was killed by SIGKILL, or "
-		     "is "
-		     "static or set-id",
+		     "is static or set-id",
 		     operand);
 	}
 }
@@ -131,17 +134,21 @@ static const char *usual_input(bool has_program)
 	return USUAL_DIRECTORY;
 }
 
-string_list input_expand(char *const *operands)
+string_list input_expand(char *const *operands, const char **program)
 {
 	string_list paths = { 0 };
-	bool has_profile = false;
 
-	for (char *const *operand = operands; *operand; operand++) {
-		expand(*operand, &paths);
-		has_profile = has_profile || !input_is_elf(*operand);
+	for (; *operands; operands++) {
+		if (!program || !input_is_elf(*operands))
+			expand(*operands, &paths);
+		else if (*program && strcmp(*program, *operands) != 0)
+			fail("%s and %s are both programs; name one, and only its profiles",
+			     *program, *operands);
+		else
+			*program = *operands;
 	}
-	if (!has_profile)
-		expand(usual_input(paths.count > 0), &paths);
+	if (paths.count == 0)
+		expand(usual_input(program && *program), &paths);
 	return paths;
 }
 

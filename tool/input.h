@@ -6,12 +6,12 @@
 
 #define USUAL_DIRECTORY "gmon.data"
 
-enum input_kind { INPUT_DETAIL, INPUT_GMON_OUT, INPUT_ELF };
+enum input_kind { INPUT_DETAIL, INPUT_GMON_OUT };
 
 struct input {
 	const char *path;
 	enum input_kind kind;
-	uint8_t *bytes; /* NULL for ELF, which is left to libelf */
+	uint8_t *bytes;
 	size_t size;
 };
 
@@ -23,8 +23,11 @@ bool input_is_elf(const char *path);
 /* Add DIRECTORY's detail files to PATHS, in order.  Returns false, with errno, if it cannot. */
 bool input_list_directory(const char *directory, string_list *paths);
 
-/* The files that OPERANDS name, with directories opened up; by default, the last run's. */
-string_list input_expand(char *const *operands);
+/*
+ * The files that OPERANDS name, with directories opened up; by default, the last run's.  Unless
+ * PROGRAM is NULL, an ELF file among them is put there instead.
+ */
+string_list input_expand(char *const *operands, const char **program);
 
 /* Say that the file at PATH is bad from OFFSET on, and exit. */
 _Noreturn void input_refuse(const char *path, const char *why, size_t offset);

@@ -91,8 +91,6 @@ static void load_file(struct profile *profile, const char *path, const char *pro
 	const char *problem = NULL;
 	size_t offset = 0;
 
-	if (input.kind == INPUT_ELF)
-		return;
 	if (input.kind == INPUT_GMON_OUT && needs_detail)
 		fail("%s is a gmon.out, which does not hold what 'gmon %s' needs; use 'gmon run'",
 		     path, needs_detail->name);
@@ -117,14 +115,11 @@ static void load_file(struct profile *profile, const char *path, const char *pro
 static void load(struct profile *profile, const struct command *needs_detail, char *const *operands,
 		 struct selection selection, bool with_events)
 {
-	string_list paths = input_expand(operands);
 	const char *program = NULL;
+	string_list paths = input_expand(operands, &program);
 
 	profile_start(profile);
 	profile->wants_events = with_events;
-	for (char *const *operand = operands; *operand; operand++)
-		if (input_is_elf(*operand))
-			program = *operand;
 	EACH(path, paths)
 		load_file(profile, *path, program, needs_detail);
 	strings_free(&paths);

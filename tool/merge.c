@@ -96,9 +96,7 @@ static void add_file(struct merger *merger, const char *path)
 	struct gmon_out_record record;
 
 	if (input.kind != INPUT_GMON_OUT)
-		fail("%s is %s, not a gmon.out", path,
-		     input.kind == INPUT_ELF ? "a program"
-					     : "a detail file ('gmon report' sums those)");
+		fail("%s is a detail file, not a gmon.out; 'gmon report' sums those", path);
 	gmon_out_open(&reader, input.bytes, input.size);
 	check_target(merger, path, &reader);
 	while (gmon_out_next(&reader, &record)) {

@@ -42,3 +42,30 @@ test_another_word_size_and_byte_order() {
 	expect_equal "samples and calls" "$(gmon dump --json sum |
 		jq -c '[([.records[].samples] | add), ([.records[].count] | add)]')" "[$((14 << 28)),$((18 << 28))]"
 }
+
+test_programs_in_the_wrong_place() {
+	profile endings glibc return
+	mkdir folder
+	cp app folder/app.gmon
+	for command in dump report 'export -f html' 'export -f pprof'; do
+		# shellcheck disable=SC2086 # several words
+		refused 'app.gmon: not a profile: it is a program' $command folder
+	done
+	refused 'it is a program' dump <(cat app)
+	cp app other
+	refused 'both programs' report app gmon.out other gmon.out
+}
+
+test_named_pipe() {
+	profile endings glibc return
+	mkfifo pipe
+	cat gmon.out >pipe &
+	expect_equal calls "$(reported calls leaf app pipe)" 1000
+
+	# Whether a second opening loses the writer is a matter of timing, so they are counted.
+	needs strace
+	strace -o trace true || skip "needs ptrace"
+	cat gmon.out >pipe &
+	strace -o trace -e trace=openat gmon dump pipe >out
+	expect_equal "times opened" "$(grep '"pipe"' trace | grep -cv O_DIRECTORY)" 1
+}
