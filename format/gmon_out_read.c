@@ -5,6 +5,9 @@
 #define TRUNCATED "the file is truncated"
 #define HIGHEST_ADDRESS (UINT64_MAX / 2)
 
+/* The file has no checksum, and a sum multiplies all other files' samples to suit the fastest. */
+enum { HIGHEST_RATE = 1000000 };
+
 static bool refuse(struct gmon_out_reader *reader, const char *why)
 {
 	if (!reader->error)
@@ -49,7 +52,7 @@ static bool take_histogram(struct gmon_out_reader *reader, struct gmon_out_recor
 	memcpy(record->unit, unit, GMON_OUT_UNIT_SIZE - 1);
 	if (record->high < record->low || record->high > HIGHEST_ADDRESS)
 		return refuse(reader, "a histogram's range is impossible, so the file is corrupt");
-	if (record->rate == 0 || record->rate > INT32_MAX)
+	if (record->rate == 0 || record->rate > HIGHEST_RATE)
 		return refuse(reader, "a histogram's rate is impossible, so the file is corrupt");
 	if (strcmp(record->unit, "seconds") != 0)
 		return refuse(reader,

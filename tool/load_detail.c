@@ -9,6 +9,10 @@
 /* Keeps sums of times from overflowing; it is over a century. */
 #define LATEST_TIME (UINT64_C(1) << 62)
 
+/* Each is years of one thread's work, and a gmon.out's size grows with them. */
+#define MOST_SAMPLES (UINT64_C(1) << 44)
+#define MOST_CALLS (UINT64_C(1) << 56)
+
 enum { MOST_CPUS = 65536 };
 
 struct loader {
@@ -136,7 +140,7 @@ static const char *add_samples(struct loader *loader, const struct detail_item *
 
 	if (!read_frame_id(loader, numbers[SAMPLES_FRAME], &sample.frame) || sample.frame == NONE)
 		return "samples name a stack that is not there" CORRUPT;
-	if (numbers[SAMPLES_COUNT] >> 44)
+	if (numbers[SAMPLES_COUNT] >= MOST_SAMPLES)
 		return "a count of samples is impossible" CORRUPT;
 	loader->profile->has_waiting |= sample.is_waiting;
 	PUSH(loader->profile->samples, sample);
@@ -151,6 +155,8 @@ static const char *add_arc(struct loader *loader, const struct detail_item *item
 	if (!read_location(loader, &item->numbers[ARC_CALLER_MODULE], &arc.caller) ||
 	    !read_location(loader, &item->numbers[ARC_CALLEE_MODULE], &arc.callee))
 		return "an arc names a module that is not there" CORRUPT;
+	if (arc.count >= MOST_CALLS)
+		return "a count of calls is impossible" CORRUPT;
 	loader->profile->modules.items[arc.callee.module].has_calls = true;
 	PUSH(loader->profile->arcs, arc);
 	return NULL;

@@ -69,3 +69,12 @@ test_named_pipe() {
 	strace -o trace -e trace=openat gmon dump pipe >out
 	expect_equal "times opened" "$(grep '"pipe"' trace | grep -cv O_DIRECTORY)" 1
 }
+
+# Either would make a file of many gigabytes.
+test_impossible_numbers() {
+	needs_reader
+	sed 's/ 00000064 / 10000064 /' "$tests/data/gmon-out.hex" | "$tests/unhex" >fast.out
+	refused 'fast.out: .*rate is impossible' merge -o sum fast.out
+	printf '%s\n' '1 7 1 0 0 0 250' '2|/app' "6 1 1 16 1 32 $((1 << 62))" | detail_file >calls.gmon
+	refused 'calls.gmon: a count of calls is impossible' threads calls.gmon
+}
