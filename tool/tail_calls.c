@@ -7,6 +7,9 @@
 /* Beyond this many functions behind one call site, the first of the chain gets them all. */
 enum { LONGEST_SEARCH = 64 };
 
+/* glibc rounds a caller's address down to a multiple of this. */
+enum { GLIBC_CALLER_GRAIN = 16 };
+
 /* A call instruction, and the functions that were entered with its return address. */
 struct site {
 	uint32_t target; /* the function that it names, or NONE */
@@ -147,6 +150,11 @@ void tail_calls_credit(struct profile *profile)
 
 		uint32_t caller = true_caller(&search, site, arc->callee.function);
 
+		/* After a merge, nothing tells glibc's arcs from exact ones; so a jump must be
+		 * seen. */
+		if (profile->is_plain && arc->caller.address % GLIBC_CALLER_GRAIN == 0 &&
+		    !jumps_to(&search, caller, arc->callee.function))
+			continue;
 		arc->caller = (struct location){ profile->functions.items[caller].module, caller,
 						 profile->functions.items[caller].address };
 	}

@@ -64,6 +64,20 @@ test_tail_calls() {
 	expect_equal arcs "$(xargs <out)" "first_link middle_link 50 main first_link 50 middle_link last_link 50"
 }
 
+# Of 16 calls in a row, one ends just where glibc's rounding puts the next.
+test_no_tail_calls_are_made_up_after_a_merge() {
+	needs_tool
+	{
+		printf '__attribute__((noipa)) void f%d(void) {}\n' {0..16}
+		echo 'int main(void) {' && printf 'f%d();\n' {0..16} && echo '}'
+	} >row.c
+	build ./row.c glibc
+	run_quietly
+	gmon merge -o sum gmon.out
+	gmon report --json --arcs app sum 2>err | jq -c '[.arcs[].caller] | unique' >out
+	expect_equal callers "$(cat out)" '["main"]'
+}
+
 test_stripped_code_and_debug_files() {
 	profile outside plain unequal
 	local id address
