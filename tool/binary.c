@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "format/crc32.h"
+
 #define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
 
 struct unit_range {
@@ -86,40 +88,60 @@ static Elf *open_matching(const char *path, const char *build_id, const char **p
 	return NULL;
 }
 
+/* What a debug file must match: the build id, or for want of one the checksum in the link. */
+struct identity {
+	const char *build_id;
+	GElf_Word checksum;
+};
+
+static bool has_checksum(Elf *elf, GElf_Word checksum)
+{
+	size_t size;
+	const char *bytes = elf_rawfile(elf, &size);
+
+	return bytes && crc32_of((const uint8_t *)bytes, size) == checksum;
+}
+
 /* Takes PATH. */
-static void try_debug_file(struct binary *binary, char *path, const char *build_id)
+static void try_debug_file(struct binary *binary, char *path, struct identity identity)
 {
 	const char *ignored;
+	Elf *elf = binary->debug ? NULL : open_matching(path, identity.build_id, &ignored);
 
-	if (!binary->debug)
-		binary->debug = open_matching(path, build_id, &ignored);
+	if (elf && (*identity.build_id || has_checksum(elf, identity.checksum)))
+		binary->debug = elf;
+	else
+		elf_end(elf);
 	free(path);
 }
 
 static void find_debug_file(struct binary *binary, const char *path, const char *build_id)
 {
 	const char *roots[] = { binary_debug_directory, SYSTEM_DEBUG_DIRECTORY };
-	const char *slash = strrchr(path, '/');
-	int directory = slash ? (int)(slash + 1 - path) : 0;
-	GElf_Word checksum;
-	const char *link = binary->code ? dwelf_elf_gnu_debuglink(binary->code, &checksum) : NULL;
+	const char *name = basename(path);
+	int directory = (int)(name - path);
+	struct identity identity = { .build_id = build_id };
+	const char *link =
+		binary->code ? dwelf_elf_gnu_debuglink(binary->code, &identity.checksum) : NULL;
 
 	for (size_t i = 0; i < COUNT_OF(roots) && strlen(build_id) > 2; i++)
 		if (roots[i])
 			try_debug_file(binary,
 				       format_string("%s/.build-id/%.2s/%s.debug", roots[i],
 						     build_id, build_id + 2),
-				       build_id);
+				       identity);
 	if (!link)
 		return;
-	try_debug_file(binary, format_string("%.*s%s", directory, path, link), build_id);
-	try_debug_file(binary, format_string("%.*s.debug/%s", directory, path, link), build_id);
+	/* A link may have the binary's own name, and the binary has the right build id. */
+	if (strcmp(link, name) != 0)
+		try_debug_file(binary, format_string("%.*s%s", directory, path, link), identity);
+	try_debug_file(binary, format_string("%.*s.debug/%s", directory, path, link), identity);
 	for (size_t i = 0; i < COUNT_OF(roots); i++)
 		if (roots[i])
 			try_debug_file(
 				binary,
 				format_string("%s/%.*s%s", roots[i], i ? directory : 0, path, link),
-				build_id);
+				identity);
 }
 
 const char *binary_open(struct binary *binary, const char *path, const char *build_id)

@@ -90,6 +90,20 @@ test_stripped_code_and_debug_files() {
 	expect_near "by debug file" "$(reported total_seconds work --debug-dir debug)" 0.6
 }
 
+test_debug_links() {
+	needs_tool
+	mkdir .debug
+	for id in sha1 none; do
+		build endings glibc "-Wl,--build-id=$id"
+		objcopy --only-keep-debug app .debug/app
+		objcopy --strip-all --add-gnu-debuglink=.debug/app app
+		gmon run -q -- ./app return >out
+		expect_equal "calls with build id $id" "$(reported calls leaf)" 1000
+	done
+	objcopy --redefine-sym leaf=stale .debug/app
+	expect_equal "calls by another build's name" "$(reported calls stale)" 0
+}
+
 test_explanations() {
 	profile habits plain nothing
 	gmon report >out 2>err
