@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tool/list.h"
+#include "tool/say.h"
 
 #define NOT_A_CHARACTER UINT32_MAX
 
@@ -97,6 +98,19 @@ void put_json(FILE *out, const char *text)
 			fwrite_unlocked(text, 1, size, out);
 	}
 	fputc('"', out);
+}
+
+char *as_text(const char *text)
+{
+	char *copy = NULL;
+	size_t size;
+	FILE *out = open_memstream(&copy, &size);
+
+	if (out)
+		put_text(out, text);
+	if (!out || fclose(out) != 0 || !copy)
+		fail("out of memory");
+	return copy;
 }
 
 char *as_file_name(const char *text)

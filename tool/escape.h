@@ -19,6 +19,9 @@ void put_word(FILE *out, const char *text);
 /* A quoted JSON string, which is safe inside an HTML script element too. */
 void put_json(FILE *out, const char *text);
 
+/* An allocated copy of what put_text() would write. */
+char *as_text(const char *text);
+
 /* An allocated copy of TEXT that is one harmless part of a file's name. */
 char *as_file_name(const char *text);
 

@@ -87,7 +87,7 @@ void export_callgrind(FILE *out, struct profile *profile, const struct summary *
 	row_list lines = table_by_line(profile, NULL);
 
 	fputs("# callgrind format\nversion: 1\ncreator: gmon " PACKAGE_VERSION "\ncmd: ", out);
-	put_text(out, profile->processes.items[0].command);
+	put_text(out, profile_first_process(profile)->command);
 	fprintf(out,
 		"\ndesc: Note: calls of code that was not built with -pg are shown as 1\n"
 		"positions: line\nevents: Microseconds\nsummary: %" PRIu64 "\n",

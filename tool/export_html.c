@@ -40,6 +40,8 @@ static void put_notes(struct json *json, const struct profile *profile)
 	if (profile->is_plain)
 		json_text(json, NULL, "A gmon.out has no call stacks, and so no total times.");
 	EACH(process, profile->processes) {
+		if (!process->is_selected)
+			continue;
 		EACH(loss, process->losses) {
 			char *note =
 				format_string("%s: %llu %s", process->name,
@@ -141,7 +143,7 @@ void export_html(FILE *out, struct profile *profile, const struct summary *summa
 	fprintf(out, "%s<style>\n%s</style>\n%s<script type=\"application/json\" id=\"profile\">\n",
 		page_head, page_style, page_body);
 	json_open(&json, NULL, '{');
-	json_text(&json, "command", profile->processes.items[0].command);
+	json_text(&json, "command", profile_first_process(profile)->command);
 	json_count(&json, "rate", profile->rate);
 	json_switch(&json, "hasStacks", !profile->is_plain);
 	put_notes(&json, profile);

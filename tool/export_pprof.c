@@ -2,6 +2,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "tool/escape.h"
 #include "tool/export.h"
 #include "tool/say.h"
 
@@ -77,8 +78,13 @@ static uint64_t string_id(struct writer *writer, const char *string)
 	size_t before = writer->strings.keys.count;
 	uint32_t id = index_add_string(&writer->strings, 0, string);
 
-	if (id == before)
-		put_bytes(&writer->whole, PROFILE_STRING, (const uint8_t *)string, strlen(string));
+	if (id == before) {
+		/* A strict reader refuses the whole file for one string that is not UTF-8. */
+		char *text = as_text(string);
+
+		put_bytes(&writer->whole, PROFILE_STRING, (const uint8_t *)text, strlen(text));
+		free(text);
+	}
 	return id;
 }
 
@@ -206,7 +212,7 @@ static void write_gzipped(FILE *out, const message *whole)
 void export_pprof(FILE *out, struct profile *profile, const struct summary *summary)
 {
 	struct writer writer = { .profile = profile };
-	const uint64_t *process = profile->processes.items[0].numbers;
+	const struct process *process = profile_first_process(profile);
 	const char *time = profile->has_waiting ? "wall" : "cpu";
 	message *whole = &writer.whole;
 
@@ -218,10 +224,14 @@ void export_pprof(FILE *out, struct profile *profile, const struct summary *summ
 	put_message(whole, PROFILE_PERIOD_TYPE, pair_of(&writer, time, "nanoseconds"));
 	put_number(whole, PROFILE_DEFAULT_TYPE, string_id(&writer, time));
 	put_number(whole, PROFILE_PERIOD, profile->rate ? 1000000000 / profile->rate : 0);
-	put_number(whole, PROFILE_TIME, process[PROCESS_STARTED_UNIX_NS]);
-	put_number(whole, PROFILE_DURATION, process[PROCESS_ELAPSED_NS]);
+	put_number(whole, PROFILE_TIME, process->numbers[PROCESS_STARTED_UNIX_NS]);
+	put_number(whole, PROFILE_DURATION, process->numbers[PROCESS_ELAPSED_NS]);
+	/* Readers take the first mapping for the program. */
+	if (process->executable != NO_MODULE)
+		put_mapping(&writer, process->executable);
 	for (uint32_t i = NO_MODULE + 1; i < profile->modules.count; i++)
-		put_mapping(&writer, i);
+		if (i != process->executable)
+			put_mapping(&writer, i);
 	put_samples(&writer);
 	write_gzipped(out, whole);
 	free(whole->items);

@@ -90,6 +90,18 @@ void profile_name_functions(struct profile *profile)
 	}
 }
 
+const struct process *profile_first_process(const struct profile *profile)
+{
+	const struct process *first = AT(profile->processes, 0);
+
+	EACH(process, profile->processes)
+		if (process->is_selected &&
+		    (!first->is_selected || process->numbers[PROCESS_STARTED_UNIX_NS] <
+						    first->numbers[PROCESS_STARTED_UNIX_NS]))
+			first = process;
+	return first;
+}
+
 static void free_process(struct process *process)
 {
 	EACH(loss, process->losses) {

@@ -137,6 +137,9 @@ uint32_t profile_function_at(struct profile *profile, uint32_t module, uint64_t 
 /* Fill in the function of every frame and arc. */
 void profile_name_functions(struct profile *profile);
 
+/* The selected process that began first, which stands for the run. */
+const struct process *profile_first_process(const struct profile *profile);
+
 static inline const struct module *module_of(const struct profile *profile, uint32_t function)
 {
 	return &profile->modules.items[profile->functions.items[function].module];

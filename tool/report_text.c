@@ -11,19 +11,13 @@ enum { GRAPHED_FUNCTIONS = 5, NEIGHBOURS_SHOWN = 6, WIDEST_MODULE = 24 };
 
 static void print_run(const struct profile *profile)
 {
-	const struct process *first = NULL;
+	const struct process *first = profile_first_process(profile);
 	size_t processes = 0, threads = 0;
 
-	EACH(process, profile->processes) {
-		if (process->is_selected &&
-		    (processes++ == 0 || process->numbers[PROCESS_STARTED_UNIX_NS] <
-						 first->numbers[PROCESS_STARTED_UNIX_NS]))
-			first = process;
-	}
+	EACH(process, profile->processes)
+		processes += process->is_selected;
 	EACH(thread, profile->threads)
 		threads += thread->is_selected;
-	if (!first)
-		return;
 	print_heading(*first->command ? first->command : first->name);
 	if (profile->is_plain)
 		printf("A gmon.out has no call stacks, and so no total times; 'gmon run' records "

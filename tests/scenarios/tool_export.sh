@@ -31,6 +31,27 @@ test_pprof() {
 	expect_text out '^ +61 .* work$'
 }
 
+test_pprof_strings_are_utf8() {
+	needs_reader
+	printf '%s\n' '1 7 1 0 0 0 250' $'3 1 7|cut short \303' '4 0 0 16' '5 1 1 0 5' | detail_file >cut.gmon
+	gmon export --format pprof cut.gmon | gzip -d >out
+	grep -qaF 'cut short \xc3' out
+}
+
+test_titles_follow_the_selection() {
+	needs_reader
+	printf '%s\n' '1 8 7 2000 0 0 250|child||the child' '2|child.exe' '7 1|kind|things lost' | detail_file >a.gmon
+	printf '%s\n' '1 7 1 1000 0 0 250|parent||the parent' '2|parent.exe' | detail_file >b.gmon
+	gmon export --format callgrind . >out 2>err
+	expect_text out '^cmd: the parent$'
+	gmon export --format callgrind --process child . >out 2>err
+	expect_text out '^cmd: the child$'
+	gmon export --format html --process parent . >out
+	expect_text out '"command":"the parent".*"notes":\[\]'
+	gmon export --format pprof . 2>err | gzip -d >out
+	expect_equal "pprof's mappings" "$(grep -oaE '(child|parent)\.exe' out | xargs)" "parent.exe child.exe"
+}
+
 # in_browser FUNCTION [PATH] runs that function of page_checks.js on the exported page.
 in_browser() {
 	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
