@@ -67,18 +67,17 @@ static void put_threads(struct json *json, const struct profile *profile, uint64
 	}
 }
 
-static struct track track_of_cpu(struct json *json, struct index *named, struct schedule *schedule,
-				 const struct slice *slice)
+static struct track track_of_cpu(struct json *json, struct index *named,
+				 const struct profile *profile, const struct slice *slice)
 {
-	const struct profile *profile = schedule->profile;
-	const char *host = process_of(profile, &profile->threads.items[slice->thread])->host;
-	uint64_t pid = CPU_PID + (uint64_t)index_add_string(&schedule->hosts, 0, host) * 100000;
+	const struct process *process = process_of(profile, &profile->threads.items[slice->thread]);
+	uint64_t pid = CPU_PID + (uint64_t)process->host_number * 100000;
 	struct track track = { pid, pid + 1 + slice->cpu };
 	size_t before = named->keys.count;
 
 	if (index_add(named, track.pid, track.tid) == before) {
 		char *cpu = format_string("CPU %" PRIu32, slice->cpu),
-		     *cpus = format_string("CPUs of %s", host);
+		     *cpus = format_string("CPUs of %s", process->host);
 
 		put_name(json, "process_name", track, cpus);
 		put_name(json, "thread_name", track, cpu);
@@ -88,23 +87,29 @@ static struct track track_of_cpu(struct json *json, struct index *named, struct 
 	return track;
 }
 
-static void put_slices(struct json *json, struct schedule *schedule)
+static void put_slices(struct json *json, const struct schedule *schedule)
 {
 	const struct profile *profile = schedule->profile;
 	struct index named = { 0 };
 
 	EACH(slice, schedule->slices) {
 		const struct thread *thread = &profile->threads.items[slice->thread];
+		const struct slice *before = slice > schedule->slices.items ? slice - 1 : NULL;
+		uint64_t start = slice->start;
 		char name[48];
 
+		/* A poll's CPU time can exceed its interval, but spans on a track must not cross.
+		 */
+		if (before && before->thread == slice->thread && before->end > start)
+			start = before->end < slice->end ? before->end : slice->end;
 		snprintf(name, sizeof name, "on CPU %" PRIu32 "%s", slice->cpu,
 			 schedule_is_sampled(thread) ? " (sampled)" : "");
 		if (thread->is_selected)
-			put_span(json, name, track_of_thread(profile, slice->thread), slice->start,
+			put_span(json, name, track_of_thread(profile, slice->thread), start,
 				 slice->end);
 		/* Sampled slices would overlap there. */
 		if (!schedule_is_sampled(thread))
-			put_span(json, thread->name, track_of_cpu(json, &named, schedule, slice),
+			put_span(json, thread->name, track_of_cpu(json, &named, profile, slice),
 				 slice->start, slice->end);
 	}
 	index_free(&named);

@@ -33,6 +33,19 @@ static struct process *current_process(const struct loader *loader)
 	return &loader->profile->processes.items[loader->process];
 }
 
+/* Each host's monotonic clock counts from its own boot, so its first process ties it to 1970. */
+static void align_clock(struct profile *profile, struct process *process)
+{
+	uint64_t *start = &process->numbers[PROCESS_STARTED_MONOTONIC_NS];
+	uint32_t host = index_add_string(&profile->host_names, 0, process->host);
+
+	process->host_number = host;
+	if (host == profile->boot_times.count)
+		PUSH(profile->boot_times, process->numbers[PROCESS_STARTED_UNIX_NS] - *start);
+	if (*start + *AT(profile->boot_times, host) <= LATEST_TIME)
+		*start += *AT(profile->boot_times, host);
+}
+
 static const char *add_process(struct loader *loader, const struct detail_item *item)
 {
 	struct profile *profile = loader->profile;
@@ -53,6 +66,7 @@ static const char *add_process(struct loader *loader, const struct detail_item *
 		if (!process.command[i])
 			process.command[i] = ' ';
 	memcpy(process.numbers, numbers, sizeof process.numbers);
+	align_clock(profile, &process);
 	if (numbers[PROCESS_RATE] > profile->rate)
 		profile->rate = numbers[PROCESS_RATE];
 	loader->process = (uint32_t)profile->processes.count;

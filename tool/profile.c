@@ -128,11 +128,11 @@ static void free_thread(struct thread *thread)
 
 void profile_free(struct profile *profile)
 {
-	void *const lists[] = { profile->modules.items,		 profile->processes.items,
-				profile->threads.items,		 profile->frames.items,
-				profile->samples.items,		 profile->arcs.items,
-				profile->functions.items,	 profile->rivals.items,
-				profile->unnamed_functions.items };
+	void *const lists[] = { profile->modules.items,		  profile->processes.items,
+				profile->threads.items,		  profile->frames.items,
+				profile->samples.items,		  profile->arcs.items,
+				profile->functions.items,	  profile->rivals.items,
+				profile->unnamed_functions.items, profile->boot_times.items };
 
 	EACH(module, profile->modules) {
 		binary_close(&module->binary);
@@ -151,5 +151,6 @@ void profile_free(struct profile *profile)
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		free(lists[i]);
 	index_free(&profile->module_names);
+	index_free(&profile->host_names);
 	index_free(&profile->unnamed_addresses);
 }

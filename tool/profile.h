@@ -39,12 +39,12 @@ struct loss {
 struct process {
 	uint64_t numbers[PROCESS_NUMBERS];
 	char *name, *host, *command;
-	uint32_t executable;
+	uint32_t host_number, executable;
 	bool is_selected;
 	LIST(struct loss) losses;
 };
 
-/* Times in events are nanoseconds on the monotonic clock. */
+/* Times in events are nanoseconds on the monotonic clock, which loading aligns between hosts. */
 struct event {
 	uint64_t time;
 	uint32_t kind;
@@ -114,6 +114,8 @@ struct profile {
 	LIST(struct rival) rivals;
 	struct index module_names, unnamed_addresses;
 	LIST(uint32_t) unnamed_functions;
+	struct index host_names;
+	LIST(uint64_t) boot_times; /* by host */
 
 	uint64_t rate;		/* the highest of any process */
 	bool is_plain;		/* from gmon.out, which has no stacks, threads or clocks */

@@ -52,6 +52,14 @@ static void count_slices(struct finder *finder, struct finding *finding, uint32_
 	SORT_BY_KEY(finding->cpus);
 }
 
+/* How much a total of POLL has grown since the poll before.  One that went back was misread. */
+static uint64_t growth(const struct poll *poll, int total)
+{
+	uint64_t now = poll->numbers[total], before = poll[-1].numbers[total];
+
+	return now > before ? now - before : 0;
+}
+
 static void count_events(const struct finder *finder, struct finding *finding)
 {
 	const struct thread *thread = finding->thread;
@@ -64,14 +72,13 @@ static void count_events(const struct finder *finder, struct finding *finding)
 		finding->lost_records += event->kind == EVENT_GAP ? event->value : 0;
 	}
 	for (size_t i = 1; i < thread->polls.count; i++) {
-		const uint64_t *now = thread->polls.items[i].numbers,
-			       *before = thread->polls.items[i - 1].numbers;
+		const struct poll *poll = &thread->polls.items[i];
 
-		if (!is_asked_about(finder, thread->polls.items[i].time - origin))
+		if (!is_asked_about(finder, poll->time - origin))
 			continue;
-		finding->voluntary += now[POLLED_VOLUNTARY] - before[POLLED_VOLUNTARY];
-		finding->preemptions += now[POLLED_PREEMPTIONS] - before[POLLED_PREEMPTIONS];
-		finding->lost_ns += now[POLLED_RUNQUEUE_NS] - before[POLLED_RUNQUEUE_NS];
+		finding->voluntary += growth(poll, POLLED_VOLUNTARY);
+		finding->preemptions += growth(poll, POLLED_PREEMPTIONS);
+		finding->lost_ns += growth(poll, POLLED_RUNQUEUE_NS);
 	}
 }
 
@@ -91,16 +98,21 @@ static void credit_rivals(struct finder *finder, struct finding *finding, struct
 
 static struct holder main_holder(struct finder *finder, const struct wait *wait)
 {
-	uint64_t *times = NULL;
-	uint32_t best = NONE;
-
 	schedule_share_out(finder->schedule, wait, &finder->shares);
-	times = allocate(finder->schedule->holders.count, sizeof *times);
+
+	uint64_t *times = allocate(finder->shares.count, sizeof *times), longest = 0;
+	uint32_t best = AT(finder->shares, 0)->holder;
+	struct index holders = { 0 };
+
 	EACH(share, finder->shares) {
-		times[share->holder] += share->ns;
-		if (best == NONE || times[share->holder] > times[best])
+		uint64_t ns = times[index_add(&holders, share->holder, 0)] += share->ns;
+
+		if (ns > longest) {
+			longest = ns;
 			best = share->holder;
+		}
 	}
+	index_free(&holders);
 	free(times);
 	return finder->schedule->holders.items[best];
 }

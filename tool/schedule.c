@@ -32,8 +32,7 @@ void schedule_require_log(const struct profile *profile)
 
 static struct cpu_log *log_of(struct schedule *schedule, uint32_t process, uint32_t cpu)
 {
-	uint32_t host = index_add_string(&schedule->hosts, 0,
-					 schedule->profile->processes.items[process].host);
+	uint32_t host = schedule->profile->processes.items[process].host_number;
 	uint32_t position = index_add(&schedule->cpus, host, cpu);
 
 	if (position == schedule->logs.count)
@@ -213,7 +212,6 @@ void schedule_free(struct schedule *schedule)
 	free(schedule->slices.items);
 	free(schedule->waits.items);
 	free(schedule->holders.items);
-	index_free(&schedule->hosts);
 	index_free(&schedule->cpus);
 	index_free(&schedule->outsiders);
 }

@@ -50,8 +50,10 @@ struct schedule {
 	LIST(struct holder) holders; /* the threads first, in their order */
 
 	/* Each host's CPUs are its own, so these are by host and CPU together. */
-	struct index hosts, cpus, outsiders;
+	struct index cpus;
 	LIST(struct cpu_log) logs;
+
+	struct index outsiders; /* the holders after the threads */
 };
 
 bool schedule_has_log(const struct profile *profile);
