@@ -75,11 +75,17 @@ void put_field(FILE *out, const char *text, const char *separators)
 
 void put_word(FILE *out, const char *text)
 {
-	const char *quote = strpbrk(text, " !\"#$&'()*;<>?[\\]`{|}~") ? "'" : "";
+	char *shown = as_text(text);
 
-	fputs(quote, out);
-	put_escaped(out, text, "'");
-	fputs(quote, out);
+	if (strcmp(shown, text) != 0 || strchr(text, '\'')) {
+		/* Only in these quotes does a shell read \xNN. */
+		fputs("$'", out);
+		put_escaped(out, text, "'\\");
+		fputc('\'', out);
+	} else {
+		fprintf(out, strpbrk(text, " !\"#$&()*;<>?[\\]`{|}~") ? "'%s'" : "%s", text);
+	}
+	free(shown);
 }
 
 void put_json(FILE *out, const char *text)

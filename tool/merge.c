@@ -1,5 +1,6 @@
 /* gmon merge: sums gmon.out files, one at a time. */
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "format/gmon_out_read.h"
@@ -131,6 +132,8 @@ static int run(int count, char **arguments)
 	if (!out || total == 0)
 		command_misused(&merge_command,
 				out ? "name the files to merge" : "give -o FILE for the sum");
+	if (as_json && strcmp(out, "-") == 0)
+		command_misused(&merge_command, "the sum and --json cannot share standard output");
 	for (size_t i = 0; i < total; i++) {
 		/* The cursor goes back to the start, so that any message overwrites this. */
 		if (shows_progress && i % (total / 200 + 1) == 0) {
@@ -139,7 +142,9 @@ static int run(int count, char **arguments)
 		}
 		add_file(&merger, paths[i]);
 	}
-	totals_write(&merger.totals, out, merger.target, merger.rate ? merger.rate : USUAL_RATE);
+	if (merger.rate == 0)
+		merger.rate = USUAL_RATE;
+	totals_write(&merger.totals, out, merger.target, merger.rate);
 	if (shows_progress) {
 		fputs("\033[K", stderr);
 		say("merged %zu files into %s", total, out);

@@ -1,12 +1,37 @@
 #include "tool/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "tool/list.h"
 #include "tool/say.h"
+
+static mode_t mode_of_new_files(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return DEFFILEMODE & ~mask;
+}
+
+/* Not named by pid: in a container, that is the same as an interrupted command's was. */
+static FILE *open_temporary(struct output *output, mode_t mode)
+{
+	int directory = (int)(basename(output->path) - output->path);
+
+	output->temporary = format_string("%.*s.gmon-XXXXXX", directory, output->path);
+
+	int fd = mkostemp(output->temporary, O_CLOEXEC);
+
+	if (fd < 0)
+		return NULL;
+	/* Some file systems have no modes. */
+	(void)fchmod(fd, mode);
+	return fdopen(fd, "w");
+}
 
 struct output output_open(const char *path)
 {
@@ -15,13 +40,12 @@ struct output output_open(const char *path)
 
 	if (!path || strcmp(path, "-") == 0)
 		return output;
-	if (lstat(path, &status) != 0 || S_ISREG(status.st_mode)) {
-		const char *slash = strrchr(path, '/');
-
-		output.temporary = format_string(
-			"%.*s.gmon-%d.tmp", slash ? (int)(slash + 1 - path) : 0, path, getpid());
-	}
-	output.stream = output.temporary ? fopen(output.temporary, "wxe") : fopen(path, "we");
+	if (lstat(path, &status) != 0)
+		output.stream = open_temporary(&output, mode_of_new_files());
+	else if (S_ISREG(status.st_mode))
+		output.stream = open_temporary(&output, status.st_mode & ACCESSPERMS);
+	else
+		output.stream = fopen(path, "we");
 	if (!output.stream)
 		fail("cannot write %s: %s", path, strerror(errno));
 	return output;

@@ -78,3 +78,18 @@ test_impossible_numbers() {
 	printf '%s\n' '1 7 1 0 0 0 250' '2|/app' "6 1 1 16 1 32 $((1 << 62))" | detail_file >calls.gmon
 	refused 'calls.gmon: a count of calls is impossible' threads calls.gmon
 }
+
+test_output_files() {
+	needs_reader
+	"$tests/unhex" <"$tests/data/gmon-out.hex" >gmon.out
+	umask 022
+	# As an interrupted command with the same pid might have left it.
+	sh -c 'touch .gmon-$$.tmp && exec gmon merge -o sum gmon.out'
+	expect_equal "a new file's mode" "$(stat -c %a sum)" 644
+	chmod 600 sum
+	gmon merge -o sum gmon.out
+	expect_equal "a private file's mode" "$(stat -c %a sum)" 600
+
+	head -c 20 gmon.out >header.out
+	expect_equal "the rate with no histogram" "$(gmon merge --json -o sum header.out | jq .rate)" 100
+}

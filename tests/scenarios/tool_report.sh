@@ -145,6 +145,15 @@ test_split() {
 	app=libone.so expect_seconds in_one 0.3 parts/libone.so.gmon.out
 }
 
+test_split_prints_commands_that_work() {
+	profile endings glibc return
+	for folder in 'a b' "it's" $'new\nline\\'; do
+		gmon split --by thread -o "$folder" >commands
+		bash commands >out
+		expect_text out ' 1000 .* leaf'
+	done
+}
+
 test_merge() {
 	needs_tool
 	build outside glibc

@@ -105,7 +105,7 @@ test_conventions() {
 		gmon $command --help >out
 		expect_text out "^  .*gmon $command"
 	done
-	for words in '' nonsense 'report --nonsense' 'export' 'export -f x' 'merge a' 'split --by thread' 'run' 'report -n x'; do
+	for words in '' nonsense 'report --nonsense' 'export' 'export -f x' 'merge a' 'merge --json -o - a' 'split --by thread' 'run' 'report -n x'; do
 		status=0
 		# shellcheck disable=SC2086 # several words
 		gmon $words >out 2>err || status=$?
