@@ -85,6 +85,11 @@ bool input_is_elf(const char *path)
 	return starts_with(path, ELFMAG);
 }
 
+bool input_is_detail(const char *path)
+{
+	return starts_with(path, DETAIL_MAGIC);
+}
+
 static int is_detail_name(const struct dirent *entry)
 {
 	const char *suffix = strrchr(entry->d_name, '.');

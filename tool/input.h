@@ -18,7 +18,9 @@ struct input {
 /* Read the file at PATH, or fail with the cause if it is unreadable or of no known kind. */
 struct input input_read(const char *path);
 
+/* By the first bytes of a regular file. */
 bool input_is_elf(const char *path);
+bool input_is_detail(const char *path);
 
 /* Add DIRECTORY's detail files to PATHS, in order.  Returns false, with errno, if it cannot. */
 bool input_list_directory(const char *directory, string_list *paths);

@@ -88,17 +88,35 @@ static void remove_orphans(const char *directory)
 		closedir(listing);
 }
 
+/* A user's gmon.out or notes may have the same suffix.  An empty file is what a crash leaves. */
+static bool list_own_files(const char *directory, string_list *paths)
+{
+	size_t kept = 0;
+	struct stat status;
+
+	if (!input_list_directory(directory, paths))
+		return false;
+	EACH(path, *paths) {
+		if (input_is_detail(*path) ||
+		    (stat(*path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0))
+			paths->items[kept++] = *path;
+		else
+			free(*path);
+	}
+	paths->count = kept;
+	return true;
+}
+
 /* Only libgmon's files are moved or removed, so any directory is safe to name. */
 static void move_aside(const char *directory)
 {
 	char *old = format_string("%s.old", directory);
 	string_list present = { 0 }, older = { 0 };
 
-	if (!input_list_directory(directory, &present))
+	if (!list_own_files(directory, &present))
 		fail("cannot use %s: %s", directory, strerror(errno));
 	if (present.count > 0) {
-		if ((mkdir(old, 0777) != 0 && errno != EEXIST) ||
-		    !input_list_directory(old, &older))
+		if ((mkdir(old, 0777) != 0 && errno != EEXIST) || !list_own_files(old, &older))
 			fail("cannot keep the last run as %s: %s", old, strerror(errno));
 		EACH(path, older)
 			if (unlink(*path) != 0)
@@ -135,7 +153,8 @@ static void join_or_begin(const char *directory, const char *roll_path)
 	}
 	fseek(roll, 0, SEEK_END);
 	fprintf(roll, "%s%s", joins ? "" : job, rank);
-	fclose(roll);
+	if (fclose(roll) != 0)
+		fail("cannot write %s: %s", roll_path, strerror(errno));
 	free(job);
 	free(rank);
 }

@@ -46,6 +46,21 @@ test_follows_children_and_keeps_runs_apart() {
 	expect_equal "after a typing error" "$(reported calls leaf gmon.data.old)" 2000
 }
 
+test_removes_only_its_own_files() {
+	needs_tool
+	mkdir results
+	echo mine >results/notes.gmon
+	for _ in 1 2 3; do gmon run -q -o results true; done
+	expect_equal "the user's file" "$(cat results/notes.gmon)" mine
+}
+
+# Or the next rank would take this one's file for the last run's.
+test_stops_if_a_rank_cannot_join() {
+	needs_tool
+	(trap '' XFSZ && PMI_RANK=0 PMI_SIZE=2 prlimit --fsize=0 gmon run true 2>&1 || true) | cat >err
+	expect_text err 'cannot write gmon.data/.ranks'
+}
+
 test_under_mpirun() {
 	needs_tool
 	needs mpirun
