@@ -1,64 +1,7 @@
 #include "tool/load.h"
 
-#include <fnmatch.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-
-bool selection_takes(const char *patterns, const char *name, uint64_t id)
-{
-	char number[24];
-
-	if (!patterns || strcmp(patterns, name) == 0)
-		return true;
-	snprintf(number, sizeof number, "%" PRIu64, id);
-
-	char *copy = format_string("%s", patterns), *rest = copy;
-	bool takes = false;
-
-	for (char *pattern; !takes && (pattern = strsep(&rest, ","));)
-		takes = (id && strcmp(pattern, number) == 0) || strcmp(pattern, name) == 0 ||
-			fnmatch(pattern, name, 0) == 0;
-	free(copy);
-	return takes;
-}
-
-static void select_threads(struct profile *profile, struct selection selection)
-{
-	bool has_process = false, has_thread = false;
-
-	EACH(process, profile->processes) {
-		process->is_selected = selection_takes(selection.process, process->name,
-						       process->numbers[PROCESS_PID]);
-		has_process |= process->is_selected;
-	}
-	EACH(thread, profile->threads) {
-		thread->is_selected = !thread->is_sampler &&
-				      process_of(profile, thread)->is_selected &&
-				      selection_takes(selection.thread, thread->name,
-						      thread->numbers[THREAD_TID]);
-		has_thread |= thread->is_selected;
-	}
-	if (selection.process && !has_process)
-		fail("no process matches '%s'; 'gmon threads' lists them", selection.process);
-	if (selection.thread && !has_thread)
-		fail("no thread matches '%s'; 'gmon threads' lists them", selection.thread);
-}
-
-static void drop_unselected(struct profile *profile)
-{
-	size_t samples = 0, arcs = 0;
-
-	EACH(sample, profile->samples)
-		if (profile->threads.items[sample->thread].is_selected)
-			profile->samples.items[samples++] = *sample;
-	EACH(arc, profile->arcs)
-		if (profile->threads.items[arc->thread].is_selected)
-			profile->arcs.items[arcs++] = *arc;
-	profile->samples.count = samples;
-	profile->arcs.count = arcs;
-}
 
 static bool is_newer(const char *path, const char *other)
 {
@@ -123,10 +66,7 @@ static void load(struct profile *profile, const struct command *needs_detail, ch
 	EACH(path, paths)
 		load_file(profile, *path, program, needs_detail);
 	strings_free(&paths);
-	if (profile->is_plain && (selection.thread || selection.process))
-		fail("a gmon.out has no threads or processes to choose from; use 'gmon run'");
-	select_threads(profile, selection);
-	drop_unselected(profile);
+	selection_apply(profile, selection);
 }
 
 void load_profile(struct profile *profile, char *const *operands, struct selection selection)

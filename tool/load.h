@@ -1,31 +1,16 @@
-/* Loading the files that a command names, and choosing from them. */
+/* Loading the files that a command names. */
 #ifndef TOOL_LOAD_H
 #define TOOL_LOAD_H
 
 #include "tool/command.h"
 #include "tool/input.h"
-#include "tool/profile.h"
-
-/* Each is NULL, or a list of names, shell patterns and ids with commas between. */
-struct selection {
-	const char *thread, *process;
-};
-
-#define SELECTION_FLAGS(selection)                                                                 \
-	{ "thread", 't', "NAME|TID", "only these threads (patterns; commas between)",              \
-	  &(selection).thread },                                                                   \
-	{                                                                                          \
-		"process", 'p', "NAME|PID", "only these processes", &(selection).process           \
-	}
+#include "tool/selection.h"
 
 #define DEBUG_DIRECTORY_FLAG                                                                       \
 	{                                                                                          \
 		"debug-dir", 0, "DIR", "look here too for separate debug files",                   \
 			&binary_debug_directory                                                    \
 	}
-
-/* Whether PATTERNS, as in a selection, is NULL or takes NAME or ID.  An ID of 0 is none. */
-bool selection_takes(const char *patterns, const char *name, uint64_t id);
 
 /* Start PROFILE and load OPERANDS, keeping the samples and arcs that SELECTION takes. */
 void load_profile(struct profile *profile, char *const *operands, struct selection selection);

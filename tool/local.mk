@@ -19,11 +19,12 @@ gmon_SOURCES = tool/main.c \
 	tool/load_gmon_out.c tool/machine.c tool/machine.h tool/merge.c tool/output.c \
 	tool/output.h tool/profile.c tool/profile.h tool/report.c tool/report.h tool/report_diff.c \
 	tool/report_json.c tool/report_text.c tool/run.c tool/run.h tool/run_child.c \
-	tool/run_directory.c tool/say.c tool/say.h tool/sched.c tool/sched.h tool/sched_find.c \
-	tool/sched_json.c tool/sched_text.c tool/schedule.c tool/schedule.h tool/split.c \
-	tool/summary.c tool/summary.h tool/symbols.c tool/symbols.h tool/table.c tool/table.h \
-	tool/tail_calls.c tool/tail_calls.h tool/threads.c tool/totals.c tool/totals.h \
-	tool/page/embed.S format/crc32.c format/detail_read.c format/detail_read.h \
+	tool/run_directory.c tool/run_outcome.c tool/run_preload.c tool/say.c tool/say.h \
+	tool/sched.c tool/sched.h tool/sched_find.c tool/sched_json.c tool/sched_text.c \
+	tool/sched_words.c tool/schedule.c tool/schedule.h tool/schedule_share.c tool/selection.c \
+	tool/selection.h tool/split.c tool/summary.c tool/summary.h tool/symbols.c tool/symbols.h \
+	tool/table.c tool/table.h tool/tail_calls.c tool/tail_calls.h tool/threads.c tool/totals.c \
+	tool/totals.h tool/page/embed.S format/crc32.c format/detail_read.c format/detail_read.h \
 	format/gmon_out_read.c format/gmon_out_read.h format/gmon_out_write.c format/ranks.h \
 	format/sink.c
 

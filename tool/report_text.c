@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "tool/escape.h"
-#include "tool/load.h"
+#include "tool/say.h"
+#include "tool/selection.h"
 
 enum { GRAPHED_FUNCTIONS = 5, NEIGHBOURS_SHOWN = 6, WIDEST_MODULE = 24 };
 

@@ -2,75 +2,15 @@
 #include "tool/run.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "tool/binary.h"
 #include "tool/command.h"
 #include "tool/input.h"
 
-#define LIBRARY "libgmon.so.0"
-
 /* As a shell reports it. */
 enum { STATUS_NOT_FOUND = 127 };
-
-/* The library's directory, reached from this command's as LIBDIR is from BINDIR. */
-static char *library_directory(void)
-{
-	char own[PATH_MAX + 1] = "";
-	size_t shared = 0;
-
-	for (size_t i = 0; BINDIR[i] && BINDIR[i] == LIBDIR[i]; i++)
-		if (BINDIR[i] == '/')
-			shared = i;
-	if (readlink("/proc/self/exe", own, PATH_MAX) > 0) {
-		for (const char *rest = &(BINDIR "/")[shared]; *rest; rest++)
-			if (*rest == '/' && strrchr(own, '/'))
-				*strrchr(own, '/') = '\0';
-
-		char *moved = format_string("%s%s/" LIBRARY, own, &LIBDIR[shared]);
-
-		if (access(moved, R_OK) == 0) {
-			*strrchr(moved, '/') = '\0';
-			return moved;
-		}
-		free(moved);
-	}
-	if (access(LIBDIR "/" LIBRARY, R_OK) != 0)
-		fail("cannot find " LIBRARY " beside this command or in " LIBDIR
-		     "; run 'make install'");
-	return format_string("%s", LIBDIR);
-}
-
-/* Last, so that what the user has set comes first; a sanitizer must. */
-static void append_to(const char *name, const char *item)
-{
-	const char *list = getenv(name);
-	char *longer = format_string("%s%s%s", list ? list : "", list && *list ? ":" : "", item);
-
-	setenv(name, longer, 1);
-	free(longer);
-}
-
-static void preload_library(void)
-{
-	char *directory = library_directory(), *path = format_string("%s/" LIBRARY, directory);
-
-	if (strchr(path, ':'))
-		fail("cannot preload %s: the loader takes no colon in a path", path);
-	/* LD_PRELOAD cannot hold a space, but the search path can. */
-	if (strchr(path, ' '))
-		append_to("LD_LIBRARY_PATH", directory);
-	append_to("LD_PRELOAD", strchr(path, ' ') ? LIBRARY : path);
-	/* Preloading ASan as well would put it into every child. */
-	append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
-	free(directory);
-	free(path);
-}
 
 static char *find_program(const char *name)
 {
@@ -95,81 +35,6 @@ static char *find_program(const char *name)
 		exit(STATUS_NOT_FOUND);
 	}
 	return found;
-}
-
-/* Why the loader would not preload into PROGRAM, or NULL. */
-static const char *obstacle_in(const char *program)
-{
-	const char *obstacle = NULL;
-	struct binary binary;
-	struct stat status;
-	GElf_Phdr interpreter;
-
-	if (stat(program, &status) == 0 &&
-	    ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
-	     (status.st_mode & S_ISGID && status.st_gid != getgid())))
-		return "it is set-id (setuid or setgid), so the loader preloads nothing into it; "
-		       "profile a "
-		       "copy without that bit";
-	if (!binary_open(&binary, program, "") &&
-	    !binary_find_segment(&binary, PT_INTERP, &interpreter))
-		obstacle = "it is statically linked, so nothing can be preloaded; link it "
-			   "dynamically, or "
-			   "with -static -pg -lgmon";
-	binary_close(&binary);
-	return obstacle;
-}
-
-static bool has_file_of(const string_list *files, pid_t pid)
-{
-	char *part = format_string(".%d.", pid);
-	bool found = false;
-
-	EACH(file, *files)
-		found = found || strstr(basename(*file), part);
-	free(part);
-	return found;
-}
-
-static struct timespec modified_at(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 ? status.st_mtim : (struct timespec){ 0 };
-}
-
-struct launch {
-	const char *program, *directory;
-	bool is_quiet;
-	pid_t child;
-	int status;
-	struct timespec gmon_out_before;
-};
-
-static void say_what_was_written(const struct launch *launch)
-{
-	struct timespec gmon_out = modified_at("gmon.out");
-	bool has_gmon_out = memcmp(&gmon_out, &launch->gmon_out_before, sizeof gmon_out) != 0;
-	bool is_usual = strcmp(launch->directory, USUAL_DIRECTORY) == 0;
-	string_list files = { 0 };
-
-	input_list_directory(launch->directory, &files);
-	if (!has_file_of(&files, launch->child)) {
-		const char *obstacle = obstacle_in(launch->program);
-
-		if (!obstacle && WIFSIGNALED(launch->status) && WTERMSIG(launch->status) == SIGKILL)
-			obstacle = "SIGKILL cannot be caught; --interval SECONDS writes snapshots";
-		say("no profile of %s is in %s: %s", launch->program, launch->directory,
-		    obstacle ? obstacle
-			     : "it did not start, ended by a raw system call, or could not write "
-			       "there");
-	}
-	if (files.count > 0 && !launch->is_quiet)
-		say("wrote %s (%zu process%s)%s; next: gmon %s%s%s", launch->directory, files.count,
-		    files.count == 1 ? "" : "es", has_gmon_out ? " and gmon.out" : "",
-		    getenv("GMON_SCHED") ? "sched" : "report", is_usual ? "" : " ",
-		    is_usual ? "" : launch->directory);
-	strings_free(&files);
 }
 
 static void set_directory(const char *directory)
@@ -252,12 +117,12 @@ static int run(int count, char **arguments)
 	struct launch launch = { .program = find_program(*command),
 				 .directory = trimmed,
 				 .is_quiet = quiet,
-				 .gmon_out_before = modified_at("gmon.out") };
+				 .gmon_out_before = run_gmon_out_time() };
 
-	preload_library();
+	run_preload_library();
 	set_directory(launch.directory);
 	launch.status = run_child(launch.program, command, &launch.child);
-	say_what_was_written(&launch);
+	run_say_what_was_written(&launch);
 	run_end_like(launch.status);
 }
 

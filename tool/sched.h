@@ -56,6 +56,14 @@ char *sched_conclude(const finding_list *findings);
 /* NS in a unit that suits it.  The text lasts for several calls. */
 const char *sched_span(uint64_t ns);
 
+/* HOLDER's name, with its tid or pid if that is known; allocated. */
+char *sched_describe_holder(const struct holder *holder);
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
 void sched_print_text(const finding_list *findings, size_t limit);
 void sched_print_json(const finding_list *findings);
 

@@ -2,19 +2,6 @@
 
 #include "tool/say.h"
 
-/* The two halves of one context switch are logged no further apart than this. */
-#define SAME_SWITCH_NS UINT64_C(15000)
-
-struct sighting {
-	uint64_t time;
-	const struct rival *rival;
-};
-
-struct cpu_log {
-	slice_list slices; /* by time */
-	LIST(struct sighting) sightings;
-};
-
 bool schedule_has_log(const struct profile *profile)
 {
 	EACH(process, profile->processes)
@@ -30,7 +17,7 @@ void schedule_require_log(const struct profile *profile)
 		     "PROGRAM'");
 }
 
-static struct cpu_log *log_of(struct schedule *schedule, uint32_t process, uint32_t cpu)
+struct cpu_log *schedule_log_of(struct schedule *schedule, uint32_t process, uint32_t cpu)
 {
 	uint32_t host = schedule->profile->processes.items[process].host_number;
 	uint32_t position = index_add(&schedule->cpus, host, cpu);
@@ -53,7 +40,7 @@ static void add_slice(struct schedule *schedule, struct slice slice)
 		schedule->length = slice.end;
 	/* Polls are too coarse to say who had a CPU at a given moment. */
 	if (!schedule_is_sampled(thread)) {
-		struct cpu_log *log = log_of(schedule, thread->process, slice.cpu);
+		struct cpu_log *log = schedule_log_of(schedule, thread->process, slice.cpu);
 
 		PUSH(log->slices, slice);
 	}
@@ -191,7 +178,7 @@ struct schedule schedule_make(struct profile *profile)
 		add_polls(&schedule, i);
 	}
 	EACH(rival, profile->rivals) {
-		struct cpu_log *log = log_of(&schedule, rival->process, rival->cpu);
+		struct cpu_log *log = schedule_log_of(&schedule, rival->process, rival->cpu);
 
 		PUSH(log->sightings, (struct sighting){ rival->time - schedule.origin, rival });
 	}
@@ -214,81 +201,4 @@ void schedule_free(struct schedule *schedule)
 	free(schedule->holders.items);
 	index_free(&schedule->cpus);
 	index_free(&schedule->outsiders);
-}
-
-static uint32_t outsider(struct schedule *schedule, const char *name, uint64_t pid)
-{
-	size_t position = schedule->profile->threads.count +
-			  index_add_string(&schedule->outsiders, (uint32_t)pid, name);
-
-	if (position == schedule->holders.count)
-		PUSH(schedule->holders, (struct holder){ name, pid, 0, NONE });
-	return (uint32_t)position;
-}
-
-/* A stretch in which no thread of the run is known to have had the CPU. */
-struct gap {
-	uint64_t start, end;
-	bool may_be_idle;      /* a CPU takes a while to leave its sleep for a thread that wakes */
-	bool adjoins_unlogged; /* it is next to a thread's first or last slice */
-};
-
-/* Whoever is named was seen at that very switch, and has the time until the next. */
-static void share_gap(struct schedule *schedule, const struct cpu_log *log, struct gap gap,
-		      share_list *shares)
-{
-	const char *unnamed = gap.adjoins_unlogged ? "unknown, as a thread began or ended"
-			      : gap.may_be_idle	   ? "another process or an idle CPU"
-						   : "another process";
-	size_t next = RANK(log->sightings, gap.start + SAME_SWITCH_NS);
-	const struct sighting *seen = next ? AT(log->sightings, next - 1) : NULL;
-
-	if (seen && seen->time + SAME_SWITCH_NS < gap.start)
-		seen = NULL;
-	for (uint64_t at = gap.start;; seen = AT(log->sightings, next), next++) {
-		bool is_last = next == log->sightings.count ||
-			       AT(log->sightings, next)->time + SAME_SWITCH_NS >= gap.end;
-		uint64_t end = is_last ? gap.end : AT(log->sightings, next)->time,
-			 pid = seen ? seen->rival->pid : 0;
-		const char *name = pid && *seen->rival->name ? seen->rival->name
-				   : pid		     ? "another process"
-							     : unnamed;
-
-		PUSH(*shares, (struct share){ outsider(schedule, name, pid), end - at });
-		at = end;
-		if (is_last)
-			return;
-	}
-}
-
-void schedule_share_out(struct schedule *schedule, const struct wait *wait, share_list *shares)
-{
-	const struct thread *victim = &schedule->profile->threads.items[wait->thread];
-	const struct cpu_log *log = log_of(schedule, victim->process, wait->cpu);
-	size_t first = RANK(log->slices, wait->start);
-	struct gap gap = { wait->start, wait->end, wait->wakeups > 0, false };
-
-	shares->count = 0;
-	/* From the slice that was under way at the start, if there was one. */
-	for (size_t i = first - (first > 0);
-	     i < log->slices.count && log->slices.items[i].start < wait->end; i++) {
-		const struct slice *slice = &log->slices.items[i];
-		uint64_t end = slice->end < wait->end ? slice->end : wait->end;
-
-		if (slice->thread == wait->thread || end < gap.start)
-			continue;
-		if (slice->start > gap.start + SAME_SWITCH_NS) {
-			share_gap(schedule, log,
-				  (struct gap){ gap.start, slice->start, gap.may_be_idle,
-						gap.adjoins_unlogged || slice->is_first },
-				  shares);
-			gap.start = slice->start;
-		}
-		PUSH(*shares, (struct share){ slice->thread, end - gap.start });
-		gap = (struct gap){ end, wait->end, gap.may_be_idle, slice->is_last };
-	}
-	if (shares->count == 0 || gap.end > gap.start + SAME_SWITCH_NS)
-		share_gap(schedule, log, gap, shares);
-	else
-		LAST(*shares)->ns += gap.end - gap.start;
 }

@@ -26,6 +26,17 @@ struct wait {
 
 typedef LIST(struct slice) slice_list;
 
+/* A process outside the run, seen taking a CPU. */
+struct sighting {
+	uint64_t time;
+	const struct rival *rival;
+};
+
+struct cpu_log {
+	slice_list slices; /* by time */
+	LIST(struct sighting) sightings;
+};
+
 /* Someone who held a CPU: a thread of this run, or a process outside it. */
 struct holder {
 	const char *name;
@@ -68,6 +79,9 @@ static inline bool schedule_is_sampled(const struct thread *thread)
 /* Sorts PROFILE's events. */
 struct schedule schedule_make(struct profile *profile);
 void schedule_free(struct schedule *schedule);
+
+/* What happened on CPU of the host that PROCESS ran on; added if it is new. */
+struct cpu_log *schedule_log_of(struct schedule *schedule, uint32_t process, uint32_t cpu);
 
 /* Fill SHARES with who held the CPU during WAIT, starting with the one who took it. */
 void schedule_share_out(struct schedule *schedule, const struct wait *wait, share_list *shares);

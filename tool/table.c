@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "tool/load.h"
+#include "tool/say.h"
+#include "tool/selection.h"
 
 static int compare_rows(const void *left_item, const void *right_item)
 {

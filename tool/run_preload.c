@@ -1,0 +1,64 @@
+/* Finding the library, and having the loader put it into the program. */
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tool/list.h"
+#include "tool/run.h"
+#include "tool/say.h"
+
+#define LIBRARY "libgmon.so.0"
+
+/* The library's directory, reached from this command's as LIBDIR is from BINDIR. */
+static char *library_directory(void)
+{
+	char own[PATH_MAX + 1] = "";
+	size_t shared = 0;
+
+	for (size_t i = 0; BINDIR[i] && BINDIR[i] == LIBDIR[i]; i++)
+		if (BINDIR[i] == '/')
+			shared = i;
+	if (readlink("/proc/self/exe", own, PATH_MAX) > 0) {
+		for (const char *rest = &(BINDIR "/")[shared]; *rest; rest++)
+			if (*rest == '/' && strrchr(own, '/'))
+				*strrchr(own, '/') = '\0';
+
+		char *moved = format_string("%s%s/" LIBRARY, own, &LIBDIR[shared]);
+
+		if (access(moved, R_OK) == 0) {
+			*strrchr(moved, '/') = '\0';
+			return moved;
+		}
+		free(moved);
+	}
+	if (access(LIBDIR "/" LIBRARY, R_OK) != 0)
+		fail("cannot find " LIBRARY " beside this command or in " LIBDIR
+		     "; run 'make install'");
+	return format_string("%s", LIBDIR);
+}
+
+/* Last, so that what the user has set comes first; a sanitizer must. */
+static void append_to(const char *name, const char *item)
+{
+	const char *list = getenv(name);
+	char *longer = format_string("%s%s%s", list ? list : "", list && *list ? ":" : "", item);
+
+	setenv(name, longer, 1);
+	free(longer);
+}
+
+void run_preload_library(void)
+{
+	char *directory = library_directory(), *path = format_string("%s/" LIBRARY, directory);
+
+	if (strchr(path, ':'))
+		fail("cannot preload %s: the loader takes no colon in a path", path);
+	/* LD_PRELOAD cannot hold a space, but the search path can. */
+	if (strchr(path, ' '))
+		append_to("LD_LIBRARY_PATH", directory);
+	append_to("LD_PRELOAD", strchr(path, ' ') ? LIBRARY : path);
+	/* Preloading ASan as well would put it into every child. */
+	append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+	free(directory);
+	free(path);
+}

@@ -1,0 +1,82 @@
+/* Who had the CPU while a thread waited for it. */
+#include "tool/schedule.h"
+
+/* The two halves of one context switch are logged no further apart than this. */
+#define SAME_SWITCH_NS UINT64_C(15000)
+
+static uint32_t outsider(struct schedule *schedule, const char *name, uint64_t pid)
+{
+	size_t position = schedule->profile->threads.count +
+			  index_add_string(&schedule->outsiders, (uint32_t)pid, name);
+
+	if (position == schedule->holders.count)
+		PUSH(schedule->holders, (struct holder){ name, pid, 0, NONE });
+	return (uint32_t)position;
+}
+
+/* A stretch in which no thread of the run is known to have had the CPU. */
+struct gap {
+	uint64_t start, end;
+	bool may_be_idle;      /* a CPU takes a while to leave its sleep for a thread that wakes */
+	bool adjoins_unlogged; /* it is next to a thread's first or last slice */
+};
+
+/* Whoever is named was seen at that very switch, and has the time until the next. */
+static void share_gap(struct schedule *schedule, const struct cpu_log *log, struct gap gap,
+		      share_list *shares)
+{
+	const char *unnamed = gap.adjoins_unlogged ? "unknown, as a thread began or ended"
+			      : gap.may_be_idle	   ? "another process or an idle CPU"
+						   : "another process";
+	size_t next = RANK(log->sightings, gap.start + SAME_SWITCH_NS);
+	const struct sighting *seen = next ? AT(log->sightings, next - 1) : NULL;
+
+	if (seen && seen->time + SAME_SWITCH_NS < gap.start)
+		seen = NULL;
+	for (uint64_t at = gap.start;; seen = AT(log->sightings, next), next++) {
+		bool is_last = next == log->sightings.count ||
+			       AT(log->sightings, next)->time + SAME_SWITCH_NS >= gap.end;
+		uint64_t end = is_last ? gap.end : AT(log->sightings, next)->time,
+			 pid = seen ? seen->rival->pid : 0;
+		const char *name = pid && *seen->rival->name ? seen->rival->name
+				   : pid		     ? "another process"
+							     : unnamed;
+
+		PUSH(*shares, (struct share){ outsider(schedule, name, pid), end - at });
+		at = end;
+		if (is_last)
+			return;
+	}
+}
+
+void schedule_share_out(struct schedule *schedule, const struct wait *wait, share_list *shares)
+{
+	const struct thread *victim = &schedule->profile->threads.items[wait->thread];
+	const struct cpu_log *log = schedule_log_of(schedule, victim->process, wait->cpu);
+	size_t first = RANK(log->slices, wait->start);
+	struct gap gap = { wait->start, wait->end, wait->wakeups > 0, false };
+
+	shares->count = 0;
+	/* From the slice that was under way at the start, if there was one. */
+	for (size_t i = first - (first > 0);
+	     i < log->slices.count && log->slices.items[i].start < wait->end; i++) {
+		const struct slice *slice = &log->slices.items[i];
+		uint64_t end = slice->end < wait->end ? slice->end : wait->end;
+
+		if (slice->thread == wait->thread || end < gap.start)
+			continue;
+		if (slice->start > gap.start + SAME_SWITCH_NS) {
+			share_gap(schedule, log,
+				  (struct gap){ gap.start, slice->start, gap.may_be_idle,
+						gap.adjoins_unlogged || slice->is_first },
+				  shares);
+			gap.start = slice->start;
+		}
+		PUSH(*shares, (struct share){ slice->thread, end - gap.start });
+		gap = (struct gap){ end, wait->end, gap.may_be_idle, slice->is_last };
+	}
+	if (shares->count == 0 || gap.end > gap.start + SAME_SWITCH_NS)
+		share_gap(schedule, log, gap, shares);
+	else
+		LAST(*shares)->ns += gap.end - gap.start;
+}
