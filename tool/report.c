@@ -36,13 +36,21 @@ static void prepare(struct report *report, char *const *operands, const struct c
 				   .by_line = choices->lines,
 				   .is_by_thread = choices->selection.thread,
 				   .with_arcs = choices->arcs,
-				   .function = choices->function };
+				   .is_by_function = choices->function };
 	load_profile(&report->profile, operands, choices->selection);
 	report->summary = summary_make(&report->profile);
 	report->rows = report->by_line ? table_by_line(&report->profile, choices->module)
 				       : table_by_function(&report->profile, &report->summary,
 							   choices->module);
+	if (choices->function)
+		table_keep_functions(&report->rows, choices->function);
 	report->balance = balance_of(&report->profile);
+}
+
+static void require_function(const struct choices *choices, size_t rows)
+{
+	if (choices->function && rows == 0)
+		fail("no function in the profile matches '%s'", choices->function);
 }
 
 static void compare(char **operands, const struct choices *choices)
@@ -59,6 +67,7 @@ static void compare(char **operands, const struct choices *choices)
 				"--diff compares functions, so it takes no --lines");
 	prepare(&before, (char *[]){ first, program, NULL }, choices);
 	prepare(&after, (char *[]){ second, program, NULL }, choices);
+	require_function(choices, before.rows.count + after.rows.count);
 	report_print_difference(&before, &after, choices->json);
 	explain_losses(&before.profile);
 	explain_losses(&after.profile);
@@ -89,6 +98,7 @@ static int run(int count, char **arguments)
 		return STATUS_OK;
 	}
 	prepare(&report, operands, &choices);
+	require_function(&choices, report.rows.count);
 	if (choices.json)
 		report_print_json(&report);
 	else

@@ -16,9 +16,8 @@ struct report {
 	struct balance balance;
 
 	size_t limit; /* of rows, as text */
-	bool by_line, is_by_thread;
-	bool with_arcs;	      /* in JSON */
-	const char *function; /* whose callers and callees alone to show, or NULL */
+	bool by_line, is_by_thread, is_by_function;
+	bool with_arcs; /* in JSON */
 };
 
 void report_print_text(const struct report *report);

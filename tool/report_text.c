@@ -5,8 +5,6 @@
 #include <string.h>
 
 #include "tool/escape.h"
-#include "tool/say.h"
-#include "tool/selection.h"
 
 enum { GRAPHED_FUNCTIONS = 5, NEIGHBOURS_SHOWN = 6, WIDEST_MODULE = 24 };
 
@@ -166,7 +164,8 @@ static void print_neighbours(const struct report *report, const struct neighbour
 {
 	const struct edge **edges = groups->edges + groups->starts[function];
 	size_t count = groups->starts[function + 1] - groups->starts[function];
-	size_t most = report->limit == SIZE_MAX || report->function ? SIZE_MAX : NEIGHBOURS_SHOWN;
+	size_t most =
+		report->limit == SIZE_MAX || report->is_by_function ? SIZE_MAX : NEIGHBOURS_SHOWN;
 
 	list_sort(edges, count, sizeof(void *), compare_edges);
 	for (size_t i = 0; i < count && i < most; i++)
@@ -178,26 +177,16 @@ static void print_neighbours(const struct report *report, const struct neighbour
 		printf("%*s    ... and %zu more\n", has_totals(report) ? 31 : 14, "", count - most);
 }
 
-/* A C++ function answers to its name without the parameters too. */
-static bool is_asked_for(const char *patterns, const char *name)
-{
-	char *bare = copy_string(name, strcspn(name, "("));
-	bool is_asked = selection_takes(patterns, name, 0) || selection_takes(patterns, bare, 0);
-
-	free(bare);
-	return is_asked;
-}
-
 static void print_graph(const struct report *report)
 {
 	struct neighbours callers = group_edges(report, true), callees = group_edges(report, false);
-	size_t most = report->limit == SIZE_MAX || report->function ? SIZE_MAX : GRAPHED_FUNCTIONS;
+	size_t most =
+		report->limit == SIZE_MAX || report->is_by_function ? SIZE_MAX : GRAPHED_FUNCTIONS;
 	size_t shown = 0;
 
 	EACH(row, report->rows) {
-		if (shown == most ||
-		    (report->function && !is_asked_for(report->function, row->name)))
-			continue;
+		if (shown == most)
+			break;
 		putchar('\n');
 		if (shown++ == 0)
 			print_heading(has_totals(report)
@@ -207,9 +196,7 @@ static void print_graph(const struct report *report)
 		print_neighbours(report, &callers, row->function);
 		print_neighbours(report, &callees, row->function);
 	}
-	if (report->function && shown == 0)
-		fail("no function in the profile matches '%s'", report->function);
-	if (!report->function && shown < report->rows.count)
+	if (shown < report->rows.count)
 		printf("\n--function NAME shows another function's callers and callees.\n");
 	free(callers.edges);
 	free(callers.starts);
@@ -221,7 +208,7 @@ void report_print_text(const struct report *report)
 {
 	print_run(&report->profile);
 	print_balance(report);
-	if (report->rows.count > 0 && (report->by_line || !report->function))
+	if (report->rows.count > 0 && (report->by_line || !report->is_by_function))
 		print_flat(report);
 	if (!report->by_line)
 		print_graph(report);

@@ -107,3 +107,28 @@ row_list table_by_line(struct profile *profile, const char *modules)
 	index_free(&lines.places);
 	return finish(profile, lines.rows, modules);
 }
+
+/* A C++ function answers to its name without the parameters, which may not be the first brackets.
+ */
+static bool takes_function(const char *patterns, const char *name)
+{
+	bool takes = selection_takes(patterns, name, 0);
+
+	for (const char *end = name; !takes && (end = strchr(end, '(')); end++) {
+		char *bare = copy_string(name, (size_t)(end - name));
+
+		takes = selection_takes(patterns, bare, 0);
+		free(bare);
+	}
+	return takes;
+}
+
+void table_keep_functions(row_list *rows, const char *patterns)
+{
+	size_t kept = 0;
+
+	EACH(row, *rows)
+		if (takes_function(patterns, row->name))
+			rows->items[kept++] = *row;
+	rows->count = kept;
+}

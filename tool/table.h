@@ -23,4 +23,7 @@ row_list table_by_function(const struct profile *profile, const struct summary *
 /* Rows have self time, and the calls that were made from the line. */
 row_list table_by_line(struct profile *profile, const char *modules);
 
+/* Drop the rows of functions that PATTERNS, as in a selection, does not take. */
+void table_keep_functions(row_list *rows, const char *patterns);
+
 #endif

@@ -56,6 +56,22 @@ test_names() {
 	expect_equal "demangled" "$(reported calls 'int shapes::area<int>(int)')" 400
 }
 
+test_chosen_functions() {
+	needs_tool
+	echo 'namespace { __attribute__((noipa)) void inner(int) {} }
+		__attribute__((noipa)) void outer() { inner(1); asm(""); }
+		int main() { outer(); }' >nested.cc
+	profile ./nested.cc glibc
+	gmon report --function '*::inner' >out 2>err
+	expect_text out 'called by outer'
+	for option in --arcs --lines '--diff gmon.data'; do
+		# shellcheck disable=SC2086 # several words
+		gmon report --json --function outer $option 2>err | jq -c '[.functions[].name] | unique' >out
+		expect_equal "rows with $option" "$(cat out)" '["outer()"]'
+	done
+	refused "no function .* matches 'nobody'" report --json --function nobody
+}
+
 test_tail_calls() {
 	needs_reader
 	build names
