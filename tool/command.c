@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_FLAGS = 24, FIRST_FLAG = 256, HELP = 'h', VERSION_FLAG = 'V' };
+enum { MOST_FLAGS = 24, FIRST_FLAG = 256, HELP = 'h', VERSION_FLAG = FIRST_FLAG + MOST_FLAGS };
 
 int command_finish(int status)
 {
@@ -87,10 +87,15 @@ char **command_parse(const struct command *command, const struct flag *flags, in
 			command_show_version();
 		else if (code == ':')
 			command_misused(command, "%s needs a value", arguments[optind - 1]);
-		else if (optopt > 0 && optopt < FIRST_FLAG)
+		else if (optopt >= FIRST_FLAG || optopt == HELP)
+			command_misused(command, "%.*s takes no value",
+					(int)strcspn(arguments[optind - 1], "="),
+					arguments[optind - 1]);
+		else if (optopt != 0)
 			command_misused(command, "unknown option -%c", optopt);
 		else
-			command_misused(command, "unknown option %s", arguments[optind - 1]);
+			command_misused(command, "unknown or ambiguous option %s",
+					arguments[optind - 1]);
 	}
 	return arguments + optind;
 }
@@ -123,7 +128,7 @@ double command_number(const struct command *command, const char *flag, const cha
 	double number = typed ? strtod(typed, &end) : fallback;
 
 	if (typed && (end == typed || *end || !isfinite(number) || number < 0 || number > 1e9))
-		command_misused(command, "--%s takes a number that is not negative, not '%s'", flag,
+		command_misused(command, "--%s takes a number from 0 to a billion, not '%s'", flag,
 				typed);
 	return number;
 }

@@ -43,7 +43,7 @@ _Noreturn void command_misused(const struct command *command, const char *format
 size_t command_choice(const struct command *command, const char *flag, const char *typed,
 		      const char *const words[]);
 
-/* TYPED as a number that is not negative, or FALLBACK if it is NULL. */
+/* TYPED as a number from 0 to a billion, or FALLBACK if it is NULL. */
 double command_number(const struct command *command, const char *flag, const char *typed,
 		      double fallback);
 

@@ -65,8 +65,7 @@ static void explain_calls(struct profile *profile)
 
 	if (profile->is_plain || has_symbol(program, "__gmon_start__"))
 		say("%s has no call counts: it was linked with -pg but not compiled with it, or "
-		    "main() "
-		    "called nothing that was",
+		    "main() called nothing that was",
 		    program->path);
 	else
 		say("%s has no call counts, as it was not compiled with -pg; the times do not need "
@@ -85,13 +84,11 @@ static void explain_samples(const struct profile *profile)
 
 	if (samples < 0.5)
 		say("there are no samples: the run was too short, or used no CPU time%s; run it "
-		    "for "
-		    "longer, or try 'gmon run --hz 5000' or '--clock wall'",
+		    "for longer, or try 'gmon run --hz 5000' or '--clock wall'",
 		    profile->is_plain ? " in the executable itself" : "");
 	else if (samples < FEW_SAMPLES)
 		say("there are only %.0f samples, so the times are rough: the run was too short; "
-		    "run it "
-		    "for longer, or try 'gmon run --hz 5000'",
+		    "run it for longer, or try 'gmon run --hz 5000'",
 		    samples);
 }
 
@@ -104,8 +101,7 @@ static void check_program_fits(struct profile *profile)
 		if (arc->callee.module != NO_MODULE &&
 		    !symbols_find(&program->symbols, arc->callee.address)) {
 			say("the profile has calls to addresses that are no function of %s: it is "
-			    "another "
-			    "program, or has been rebuilt since",
+			    "another program, or has been rebuilt since",
 			    program->path);
 			return;
 		}

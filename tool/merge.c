@@ -52,8 +52,7 @@ static void check_range(struct merger *merger, const char *path,
 	if (!merger->has_warned_of_range && range->low == merger->first_low &&
 	    range->high - merger->first_high + rounding > 2 * rounding) {
 		say("%s covers other addresses than %s; if they are from different builds, the sum "
-		    "is "
-		    "wrong",
+		    "is wrong",
 		    path, merger->first_path);
 		merger->has_warned_of_range = true;
 	}

@@ -21,13 +21,11 @@ static const char *obstacle_in(const char *program)
 	    ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
 	     (status.st_mode & S_ISGID && status.st_gid != getgid())))
 		return "it is set-id (setuid or setgid), so the loader preloads nothing into it; "
-		       "profile a "
-		       "copy without that bit";
+		       "profile a copy without that bit";
 	if (!binary_open(&binary, program, "") &&
 	    !binary_find_segment(&binary, PT_INTERP, &interpreter))
 		obstacle = "it is statically linked, so nothing can be preloaded; link it "
-			   "dynamically, or "
-			   "with -static -pg -lgmon";
+			   "dynamically, or with -static -pg -lgmon";
 	binary_close(&binary);
 	return obstacle;
 }

@@ -135,3 +135,20 @@ test_conventions() {
 	(trap '' PIPE && gmon dump >&3 2>err) || true
 	expect_equal "complaints about a closed pipe" "$(cat err)" ""
 }
+
+# misused PATTERN ARGUMENT...
+misused() {
+	status=0
+	gmon "${@:2}" >out 2>err || status=$?
+	expect_status 2
+	expect_text err "$1"
+}
+
+test_says_what_is_wrong_with_an_option() {
+	needs_reader
+	misused ' --json takes no value' report --json=yes
+	misused ' --help takes no value' report --help=all
+	misused 'unknown option -V' report -V
+	misused 'ambiguous option --d' report --d
+	misused 'from 0 to a billion' report --limit 2e9
+}
