@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define TRUNCATED "the file is truncated"
+#define UNIT "seconds"
 #define HIGHEST_ADDRESS (UINT64_MAX / 2)
 
 /* The file has no checksum, and a sum multiplies all other files' samples to suit the fastest. */
@@ -54,7 +55,7 @@ static bool take_histogram(struct gmon_out_reader *reader, struct gmon_out_recor
 		return refuse(reader, "a histogram's range is impossible, so the file is corrupt");
 	if (record->rate == 0 || record->rate > HIGHEST_RATE)
 		return refuse(reader, "a histogram's rate is impossible, so the file is corrupt");
-	if (strcmp(record->unit, "seconds") != 0)
+	if (strcmp(record->unit, UNIT) != 0)
 		return refuse(reader,
 			      "a histogram is not in seconds; the file is foreign or corrupt");
 	record->bins = take_bytes(reader, (uint64_t)record->count * sizeof(uint16_t));
@@ -99,6 +100,16 @@ static size_t reach(struct gmon_out_reader reader, unsigned address_size)
 	return reader.error ? reader.record_start : reader.size;
 }
 
+/* A first histogram's unit shows the word size, even if the rest of it is damaged. */
+static bool has_narrow_histogram(const struct gmon_out_reader *reader)
+{
+	enum { UNIT_AT = GMON_OUT_HEADER_SIZE + 1 + 4 * 4 };
+
+	return reader->size >= UNIT_AT + sizeof UNIT &&
+	       reader->bytes[GMON_OUT_HEADER_SIZE] == GMON_OUT_HISTOGRAM &&
+	       memcmp(reader->bytes + UNIT_AT, UNIT, sizeof UNIT) == 0;
+}
+
 void gmon_out_open(struct gmon_out_reader *reader, const uint8_t *bytes, size_t size)
 {
 	*reader = (struct gmon_out_reader){ .bytes = bytes, .size = size };
@@ -113,8 +124,10 @@ void gmon_out_open(struct gmon_out_reader *reader, const uint8_t *bytes, size_t 
 	}
 
 	size_t wide_reach = reach(*reader, 8);
+	bool is_narrow = wide_reach < size &&
+			 (has_narrow_histogram(reader) || reach(*reader, 4) > wide_reach);
 
-	reader->target.address_size = wide_reach < size && reach(*reader, 4) > wide_reach ? 4 : 8;
+	reader->target.address_size = is_narrow ? 4 : 8;
 }
 
 unsigned gmon_out_next_bin(const struct gmon_out_reader *reader,

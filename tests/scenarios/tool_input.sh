@@ -31,6 +31,8 @@ test_bad_input() {
 test_another_word_size_and_byte_order() {
 	needs_tool
 	"$tests/unhex" <"$tests/data/gmon-out.hex" >other.out
+	head -c 55 other.out >cut.out
+	refused 'cut.out: .*truncated' dump cut.out
 	gmon merge -o sum other.out other.out
 	gmon dump sum >out
 	expect_text out 'address_size=4 big_endian=1'

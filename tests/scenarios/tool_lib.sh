@@ -32,7 +32,7 @@ detail_file() {
 		BEGIN { for (i = 1; i < 256; i++) code[sprintf("%c", i)] = sprintf("%02X", i) }
 		{
 			count = split($1, words, " ")
-			if (words[1] != type) file = sprintf("%s/%03d.%d", folder, NR, type = words[1])
+			if (words[1] != type) file = sprintf("%s/%09d.%d", folder, NR, type = words[1])
 			hex = number(count - 1)
 			for (i = 2; i <= count; i++) hex = hex number(words[i] + 0)
 			hex = hex number(NF - 1)
