@@ -57,7 +57,7 @@ test_removes_only_its_own_files() {
 # Or the next rank would take this one's file for the last run's.
 test_stops_if_a_rank_cannot_join() {
 	needs_tool
-	(trap '' XFSZ && PMI_RANK=0 PMI_SIZE=2 prlimit --fsize=0 gmon run true 2>&1 || true) | cat >err
+	(trap '' XFSZ && PMI_RANK=0 PMI_SIZE=2 prlimit --fsize=0 gmon run true 2>&1) | cat >err || true
 	expect_text err 'cannot write gmon.data/.ranks'
 }
 
