@@ -29,7 +29,7 @@ static void repair_checksums(uint8_t *bytes, size_t size)
 static void use(struct profile *profile)
 {
 	static exporter *const exporters[] = { export_folded, export_callgrind, export_html,
-					       export_trace };
+					       export_pprof, export_trace };
 	static FILE *nowhere;
 
 	if (!nowhere)
