@@ -36,11 +36,11 @@ libruntime_la_SOURCES = \
 	profil/timer_source.h profil/trace.c profil/trace.h profil/unwind.c profil/unwind.h \
 	profil/waits.c profil/waits.h \
 	format/crc32.c format/crc32.h format/detail.h format/detail_write.c format/gmon_out.h \
-	format/gmon_out_write.c format/sink.c format/sink.h \
-	libgmon/alone.c libgmon/alone.h libgmon/api.c libgmon/balance.c libgmon/balance.h \
-	libgmon/contents.h libgmon/contents_detail.c libgmon/contents_gmon_out.c \
-	libgmon/destination.c libgmon/destination.h libgmon/endings.c libgmon/endings.h \
-	libgmon/exec.c libgmon/fatal_signals.c libgmon/fatal_signals.h libgmon/file.c \
+	format/gmon_out_write.c format/ranks.h format/sink.c format/sink.h \
+	libgmon/actions.c libgmon/actions.h libgmon/alone.c libgmon/alone.h libgmon/api.c \
+	libgmon/balance.c libgmon/balance.h libgmon/contents.h libgmon/contents_detail.c \
+	libgmon/contents_gmon_out.c libgmon/death.c libgmon/death.h libgmon/destination.c \
+	libgmon/destination.h libgmon/endings.c libgmon/endings.h libgmon/exec.c libgmon/file.c \
 	libgmon/file.h libgmon/glibc.c libgmon/ledger.c libgmon/ledger.h libgmon/log.c \
 	libgmon/log.h libgmon/output.c libgmon/output.h libgmon/runtime.c libgmon/runtime.h \
 	libgmon/session.c libgmon/session.h libgmon/signal_calls.c libgmon/signal_stack.c \

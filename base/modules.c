@@ -8,6 +8,7 @@
 #include "base/losses.h"
 #include "base/peek.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "base/text.h"
 #include "base/valgrind.h"
 #include "base/vector.h"
@@ -18,6 +19,8 @@ static struct layout executable;
 static struct vector modules; /* struct module, by id */
 static struct vector loaded;  /* ids, in order of address */
 static struct vector paths;   /* terminated strings */
+
+static unsigned unloads;
 
 static struct module *module_of(uint32_t id)
 {
@@ -273,6 +276,18 @@ void modules_refresh(void (*settle)(void))
 	valgrind_hush(false);
 }
 
+void modules_note_unload(bool begins)
+{
+	/* A child that was forked by a destructor sees only the end. */
+	if (begins || unloads > 0)
+		unloads += begins ? 1 : -1U;
+}
+
+bool modules_may_vanish(void)
+{
+	return unloads > 0;
+}
+
 static void add_executable(void)
 {
 	add(&(struct module){ .layout = executable }, process.executable);
@@ -286,7 +301,8 @@ void modules_start(const struct layout *layout)
 
 void modules_start_in_child(bool whole)
 {
-	if (whole)
+	unloads = 0;
+	if (whole || !settings.detail)
 		return;
 	vector_abandon(&modules, false);
 	vector_abandon(&loaded, false);

@@ -53,4 +53,8 @@ size_t modules_count(void);
 const struct module *modules_at(uint32_t id);
 const char *modules_path(const struct module *module);
 
+/* Bracket a dlclose().  Meanwhile, only a thread that is running in a library may read it. */
+void modules_note_unload(bool begins);
+bool modules_may_vanish(void);
+
 #endif

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/mask.h"
 
@@ -15,6 +16,22 @@ static void discard_signal(int signal, signal_mask pending_before)
 
 	if (!(pending_before & wanted))
 		SYS(rt_sigtimedwait, &wanted, NULL, &no_wait, sizeof wanted);
+}
+
+int sys_open_to_write(int directory, const char *path, int flags)
+{
+	unsigned stopgaps = 0;
+	int fd;
+
+	/* Reads and writes of these fail, just as if they were still closed. */
+	while ((fd = sys_open("/", O_PATH)) >= 0 && fd <= STDERR_FILENO)
+		stopgaps |= 1U << fd;
+	if (fd >= 0)
+		SYS(close, fd);
+	fd = (int)SYS(openat, directory, path, flags | O_WRONLY | O_CLOEXEC | O_NOCTTY, 0666);
+	for (; stopgaps; stopgaps &= stopgaps - 1)
+		SYS(close, __builtin_ctz(stopgaps));
+	return fd;
 }
 
 bool sys_is_filtered(void)

@@ -38,8 +38,14 @@ static inline pid_t sys_tid(void)
 
 static inline int sys_open(const char *path, int flags)
 {
-	return (int)SYS(openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+	return (int)SYS(openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY);
 }
+
+/*
+ * The same for writing, from DIRECTORY.  Never returns a standard stream's number: were that
+ * closed, what other threads print would land in the file.
+ */
+int sys_open_to_write(int directory, const char *path, int flags);
 
 static inline int sys_stat(const char *path, struct stat *status, int flags)
 {

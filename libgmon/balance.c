@@ -15,13 +15,22 @@ static int64_t time_of(uint64_t samples)
 	return (int64_t)samples * settings.period_ns;
 }
 
+static int64_t write_began_at_cpu;
+
+void balance_begin_write(void)
+{
+	write_began_at_cpu = clock_read_thread(0, THREAD_CPU);
+}
+
 struct balance balance_read(void)
 {
 	/* The process's clock lags for threads that are running; reading a thread's updates it. */
-	clock_read_thread(0, THREAD_CPU);
+	int64_t writing = clock_read_thread(0, THREAD_CPU) - write_began_at_cpu;
+	int64_t samplers = sampler_cpu_time() - ledger.sampler_cpu_before;
+
 	return (struct balance){
-		.profiler =
-			samples_profiler_time() + sampler_cpu_time() - ledger.sampler_cpu_before,
+		.profiler = samples_profiler_time() + samplers +
+			    (sampler_tid() == sys_tid() ? 0 : writing),
 		.cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID) - ledger.process_cpu_before,
 		.sampled = time_of(sample_totals.running),
 		.paused = time_of(sample_totals.paused),

@@ -10,6 +10,9 @@ struct balance {
 	int64_t cpu, sampled, profiler, paused;
 };
 
+/* The calling thread is the profiler's from now on.  The rest are for that thread alone. */
+void balance_begin_write(void);
+
 struct balance balance_read(void);
 
 /* Whether most of a run of some length is unexplained, which is worth a line unasked. */

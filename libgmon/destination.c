@@ -3,15 +3,13 @@
 #include "base/message.h"
 #include "base/parse.h"
 #include "base/process.h"
+#include "format/ranks.h"
 
 #define USUAL_NAME "gmon.out"
 
 static bool add_rank(struct text *name)
 {
-	/* The launcher's own variables come first: Slurm's is the same for all that one task
-	 * starts. */
-	static const char *const variables[] = { "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-						 "MV2_COMM_WORLD_RANK", "SLURM_PROCID" };
+	static const char *const variables[] = { RANK_VARIABLES };
 
 	for (size_t i = 0; i < COUNT_OF(variables); i++) {
 		const char *rank = process_variable(variables[i]);

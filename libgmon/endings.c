@@ -9,7 +9,7 @@
 #include "base/lock.h"
 #include "base/message.h"
 #include "base/process.h"
-#include "libgmon/fatal_signals.h"
+#include "libgmon/actions.h"
 #include "libgmon/session.h"
 #include "profil/sampler.h"
 
@@ -140,7 +140,7 @@ void endings_guard(void)
 		/* A sanitizer that has found something leaves by a raw system call. */
 		if (__sanitizer_set_death_callback)
 			__sanitizer_set_death_callback(on_sudden_exit);
-		fatal_signals_take_over();
+		actions_take_over();
 	}
 }
 
@@ -166,7 +166,7 @@ void endings_after_failed_exec(void)
 void endings_start_in_child(void)
 {
 	ender = 0;
-	fatal_signals_start_in_child();
+	actions_start_in_child();
 }
 
 EXPORT void _exit(int status)

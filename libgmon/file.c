@@ -6,10 +6,8 @@
 #include <unistd.h>
 
 #include "base/process.h"
-#include "base/procfs.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "profil/sampler.h"
 
 enum { MOST_SUFFIXES = 100000 };
 
@@ -76,7 +74,7 @@ static int write_stream(struct file *file)
 {
 	/* Without blocking, so that a pipe whose reader is missing or stuck is an error, not a
 	 * hang. */
-	int fd = sys_open(file->path, O_WRONLY | O_NONBLOCK | O_APPEND);
+	int fd = sys_open_to_write(AT_FDCWD, file->path, O_NONBLOCK | O_APPEND);
 
 	return fd < 0 ? fd : fill_and_close(file, fd, false);
 }
@@ -89,7 +87,6 @@ static bool look_at(const char *path, struct stat *status)
 
 bool file_is_same(const struct stat *ours, const struct stat *status)
 {
-
 	return status->st_ino == ours->st_ino && status->st_dev == ours->st_dev &&
 	       status->st_mtim.tv_sec == ours->st_mtim.tv_sec &&
 	       status->st_mtim.tv_nsec == ours->st_mtim.tv_nsec;
@@ -111,6 +108,15 @@ static int rename_unless_taken(const char *from, const char *to)
 	if (result == 0)
 		SYS(unlinkat, out.here, from, 0);
 	return result == 0 || result == -EEXIST ? result : rename_with(from, to, 0);
+}
+
+/* ext4 starts writing a file to disk when it is renamed over another, which takes milliseconds. */
+static int replace_older_run(const char *from, const char *to)
+{
+	if (rename_with(from, to, RENAME_EXCHANGE) < 0)
+		return rename_with(from, to, 0);
+	SYS(unlinkat, out.here, from, 0);
+	return 0;
 }
 
 static bool set_path(struct file *file, const char *name, int suffix)
@@ -137,8 +143,11 @@ static int put_in_place(struct file *file, const char *temporary, const char *na
 			return -ENAMETOOLONG;
 
 		bool exists = look_at(file->path, &there);
+		bool is_ours = exists && file_is_same(&file->last_written, &there);
 
-		if (if_taken == REPLACE || (exists && file_is_same(&file->last_written, &there)))
+		if (if_taken == REPLACE && !is_ours && S_ISREG(there.st_mode))
+			return replace_older_run(temporary, file->path);
+		if (if_taken == REPLACE || is_ours)
 			return rename_with(temporary, file->path, 0);
 		if (!exists)
 			result = rename_unless_taken(temporary, file->path);
@@ -154,13 +163,6 @@ struct request {
 	int result;
 };
 
-static bool shares_descriptors(void)
-{
-	pid_t sampler = sampler_tid();
-
-	return sampler != sys_tid() && procfs_thread_count() > 1U + (sampler != 0);
-}
-
 static int write_and_rename(const struct request *request)
 {
 	char buffer[PATH_MAX];
@@ -173,16 +175,16 @@ static int write_and_rename(const struct request *request)
 	if (temporary.cut_short)
 		return -ENAMETOOLONG;
 
-	int fd = (int)SYS(openat, out.here, buffer, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	int result = -EMFILE;
+	/* A private table is a full one, but for the standard streams, and no thread prints to it.
+	 */
+	int fd = request->is_private
+			 ? (int)SYS(openat, out.here, buffer, O_WRONLY | O_CREAT | O_EXCL, 0666)
+			 : sys_open_to_write(out.here, buffer, O_CREAT | O_EXCL);
 
 	if (fd < 0)
 		return fd;
-	/* With standard output closed, what other threads print would land in the profile. */
-	if (fd <= STDERR_FILENO && !request->is_private && shares_descriptors())
-		SYS(close, fd);
-	else
-		result = fill_and_close(file, fd, true);
+
+	int result = fill_and_close(file, fd, true);
 
 	if (result == 0)
 		result = put_in_place(file, buffer, request->name, request->if_taken);

@@ -41,24 +41,27 @@ static void refresh_on_stack(void *unused)
 	ledger_collect();
 }
 
-static void refresh_modules(void)
+/* Learn the library while it is there, and settle its addresses before another can have them. */
+static void note_unload(bool begins)
 {
-	if (settings.detail && process_is_profiled()) {
-		signal_mask previous = lock_enter();
+	if (!process_is_profiled())
+		return;
 
+	signal_mask previous = lock_enter();
+
+	modules_note_unload(begins);
+	if (settings.detail)
 		lock_run_on_stack(refresh_on_stack, NULL);
-		lock_leave(previous);
-	}
+	lock_leave(previous);
 }
 
-/* Learn the library while it is there, and settle its addresses before another can have them. */
 EXPORT int dlclose(void *library)
 {
-	refresh_modules();
+	note_unload(true);
 
 	int result = LINK_NEXT(dlclose)(library);
 
-	refresh_modules();
+	note_unload(false);
 	return result;
 }
 

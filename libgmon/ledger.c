@@ -91,8 +91,8 @@ void ledger_update_threads(bool is_ending)
 	FOR_EACH_THREAD_SLOT(slot) {
 		if (!slot->thread->exiting)
 			threads_update_usage(slot->thread);
-		if (is_ending && handler_has_missed(slot->thread))
-			losses_add(LOSS_THREAD_UNSEEN, 1);
+		if (is_ending)
+			handler_count_if_missed(slot->thread);
 	}
 }
 
@@ -108,8 +108,7 @@ void ledger_close_thread(struct thread *thread)
 	samples_collect_thread(thread);
 	arcs_drain(&thread->arcs, add_arc, thread);
 	ledger.ended_thread_count++;
-	if (handler_has_missed(thread))
-		losses_add(LOSS_THREAD_UNSEEN, 1);
+	handler_count_if_missed(thread);
 	if (settings.detail && !vector_append(&ledger.ended_threads, sizeof summary, &summary, 1))
 		losses_add(LOSS_DETAIL, 1);
 }

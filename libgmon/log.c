@@ -45,7 +45,7 @@ static int append_to_spool(struct sink *sink, const void *bytes, size_t size)
 	}
 
 	/* Opened each time, since any thread may be the one to write, with its own descriptors. */
-	int fd = sys_open(spool.path, O_WRONLY | O_NOFOLLOW | (spool.size ? 0 : O_CREAT));
+	int fd = sys_open_to_write(AT_FDCWD, spool.path, O_NOFOLLOW | (spool.size ? 0 : O_CREAT));
 	int result = fd;
 
 	if (fd >= 0) {

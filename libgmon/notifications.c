@@ -2,7 +2,10 @@
  * SIGEV_THREAD, for libgmon.so.0.  libc makes those threads out of sight, and one that is short and
  * never calls the hook would be gone before the sampler found it; so its function attaches it.
  */
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <mqueue.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/link.h"
@@ -47,11 +50,26 @@ static struct sigevent *with_stand_in(const struct sigevent *event, struct sigev
 	return copy;
 }
 
+/* In glibc 2.35, dlsym() finds the oldest version, whose timers the other calls would mistake. */
+static __typeof__(timer_create) *next_timer_create(void)
+{
+	static __typeof__(timer_create) *_Atomic next;
+
+	if (!next) {
+		void *found = link_next("timer_create");
+
+		if (strcmp(gnu_get_libc_version(), "2.35") == 0)
+			found = dlvsym(RTLD_NEXT, "timer_create", "GLIBC_2.34") ?: found;
+		next = found;
+	}
+	return next;
+}
+
 EXPORT int timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
 {
 	struct sigevent copy;
 
-	return LINK_NEXT(timer_create)(clock, with_stand_in(event, &copy), timer);
+	return next_timer_create()(clock, with_stand_in(event, &copy), timer);
 }
 
 EXPORT int mq_notify(mqd_t queue, const struct sigevent *event)

@@ -180,9 +180,6 @@ static int write_usual_files(void)
 {
 	bool is_ending = current->ending != ENDING_SNAPSHOT;
 	bool wants_gmon_out = image.high && !current->detail_only;
-
-	ledger_update_threads(is_ending);
-
 	int gmon_out_result = wants_gmon_out ? write_gmon_out() : 0;
 	int detail_result = settings.detail ? write_detail() : 0;
 
@@ -202,6 +199,10 @@ static int write_usual_files(void)
 static void write_on_stack(void *result)
 {
 	valgrind_hush(true);
+	/* First, since no sample explains the time that the rest takes. */
+	balance_begin_write();
+	if (!current->path)
+		ledger_update_threads(current->ending != ENDING_SNAPSHOT);
 	if (settings.detail)
 		modules_refresh(ledger_collect);
 	ledger_collect();

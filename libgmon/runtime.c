@@ -18,8 +18,8 @@
 #include "libgmon/output.h"
 #include "libgmon/session.h"
 #include "libgmon/thread_life.h"
-#include "mcount/mcount.h"
 #include "mcount/arcs.h"
+#include "mcount/mcount.h"
 #include "profil/buffers.h"
 #include "profil/eh_frame.h"
 #include "profil/handler.h"
@@ -82,8 +82,7 @@ static void start_in_child(void)
 	mcount_start_in_child();
 	samples_start_in_child(whole);
 	buffers_start_in_child(whole);
-	if (settings.detail)
-		modules_start_in_child(whole);
+	modules_start_in_child(whole);
 	ledger_start_in_child(whole);
 	rhythm_start_in_child();
 	log_start_in_child();

@@ -1,7 +1,7 @@
 /* Every way that libc offers to set a signal's action, each in terms of the runtime's sigaction. */
 #include "base/link.h"
 #include "base/mask.h"
-#include "libgmon/fatal_signals.h"
+#include "libgmon/actions.h"
 
 sighandler_t bsd_signal(int number, sighandler_t handler) __THROW;
 
@@ -10,7 +10,7 @@ static _Atomic signal_mask interrupting;
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
-	return fatal_signals_action(number, action, previous);
+	return actions_change(number, action, previous);
 }
 
 static sighandler_t set_handler(int number, sighandler_t handler, unsigned flags, bool masks_itself)
@@ -23,8 +23,7 @@ static sighandler_t set_handler(int number, sighandler_t handler, unsigned flags
 	}
 	if (masks_itself && sigaddset(&action.sa_mask, number) != 0)
 		return SIG_ERR;
-	return fatal_signals_action(number, &action, &previous) == 0 ? previous.sa_handler
-								     : SIG_ERR;
+	return actions_change(number, &action, &previous) == 0 ? previous.sa_handler : SIG_ERR;
 }
 
 EXPORT sighandler_t signal(int number, sighandler_t handler)
@@ -50,7 +49,7 @@ EXPORT int siginterrupt(int number, int interrupts)
 {
 	struct sigaction action;
 
-	if (fatal_signals_action(number, NULL, &action) != 0)
+	if (actions_change(number, NULL, &action) != 0)
 		return -1;
 	if (interrupts) {
 		interrupting |= mask_of(number);
@@ -59,7 +58,7 @@ EXPORT int siginterrupt(int number, int interrupts)
 		interrupting &= ~mask_of(number);
 		action.sa_flags |= SA_RESTART;
 	}
-	return fatal_signals_action(number, &action, NULL);
+	return actions_change(number, &action, NULL);
 }
 
 EXPORT sighandler_t sigset(int number, sighandler_t handler)
@@ -67,7 +66,7 @@ EXPORT sighandler_t sigset(int number, sighandler_t handler)
 	struct sigaction action = { .sa_handler = handler }, previous;
 	bool holds = handler == SIG_HOLD;
 
-	if (fatal_signals_action(number, holds ? NULL : &action, &previous) != 0)
+	if (actions_change(number, holds ? NULL : &action, &previous) != 0)
 		return SIG_ERR;
 
 	signal_mask only_this = mask_of(number), blocked = 0;

@@ -8,12 +8,15 @@
 /* What the program has set, while the runtime's stack is in force instead. */
 static THREAD_LOCAL stack_t believed = { .ss_flags = SS_DISABLE };
 
-/* A sample may interrupt the program's own handler, so there must be room for both frames. */
+/*
+ * A sample may interrupt the program's own handler, so there must be room for both.  Larger stacks
+ * are left in force, because some coroutine libraries make their stacks this way.
+ */
 static bool is_roomy(const stack_t *stack)
 {
-	const size_t for_handlers = 512;
+	const size_t smallest = 16384, for_handlers = 512;
 
-	return !(stack->ss_flags & SS_DISABLE) &&
+	return !(stack->ss_flags & SS_DISABLE) && stack->ss_size >= smallest &&
 	       stack->ss_size >= 2 * process.signal_frame_size + for_handlers;
 }
 

@@ -169,11 +169,15 @@ void handler_end_thread(struct thread *thread)
 	perf_source_stop(thread);
 }
 
-bool handler_has_missed(const struct thread *thread)
+void handler_count_if_missed(struct thread *thread)
 {
 	const int64_t plenty = 60 * settings.tick_ns;
-	const struct scales *scales = &thread->sampling->scales;
-	int64_t used = thread->latest.cpu_ns - scales->started_at_ns;
+	struct sampling *sampling = thread->sampling;
+	int64_t used = thread->latest.cpu_ns - sampling->scales.started_at_ns;
 
-	return thread->sampling->has_timer && used > plenty && scales->explained_ns < used / 2;
+	if (sampling->has_timer && !sampling->was_missed && used > plenty &&
+	    sampling->scales.explained_ns < used / 2) {
+		sampling->was_missed = true;
+		losses_add(LOSS_THREAD_UNSEEN, 1);
+	}
 }

@@ -15,7 +15,7 @@ void handler_begin_thread(struct thread *thread, bool is_caller);
 /* Release the sources of a thread that is gone.  Needs the lock. */
 void handler_end_thread(struct thread *thread);
 
-/* Whether THREAD has used plenty of CPU time, and samples explain little of it. */
-bool handler_has_missed(const struct thread *thread);
+/* Count THREAD as a loss, once, if it has used plenty of CPU time that no sample explains. */
+void handler_count_if_missed(struct thread *thread);
 
 #endif

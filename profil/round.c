@@ -71,7 +71,7 @@ static void do_chores_if_due(void)
 	if (now - last_chores_at < CALM_ROUND_NS)
 		return;
 	last_chores_at = now;
-	if (settings.detail)
+	if (settings.detail && !modules_may_vanish())
 		modules_refresh(settle_addresses);
 	if (perf_source_is_in_use())
 		FOR_EACH_THREAD_SLOT(slot)

@@ -52,7 +52,7 @@ void samples_add(const struct thread *thread, struct site site, bool waiting, ui
 	struct tally_key stack = { thread->id, site.frame, waiting };
 
 	*(waiting ? &sample_totals.waiting : &sample_totals.running) += samples;
-	if (!waiting && site.bin == image.object.stand_in)
+	if (site.bin == image.object.stand_in)
 		sample_totals.without_caller += samples;
 	if (image_covers(site.bin) && !tally_add(&sample_totals.histogram, bin, samples))
 		losses_add(LOSS_SAMPLES, samples);

@@ -14,7 +14,7 @@ struct sample_totals {
 	struct tally stacks; /* by thread id, innermost frame's id, and whether waiting */
 
 	uint64_t running, waiting, paused, in_profiler;
-	uint64_t without_caller; /* running outside the image, with no caller in it */
+	uint64_t without_caller; /* outside the image, with no caller in it */
 };
 
 extern struct sample_totals sample_totals;

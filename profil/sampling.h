@@ -40,7 +40,7 @@ struct scales {
 /* Belongs to the sampler. */
 struct waiting {
 	int64_t cpu_ns; /* while this stands still, so does the thread */
-	bool is_blocked;
+	bool is_blocked, lacks_callers;
 	struct site site;
 	int64_t credit_ns;
 };
@@ -54,7 +54,7 @@ struct logging {
 };
 
 struct sampling {
-	atomic_bool has_begun, has_timer;
+	bool has_begun, has_timer, was_missed;
 	int timer;
 	bool perf_is_first_period, has_tried_perf;
 	_Atomic int64_t last_signal_cpu_ns;

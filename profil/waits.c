@@ -4,6 +4,7 @@
 #include "base/image.h"
 #include "base/lock.h"
 #include "base/losses.h"
+#include "base/modules.h"
 #include "base/procfs.h"
 #include "base/random.h"
 #include "base/settings.h"
@@ -53,8 +54,14 @@ static bool locate(const struct thread *thread, struct site *site)
 
 	if (!read_position(thread->tid, &sp, &pc))
 		return false;
-	unwind_start_at_copy(&unwind, pc, sp, stack, copy_stack(sp, stack));
-	trace_take(&trace, &unwind, false);
+	if (modules_may_vanish()) {
+		trace.kind = TRACE_PROGRAM;
+		trace.addresses[0] = pc;
+		trace.depth = 1;
+	} else {
+		unwind_start_at_copy(&unwind, pc, sp, stack, copy_stack(sp, stack));
+		trace_take(&trace, &unwind, false);
+	}
 	if (trace.kind == TRACE_PROFILER || trace.kind == TRACE_PAUSED)
 		return false;
 	*site = samples_locate(&trace);
@@ -70,8 +77,10 @@ static void sample_thread(struct thread *thread, int64_t elapsed_ns)
 		return;
 	if (waiting->cpu_ns == 0)
 		waiting->credit_ns = (int64_t)(random_next() % (uint64_t)settings.period_ns);
-	if (cpu != waiting->cpu_ns || !waiting->is_blocked)
+	if (cpu != waiting->cpu_ns || !waiting->is_blocked || waiting->lacks_callers) {
 		waiting->is_blocked = locate(thread, &waiting->site);
+		waiting->lacks_callers = modules_may_vanish();
+	}
 	waiting->cpu_ns = cpu;
 	if (!waiting->is_blocked)
 		return;

@@ -16,12 +16,6 @@ COUNTED void unseen(void)
 	use_ms(200);
 }
 
-INLINED void call_leaf(long times)
-{
-	REPEAT(times)
-		leaf();
-}
-
 COUNTED void *call_leaf_in_thread(void *unused)
 {
 	call_leaf(500);

@@ -71,6 +71,31 @@ static void own_stack(void)
 		seen.ss_size == own.ss_size);
 }
 
+COUNTED void work_with_large_frame(int number)
+{
+	volatile char locals[3000];
+
+	locals[0] = (char)number;
+	use_ms(50);
+	signals_seen = locals[0];
+}
+
+/* The traditional SIGSTKSZ, which has room for the handler but not for a sample as well. */
+static void small_stack(void)
+{
+	static char memory[16384];
+	const size_t size = sizeof memory / 2;
+
+	/* The first call of a library's function may need much more stack than later ones. */
+	use_ms(1);
+	REQUIRE(sigaltstack(&(stack_t){ .ss_sp = memory + size, .ss_size = size }, NULL) == 0);
+	sigaction(
+		SIGUSR1,
+		&(struct sigaction){ .sa_handler = work_with_large_frame, .sa_flags = SA_ONSTACK },
+		NULL);
+	REQUIRE(raise(SIGUSR1) == 0 && signals_seen == SIGUSR1);
+}
+
 static void closes_all(void)
 {
 	closefrom(3);
@@ -159,16 +184,15 @@ static void starves(void)
 	REQUIRE(setrlimit(RLIMIT_AS, &(struct rlimit){ 1, 1 }) == 0);
 }
 
-COUNTED void *call_leaf(void *unused)
+COUNTED void *call_leaf_in_thread(void *unused)
 {
-	REPEAT(100)
-		leaf();
+	call_leaf(100);
 	return unused;
 }
 
 static void has_threads(void)
 {
-	in_threads(4, call_leaf);
+	in_threads(4, call_leaf_in_thread);
 }
 
 int main(int count, char **arguments)
@@ -178,11 +202,11 @@ int main(int count, char **arguments)
 		MODE(own_stack),	MODE(closes_all),    MODE(leaks_descriptors),
 		MODE(closes_output),	MODE(reuses_stderr), MODE(namespaces),
 		MODE(drops_privileges), MODE(cancels),	     MODE(starves),
-		MODE(has_threads),
+		MODE(has_threads),	MODE(small_stack),
 	};
 	int status = count > 1 ? run_mode(arguments, modes, COUNT_OF(modes)) : 98;
 
-	call_leaf(NULL);
+	call_leaf(100);
 	work(300);
 	return status;
 }

@@ -8,6 +8,7 @@
 #endif
 
 void entry(long ms);
+void nap(long us);
 
 COUNTED void NAME(long ms)
 {
@@ -19,5 +20,11 @@ void entry(long ms)
 	REPEAT(CALLS)
 		leaf();
 	NAME(ms);
+	NO_TAIL_CALL();
+}
+
+void nap(long us)
+{
+	usleep((useconds_t)us);
 	NO_TAIL_CALL();
 }

@@ -4,12 +4,6 @@
 
 #include "subject.h"
 
-INLINED void call_leaf(long times)
-{
-	REPEAT(times)
-		leaf();
-}
-
 COUNTED void *work_in_thread(void *unused)
 {
 	work(150);

@@ -10,7 +10,7 @@ enum { ACTORS = 3, DEEDS = 25, CHILD_CALLS = 11 };
 static atomic_long calls;
 static unsigned seed;
 
-INLINED void call_leaf(long times)
+INLINED void count_leaves(long times)
 {
 	REPEAT(times)
 		leaf();
@@ -20,14 +20,14 @@ INLINED void call_leaf(long times)
 COUNTED void on_signal(int number)
 {
 	(void)number;
-	call_leaf(1);
+	count_leaves(1);
 	if (calls % 97 == 0)
 		gmon_dump("from-handler.out");
 }
 
 COUNTED void *short_lived(void *times)
 {
-	call_leaf((long)times);
+	count_leaves((long)times);
 	return NULL;
 }
 
@@ -57,7 +57,7 @@ COUNTED void *act(void *which)
 			REQUIRE(gmon_dump("dump.out") == 0);
 		else if (deed < 6)
 			pthread_kill(id, SIGALRM);
-		call_leaf(rand_r(&state) % 50000);
+		count_leaves(rand_r(&state) % 50000);
 		pthread_join(id, NULL);
 	}
 	return NULL;

@@ -141,6 +141,12 @@ COUNTED void leaf(void)
 	NO_TAIL_CALL();
 }
 
+INLINED void call_leaf(long times)
+{
+	REPEAT(times)
+		leaf();
+}
+
 COUNTED void work(long ms)
 {
 	use_ms(ms);

@@ -41,7 +41,7 @@ test_past_four_billion() {
 
 test_many_arcs() {
 	build "$tests/../bench/work/arcs.c"
-	run_quietly 3 2
+	run_quietly GMON_DETAIL=detail 3 2
 	expect_calls 'leaf[0-9]+' 960000
 	expect_calls leaf399 2400
 }

@@ -14,6 +14,7 @@ check_habit() {
 test_own_sigprof() { check_habit own_sigprof; }
 test_sees_default_actions() { check_habit sees_defaults; }
 test_own_signal_stack() { check_habit own_stack; }
+test_small_signal_stack() { check_habit small_stack; }
 test_cancels_threads() { check_habit cancels; }
 
 check_native_habit() {

@@ -77,6 +77,16 @@ test_unloaded_libraries() {
 	expect_equal "unloaded modules" "$(xargs <unloaded)" "$PWD/libone.so $PWD/libtwo.so"
 }
 
+test_unloading_while_waits_are_sampled() {
+	needs_native "/proc's view of a blocked thread"
+	build_plugins
+	build unloader
+	wrapper=(taskset -c "$(awk '{ print $39 }' /proc/self/stat)")
+	run GMON_CLOCK=wall GMON_HZ=1000 ./libone.so
+	expect_status 0
+	expect_calls leaf "$(cat out)"
+}
+
 test_only_a_library_links_it() {
 	needs_tool
 	build_plugins "-L$libdir" "-Wl,-rpath,$libdir" -lgmon

@@ -1,18 +1,13 @@
-#include "libgmon/fatal_signals.h"
-
-#include <string.h>
+#include "libgmon/actions.h"
 
 #include "base/link.h"
 #include "base/lock.h"
 #include "base/process.h"
-#include "libgmon/endings.h"
+#include "libgmon/death.h"
 #include "libgmon/session.h"
 
-enum { SIGNAL_COUNT = 65, FIRST_REAL_TIME = 34 };
+enum { SIGNAL_COUNT = 65 };
 
-#define BIT(signal) ((signal_mask)1 << ((signal)-1))
-
-#define FAULTS (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGFPE) | BIT(SIGILL))
 #define TIMERS (BIT(SIGALRM) | BIT(SIGVTALRM) | BIT(SIGPROF) | BIT(SIGUSR1) | BIT(SIGUSR2))
 #define OTHER_FATAL                                                                                \
 	(TIMERS | BIT(SIGABRT) | BIT(SIGTERM) | BIT(SIGINT) | BIT(SIGHUP) | BIT(SIGQUIT) |         \
@@ -24,47 +19,12 @@ enum { SIGNAL_COUNT = 65, FIRST_REAL_TIME = 34 };
 
 static atomic_bool is_watching;
 static _Atomic signal_mask fatal;
-static _Atomic signal_mask dying_of; /* too late for the program to change */
 
 /* While one of the handlers below is installed: what the program believes is.  Under the lock. */
 static struct sigaction believed[SIGNAL_COUNT];
 static void (*_Atomic programs_handler[SIGNAL_COUNT])(int, siginfo_t *, void *);
 
 static void watch(int signal);
-
-/* The kernel spares the first process of a pid namespace every signal but its own faults. */
-static bool is_spared(const siginfo_t *info)
-{
-	return sys_pid() == 1 && (info->si_code <= 0 || !(FAULTS & mask_of(info->si_signo)));
-}
-
-/* qemu-user takes a queued fault for a crash of its own.  Unlike Linux, it accepts any advice. */
-static bool is_emulated(void)
-{
-	return SYS(madvise, 0, 0, -1) == 0;
-}
-
-static void on_fatal_signal(int signal, siginfo_t *info, void *context)
-{
-	static const struct sigaction by_default = { .sa_handler = SIG_DFL };
-	signal_mask only_this = ~mask_of(signal);
-
-	if (is_spared(info))
-		return;
-	mask_set(MASK_ALL);
-	if (process_is_profiled())
-		dying_of |= mask_of(signal);
-	endings_leave_profile(signal);
-
-	/*
-	 * Queue the same signal with the same details, to arrive on return from here.  A core dump
-	 * then shows the place of the fault, and not this handler.
-	 */
-	link_libc()->sigaction(signal, &by_default, NULL);
-	if (is_emulated() || SYS(rt_tgsigqueueinfo, sys_pid(), sys_tid(), signal, info) < 0)
-		SYS(tgkill, sys_pid(), sys_tid(), signal);
-	memcpy(&((ucontext_t *)context)->uc_sigmask, &only_this, sizeof only_this);
-}
 
 /* The kernel has reset the handler, keeping its flags: one of which is the runtime's. */
 static void watch_after_reset(int signal)
@@ -99,7 +59,7 @@ static void on_handled_signal(int signal, siginfo_t *info, void *context)
 
 static bool is_ours(const struct sigaction *action)
 {
-	return action->sa_sigaction == on_fatal_signal || action->sa_sigaction == on_handled_signal;
+	return action->sa_sigaction == death_handle || action->sa_sigaction == on_handled_signal;
 }
 
 /* Put a handler in front of SIGNAL's present action, if that needs one.  Needs the lock. */
@@ -113,7 +73,7 @@ static void watch(int signal)
 		return;
 	believed[signal] = action;
 	if (action.sa_handler == SIG_DFL) {
-		action.sa_sigaction = on_fatal_signal;
+		action.sa_sigaction = death_handle;
 		action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
 		sigfillset(&action.sa_mask);
 	} else if ((action.sa_flags & SA_RESETHAND && fatal & mask_of(signal)) ||
@@ -140,12 +100,12 @@ static void watch_fatal(void)
 			watch(signal);
 		else if (before & ~now & mask_of(signal) &&
 			 link_libc()->sigaction(signal, NULL, &action) == 0 &&
-			 action.sa_sigaction == on_fatal_signal)
+			 action.sa_sigaction == death_handle)
 			link_libc()->sigaction(signal, &believed[signal], NULL);
 	}
 }
 
-void fatal_signals_take_over(void)
+void actions_take_over(void)
 {
 	link_libc();
 
@@ -156,34 +116,14 @@ void fatal_signals_take_over(void)
 	lock_leave(previous);
 }
 
-void fatal_signals_start_in_child(void)
+void actions_start_in_child(void)
 {
-	dying_of = 0;
+	death_start_in_child();
 	if (is_watching)
 		watch_fatal();
 }
 
-/*
- * A fatal signal to one's own process used to end it before kill() returned.  Now another thread
- * may be handling it, and the caller must not run on and exit with some other status meanwhile.
- */
-EXPORT int kill(pid_t target, int signal)
-{
-	struct sigaction action = { 0 };
-	signal_mask blocked = 0;
-	long result = SYS(kill, target, signal);
-
-	if (result == 0 && signal > 0 && fatal & mask_of(signal) && process_is_profiled() &&
-	    process.pid != 1 &&
-	    (target == process.pid || target == 0 || target == -SYS(getpgid, 0)) &&
-	    SYS(rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked) == 0 &&
-	    !(blocked & mask_of(signal)) && link_libc()->sigaction(signal, NULL, &action) == 0 &&
-	    action.sa_sigaction == on_fatal_signal)
-		endings_wait_for_death();
-	return sys_to_errno(result);
-}
-
-int fatal_signals_action(int signal, const struct sigaction *action, struct sigaction *previous)
+int actions_change(int signal, const struct sigaction *action, struct sigaction *previous)
 {
 	if (signal <= 0 || signal >= SIGNAL_COUNT || !is_watching ||
 	    !((FAULTS | OTHER_FATAL) & mask_of(signal) || PREEMPTING & mask_of(signal)))
@@ -194,7 +134,7 @@ int fatal_signals_action(int signal, const struct sigaction *action, struct siga
 	bool is_profiled = process_is_profiled();
 	signal_mask mask = is_profiled ? lock_enter() : 0;
 
-	if (is_profiled && dying_of & mask_of(signal))
+	if (is_profiled && death_is_due_to(signal))
 		action = NULL;
 
 	int result = link_libc()->sigaction(signal, action, previous);
