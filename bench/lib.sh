@@ -47,6 +47,21 @@ measure() {
 	done >rounds
 }
 
+# measure_together ROUNDS COMMAND COMMAND is the same for two that take about as long.  They share
+# one CPU, so whatever slows the machine slows both, and a difference of 1% shows.
+measure_together() {
+	local rounds=$1 first second cpu
+	read -ra first <<<"$2"
+	read -ra second <<<"$3"
+	cpu=$(awk '{ print $39 }' /proc/self/stat)
+	while ((rounds-- > 0)); do
+		taskset -c "$cpu" ./measure "${first[@]}" >first &
+		taskset -c "$cpu" ./measure "${second[@]}" >second 2>errors || { cat errors >&2 && exit 1; }
+		wait $!
+		paste -d ' ' first second
+	done >rounds
+}
+
 # median FORMAT EXPRESSION prints the median over ./rounds, then the quartiles.  In the expression,
 # cpu(N), elapsed(N) and kib(N) are the figures of the Nth command.
 median() {

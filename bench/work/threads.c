@@ -35,6 +35,15 @@ KEEP static void *keep_yielding(void *unused)
 	return unused;
 }
 
+static double nanoseconds(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+/* Prints the process's CPU time in each of some SECONDS. */
 static int idle(unsigned seconds)
 {
 	pthread_t id;
@@ -42,7 +51,13 @@ static int idle(unsigned seconds)
 	for (long i = 0; i < amount; i++)
 		if (pthread_create(&id, NULL, stay_idle, NULL))
 			return 1;
-	return (int)sleep(seconds);
+	while (seconds-- > 0) {
+		double before = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+
+		sleep(1);
+		printf("%f\n", (nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - before) / 1e9);
+	}
+	return 0;
 }
 
 static int churn(void)
@@ -70,23 +85,15 @@ static int switch_often(void)
 	return pthread_join(id, NULL);
 }
 
-static double nanoseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
 /* Prints the cost of one, for each of some bursts that the log has room for. */
 static int mark(void)
 {
 	for (int burst = 0; burst < 50; burst++) {
-		double started = nanoseconds();
+		double started = nanoseconds(CLOCK_MONOTONIC);
 
 		for (long i = 0; i < amount; i++)
 			gmon_mark("frame");
-		printf("%f\n", (nanoseconds() - started) / (double)amount);
+		printf("%f\n", (nanoseconds(CLOCK_MONOTONIC) - started) / (double)amount);
 		usleep(15000);
 	}
 	return 0;
