@@ -30,11 +30,11 @@ libruntime_la_SOURCES = \
 	profil/expression.h profil/frame_calls.h profil/handler.c profil/handler.h profil/marks.c \
 	profil/marks.h profil/perf_source.c profil/perf_source.h profil/polls.c profil/polls.h \
 	profil/registers.h profil/rhythm.c profil/rhythm.h profil/ring.c profil/ring.h \
-	profil/round.c profil/round.h profil/sampler.c profil/sampler.h profil/samples.c \
-	profil/samples.h profil/sampling.h profil/scales.c profil/scales.h profil/sched_log.c \
-	profil/sched_log.h profil/switches.c profil/switches.h profil/timer_source.c \
-	profil/timer_source.h profil/trace.c profil/trace.h profil/unwind.c profil/unwind.h \
-	profil/waits.c profil/waits.h \
+	profil/round.c profil/round.h profil/row_cache.c profil/row_cache.h profil/sampler.c \
+	profil/sampler.h profil/samples.c profil/samples.h profil/sampling.h profil/scales.c \
+	profil/scales.h profil/sched_log.c profil/sched_log.h profil/switches.c profil/switches.h \
+	profil/timer_source.c profil/timer_source.h profil/trace.c profil/trace.h profil/unwind.c \
+	profil/unwind.h profil/waits.c profil/waits.h \
 	format/crc32.c format/crc32.h format/detail.h format/detail_write.c format/gmon_out.h \
 	format/gmon_out_write.c format/ranks.h format/sink.c format/sink.h \
 	libgmon/actions.c libgmon/actions.h libgmon/alone.c libgmon/alone.h libgmon/api.c \

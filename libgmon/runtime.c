@@ -1,5 +1,6 @@
 #include "libgmon/runtime.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -26,6 +27,7 @@
 #include "profil/rhythm.h"
 #include "profil/ring.h"
 #include "profil/round.h"
+#include "profil/row_cache.h"
 #include "profil/sampler.h"
 #include "profil/samples.h"
 #include "profil/sched_log.h"
@@ -118,6 +120,15 @@ static void start_module_map(void)
 	modules_refresh(ledger_collect);
 }
 
+static void cache_lasting_code(void)
+{
+	struct layout libc;
+
+	layout_find((uintptr_t)strerrordesc_np, &libc);
+	row_cache_allow(image.object.start, image.object.text_end);
+	row_cache_allow(libc.start, libc.text_end);
+}
+
 static void start_once(void)
 {
 	int saved_errno = errno;
@@ -134,6 +145,7 @@ static void start_once(void)
 
 	layout_find(0, &image.object);
 	mcount_start(image.object.text_end - image.object.start);
+	cache_lasting_code();
 	pthread_atfork(NULL, NULL, start_in_child);
 	thread_life_start(&sampler_hooks);
 

@@ -1,6 +1,7 @@
 #include "profil/unwind.h"
 
 #include "profil/expression.h"
+#include "profil/row_cache.h"
 
 static void start(struct unwind *unwind, uintptr_t pc)
 {
@@ -48,6 +49,12 @@ static enum eh_frame_result look_up(struct unwind *unwind, uintptr_t address)
 
 	if (address && recipe->address == address)
 		return EH_FRAME_FOUND;
+	/* A blocked thread's walk needs more than the cache keeps. */
+	if (!unwind->view.copy && row_cache_get(address, &recipe->row)) {
+		recipe->is_signal_frame = false;
+		recipe->address = address;
+		return EH_FRAME_FOUND;
+	}
 
 	enum eh_frame_result result = eh_frame_find(&unwind->view.peek, address, &entry);
 
@@ -55,6 +62,8 @@ static enum eh_frame_result look_up(struct unwind *unwind, uintptr_t address)
 		return result;
 	recipe->is_signal_frame = entry.is_signal_frame;
 	recipe->address = cfi_row_at(&entry, address, &recipe->row) ? address : 0;
+	if (recipe->address && !recipe->is_signal_frame)
+		row_cache_put(address, &recipe->row, address != unwind->address);
 	return recipe->address ? EH_FRAME_FOUND : EH_FRAME_NO_ENTRY;
 }
 

@@ -16,7 +16,7 @@ tests_unit_unwinder_CPPFLAGS = $(AM_CPPFLAGS)
 tests_unit_unwinder_LDADD = $(CMOCKA_LIBS)
 tests_unit_unwinder_SOURCES = tests/unit/unwinder.c base/pages.c base/peek.c base/process.c \
 	base/tally.c base/text.c base/vector.c profil/cfi.c profil/cursor.c profil/eh_frame.c \
-	profil/expression.c profil/unwind.c
+	profil/expression.c profil/row_cache.c profil/unwind.c
 if X86_64
 tests_unit_unwinder_SOURCES += profil/x86_64/frame.c
 else

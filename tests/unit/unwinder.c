@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unwind.h>
 
+#include "profil/row_cache.h"
 #include "profil/unwind.h"
 
 enum { DEEPEST = 200 };
@@ -105,6 +106,12 @@ TEST(agrees_with_libgcc_wherever_a_signal_lands)
 	raise(SIGUSR1);
 	setitimer(ITIMER_REAL, &often, NULL);
 	while (comparisons < 2000) {
+		sort_deep_down(12);
+		raise(SIGUSR1);
+	}
+	/* And as many again with rules that are remembered. */
+	row_cache_allow(0, UINTPTR_MAX);
+	while (comparisons < 4000) {
 		sort_deep_down(12);
 		raise(SIGUSR1);
 	}
