@@ -6,7 +6,14 @@ trap 'echo "line $LINENO failed: ${BASH_COMMAND%%$'"'\\n'"'*}" >&2' ERR
 : "${tests:?}" "${prefix:?}" "${scratch:?}" "${CROSS:=}" "${EMULATOR:=}"
 library=$(find "$prefix"/lib* -name libgmon.so.0 | head -n 1)
 libdir=$(dirname "$library")
-PATH=$prefix/bin:$PATH
+if [[ -z $EMULATOR ]]; then
+	PATH=$prefix/bin:$PATH
+elif [[ -e $prefix/bin/gmon ]]; then
+	mkdir -p "$scratch/bin"
+	printf '#!/bin/bash\nexec %s %q "$@"\n' "$EMULATOR" "$prefix/bin/gmon" >"$scratch/bin/gmon"
+	chmod +x "$scratch/bin/gmon"
+	PATH=$scratch/bin:$PATH
+fi
 ulimit -S -c 0
 
 # The program that was built last, and how it was linked.
@@ -25,10 +32,9 @@ needs() {
 # needs_native WHAT names something that emulation cannot check.
 needs_native() { [[ -z $EMULATOR ]] || skip "emulation cannot check $1"; }
 
-# The host's gmon reads another CPU's files, but cannot run its programs.
+# Under emulation, gmon can read files but not start programs.
 needs_reader() {
-	[[ -n $EMULATOR ]] || needs "$prefix/bin/gmon"
-	needs gmon jq
+	needs "$prefix/bin/gmon" jq
 }
 
 needs_tool() {

@@ -125,6 +125,49 @@ static void paused(void)
 	call_leaf(3);
 }
 
+#define RIVAL(name)                                                                                \
+	COUNTED void name(void)                                                                    \
+	{                                                                                          \
+		NO_TAIL_CALL();                                                                    \
+	}
+
+RIVAL(first_rival)
+RIVAL(second_rival)
+RIVAL(third_rival)
+RIVAL(fourth_rival)
+
+/* One call site, so that its callees compete for slots in the hot table. */
+COUNTED void call_rivals(long times)
+{
+	static void (*volatile rivals[])(void) = { first_rival, second_rival, third_rival,
+						   fourth_rival };
+
+	for (volatile size_t i = 0; i < COUNT_OF(rivals); i++)
+		REPEAT(times << 3 * i)
+			rivals[i]();
+}
+
+static void busy(void)
+{
+	call_rivals(1000);
+	moncontrol(0);
+	call_rivals(20);
+	moncontrol(1);
+	call_rivals(300);
+	gmon_pause();
+	call_rivals(40);
+	gmon_resume();
+	call_rivals(5);
+
+	pid_t child = fork();
+
+	if (child == 0) {
+		call_rivals(600);
+		exit(gmon_dump("child.out"));
+	}
+	REQUIRE(status_of(child) == 0);
+}
+
 static void unprofiled(void)
 {
 	gmon_pause();
@@ -135,4 +178,4 @@ static void unprofiled(void)
 }
 
 MAIN_WITH_MODES(MODE(switched), MODE(by_hand), MODE(profil_buffer), MODE(sprofil_regions),
-		MODE(dump_and_reset), MODE(paused), MODE(unprofiled))
+		MODE(dump_and_reset), MODE(paused), MODE(busy), MODE(unprofiled))

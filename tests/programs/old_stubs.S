@@ -1,6 +1,7 @@
 /*
  * Stubs as programs may have them linked in.  They name no header, and must never be changed.
- * LAYOUT 0 knows no table and always takes the slow entry; LAYOUT 1 tries the hot table.
+ * LAYOUT 0 knows no table and always takes the slow entry; LAYOUT 1 tries the hot table; and
+ * LAYOUT 2 does so by the shortcut, on x86-64.
  */
 	.text
 	.globl mcount, _mcount
@@ -17,6 +18,22 @@ _mcount:
 	imul $8, 8(%rbp), %eax
 	and %fs:8(%r11), %eax
 	add %fs:(%r11), %rax
+	mov 8(%rsp), %r11
+	xor (%rax), %r11
+	jnz 1f
+	mov 8(%rbp), %r11
+	xor 8(%rax), %r11
+	jnz 1f
+	incq 16(%rax)
+1:	pop %rax
+	test %r11, %r11
+	jz 2f
+#elif LAYOUT == 2
+	push %rax
+	imul $8, 8(%rbp), %eax
+	and shortcut(%rip), %eax
+	add %fs:slots@tpoff, %rax
+	jle 1f
 	mov 8(%rsp), %r11
 	xor (%rax), %r11
 	jnz 1f
@@ -54,5 +71,20 @@ _mcount:
 1:	b __libgmon_count
 #endif
 2:	ret
+
+#if LAYOUT == 2 && defined __x86_64__
+	.globl __monstartup
+	.hidden __monstartup
+__monstartup:
+	lea shortcut(%rip), %rdx
+	movq $slots@tpoff, 8(%rdx)
+	jmp *__libgmon_start@GOTPCREL(%rip)
+
+	.lcomm shortcut, 16
+	.section .tdata, "awT", @progbits
+	.balign 8
+slots:
+	.quad -0x40000000
+#endif
 
 	.section .note.GNU-stack, "", %progbits

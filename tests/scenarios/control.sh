@@ -54,6 +54,19 @@ test_pause() {
 	expect_seconds unseen 0
 }
 
+test_busy_arcs() {
+	for mode in pie no-pie static; do
+		build control $mode
+		run_quietly busy
+		local times=1 rival
+		for rival in first second third fourth; do
+			expect_calls ${rival}_rival $((1305 * times))
+			expect_calls ${rival}_rival $((600 * times)) child.out
+			times=$((times * 8))
+		done
+	done
+}
+
 test_functions_are_harmless_unprofiled() {
 	build control library-only
 	run_quietly unprofiled

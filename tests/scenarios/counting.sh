@@ -32,6 +32,24 @@ test_stub_is_linked_in() {
 	done
 }
 
+# A library cannot have the executable's stub, whose TLS is at a fixed place.
+test_stub_in_a_library() {
+	local linker linkers=(bfd)
+	[[ -n $CROSS ]] || linkers+=(gold lld)
+	for linker in "${linkers[@]}"; do
+		needs "${CROSS}ld.$linker"
+		compile libone.so gcc -pg -shared -fPIC -DNAME=in_one -DCALLS=100000 "$tests/programs/plugin.c" \
+			"-fuse-ld=$linker" "-L$libdir" -lgmon
+		"${CROSS}nm" libone.so >symbols
+		expect_text symbols ' [tTwW] _mcount$'
+		build host
+		needs_reader
+		rm -rf gmon.data
+		run_quietly GMON_DETAIL=gmon.data 2 1 ./libone.so
+		expect_equal "calls with $linker" "$(reported calls leaf)" 200000
+	done
+}
+
 test_past_four_billion() {
 	needs_native "so many calls in good time"
 	build counting
@@ -106,7 +124,7 @@ test_fortran() {
 }
 
 test_old_stubs() {
-	for layout in 0 1; do
+	for layout in 0 1 2; do
 		build counting pie "-DLAYOUT=$layout" "$tests/programs/old_stubs.S" "-Wl,--no-as-needed,$library"
 		run_quietly threads
 		expect_calls leaf 2000000

@@ -51,7 +51,7 @@ test_includes_point_one_way() {
 }
 
 test_stored_detail_files() {
-	needs_tool
+	needs_reader
 	local stored
 	for stored in "$tests"/data/detail-*.hex; do
 		"$tests/unhex" <"$stored" >stored.gmon

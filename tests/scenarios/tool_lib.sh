@@ -3,9 +3,15 @@
 
 # profile SOURCE MODE [ARGUMENT...]
 profile() {
-	needs_tool
+	needs_reader
 	build "$1" "$2"
-	gmon run -q -- ./app "${@:3}" >out
+	if [[ -z $EMULATOR ]]; then
+		gmon run -q -- ./app "${@:3}" >out
+	else
+		rm -rf gmon.data
+		mode=preloaded run GMON_DETAIL=gmon.data "${@:3}"
+		expect_status 0
+	fi
 }
 
 # refused PATTERN ARGUMENT... expects gmon to fail with a message.

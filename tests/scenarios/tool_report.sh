@@ -33,6 +33,7 @@ test_threads_and_filters() {
 }
 
 test_diff() {
+	needs_tool
 	profile sampling glibc sleeper
 	gmon run -q -- ./app split 2
 	gmon report --diff --json | jq -c '[.functions[] | select(.name == "doze" or .name == "large") | [.calls_before, .calls]]' >out
@@ -95,6 +96,7 @@ test_no_tail_calls_are_made_up_after_a_merge() {
 }
 
 test_stripped_code_and_debug_files() {
+	needs_tool
 	profile outside plain unequal
 	local id address
 	id=$(readelf -n app | awk '/Build ID/ { print $3 }')
@@ -121,6 +123,7 @@ test_debug_links() {
 }
 
 test_explanations() {
+	needs_tool
 	profile habits plain nothing
 	gmon report >out 2>err
 	expect_text err 'not compiled with -pg'

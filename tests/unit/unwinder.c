@@ -34,18 +34,26 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *arg
 	return _URC_NO_REASON;
 }
 
+/* Linkers describe PLT stubs badly, and libgcc crashes in a signal's way back that has no entry. */
+static bool libgcc_can_judge(void)
+{
+	uintptr_t readable = (uintptr_t)&unwind;
+
+	return !unwind.in_plt_stub &&
+	       !frame_signal_context(&unwind.view.peek, unwind.address, readable) &&
+	       !frame_signal_context(&unwind.view.peek, unwind.address - 4, readable);
+}
+
 /* libgcc starts in this handler, and so has frames to pass before the interrupted one. */
-static void compare(int signal, siginfo_t *info, void *context)
+static void compare(const ucontext_t *context)
 {
 	struct stack theirs = { 0 };
 	size_t at = 0;
 
-	(void)signal, (void)info;
-	_Unwind_Backtrace(note_frame, &theirs);
 	unwind_start_at_signal(&unwind, context);
-	/* Linkers describe PLT stubs badly or not at all, so libgcc is no judge of those. */
-	if (unwind.in_plt_stub)
+	if (!libgcc_can_judge())
 		return;
+	_Unwind_Backtrace(note_frame, &theirs);
 	while (at < theirs.depth && theirs.addresses[at] != unwind.address)
 		at++;
 	for (at++; unwind_step(&unwind); at++) {
@@ -59,6 +67,19 @@ static void compare(int signal, siginfo_t *info, void *context)
 	disagreements += at != theirs.depth;
 	deepest = (int)at > deepest ? (int)at : deepest;
 	comparisons++;
+}
+
+/* Set anew each time, so that the test moves on however long a comparison takes. */
+static void set_alarm(long microseconds)
+{
+	setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = microseconds }, NULL);
+}
+
+static void on_alarm(int signal, siginfo_t *info, void *context)
+{
+	(void)signal, (void)info;
+	compare(context);
+	set_alarm(250);
 }
 
 static int compare_printed(const void *left, const void *right)
@@ -95,16 +116,14 @@ static void sort_in_handler(int signal)
 
 TEST(agrees_with_libgcc_wherever_a_signal_lands)
 {
-	struct itimerval often = { { 0, 500 }, { 0, 500 } };
-
 	/* Its first use takes locks, so not from a handler. */
 	_Unwind_Backtrace(note_frame, &(struct stack){ 0 });
-	sigaction(SIGALRM, &(struct sigaction){ .sa_sigaction = compare, .sa_flags = SA_SIGINFO },
+	sigaction(SIGALRM, &(struct sigaction){ .sa_sigaction = on_alarm, .sa_flags = SA_SIGINFO },
 		  NULL);
 	signal(SIGUSR1, sort_in_handler);
 	sort_deep_down(1);
 	raise(SIGUSR1);
-	setitimer(ITIMER_REAL, &often, NULL);
+	set_alarm(1);
 	while (comparisons < 2000) {
 		sort_deep_down(12);
 		raise(SIGUSR1);
@@ -115,7 +134,7 @@ TEST(agrees_with_libgcc_wherever_a_signal_lands)
 		sort_deep_down(12);
 		raise(SIGUSR1);
 	}
-	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	signal(SIGALRM, SIG_IGN);
 	assert_int_equal(disagreements, 0);
 	assert_in_range(deepest, 20, DEEPEST - 1);
 }
