@@ -142,7 +142,10 @@ static void join_or_begin(const char *directory, const char *roll_path)
 
 	if (!roll)
 		fail("cannot write %s: %s", roll_path, strerror(errno));
-	flock(fileno(roll), LOCK_EX);
+	if (flock(fileno(roll), LOCK_EX) != 0)
+		say("cannot lock %s: %s; ranks that start together may take each other for an "
+		    "earlier run, so give them a directory on a file system that has locks",
+		    roll_path, strerror(errno));
 
 	bool joins = can_join(roll, job, rank);
 
