@@ -57,3 +57,27 @@ bool usage_read_runqueue(pid_t tid, int64_t *ns)
 	*ns = (int64_t)text_take_number(&cursor, 10);
 	return true;
 }
+
+static uint64_t number_after(const char *text, const char *heading)
+{
+	size_t length = strlen(heading);
+
+	for (const char *cursor = text; *cursor; cursor++) {
+		if (*cursor == '\n' && strncmp(cursor + 1, heading, length) == 0) {
+			cursor += 1 + length;
+			return text_take_number(&cursor, 10);
+		}
+	}
+	return 0;
+}
+
+bool usage_read_switches(pid_t tid, uint64_t *sleeps, uint64_t *preemptions)
+{
+	static char status[16384];
+
+	if (procfs_read_thread(tid, "status", status, sizeof status) <= 0)
+		return false;
+	*sleeps = number_after(status, "voluntary_ctxt_switches:\t");
+	*preemptions = number_after(status, "nonvoluntary_ctxt_switches:\t");
+	return true;
+}

@@ -22,6 +22,9 @@ void usage_update(struct usage *usage, pid_t tid);
 /* Read how long thread TID has waited for a CPU, unless /proc does not say. */
 bool usage_read_runqueue(pid_t tid, int64_t *ns);
 
+/* The same for its counts of context switches.  Needs the lock. */
+bool usage_read_switches(pid_t tid, uint64_t *sleeps, uint64_t *preemptions);
+
 /* Bring its clocks and name up to date for the calling thread, without touching /proc. */
 void usage_update_own(struct usage *usage);
 

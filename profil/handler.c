@@ -93,6 +93,7 @@ static void take_sample(void *argument)
 		usage_update_own(&thread->latest);
 	thread->latest.cpu_ns = reading.cpu_ns;
 	thread->sampling->last_signal_cpu_ns = reading.cpu_ns;
+	thread->sampling->last_signal_sleeps = reading.sleeps;
 	round_run_if_no_sampler();
 	valgrind_hush(false);
 

@@ -1,7 +1,5 @@
 #include "profil/polls.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/procfs.h"
 #include "base/text.h"
@@ -13,23 +11,10 @@ enum { STATE_FIELD = 3, PROCESSOR_FIELD = 39 };
 /* The order of the event's values. */
 enum { CPU, IS_RUNNABLE, CPU_NS, RUNQUEUE_NS, VOLUNTARY, PREEMPTIONS, VALUES };
 
-static char text[16384];
-
-static uint64_t number_after(const char *heading)
-{
-	size_t length = strlen(heading);
-
-	for (const char *cursor = text; *cursor; cursor++) {
-		if (*cursor == '\n' && strncmp(cursor + 1, heading, length) == 0) {
-			cursor += 1 + length;
-			return text_take_number(&cursor, 10);
-		}
-	}
-	return 0;
-}
-
 static bool read_counters(pid_t tid, uint64_t values[VALUES])
 {
+	char text[1024];
+
 	if (procfs_read_thread(tid, "stat", text, sizeof text) <= 0)
 		return false;
 
@@ -37,12 +22,8 @@ static bool read_counters(pid_t tid, uint64_t values[VALUES])
 
 	values[IS_RUNNABLE] = *procfs_stat_field(text, STATE_FIELD) == 'R';
 	values[CPU] = text_take_number(&processor, 10);
-	if (procfs_read_thread(tid, "status", text, sizeof text) <= 0)
-		return false;
-	values[VOLUNTARY] = number_after("voluntary_ctxt_switches:\t");
-	values[PREEMPTIONS] = number_after("nonvoluntary_ctxt_switches:\t");
 	usage_read_runqueue(tid, (int64_t *)&values[RUNQUEUE_NS]);
-	return true;
+	return usage_read_switches(tid, &values[VOLUNTARY], &values[PREEMPTIONS]);
 }
 
 void polls_collect(struct thread *thread)

@@ -26,18 +26,41 @@ static bool dodges_ticks(const struct thread *thread)
 	       cpu > sampling->last_signal_cpu_ns;
 }
 
+/*
+ * On a crowded CPU the scheduler too can keep a thread from the tick, but wherever it is in its
+ * code; so its times are coarser, and not skewed.  A loop that dodges sleeps before each tick.
+ */
+static bool dodges_by_sleeping(const struct thread *thread)
+{
+	uint64_t sleeps, preemptions;
+
+	return !usage_read_switches(thread->tid, &sleeps, &preemptions) ||
+	       (int64_t)sleeps - thread->sampling->last_signal_sleeps >= TICKS_UNSEEN / 2;
+}
+
+static bool try_perf_once(struct thread *thread)
+{
+	bool has_tried = thread->sampling->has_tried_perf;
+
+	thread->sampling->has_tried_perf = true;
+	/* perf's signal does not say whose it is, and an adopted thread cannot look that up. */
+	return !has_tried && !settings.timer_only && !thread->slot->adopted && !sys_is_filtered() &&
+	       perf_source_start_for(thread);
+}
+
 static void check(struct thread *thread)
 {
 	struct sampling *sampling = thread->sampling;
 
-	if (sampling->has_tried_perf || !sampling->has_timer || thread->exiting ||
+	if (sampling->rhythm_is_settled || !sampling->has_timer || thread->exiting ||
 	    !(sampling->scales.is_in_step || dodges_ticks(thread)))
 		return;
-	sampling->has_tried_perf = true;
-	/* perf's signal does not say whose it is, and an adopted thread cannot look that up. */
-	if (settings.timer_only || thread->slot->adopted || sys_is_filtered() ||
-	    !perf_source_start_for(thread))
+	if (try_perf_once(thread)) {
+		sampling->rhythm_is_settled = true;
+	} else if (sampling->scales.is_in_step || dodges_by_sleeping(thread)) {
+		sampling->rhythm_is_settled = true;
 		losses_add(LOSS_THREAD_IN_STEP, 1);
+	}
 }
 
 void rhythm_check_some(void)

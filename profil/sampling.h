@@ -56,8 +56,8 @@ struct logging {
 struct sampling {
 	bool has_begun, has_timer, was_missed;
 	int timer;
-	bool perf_is_first_period, has_tried_perf;
-	_Atomic int64_t last_signal_cpu_ns;
+	bool perf_is_first_period, has_tried_perf, rhythm_is_settled;
+	_Atomic int64_t last_signal_cpu_ns, last_signal_sleeps;
 	void *_Atomic perf_ring; /* the lock guards what it points to */
 	_Atomic uint64_t perf_signals;
 	uint64_t perf_signals_checked, perf_periods_checked; /* when the signals last moved */

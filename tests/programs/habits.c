@@ -30,9 +30,11 @@ static void own_sigprof(void)
 {
 	signal(SIGPROF, note_signal);
 	setitimer(ITIMER_PROF, &(struct itimerval){ { 0, 20000 }, { 0, 20000 } }, NULL);
-	use_ms(400);
+	while (signals_seen < 15)
+		idle_loop(20000);
 	setitimer(ITIMER_PROF, &(struct itimerval){ 0 }, NULL);
-	REQUIRE(signals_seen >= 12 && signals_seen <= 30);
+	/* About 300 ms.  With a signal of the profiler's at each tick, it would be 100 at most. */
+	REQUIRE(microseconds_on(CLOCK_THREAD_CPUTIME_ID) > 150000);
 }
 
 static void sees_defaults(void)
