@@ -9,10 +9,13 @@ extern const char libgmon_text_end[] __attribute__((visibility("hidden")));
 
 /* libc.a has each function under a second name.  These are null if libc is shared. */
 extern __typeof__(*((struct libc *)0)->pthread_create) __pthread_create __attribute__((weak));
-extern __typeof__(*((struct libc *)0)->sigaction) __sigaction __attribute__((weak));
 extern __typeof__(*((struct libc *)0)->execve) __execve __attribute__((weak));
 extern __typeof__(*((struct libc *)0)->execvpe) __execvpe __attribute__((weak));
+
+/* Both forms of libc have these. */
+extern __typeof__(*((struct libc *)0)->sigaction) __sigaction;
 extern pid_t __fork(void);
+
 extern int main(void) __attribute__((weak));
 
 /* A weak reference pulls nothing out of libc.a, so name public functions that need the above. */

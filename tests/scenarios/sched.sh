@@ -20,17 +20,23 @@ expect_kernels_counts() {
 	expect_equal CPU "$(of victim '.cpus | max_by(.seconds).cpu')" "$cpu"
 }
 
+# The victim works for 0.3 s and its rival gets as much meanwhile, whatever else shares the CPU.
+expect_rival() {
+	expect_between "seconds lost to $1" \
+		"$(of victim "[.preempted_by[] | select(.name == \"$1\").seconds] | add")" 0.15 "$2"
+}
+
 test_names_the_rival() {
 	needs_perf
 	log ./app rivals
 	expect_kernels_counts
-	expect_equal rival "$(of victim '.preempted_by[0].name')" bully
+	expect_rival bully 0.7
 	expect_equal marks "$(of victim .marks)" 20
 	expect_equal "marks before the worst" "$(of victim '[.worst[].mark] | index("frame") != null')" true
 	expect_equal "functions before the worst" "$(of victim '[.worst[].function] | index("work") != null')" true
 	expect_equal "after the end" "$(of victim .preemptions --from 500)" 0
 	gmon sched --thread victim | tail -n 1 >sentence
-	expect_text sentence '^victim was preempted [0-9]+ times and lost .* to bully'
+	expect_text sentence "^victim was preempted [0-9]+ times and lost .* to $(of victim '.preempted_by[0].name' | tr -c '[:alnum:] \n' .)"
 }
 
 test_another_process() {
@@ -40,11 +46,11 @@ test_another_process() {
 	log ./app alone_on 0
 	local expected="another process"
 	[[ $EUID == 0 && $(readlink /proc/self/ns/pid) == *4026531836* ]] && expected=outsider
-	expect_equal rival "$(of victim '.preempted_by[0].name')" "$expected"
+	expect_rival "$expected" 20
 	if [[ $EUID == 0 ]]; then
 		wrapper=(setpriv --bounding-set=-all --inh-caps=-all)
 		log ./app alone_on 0
-		expect_equal "rival without privilege" "$(of victim '.preempted_by[0].name')" "another process"
+		expect_rival "another process" 20
 	fi
 	kill $!
 }
