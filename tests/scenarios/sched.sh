@@ -36,7 +36,7 @@ test_names_the_rival() {
 	expect_equal "functions before the worst" "$(of victim '[.worst[].function] | index("work") != null')" true
 	expect_equal "after the end" "$(of victim .preemptions --from 500)" 0
 	gmon sched --thread victim | tail -n 1 >sentence
-	expect_text sentence "^victim was preempted [0-9]+ times and lost .* to $(of victim '.preempted_by[0].name' | tr -c '[:alnum:] \n' .)"
+	expect_text sentence "^victim was preempted [0-9]+ times and lost .* to $(of victim '.preempted_by | group_by(.name) | max_by(map(.seconds) | add)[0].name' | tr -c '[:alnum:] \n' .)"
 }
 
 test_another_process() {
