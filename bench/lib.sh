@@ -47,18 +47,28 @@ measure() {
 	done >rounds
 }
 
-# measure_together ROUNDS COMMAND COMMAND is the same for two that take about as long.  They share
-# one CPU, so whatever slows the machine slows both, and a difference of 1% shows.
+# measure_together ROUNDS SECONDS COMMAND... is the same, but in each round all the commands run over
+# and over on one CPU.  Whatever slows the machine then slows them all, and a difference of 1% shows.
 measure_together() {
-	local rounds=$1 first second cpu
-	read -ra first <<<"$2"
-	read -ra second <<<"$3"
+	local rounds=$1 seconds=$2 cpu index words
+	shift 2
 	cpu=$(awk '{ print $39 }' /proc/self/stat)
 	while ((rounds-- > 0)); do
-		taskset -c "$cpu" ./measure "${first[@]}" >first &
-		taskset -c "$cpu" ./measure "${second[@]}" >second 2>errors || { cat errors >&2 && exit 1; }
-		wait $!
-		paste -d ' ' first second
+		rm -f stop
+		for ((index = 1; index <= $#; index++)); do
+			read -ra words <<<"${!index}"
+			until [[ -e stop ]]; do
+				taskset -c "$cpu" ./measure "${words[@]}" 2>"errors.$index" || { cat "errors.$index" >&2 && exit 1; }
+			done >"runs.$index" &
+		done
+		sleep "$seconds"
+		touch stop
+		for ((index = 1; index <= $#; index++)); do wait -n; done
+		# A last run had the CPU partly to itself.
+		for ((index = 1; index <= $#; index++)); do
+			sed '1!{$d}' "runs.$index" | awk '{ sum += $1 } END { printf "%f 0 0 ", sum / NR }'
+		done
+		echo
 	done >rounds
 }
 
