@@ -5,8 +5,8 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes
 
 EXTRA_DIST = LICENSE README.md quickstart .ci .clang-format .clang-tidy .eslintrc.json debian \
 	examples libgmon/libgmon-config.cmake.in libgmon/libgmon-config-version.cmake.in \
-	build-aux/cross-libraries build-aux/need-packages build-aux/one-object.ld build-aux/runtime-flags.mk \
-	libgmon/exports.sym libgmon/link-script.ld
+	build-aux/cross-libraries build-aux/need-packages build-aux/one-object.ld \
+	build-aux/runtime-flags.mk libgmon/exports.sym libgmon/link-script.ld
 CLEANFILES = libgmon/whole.o
 
 -include $(srcdir)/build-aux/runtime-flags.mk

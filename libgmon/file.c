@@ -175,8 +175,7 @@ static int write_and_rename(const struct request *request)
 	if (temporary.cut_short)
 		return -ENAMETOOLONG;
 
-	/* A private table is a full one, but for the standard streams, and no thread prints to it.
-	 */
+	/* In a private table only the standard streams' numbers are free, and safe. */
 	int fd = request->is_private
 			 ? (int)SYS(openat, out.here, buffer, O_WRONLY | O_CREAT | O_EXCL, 0666)
 			 : sys_open_to_write(out.here, buffer, O_CREAT | O_EXCL);

@@ -3,9 +3,7 @@
  * never calls the hook would be gone before the sampler found it; so its function attaches it.
  */
 #include <dlfcn.h>
-#include <gnu/libc-version.h>
 #include <mqueue.h>
-#include <string.h>
 #include <time.h>
 
 #include "base/link.h"
@@ -56,11 +54,10 @@ static __typeof__(timer_create) *next_timer_create(void)
 	static __typeof__(timer_create) *_Atomic next;
 
 	if (!next) {
+		const void *oldest = dlvsym(RTLD_NEXT, "timer_create", "GLIBC_2.2.5");
 		void *found = link_next("timer_create");
 
-		if (strcmp(gnu_get_libc_version(), "2.35") == 0)
-			found = dlvsym(RTLD_NEXT, "timer_create", "GLIBC_2.34") ?: found;
-		next = found;
+		next = found == oldest ? dlvsym(RTLD_NEXT, "timer_create", "GLIBC_2.34") : found;
 	}
 	return next;
 }

@@ -4,8 +4,7 @@
 #include "mcount/layout.h"
 
 enum {
-	/* Probes do not wrap around, so there are spare slots after the homes.  The last stays
-	   empty. */
+	/* Probes do not wrap around, so these follow the homes.  The last stays empty. */
 	SPARE_SLOTS = 47,
 	FIRST_HOMES = 64, /* with those and the header, 4 KiB */
 	SMALL_HOMES = 4096,

@@ -75,9 +75,9 @@ static void own_stack(void)
 
 COUNTED void work_with_large_frame(int number)
 {
-	volatile char locals[3000];
+	volatile int locals[750];
 
-	locals[0] = (char)number;
+	locals[0] = number;
 	use_ms(50);
 	signals_seen = locals[0];
 }

@@ -73,7 +73,7 @@ static bool is_hot(const struct arcs *arcs, size_t from, size_t to)
 
 TEST(counts_survive_growth_drains_and_reuse)
 {
-	struct arcs arcs = { 0 };
+	struct arcs arcs = { NULL, NULL };
 
 	for (uint64_t first_seed = 1; first_seed <= 20; first_seed++) {
 		uint64_t seed = first_seed;
@@ -98,7 +98,7 @@ TEST(counts_survive_growth_drains_and_reuse)
 
 TEST(an_interrupted_stub_may_add_to_an_old_table)
 {
-	struct arcs arcs = { 0 };
+	struct arcs arcs = { NULL, NULL };
 
 	call_often(&arcs, 30, 1, WARM_COUNT + 1);
 
@@ -116,7 +116,7 @@ TEST(an_interrupted_stub_may_add_to_an_old_table)
 
 TEST(the_hot_table_is_for_the_busiest)
 {
-	struct arcs arcs = { 0 };
+	struct arcs arcs = { NULL, NULL };
 
 	call_often(&arcs, 30, 0, WARM_COUNT);
 	assert_false(is_hot(&arcs, 30, 0));
@@ -132,7 +132,7 @@ TEST(the_hot_table_is_for_the_busiest)
 
 TEST(rivals_do_not_pile_up_tables)
 {
-	struct arcs arcs = { 0 };
+	struct arcs arcs = { NULL, NULL };
 
 	for (size_t turn = 0; turn < 60; turn++)
 		call_often(&arcs, 30, turn % 20, turn < 2 ? 1000 : 100000);
@@ -143,7 +143,7 @@ TEST(rivals_do_not_pile_up_tables)
 
 TEST(a_full_table_refuses_and_keeps_what_it_has)
 {
-	struct arcs arcs = { 0 };
+	struct arcs arcs = { NULL, NULL };
 	uint64_t seed = 3, refused = 0;
 
 	assert_false(call(&arcs, 0, 0, false));
