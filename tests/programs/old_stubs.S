@@ -13,27 +13,17 @@ _mcount:
 	mov (%r11), %r11
 	test %r11, %r11
 	jz 2f
-#if LAYOUT == 1
+#if LAYOUT > 0
 	push %rax
 	imul $8, 8(%rbp), %eax
+#if LAYOUT == 1
 	and %fs:8(%r11), %eax
 	add %fs:(%r11), %rax
-	mov 8(%rsp), %r11
-	xor (%rax), %r11
-	jnz 1f
-	mov 8(%rbp), %r11
-	xor 8(%rax), %r11
-	jnz 1f
-	incq 16(%rax)
-1:	pop %rax
-	test %r11, %r11
-	jz 2f
-#elif LAYOUT == 2
-	push %rax
-	imul $8, 8(%rbp), %eax
+#else
 	and shortcut(%rip), %eax
 	add %fs:slots@tpoff, %rax
 	jle 1f
+#endif
 	mov 8(%rsp), %r11
 	xor (%rax), %r11
 	jnz 1f
