@@ -1,12 +1,12 @@
 /* The functions of libgmon.h. */
 #include "libgmon/libgmon.h"
 
-#include "base/link.h"
-#include "base/settings.h"
-#include "base/threads.h"
+#include "base/os/link.h"
+#include "base/process/settings.h"
+#include "base/process/threads.h"
 #include "libgmon/session.h"
 #include "mcount/mcount.h"
-#include "profil/marks.h"
+#include "profil/sched/marks.h"
 
 EXPORT int gmon_dump(const char *path)
 {

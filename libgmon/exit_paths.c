@@ -1,20 +1,19 @@
-#include "libgmon/endings.h"
+#include "libgmon/exit_paths.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/image.h"
-#include "base/link.h"
-#include "base/lock.h"
-#include "base/message.h"
-#include "base/process.h"
-#include "libgmon/actions.h"
+#include "base/os/clock.h"
+#include "base/os/link.h"
+#include "base/process/image.h"
+#include "base/process/lock.h"
+#include "base/process/message.h"
+#include "base/process/process.h"
 #include "libgmon/session.h"
 #include "profil/sampler.h"
 
 /* A fork child that has used less CPU time than this was only a step on the way to exec. */
-#define STEPPING_STONE_NS (10 * NS_PER_MS)
+#define BRIEF_CHILD_NS (10 * NS_PER_MS)
 
 #define PATIENCE_NS NS_PER_SECOND
 
@@ -42,7 +41,7 @@ static void give_way_to_ender(void)
 	mask_set(previous);
 }
 
-void endings_wait_for_death(void)
+void exit_paths_wait_for_death(void)
 {
 	for (int64_t waited = 0; !ender && waited < PATIENCE_NS / 10; waited += NS_PER_MS)
 		clock_sleep(NS_PER_MS);
@@ -62,7 +61,7 @@ static void end(struct occasion occasion)
 	give_way_to_ender();
 }
 
-void endings_leave_profile(int signal)
+void exit_paths_leave_profile(int signal)
 {
 	end((struct occasion){ .ending = signal ? ENDING_SIGNAL : ENDING_EXIT, .signal = signal });
 }
@@ -100,7 +99,7 @@ static void say_why_no_profile(void)
 	mask_set(previous);
 }
 
-void endings_cleanup(void)
+void exit_paths_cleanup(void)
 {
 	if (!session_is_running())
 		return;
@@ -115,12 +114,12 @@ void endings_cleanup(void)
 	}
 }
 
-void endings_expect_cleanup(void)
+void exit_paths_expect_cleanup(void)
 {
 	cleanup_is_expected = true;
 }
 
-void endings_note_exit(void *unused)
+void exit_paths_note_exit(void *unused)
 {
 	(void)unused;
 	is_exiting = true;
@@ -128,10 +127,10 @@ void endings_note_exit(void *unused)
 
 static void on_sudden_exit(void)
 {
-	endings_leave_profile(0);
+	exit_paths_leave_profile(0);
 }
 
-void endings_guard(void)
+void exit_paths_guard(void)
 {
 	static atomic_flag guarding = ATOMIC_FLAG_INIT;
 
@@ -140,40 +139,38 @@ void endings_guard(void)
 		/* A sanitizer that has found something leaves by a raw system call. */
 		if (__sanitizer_set_death_callback)
 			__sanitizer_set_death_callback(on_sudden_exit);
-		actions_take_over();
 	}
 }
 
-void endings_before_exec(void)
+void exit_paths_before_exec(void)
 {
 	if (!process_is_profiled())
 		return;
 	give_way_to_ender();
 	/* The exec would cut a snapshot short, and leave its temporary file. */
 	session_hold_snapshots(true);
-	if (!process.is_fork_child || clock_read(CLOCK_PROCESS_CPUTIME_ID) >= STEPPING_STONE_NS)
+	if (!process.is_fork_child || clock_read(CLOCK_PROCESS_CPUTIME_ID) >= BRIEF_CHILD_NS)
 		session_write((struct occasion){ .ending = ENDING_EXEC });
 	else
 		session_retract_snapshots();
 }
 
-void endings_after_failed_exec(void)
+void exit_paths_after_failed_exec(void)
 {
 	if (process_is_profiled())
 		session_hold_snapshots(false);
 }
 
-void endings_start_in_child(void)
+void exit_paths_start_in_child(void)
 {
 	ender = 0;
-	actions_start_in_child();
 }
 
 EXPORT void _exit(int status)
 {
 	/* A vfork() child has its own mask, so this is safe there too. */
 	mask_set(MASK_ALL);
-	endings_leave_profile(0);
+	exit_paths_leave_profile(0);
 	for (;;)
 		SYS(exit_group, status);
 }

@@ -1,10 +1,12 @@
-#include "libgmon/death.h"
+#include "libgmon/fatal_signal.h"
 
 #include <string.h>
 
-#include "base/link.h"
-#include "base/process.h"
-#include "libgmon/endings.h"
+#include "base/os/link.h"
+#include "base/process/process.h"
+#include "libgmon/exit_paths.h"
+#include "libgmon/session.h"
+#include "libgmon/sigaction_shim.h"
 
 static _Atomic signal_mask dying_of;
 
@@ -20,7 +22,7 @@ static bool is_emulated(void)
 	return SYS(madvise, 0, 0, -1) == 0;
 }
 
-void death_handle(int signal, siginfo_t *info, void *context)
+static void on_fatal(int signal, siginfo_t *info, void *context)
 {
 	static const struct sigaction by_default = { .sa_handler = SIG_DFL };
 	signal_mask only_this = ~mask_of(signal);
@@ -30,7 +32,7 @@ void death_handle(int signal, siginfo_t *info, void *context)
 	mask_set(MASK_ALL);
 	if (process_is_profiled())
 		dying_of |= mask_of(signal);
-	endings_leave_profile(signal);
+	exit_paths_leave_profile(signal);
 
 	/*
 	 * Queue the same signal with the same details, to arrive on return from here.  A core dump
@@ -42,14 +44,27 @@ void death_handle(int signal, siginfo_t *info, void *context)
 	memcpy(&((ucontext_t *)context)->uc_sigmask, &only_this, sizeof only_this);
 }
 
-bool death_is_due_to(int signal)
+static bool is_dying_of(int signal)
 {
 	return dying_of & mask_of(signal);
 }
 
-void death_start_in_child(void)
+static void on_abort(void)
+{
+	session_write((struct occasion){ .ending = ENDING_SIGNAL, .signal = SIGABRT });
+}
+
+void fatal_signal_take_over(void)
+{
+	static const struct signal_watcher watcher = { on_fatal, on_abort, is_dying_of };
+
+	sigaction_shim_take_over(&watcher);
+}
+
+void fatal_signal_start_in_child(void)
 {
 	dying_of = 0;
+	sigaction_shim_start_in_child();
 }
 
 /*
@@ -67,7 +82,7 @@ EXPORT int kill(pid_t target, int signal)
 	    (target == process.pid || target == 0 || target == -SYS(getpgid, 0)) &&
 	    SYS(rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked) == 0 &&
 	    !(blocked & mask_of(signal)) && link_libc()->sigaction(signal, NULL, &action) == 0 &&
-	    action.sa_sigaction == death_handle)
-		endings_wait_for_death();
+	    action.sa_sigaction == on_fatal)
+		exit_paths_wait_for_death();
 	return sys_to_errno(result);
 }

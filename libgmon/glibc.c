@@ -3,16 +3,16 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "base/link.h"
-#include "base/lock.h"
-#include "base/losses.h"
-#include "base/process.h"
-#include "libgmon/endings.h"
+#include "base/os/link.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/process.h"
+#include "libgmon/exit_paths.h"
 #include "libgmon/runtime.h"
 #include "libgmon/session.h"
 #include "mcount/mcount.h"
-#include "profil/buffers.h"
-#include "profil/samples.h"
+#include "profil/collect/profil_buffers.h"
+#include "profil/collect/samples.h"
 
 void moncontrol(int mode);
 int __profile_frequency(void);
@@ -24,11 +24,11 @@ static bool is_constructed;
 
 static void start_for_gcrt1(unsigned long low, unsigned long high)
 {
-	endings_expect_cleanup();
+	exit_paths_expect_cleanup();
 	/* The first library to be initialised calls this, and may be one that does not need libc.
 	 */
 	if (is_constructed || environ) {
-		session_begin(low, high);
+		runtime_begin_session(low, high);
 	} else {
 		early_low = low;
 		early_high = high;
@@ -49,7 +49,7 @@ EXPORT void __libgmon_start(unsigned long low, unsigned long high, struct mcount
 
 EXPORT void monstartup(unsigned long low, unsigned long high)
 {
-	session_begin(low, high);
+	runtime_begin_session(low, high);
 }
 
 __attribute__((constructor)) static void construct(void)
@@ -58,9 +58,9 @@ __attribute__((constructor)) static void construct(void)
 	/* Now, because the first use may be in a signal handler, where a lookup is not safe. */
 	link_libc();
 	if (early_high)
-		session_begin(early_low, early_high);
+		runtime_begin_session(early_low, early_high);
 	else
-		session_begin_if_detail_is_wanted();
+		runtime_begin_session_if_detail_is_wanted();
 }
 
 EXPORT void moncontrol(int mode)
@@ -70,7 +70,7 @@ EXPORT void moncontrol(int mode)
 
 EXPORT void _mcleanup(void)
 {
-	endings_cleanup();
+	exit_paths_cleanup();
 }
 
 EXPORT int __profile_frequency(void)
@@ -78,7 +78,7 @@ EXPORT int __profile_frequency(void)
 	return BUFFERS_RATE;
 }
 
-static int set_buffers(const struct prof *regions, size_t count, enum buffers_kind kind)
+static int set_buffers(const struct prof *regions, size_t count, enum profil_buffers_kind kind)
 {
 	if (count > 0)
 		runtime_start();
@@ -90,7 +90,7 @@ static int set_buffers(const struct prof *regions, size_t count, enum buffers_ki
 	/* What is still in the rings belongs to the buffers that were set when it was sampled. */
 	samples_collect();
 
-	bool is_set = buffers_set(regions, count, kind);
+	bool is_set = profil_buffers_set(regions, count, kind);
 
 	if (count == 0 && !session_is_running())
 		losses_say();

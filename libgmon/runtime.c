@@ -3,34 +3,36 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/image.h"
-#include "base/link.h"
-#include "base/lock.h"
-#include "base/losses.h"
-#include "base/message.h"
-#include "base/modules.h"
-#include "base/process.h"
-#include "base/random.h"
-#include "base/settings.h"
-#include "libgmon/endings.h"
-#include "libgmon/ledger.h"
-#include "libgmon/log.h"
-#include "libgmon/output.h"
+#include "base/os/clock.h"
+#include "base/os/link.h"
+#include "base/process/image.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/message.h"
+#include "base/process/modules.h"
+#include "base/process/process.h"
+#include "base/process/settings.h"
+#include "base/util/random.h"
+#include "libgmon/exit_paths.h"
+#include "libgmon/fatal_signal.h"
+#include "libgmon/output/call_totals.h"
+#include "libgmon/output/output.h"
+#include "libgmon/output/sched_spool.h"
 #include "libgmon/session.h"
 #include "libgmon/thread_life.h"
 #include "mcount/arcs.h"
 #include "mcount/mcount.h"
-#include "profil/buffers.h"
-#include "profil/eh_frame.h"
+#include "profil/collect/profil_buffers.h"
+#include "profil/collect/round.h"
+#include "profil/collect/samples.h"
+#include "profil/collect/tick_alias.h"
 #include "profil/handler.h"
-#include "profil/rhythm.h"
-#include "profil/ring.h"
-#include "profil/round.h"
-#include "profil/row_cache.h"
+#include "profil/sample/ring.h"
 #include "profil/sampler.h"
-#include "profil/samples.h"
-#include "profil/sched_log.h"
+#include "profil/sched/sched_log.h"
+#include "profil/sched/thread_log.h"
+#include "profil/unwind/eh_frame.h"
+#include "profil/unwind/row_cache.h"
 
 static void welcome_thread(struct thread *thread, bool is_caller)
 {
@@ -41,7 +43,7 @@ static void welcome_thread(struct thread *thread, bool is_caller)
 static void retire_thread(struct thread *thread)
 {
 	handler_end_thread(thread);
-	ledger_close_thread(thread);
+	call_totals_close_thread(thread);
 	sched_log_end_thread(thread);
 	arcs_recycle(&thread->arcs);
 }
@@ -52,6 +54,7 @@ static void destroy_thread(struct thread *thread)
 }
 
 static struct thread_hooks thread_hooks = {
+	.logging_size = sizeof(struct logging),
 	.sampling_size = sizeof(struct sampling),
 	.arrive = welcome_thread,
 	.retire = retire_thread,
@@ -83,17 +86,18 @@ static void start_in_child(void)
 	sampler_forget_in_child();
 	mcount_start_in_child();
 	samples_start_in_child(whole);
-	buffers_start_in_child(whole);
+	profil_buffers_start_in_child(whole);
 	modules_start_in_child(whole);
-	ledger_start_in_child(whole);
-	rhythm_start_in_child();
-	log_start_in_child();
+	call_totals_start_in_child(whole);
+	tick_alias_start_in_child();
+	sched_spool_start_in_child();
 	sched_log_start_in_child();
-	round_start(ledger_collect, session_snapshot);
+	round_start(call_totals_collect, session_snapshot);
 	threads_start_in_child();
 	thread_life_start_in_child();
 	output_start_in_child();
-	endings_start_in_child();
+	exit_paths_start_in_child();
+	fatal_signal_start_in_child();
 	mask_set(previous);
 }
 
@@ -117,14 +121,14 @@ static void start_module_map(void)
 		message_say("cannot index the unwind tables of %s, so call stacks will be short; "
 			    "link it with -Wl,--eh-frame-hdr",
 			    process.executable);
-	modules_refresh(ledger_collect);
+	modules_refresh(call_totals_collect);
 }
 
 static void cache_lasting_code(void)
 {
-	struct layout libc;
+	struct elf_object libc;
 
-	layout_find((uintptr_t)strerrordesc_np, &libc);
+	elf_object_find((uintptr_t)strerrordesc_np, &libc);
 	row_cache_allow(image.object.start, image.object.text_end);
 	row_cache_allow(libc.start, libc.text_end);
 }
@@ -140,10 +144,10 @@ static void start_once(void)
 	settings_read();
 	thread_hooks.ring_size = ring_size();
 	threads_start(&thread_hooks);
-	ledger_start();
+	call_totals_start();
 	lock_leave(previous);
 
-	layout_find(0, &image.object);
+	elf_object_find(0, &image.object);
 	mcount_start(image.object.text_end - image.object.start);
 	cache_lasting_code();
 	pthread_atfork(NULL, NULL, start_in_child);
@@ -154,8 +158,8 @@ static void start_once(void)
 	if (settings.detail)
 		start_module_map();
 	if (settings.sched)
-		sched_log_start(log_add);
-	round_start(ledger_collect, session_snapshot);
+		events_send_to(sched_spool_add);
+	round_start(call_totals_collect, session_snapshot);
 	process.is_started = true;
 	lock_leave(previous);
 	if (!threads_self())
@@ -171,4 +175,29 @@ void runtime_start(void)
 		start_once();
 	while (!process.is_started)
 		clock_sleep(NS_PER_MS);
+}
+
+static void begin(uintptr_t low, uintptr_t high)
+{
+	int saved_errno = errno;
+
+	runtime_start();
+	if (process_is_profiled()) {
+		exit_paths_guard();
+		fatal_signal_take_over();
+		session_begin(low, high);
+	}
+	errno = saved_errno;
+}
+
+void runtime_begin_session(uintptr_t low, uintptr_t high)
+{
+	/* An empty range still gets a file, as it does with glibc. */
+	begin(low, high > low ? high : low + 1);
+}
+
+void runtime_begin_session_if_detail_is_wanted(void)
+{
+	if (!session_is_running() && settings_ask_for_detail())
+		begin(0, 0);
 }

@@ -2,7 +2,13 @@
 #ifndef LIBGMON_RUNTIME_H
 #define LIBGMON_RUNTIME_H
 
+#include <stdint.h>
+
 /* Start sampling every thread.  Only the first call does anything.  Not signal-safe. */
 void runtime_start(void);
+
+/* Start, watch for every ending, and begin a session for the code from LOW to HIGH. */
+void runtime_begin_session(uintptr_t low, uintptr_t high);
+void runtime_begin_session_if_detail_is_wanted(void);
 
 #endif

@@ -1,12 +1,9 @@
 #include "libgmon/session.h"
 
-#include "base/image.h"
-#include "base/lock.h"
-#include "base/process.h"
-#include "base/settings.h"
-#include "libgmon/endings.h"
-#include "libgmon/ledger.h"
-#include "libgmon/runtime.h"
+#include "base/process/image.h"
+#include "base/process/lock.h"
+#include "base/process/process.h"
+#include "libgmon/output/call_totals.h"
 #include "mcount/mcount.h"
 
 static atomic_bool running; /* changed under the lock */
@@ -24,21 +21,17 @@ static void set_recording(bool recording)
 	} while (copied != image.recording);
 }
 
-static void begin(uintptr_t low, uintptr_t high)
+void session_begin(uintptr_t low, uintptr_t high)
 {
-	struct layout object;
+	struct elf_object object;
 
-	runtime_start();
-	if (!process_is_profiled())
-		return;
-	endings_guard();
-	layout_find(low, &object);
+	elf_object_find(low, &object);
 
 	signal_mask previous = lock_enter();
 
 	if (!running || !image.high) {
 		set_recording(false);
-		ledger_reset();
+		call_totals_reset();
 		image.low = low;
 		image.high = high;
 		image.object = object;
@@ -46,21 +39,6 @@ static void begin(uintptr_t low, uintptr_t high)
 		set_recording(true);
 	}
 	lock_leave(previous);
-}
-
-void session_begin(uintptr_t low, uintptr_t high)
-{
-	int saved_errno = errno;
-
-	/* An empty range still gets a file, as it does with glibc. */
-	begin(low, high > low ? high : low + 1);
-	errno = saved_errno;
-}
-
-void session_begin_if_detail_is_wanted(void)
-{
-	if (!running && settings_ask_for_detail())
-		begin(0, 0);
 }
 
 bool session_is_running(void)
@@ -92,7 +70,7 @@ void session_reset(void)
 	signal_mask previous;
 
 	if (enter(&previous)) {
-		ledger_reset();
+		call_totals_reset();
 		lock_leave(previous);
 	}
 }

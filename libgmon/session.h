@@ -2,18 +2,17 @@
  * A session: the span from monstartup() to _mcleanup() or the end of the process.  With
  * GMON_DETAIL, a program that never calls monstartup() has one too, without a gmon.out.
  *
- * Call these without the lock.  All but the first two are signal-safe.
+ * Call these without the lock.  All but the first are signal-safe.
  */
 #ifndef LIBGMON_SESSION_H
 #define LIBGMON_SESSION_H
 
 #include <stdint.h>
 
-#include "libgmon/output.h"
+#include "libgmon/output/output.h"
 
 /* Begin one for the code from LOW to HIGH, unless one has been begun so already. */
 void session_begin(uintptr_t low, uintptr_t high);
-void session_begin_if_detail_is_wanted(void);
 
 bool session_is_running(void);
 void session_set_recording(bool recording);

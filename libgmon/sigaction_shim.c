@@ -1,10 +1,8 @@
-#include "libgmon/actions.h"
+#include "libgmon/sigaction_shim.h"
 
-#include "base/link.h"
-#include "base/lock.h"
-#include "base/process.h"
-#include "libgmon/death.h"
-#include "libgmon/session.h"
+#include "base/os/link.h"
+#include "base/process/lock.h"
+#include "base/process/process.h"
 
 enum { SIGNAL_COUNT = 65 };
 
@@ -17,7 +15,7 @@ enum { SIGNAL_COUNT = 65 };
 /* Those whose handlers are used to preempt coroutines. */
 #define PREEMPTING (TIMERS | BIT(SIGURG) | (MASK_ALL << (FIRST_REAL_TIME - 1)))
 
-static atomic_bool is_watching;
+static const struct signal_watcher *_Atomic watcher;
 static _Atomic signal_mask fatal;
 
 /* While one of the handlers below is installed: what the program believes is.  Under the lock. */
@@ -54,12 +52,13 @@ static void on_handled_signal(int signal, siginfo_t *info, void *context)
 		SYS(sigaltstack, NULL, &((ucontext_t *)context)->uc_stack);
 	/* abort() goes on to reset the action, unseen, and to raise the signal again. */
 	if (may_be_abort)
-		session_write((struct occasion){ .ending = ENDING_SIGNAL, .signal = SIGABRT });
+		watcher->on_abort();
 }
 
 static bool is_ours(const struct sigaction *action)
 {
-	return action->sa_sigaction == death_handle || action->sa_sigaction == on_handled_signal;
+	return action->sa_sigaction == watcher->on_fatal ||
+	       action->sa_sigaction == on_handled_signal;
 }
 
 /* Put a handler in front of SIGNAL's present action, if that needs one.  Needs the lock. */
@@ -73,7 +72,7 @@ static void watch(int signal)
 		return;
 	believed[signal] = action;
 	if (action.sa_handler == SIG_DFL) {
-		action.sa_sigaction = death_handle;
+		action.sa_sigaction = watcher->on_fatal;
 		action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
 		sigfillset(&action.sa_mask);
 	} else if ((action.sa_flags & SA_RESETHAND && fatal & mask_of(signal)) ||
@@ -100,32 +99,31 @@ static void watch_fatal(void)
 			watch(signal);
 		else if (before & ~now & mask_of(signal) &&
 			 link_libc()->sigaction(signal, NULL, &action) == 0 &&
-			 action.sa_sigaction == death_handle)
+			 action.sa_sigaction == watcher->on_fatal)
 			link_libc()->sigaction(signal, &believed[signal], NULL);
 	}
 }
 
-void actions_take_over(void)
+void sigaction_shim_take_over(const struct signal_watcher *given)
 {
 	link_libc();
 
 	signal_mask previous = lock_enter();
 
-	is_watching = true;
+	watcher = given;
 	watch_fatal();
 	lock_leave(previous);
 }
 
-void actions_start_in_child(void)
+void sigaction_shim_start_in_child(void)
 {
-	death_start_in_child();
-	if (is_watching)
+	if (watcher)
 		watch_fatal();
 }
 
-int actions_change(int signal, const struct sigaction *action, struct sigaction *previous)
+int sigaction_shim_change(int signal, const struct sigaction *action, struct sigaction *previous)
 {
-	if (signal <= 0 || signal >= SIGNAL_COUNT || !is_watching ||
+	if (signal <= 0 || signal >= SIGNAL_COUNT || !watcher ||
 	    !((FAULTS | OTHER_FATAL) & mask_of(signal) || PREEMPTING & mask_of(signal)))
 		return link_libc()->sigaction(signal, action, previous);
 
@@ -134,7 +132,7 @@ int actions_change(int signal, const struct sigaction *action, struct sigaction 
 	bool is_profiled = process_is_profiled();
 	signal_mask mask = is_profiled ? lock_enter() : 0;
 
-	if (is_profiled && death_is_due_to(signal))
+	if (is_profiled && watcher->is_dying_of(signal))
 		action = NULL;
 
 	int result = link_libc()->sigaction(signal, action, previous);

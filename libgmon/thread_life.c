@@ -2,13 +2,13 @@
 
 #include <threads.h>
 
-#include "base/link.h"
-#include "base/lock.h"
-#include "base/losses.h"
-#include "base/process.h"
-#include "base/threads.h"
+#include "base/os/link.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/process.h"
+#include "base/process/threads.h"
 #include "profil/sampler.h"
-#include "profil/sched_log.h"
+#include "profil/sched/sched_log.h"
 
 static pthread_key_t exit_key;
 static bool has_exit_key;

@@ -1,7 +1,7 @@
 #include "mcount/arcs.h"
 
 #include "mcount/hot.h"
-#include "mcount/layout.h"
+#include "mcount/stub_abi.h"
 
 enum {
 	/* Probes do not wrap around, so these follow the homes.  The last stays empty. */

@@ -2,7 +2,7 @@
 #ifndef MCOUNT_ARCS_H
 #define MCOUNT_ARCS_H
 
-#include "base/threads.h"
+#include "base/process/threads.h"
 #include "mcount/table.h"
 
 /*

@@ -1,6 +1,6 @@
 #include "mcount/hot.h"
 
-#include "mcount/layout.h"
+#include "mcount/stub_abi.h"
 
 enum {
 	/* Only the pages that hold an arc cost memory. */

@@ -1,12 +1,12 @@
 #include "mcount/mcount.h"
 
-#include "base/losses.h"
-#include "base/mask.h"
-#include "base/process.h"
-#include "base/threads.h"
+#include "base/os/sys.h"
+#include "base/process/losses.h"
+#include "base/process/process.h"
+#include "base/process/threads.h"
 #include "mcount/arcs.h"
 #include "mcount/hot.h"
-#include "mcount/layout.h"
+#include "mcount/stub_abi.h"
 
 /* With no memory, asking again on every call would slow the program a hundredfold. */
 enum { MISSES_BETWEEN_RETRIES = 4096 };
@@ -19,13 +19,14 @@ struct view {
 	uint32_t pauses;
 };
 
-_Static_assert(offsetof(struct view, hot_slots) == VIEW_HOT_SLOTS, "see layout.h");
-_Static_assert(offsetof(struct view, hot_mask) == VIEW_HOT_MASK, "see layout.h");
-_Static_assert(offsetof(struct view, all_slots) == VIEW_ALL_SLOTS, "see layout.h");
-_Static_assert(offsetof(struct view, all_mask) == VIEW_ALL_MASK, "see layout.h");
-_Static_assert(offsetof(struct view, pauses) == VIEW_PAUSES, "see layout.h");
-_Static_assert(offsetof(struct mcount_shortcut, mask) == SHORTCUT_MASK, "see layout.h");
-_Static_assert(offsetof(struct mcount_shortcut, tls_offset) == SHORTCUT_TLS_OFFSET, "see layout.h");
+_Static_assert(offsetof(struct view, hot_slots) == VIEW_HOT_SLOTS, "see stub_abi.h");
+_Static_assert(offsetof(struct view, hot_mask) == VIEW_HOT_MASK, "see stub_abi.h");
+_Static_assert(offsetof(struct view, all_slots) == VIEW_ALL_SLOTS, "see stub_abi.h");
+_Static_assert(offsetof(struct view, all_mask) == VIEW_ALL_MASK, "see stub_abi.h");
+_Static_assert(offsetof(struct view, pauses) == VIEW_PAUSES, "see stub_abi.h");
+_Static_assert(offsetof(struct mcount_shortcut, mask) == SHORTCUT_MASK, "see stub_abi.h");
+_Static_assert(offsetof(struct mcount_shortcut, tls_offset) == SHORTCUT_TLS_OFFSET,
+	       "see stub_abi.h");
 
 static const struct arc_slot no_slots[HOT_WAYS];
 

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* See layout.h. */
+/* See stub_abi.h. */
 struct mcount_shortcut {
 	_Atomic uint32_t mask;
 	intptr_t tls_offset;

@@ -5,8 +5,8 @@
  * changes, give the gate a new name, and keep the old name as a gate to a view that never
  * changes from its first value: old stubs then count through the slow entry.
  */
-#ifndef MCOUNT_LAYOUT_H
-#define MCOUNT_LAYOUT_H
+#ifndef MCOUNT_STUB_ABI_H
+#define MCOUNT_STUB_ABI_H
 
 /* 0 while not counting; else the offset, from the thread pointer, of the thread's view. */
 #define MCOUNT_GATE __libgmon_gate_1

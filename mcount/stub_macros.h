@@ -2,8 +2,8 @@
 #ifndef MCOUNT_STUB_MACROS_H
 #define MCOUNT_STUB_MACROS_H
 
-#include "base/stub_mark.h"
-#include "mcount/layout.h"
+#include "base/process/stub_mark.h"
+#include "mcount/stub_abi.h"
 
 #ifdef __ASSEMBLER__
 /* clang-format off */

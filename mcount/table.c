@@ -1,12 +1,12 @@
 #include "mcount/table.h"
 
-#include "base/pages.h"
-#include "mcount/layout.h"
+#include "base/os/pages.h"
+#include "mcount/stub_abi.h"
 
-_Static_assert(offsetof(struct arc_slot, callee) == SLOT_CALLEE, "see layout.h");
-_Static_assert(offsetof(struct arc_slot, caller) == SLOT_CALLER, "see layout.h");
-_Static_assert(offsetof(struct arc_slot, count) == SLOT_COUNT, "see layout.h");
-_Static_assert(sizeof(struct arc_slot) == SLOT_SIZE, "see layout.h");
+_Static_assert(offsetof(struct arc_slot, callee) == SLOT_CALLEE, "see stub_abi.h");
+_Static_assert(offsetof(struct arc_slot, caller) == SLOT_CALLER, "see stub_abi.h");
+_Static_assert(offsetof(struct arc_slot, count) == SLOT_COUNT, "see stub_abi.h");
+_Static_assert(sizeof(struct arc_slot) == SLOT_SIZE, "see stub_abi.h");
 
 /* The stubs' masks have 32 bits. */
 enum { MOST_HOMES = 1 << 26 };

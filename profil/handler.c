@@ -2,19 +2,19 @@
 
 #include <sys/resource.h>
 
-#include "base/clock.h"
-#include "base/lock.h"
-#include "base/losses.h"
-#include "base/random.h"
-#include "base/settings.h"
-#include "base/stacks.h"
-#include "base/valgrind.h"
-#include "profil/perf_source.h"
-#include "profil/ring.h"
-#include "profil/round.h"
-#include "profil/samples.h"
-#include "profil/scales.h"
-#include "profil/timer_source.h"
+#include "base/os/clock.h"
+#include "base/os/valgrind.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/settings.h"
+#include "base/process/thread_stacks.h"
+#include "base/util/random.h"
+#include "profil/collect/round.h"
+#include "profil/collect/samples.h"
+#include "profil/sample/perf_source.h"
+#include "profil/sample/ring.h"
+#include "profil/sample/timer_source.h"
+#include "profil/sample/weight.h"
 
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
@@ -65,7 +65,7 @@ static void take_sample(void *argument)
 {
 	const struct interruption *interruption = argument;
 	struct thread *thread = interruption->thread;
-	struct scales *scales = &thread->sampling->scales;
+	struct weight_state *weights = &thread->sampling->weights;
 	struct reading reading = { .cpu_ns = clock_read_thread(0, THREAD_CPU),
 				   .from_perf = interruption->from_perf,
 				   .has_perf = thread->sampling->perf_ring,
@@ -81,7 +81,7 @@ static void take_sample(void *argument)
 	else
 		read_for_timer(&reading);
 
-	uint32_t samples = scales_weigh(scales, &reading);
+	uint32_t samples = weight_weigh(weights, &reading);
 
 	if (samples) {
 		trace_take(&trace, &unwind, thread->paused);
@@ -99,7 +99,7 @@ static void take_sample(void *argument)
 
 	int64_t left = clock_read_thread(0, THREAD_CPU);
 
-	scales_discount_handler(scales, &reading, left);
+	weight_discount_handler(weights, &reading, left);
 	samples_add_profiler_time(left - reading.cpu_ns);
 }
 
@@ -118,7 +118,7 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 	if (!interruption.thread)
 		return;
 
-	stack_t ours = stacks_signal_stack(interruption.thread);
+	stack_t ours = thread_stacks_signal_stack(interruption.thread);
 
 	/* An adopted thread has no signal stack yet.  Returning from here installs this one. */
 	if (interruption.context->uc_stack.ss_size == 0)
@@ -126,7 +126,8 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 	if ((uintptr_t)context - (uintptr_t)ours.ss_sp < ours.ss_size)
 		take_sample(&interruption);
 	else
-		cpu_call_on_stack(take_sample, &interruption, stacks_work_top(interruption.thread));
+		cpu_call_on_stack(take_sample, &interruption,
+				  thread_stacks_work_top(interruption.thread));
 }
 
 void handler_install(void)
@@ -155,7 +156,7 @@ void handler_begin_thread(struct thread *thread, bool is_caller)
 
 		if (reading.cpu_ns)
 			read_tick_clocks(&reading, thread->tid);
-		scales_start(&sampling->scales, &reading, random_next());
+		weight_start(&sampling->weights, &reading, random_next());
 		sampling->last_signal_cpu_ns = reading.cpu_ns;
 		sampling->has_begun = true;
 		timer_source_start(thread);
@@ -174,10 +175,10 @@ void handler_count_if_missed(struct thread *thread)
 {
 	const int64_t plenty = 60 * settings.tick_ns;
 	struct sampling *sampling = thread->sampling;
-	int64_t used = thread->latest.cpu_ns - sampling->scales.started_at_ns;
+	int64_t used = thread->latest.cpu_ns - sampling->weights.started_at_ns;
 
 	if (sampling->has_timer && !sampling->was_missed && used > plenty &&
-	    sampling->scales.explained_ns < used / 2) {
+	    sampling->weights.explained_ns < used / 2) {
 		sampling->was_missed = true;
 		losses_add(LOSS_THREAD_UNSEEN, 1);
 	}

@@ -4,12 +4,13 @@
 
 #include <stdbool.h>
 
-#include "base/threads.h"
+#include "base/process/threads.h"
 
 /* Call after the process's first pthread_create(), which is when glibc claims the signal. */
 void handler_install(void);
 
-/* Begin sampling THREAD; see the arrive hook in base/threads.h.  Harmless if it has begun. */
+/* Begin sampling THREAD; see the arrive hook in base/process/threads.h.  Harmless if it has begun.
+ */
 void handler_begin_thread(struct thread *thread, bool is_caller);
 
 /* Release the sources of a thread that is gone.  Needs the lock. */

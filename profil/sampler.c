@@ -3,21 +3,21 @@
 #include <linux/close_range.h>
 #include <sys/prctl.h>
 
-#include "base/futex.h"
-#include "base/layout.h"
-#include "base/link.h"
-#include "base/lock.h"
-#include "base/losses.h"
-#include "base/message.h"
-#include "base/process.h"
-#include "base/procfs.h"
-#include "base/random.h"
-#include "base/settings.h"
-#include "base/valgrind.h"
-#include "profil/round.h"
-#include "profil/sampling.h"
-#include "profil/sched_log.h"
-#include "profil/waits.h"
+#include "base/os/futex.h"
+#include "base/os/link.h"
+#include "base/os/valgrind.h"
+#include "base/process/elf_object.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/message.h"
+#include "base/process/process.h"
+#include "base/process/procfs.h"
+#include "base/process/settings.h"
+#include "base/util/random.h"
+#include "profil/collect/blocked_threads.h"
+#include "profil/collect/round.h"
+#include "profil/sample/thread_state.h"
+#include "profil/sched/sched_log.h"
 
 enum state { STOPPED, CHANGING, RUNNING, STOPPING };
 
@@ -34,7 +34,7 @@ static size_t stack_size;
 static atomic_int state;
 static _Atomic pid_t tid;
 static _Atomic int64_t ended_samplers_ns;
-static atomic_bool last_start_failed, is_banished;
+static atomic_bool last_start_failed, is_stopped_for_good;
 static bool may_be_last;
 
 struct schedule {
@@ -74,7 +74,7 @@ static bool tick(struct schedule *schedule)
 	int64_t now = clock_now();
 
 	if (settings.wall_clock)
-		waits_sample(now - schedule->last_round);
+		blocked_threads_sample(now - schedule->last_round);
 	schedule->last_round = now;
 
 	signal_mask previous = lock_enter();
@@ -125,7 +125,7 @@ void sampler_prepare(const struct sampler_hooks *sampler_hooks, bool may_be_last
 {
 	may_be_last = may_be_last_thread;
 	hooks = sampler_hooks;
-	stack_size = STACK_SIZE + layout_tls_size();
+	stack_size = STACK_SIZE + elf_object_tls_size();
 }
 
 static int create_thread(size_t size)
@@ -147,7 +147,7 @@ void sampler_start(void)
 {
 	int expected = STOPPED, saved_errno = errno;
 
-	if (state != STOPPED || is_banished)
+	if (state != STOPPED || is_stopped_for_good)
 		return;
 
 	/* The new thread inherits the mask. */
@@ -197,9 +197,9 @@ bool sampler_stop(int64_t patience_ns)
 	return false;
 }
 
-void sampler_banish(void)
+void sampler_stop_for_good(void)
 {
-	is_banished = true;
+	is_stopped_for_good = true;
 	if (sampler_stop(INT64_MAX) && settings.wall_clock)
 		losses_add_failure(LOSS_SAMPLER, -EPERM);
 }

@@ -31,7 +31,7 @@ void sampler_start(void);
 bool sampler_stop(int64_t patience_ns);
 
 /* Stop it, and never start it again. */
-void sampler_banish(void);
+void sampler_stop_for_good(void);
 
 /* Whether the settings ask for anything that only the sampler can do. */
 bool sampler_is_needed(void);

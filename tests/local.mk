@@ -1,9 +1,6 @@
 EXTRA_DIST += tests/data tests/fuzz tests/lib.sh tests/page_checks.js tests/programs tests/run \
 	tests/scenarios tests/unhex
 
-# File by file: as a prerequisite of dist, "bench" would be the target that runs them.
-EXTRA_DIST += bench/hook.c bench/lib.sh bench/measure.c bench/run bench/synthesize.c bench/work
-
 if HAS_CMOCKA
 check_PROGRAMS = tests/unit/formats tests/unit/tables tests/unit/unwinder tests/unit/weights
 TESTS = $(check_PROGRAMS)
@@ -14,13 +11,13 @@ tests_unit_formats_SOURCES = tests/unit/formats.c tests/unit/unit.h format/detai
 # Without the rest of the runtime, whose signal functions would take the place of libc's.
 tests_unit_unwinder_CPPFLAGS = $(AM_CPPFLAGS)
 tests_unit_unwinder_LDADD = $(CMOCKA_LIBS)
-tests_unit_unwinder_SOURCES = tests/unit/unwinder.c base/pages.c base/peek.c base/process.c \
-	base/tally.c base/text.c base/vector.c profil/cfi.c profil/cursor.c profil/eh_frame.c \
-	profil/expression.c profil/row_cache.c profil/unwind.c
+tests_unit_unwinder_SOURCES = tests/unit/unwinder.c base/os/pages.c base/os/peek.c base/process/process.c \
+	base/util/tally.c base/util/text.c base/util/vector.c profil/unwind/cfi.c profil/unwind/cursor.c profil/unwind/eh_frame.c \
+	profil/unwind/expression.c profil/unwind/row_cache.c profil/unwind/unwind.c
 if X86_64
-tests_unit_unwinder_SOURCES += profil/x86_64/frame.c
+tests_unit_unwinder_SOURCES += profil/unwind/x86_64/frame.c
 else
-tests_unit_unwinder_SOURCES += profil/aarch64/frame.c
+tests_unit_unwinder_SOURCES += profil/unwind/aarch64/frame.c
 endif
 endif
 
@@ -42,10 +39,7 @@ if !HAS_CMOCKA
 endif
 	$(srcdir)/tests/run "$(stage)" $(SCENARIOS)
 
-bench: stage
-	$(srcdir)/bench/run "$(stage)" $(SECTIONS)
-
 clean-local:
 	rm -rf "$(stage)" stage.log
 
-.PHONY: bench stage
+.PHONY: stage

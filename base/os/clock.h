@@ -1,10 +1,10 @@
 /* Clocks, in nanoseconds.  All are signal-safe, and read 0 if the clock or its thread is gone. */
-#ifndef BASE_CLOCK_H
-#define BASE_CLOCK_H
+#ifndef BASE_OS_CLOCK_H
+#define BASE_OS_CLOCK_H
 
 #include <time.h>
 
-#include "base/sys.h"
+#include "base/os/sys.h"
 
 #define NS_PER_US INT64_C(1000)
 #define NS_PER_MS INT64_C(1000000)

@@ -1,6 +1,6 @@
 /* What each CPU's cpu.h and cpu.S provide. */
-#ifndef BASE_CPU_CALLS_H
-#define BASE_CPU_CALLS_H
+#ifndef BASE_OS_CPU_CALLS_H
+#define BASE_OS_CPU_CALLS_H
 
 #include <stdint.h>
 

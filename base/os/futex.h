@@ -1,12 +1,12 @@
 /* Sleeping on a word of this process's memory. */
-#ifndef BASE_FUTEX_H
-#define BASE_FUTEX_H
+#ifndef BASE_OS_FUTEX_H
+#define BASE_OS_FUTEX_H
 
 #include <limits.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 
 #define FUTEX_FOR_EVER INT64_C(-1)
 

@@ -2,8 +2,8 @@
  * What differs between libgmon.so.0 and libgmon.a.  link_shared.c and link_static.c each implement
  * this, and each library gets one of them.
  */
-#ifndef BASE_LINK_H
-#define BASE_LINK_H
+#ifndef BASE_OS_LINK_H
+#define BASE_OS_LINK_H
 
 #include <pthread.h>
 #include <signal.h>

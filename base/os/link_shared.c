@@ -1,4 +1,4 @@
-#include "base/link.h"
+#include "base/os/link.h"
 
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 extern const char _etext[] __attribute__((visibility("hidden")));

@@ -1,4 +1,4 @@
-#include "base/link.h"
+#include "base/os/link.h"
 
 #include <spawn.h>
 #include <time.h>

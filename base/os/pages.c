@@ -1,8 +1,8 @@
-#include "base/pages.h"
+#include "base/os/pages.h"
 
 #include <sys/mman.h>
 
-#include "base/sys.h"
+#include "base/os/sys.h"
 
 static void *address_or_null(long result)
 {

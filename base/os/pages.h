@@ -1,6 +1,6 @@
 /* Zeroed memory straight from the kernel.  Signal-safe; sizes need not be whole pages. */
-#ifndef BASE_PAGES_H
-#define BASE_PAGES_H
+#ifndef BASE_OS_PAGES_H
+#define BASE_OS_PAGES_H
 
 #include <stddef.h>
 

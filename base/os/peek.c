@@ -1,9 +1,9 @@
-#include "base/peek.h"
+#include "base/os/peek.h"
 
 #include <linux/futex.h>
 #include <string.h>
 
-#include "base/sys.h"
+#include "base/os/sys.h"
 
 /* No page is smaller, so a verdict on one address holds for its whole granule. */
 enum { GRANULE = 4096 };

@@ -2,8 +2,8 @@
  * Reading memory that may not be there, without faulting.  Signal-safe and without locks.  The
  * kernel is asked first and the read comes after, so no other thread may unmap a page in between.
  */
-#ifndef BASE_PEEK_H
-#define BASE_PEEK_H
+#ifndef BASE_OS_PEEK_H
+#define BASE_OS_PEEK_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,12 +1,10 @@
-#include "base/sys.h"
+#include "base/os/sys.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
-
-#include "base/mask.h"
 
 /* A closed pipe or a size limit also raises a signal, which would kill the program. */
 static void discard_signal(int signal, signal_mask pending_before)

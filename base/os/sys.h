@@ -2,11 +2,12 @@
  * Raw system calls.  Unlike libc's, they are not cancellation points, cannot be intercepted by
  * the program or a sanitizer, and leave errno and the vector registers alone.
  */
-#ifndef BASE_SYS_H
-#define BASE_SYS_H
+#ifndef BASE_OS_SYS_H
+#define BASE_OS_SYS_H
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -25,6 +26,25 @@
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A set of signals as the kernel has it, with those that libc reserves. */
+typedef uint64_t signal_mask;
+
+#define MASK_ALL UINT64_MAX
+
+static inline signal_mask mask_of(int signal)
+{
+	return (signal_mask)1 << (signal - 1);
+}
+
+/* Returns the mask that was in force. */
+static inline signal_mask mask_set(signal_mask mask)
+{
+	signal_mask previous = 0;
+
+	SYS(rt_sigprocmask, SIG_SETMASK, &mask, &previous, sizeof mask);
+	return previous;
+}
 
 static inline pid_t sys_pid(void)
 {

@@ -1,21 +1,21 @@
-#include "base/layout.h"
+#include "base/process/elf_object.h"
 
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "base/peek.h"
-#include "base/process.h"
+#include "base/os/peek.h"
+#include "base/process/process.h"
 
 static size_t round_up(size_t size, size_t step)
 {
 	return (size + step - 1) & -step;
 }
 
-static void read_build_id(const ElfW(Phdr) *notes, struct layout *layout)
+static void read_build_id(const ElfW(Phdr) *notes, struct elf_object *described)
 {
 	size_t step = notes->p_align == 8 ? 8 : 4;
-	const char *start = (const char *)(layout->bias + notes->p_vaddr);
+	const char *start = (const char *)(described->bias + notes->p_vaddr);
 
 	for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= notes->p_memsz;) {
 		const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(start + at);
@@ -25,57 +25,58 @@ static void read_build_id(const ElfW(Phdr) *notes, struct layout *layout)
 		if (at <= round_up(notes->p_memsz, step) && note->n_type == NT_GNU_BUILD_ID &&
 		    note->n_namesz == sizeof "GNU" && memcmp(note + 1, "GNU", sizeof "GNU") == 0 &&
 		    note->n_descsz <= LONGEST_BUILD_ID) {
-			layout->build_id_size = note->n_descsz;
-			memcpy(layout->build_id, start + content, note->n_descsz);
+			described->build_id_size = note->n_descsz;
+			memcpy(described->build_id, start + content, note->n_descsz);
 		}
 	}
 }
 
-static void read_init(const ElfW(Phdr) *dynamic, struct layout *layout)
+static void read_init(const ElfW(Phdr) *dynamic, struct elf_object *described)
 {
-	const ElfW(Dyn) *entries = (const ElfW(Dyn) *)(layout->bias + dynamic->p_vaddr);
+	const ElfW(Dyn) *entries = (const ElfW(Dyn) *)(described->bias + dynamic->p_vaddr);
 
 	for (size_t i = 0; i < dynamic->p_memsz / sizeof *entries && entries[i].d_tag; i++)
 		if (entries[i].d_tag == DT_INIT)
-			layout->stand_in = layout->bias + entries[i].d_un.d_ptr + 1;
+			described->stand_in = described->bias + entries[i].d_un.d_ptr + 1;
 }
 
-static void read_load(const ElfW(Phdr) *segment, struct layout *layout)
+static void read_load(const ElfW(Phdr) *segment, struct elf_object *described)
 {
-	uintptr_t start = layout->bias + segment->p_vaddr;
+	uintptr_t start = described->bias + segment->p_vaddr;
 
-	if (!layout->end) {
-		layout->start = start & -process.page_size;
-		layout->first_segment_end = round_up(start + segment->p_filesz, process.page_size);
+	if (!described->end) {
+		described->start = start & -process.page_size;
+		described->first_segment_end =
+			round_up(start + segment->p_filesz, process.page_size);
 	}
-	layout->end = start + segment->p_memsz;
+	described->end = start + segment->p_memsz;
 	if (segment->p_flags & PF_X)
-		layout->text_end = layout->end;
+		described->text_end = described->end;
 }
 
 static void describe(const ElfW(Phdr) *segments, size_t count, uintptr_t bias,
-		     struct layout *layout)
+		     struct elf_object *described)
 {
 	struct peek peek = { 0 };
 
-	*layout = (struct layout){ .bias = bias };
+	*described = (struct elf_object){ .bias = bias };
 	for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
 		uintptr_t start = bias + segment->p_vaddr;
 
 		if (segment->p_type == PT_LOAD)
-			read_load(segment, layout);
+			read_load(segment, described);
 		else if (segment->p_type == PT_GNU_EH_FRAME)
-			layout->has_unwind_index = true;
+			described->has_unwind_index = true;
 		else if (segment->p_type == PT_NOTE &&
 			 peek_readable(&peek, start, segment->p_memsz))
-			read_build_id(segment, layout);
+			read_build_id(segment, described);
 		else if (segment->p_type == PT_DYNAMIC &&
 			 peek_readable(&peek, start, segment->p_memsz))
-			read_init(segment, layout);
+			read_init(segment, described);
 	}
 }
 
-bool layout_read(uintptr_t header, uintptr_t bias, struct layout *layout)
+bool elf_object_read(uintptr_t header, uintptr_t bias, struct elf_object *described)
 {
 	struct peek peek = { 0 };
 	ElfW(Ehdr) elf;
@@ -84,37 +85,38 @@ bool layout_read(uintptr_t header, uintptr_t bias, struct layout *layout)
 	    memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0 ||
 	    !peek_readable(&peek, header + elf.e_phoff, elf.e_phnum * sizeof(ElfW(Phdr))))
 		return false;
-	describe((const ElfW(Phdr) *)(header + elf.e_phoff), elf.e_phnum, bias, layout);
+	describe((const ElfW(Phdr) *)(header + elf.e_phoff), elf.e_phnum, bias, described);
 	return true;
 }
 
 struct search {
 	uintptr_t address;
-	struct layout *found;
+	struct elf_object *found;
 	bool past_executable;
 };
 
 static int consider_object(struct dl_phdr_info *object, size_t size, void *argument)
 {
 	struct search *search = argument;
-	struct layout layout;
+	struct elf_object described;
 
 	(void)size;
-	describe(object->dlpi_phdr, object->dlpi_phnum, object->dlpi_addr, &layout);
+	describe(object->dlpi_phdr, object->dlpi_phnum, object->dlpi_addr, &described);
 	if (!search->past_executable)
-		layout.stand_in = getauxval(AT_ENTRY) + 1;
+		described.stand_in = getauxval(AT_ENTRY) + 1;
 
-	bool holds = layout_contains(&layout, search->address);
+	bool holds = elf_object_contains(&described, search->address);
 
 	if (holds || !search->past_executable)
-		*search->found = layout;
+		*search->found = described;
 	search->past_executable = true;
 	return holds || !search->address;
 }
 
-void layout_find(uintptr_t address, struct layout *layout)
+void elf_object_find(uintptr_t address, struct elf_object *described)
 {
-	dl_iterate_phdr(consider_object, &(struct search){ .address = address, .found = layout });
+	dl_iterate_phdr(consider_object,
+			&(struct search){ .address = address, .found = described });
 }
 
 static int add_tls_size(struct dl_phdr_info *object, size_t size, void *total)
@@ -127,7 +129,7 @@ static int add_tls_size(struct dl_phdr_info *object, size_t size, void *total)
 	return 0;
 }
 
-size_t layout_tls_size(void)
+size_t elf_object_tls_size(void)
 {
 	size_t total = 0;
 

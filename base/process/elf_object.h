@@ -1,6 +1,6 @@
 /* Where a loaded ELF object lies, read from its program headers in memory. */
-#ifndef BASE_LAYOUT_H
-#define BASE_LAYOUT_H
+#ifndef BASE_PROCESS_ELF_OBJECT_H
+#define BASE_PROCESS_ELF_OBJECT_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,7 +9,7 @@
 enum { LONGEST_BUILD_ID = 64 };
 
 /* Addresses are run-time ones: subtract the bias for those in the file. */
-struct layout {
+struct elf_object {
 	uintptr_t bias;
 	uintptr_t start, end;
 	uintptr_t first_segment_end;
@@ -21,18 +21,18 @@ struct layout {
 	uint8_t build_id[LONGEST_BUILD_ID];
 };
 
-static inline bool layout_contains(const struct layout *layout, uintptr_t address)
+static inline bool elf_object_contains(const struct elf_object *object, uintptr_t address)
 {
-	return address >= layout->start && address < layout->end;
+	return address >= object->start && address < object->end;
 }
 
 /* Describe the object that holds ADDRESS, or else the executable.  Takes the loader's lock. */
-void layout_find(uintptr_t address, struct layout *layout);
+void elf_object_find(uintptr_t address, struct elf_object *object);
 
 /* Describe the library whose ELF header is at HEADER.  Signal-safe; false if it is not there. */
-bool layout_read(uintptr_t header, uintptr_t bias, struct layout *layout);
+bool elf_object_read(uintptr_t header, uintptr_t bias, struct elf_object *object);
 
 /* The bytes of thread-local storage that the loaded objects need.  Takes the loader's lock. */
-size_t layout_tls_size(void);
+size_t elf_object_tls_size(void);
 
 #endif

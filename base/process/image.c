@@ -1,3 +1,3 @@
-#include "base/image.h"
+#include "base/process/image.h"
 
 struct image image;

@@ -1,7 +1,7 @@
-#include "base/lock.h"
+#include "base/process/lock.h"
 
-#include "base/futex.h"
-#include "base/valgrind.h"
+#include "base/os/futex.h"
+#include "base/os/valgrind.h"
 
 enum { FREE, HELD, CONTENDED };
 

@@ -5,10 +5,10 @@
  * no lock of libc's and runs none of the program's code.  So any context may wait for it, signal
  * handlers included.
  */
-#ifndef BASE_LOCK_H
-#define BASE_LOCK_H
+#ifndef BASE_PROCESS_LOCK_H
+#define BASE_PROCESS_LOCK_H
 
-#include "base/mask.h"
+#include "base/os/sys.h"
 
 /* For callers whose signals are all blocked already. */
 void lock_acquire(void);

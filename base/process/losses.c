@@ -1,8 +1,8 @@
-#include "base/losses.h"
+#include "base/process/losses.h"
 
 #include <stdatomic.h>
 
-#include "base/message.h"
+#include "base/process/message.h"
 
 static const struct {
 	const char *name, *description;

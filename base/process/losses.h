@@ -1,6 +1,6 @@
 /* Whatever the runtime could not record, counted so that it can be said.  Safe in any context. */
-#ifndef BASE_LOSSES_H
-#define BASE_LOSSES_H
+#ifndef BASE_PROCESS_LOSSES_H
+#define BASE_PROCESS_LOSSES_H
 
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
-#include "base/message.h"
+#include "base/process/message.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "base/sys.h"
+#include "base/os/sys.h"
 
 static THREAD_LOCAL bool has_private_table;
 

@@ -1,8 +1,8 @@
 /* Lines on standard error.  Signal-safe; all signals must be blocked. */
-#ifndef BASE_MESSAGE_H
-#define BASE_MESSAGE_H
+#ifndef BASE_PROCESS_MESSAGE_H
+#define BASE_PROCESS_MESSAGE_H
 
-#include "base/text.h"
+#include "base/util/text.h"
 
 /* Print "libgmon: " and one line, formatted as by text_add(). */
 void message_say(const char *format, ...) TEXT_FORMAT(1);

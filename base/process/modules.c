@@ -1,21 +1,21 @@
-#include "base/modules.h"
+#include "base/process/modules.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/losses.h"
-#include "base/peek.h"
-#include "base/process.h"
-#include "base/settings.h"
-#include "base/text.h"
-#include "base/valgrind.h"
-#include "base/vector.h"
+#include "base/os/clock.h"
+#include "base/os/peek.h"
+#include "base/os/valgrind.h"
+#include "base/process/losses.h"
+#include "base/process/process.h"
+#include "base/process/settings.h"
+#include "base/util/text.h"
+#include "base/util/vector.h"
 
 enum { EXECUTABLE = 1, MOST_MODULES = UINT16_MAX };
 
-static struct layout executable;
+static struct elf_object executable;
 static struct vector modules; /* struct module, by id */
 static struct vector loaded;  /* ids, in order of address */
 static struct vector paths;   /* terminated strings */
@@ -55,7 +55,7 @@ static size_t rank_of(uintptr_t address)
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (module_of(loaded_ids()[middle])->layout.start <= address)
+		if (module_of(loaded_ids()[middle])->elf.start <= address)
 			low = middle + 1;
 		else
 			high = middle;
@@ -70,8 +70,7 @@ static uint32_t earlier_id(const struct module *module, const char *path)
 		const struct module *earlier = module_of(id);
 
 		if (earlier->unloaded_at && strcmp(modules_path(earlier), path) == 0 &&
-		    memcmp(earlier->layout.build_id, module->layout.build_id, LONGEST_BUILD_ID) ==
-			    0)
+		    memcmp(earlier->elf.build_id, module->elf.build_id, LONGEST_BUILD_ID) == 0)
 			return id;
 	}
 	return 0;
@@ -104,7 +103,7 @@ static uint32_t add(struct module *module, const char *path)
 		return 0;
 	}
 
-	size_t rank = rank_of(module->layout.start);
+	size_t rank = rank_of(module->elf.start);
 
 	for (size_t i = loaded.count++; i > rank; i--)
 		loaded_ids()[i] = loaded_ids()[i - 1];
@@ -136,7 +135,7 @@ static void add_hex(struct text *text, uintptr_t number)
 }
 
 /* The loader keeps a relative name as it was given, and the directory may have changed since. */
-static const char *absolute_path(const char *name, const struct layout *layout)
+static const char *absolute_path(const char *name, const struct elf_object *elf)
 {
 	static char buffer[PATH_MAX];
 	char link_buffer[64];
@@ -145,9 +144,9 @@ static const char *absolute_path(const char *name, const struct layout *layout)
 	if (name[0] == '/')
 		return name;
 	text_add(&link, "/proc/self/map_files/");
-	add_hex(&link, layout->start);
+	add_hex(&link, elf->start);
 	text_add(&link, "-");
-	add_hex(&link, layout->first_segment_end);
+	add_hex(&link, elf->first_segment_end);
 
 	long length = SYS(readlinkat, AT_FDCWD, link.string, buffer, sizeof buffer - 1);
 
@@ -173,12 +172,12 @@ static uint32_t discover(uintptr_t address)
 
 	if (_dl_find_object((void *)address, &object) != 0 ||
 	    !read_link_map(&peek, object.dlfo_link_map, &map) ||
-	    !layout_read((uintptr_t)object.dlfo_map_start, map.l_addr, &module.layout) ||
-	    !layout_contains(&module.layout, address))
+	    !elf_object_read((uintptr_t)object.dlfo_map_start, map.l_addr, &module.elf) ||
+	    !elf_object_contains(&module.elf, address))
 		return 0;
 	module.link_map = object.dlfo_link_map;
 	module.name_hash = hash_name(map.l_name);
-	return add(&module, absolute_path(map.l_name, &module.layout));
+	return add(&module, absolute_path(map.l_name, &module.elf));
 }
 
 place modules_place(uintptr_t address)
@@ -186,10 +185,10 @@ place modules_place(uintptr_t address)
 	size_t rank = rank_of(address);
 	uint32_t id = rank ? loaded_ids()[rank - 1] : 0;
 
-	if (!id || !layout_contains(&module_of(id)->layout, address))
+	if (!id || !elf_object_contains(&module_of(id)->elf, address))
 		id = discover(address);
 	return (place)id << PLACE_ADDRESS_BITS |
-	       place_address(address - (id ? module_of(id)->layout.bias : 0));
+	       place_address(address - (id ? module_of(id)->elf.bias : 0));
 }
 
 enum presence { STILL_THERE, UNLOADED, REPLACED };
@@ -202,15 +201,15 @@ static enum presence check_presence(struct peek *peek, uint32_t id)
 
 	if (id == EXECUTABLE)
 		return STILL_THERE;
-	if (_dl_find_object((void *)module->layout.start, &object) != 0)
+	if (_dl_find_object((void *)module->elf.start, &object) != 0)
 		return UNLOADED;
 	if (object.dlfo_link_map == module->link_map &&
-	    (uintptr_t)object.dlfo_map_start == module->layout.start &&
+	    (uintptr_t)object.dlfo_map_start == module->elf.start &&
 	    read_link_map(peek, object.dlfo_link_map, &map) &&
 	    hash_name(map.l_name) == module->name_hash)
 		return STILL_THERE;
 	/* Asked again, because an unload may have finished between the two looks. */
-	return _dl_find_object((void *)module->layout.start, &object) == 0 ? REPLACED : UNLOADED;
+	return _dl_find_object((void *)module->elf.start, &object) == 0 ? REPLACED : UNLOADED;
 }
 
 static void drop_marked(void)
@@ -290,12 +289,12 @@ bool modules_may_vanish(void)
 
 static void add_executable(void)
 {
-	add(&(struct module){ .layout = executable }, process.executable);
+	add(&(struct module){ .elf = executable }, process.executable);
 }
 
-void modules_start(const struct layout *layout)
+void modules_start(const struct elf_object *elf)
 {
-	executable = *layout;
+	executable = *elf;
 	add_executable();
 }
 

@@ -4,13 +4,13 @@
  * It takes no lock of the loader's, so it cannot hang a fork or a crash.  Every function is
  * signal-safe and needs the profile lock.
  */
-#ifndef BASE_MODULES_H
-#define BASE_MODULES_H
+#ifndef BASE_PROCESS_MODULES_H
+#define BASE_PROCESS_MODULES_H
 
-#include "base/layout.h"
+#include "base/process/elf_object.h"
 
 struct module {
-	struct layout layout;
+	struct elf_object elf;
 	const void *link_map;
 	uint64_t name_hash;
 	size_t path_offset;
@@ -36,7 +36,7 @@ static inline uint64_t place_address(place where)
 	return where & ((UINT64_C(1) << PLACE_ADDRESS_BITS) - 1);
 }
 
-void modules_start(const struct layout *executable);
+void modules_start(const struct elf_object *executable);
 
 /* WHOLE is as for vector_abandon(). */
 void modules_start_in_child(bool whole);

@@ -1,13 +1,13 @@
-#include "base/process.h"
+#include "base/process/process.h"
 
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/peek.h"
-#include "base/text.h"
-#include "base/valgrind.h"
+#include "base/os/peek.h"
+#include "base/os/valgrind.h"
+#include "base/util/text.h"
 
 enum { USUAL_SIGNAL_FRAME = 3584 };
 

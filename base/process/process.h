@@ -1,11 +1,11 @@
 /* Facts about the process that is being profiled. */
-#ifndef BASE_PROCESS_H
-#define BASE_PROCESS_H
+#ifndef BASE_PROCESS_PROCESS_H
+#define BASE_PROCESS_PROCESS_H
 
 #include <linux/limits.h>
 #include <stdatomic.h>
 
-#include "base/sys.h"
+#include "base/os/sys.h"
 
 struct process {
 	atomic_bool is_started; /* set last, when the whole runtime is ready */

@@ -1,10 +1,10 @@
-#include "base/procfs.h"
+#include "base/process/procfs.h"
 
 #include <dirent.h>
 #include <string.h>
 
-#include "base/sys.h"
-#include "base/text.h"
+#include "base/os/sys.h"
+#include "base/util/text.h"
 
 #define TASKS "/proc/self/task"
 

@@ -1,6 +1,6 @@
 /* What /proc says of this process's threads.  Signal-safe; holds no descriptor between calls. */
-#ifndef BASE_PROCFS_H
-#define BASE_PROCFS_H
+#ifndef BASE_PROCESS_PROCFS_H
+#define BASE_PROCESS_PROCFS_H
 
 #include <stddef.h>
 #include <sys/types.h>

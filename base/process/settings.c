@@ -1,11 +1,11 @@
-#include "base/settings.h"
+#include "base/process/settings.h"
 
 #include <sys/auxv.h>
 
-#include "base/clock.h"
-#include "base/message.h"
-#include "base/parse.h"
-#include "base/process.h"
+#include "base/os/clock.h"
+#include "base/process/message.h"
+#include "base/process/process.h"
+#include "base/util/parse.h"
 
 enum { HIGHEST_RATE = 20000 };
 

@@ -1,6 +1,6 @@
 /* The GMON_ settings that are read once, at the start.  Those that name files are read later. */
-#ifndef BASE_SETTINGS_H
-#define BASE_SETTINGS_H
+#ifndef BASE_PROCESS_SETTINGS_H
+#define BASE_PROCESS_SETTINGS_H
 
 #include <linux/limits.h>
 #include <stdbool.h>

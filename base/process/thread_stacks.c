@@ -1,9 +1,9 @@
-#include "base/stacks.h"
+#include "base/process/thread_stacks.h"
 
 #include <sys/mman.h>
 
-#include "base/pages.h"
-#include "base/process.h"
+#include "base/os/pages.h"
+#include "base/process/process.h"
 
 enum {
 	/* The program's own SA_ONSTACK handlers land here too.  Untouched pages cost nothing. */
@@ -17,7 +17,7 @@ static size_t below_record(void)
 	return process.page_size + SIGNAL_STACK + WORK_STACK;
 }
 
-void *stacks_map(size_t record_size)
+void *thread_stacks_map(size_t record_size)
 {
 	char *pages = pages_map(below_record() + record_size);
 
@@ -27,23 +27,23 @@ void *stacks_map(size_t record_size)
 	return pages + below_record();
 }
 
-void stacks_unmap(void *record, size_t record_size)
+void thread_stacks_unmap(void *record, size_t record_size)
 {
 	pages_unmap((char *)record - below_record(), below_record() + record_size);
 }
 
-stack_t stacks_signal_stack(void *record)
+stack_t thread_stacks_signal_stack(void *record)
 {
 	return (stack_t){ .ss_sp = (char *)record - WORK_STACK - SIGNAL_STACK,
 			  .ss_size = SIGNAL_STACK };
 }
 
-void stacks_offer_signal_stack(void *record)
+void thread_stacks_offer_signal_stack(void *record)
 {
 	stack_t stack = { 0 };
 
 	if (SYS(sigaltstack, NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE) {
-		stack = stacks_signal_stack(record);
+		stack = thread_stacks_signal_stack(record);
 		SYS(sigaltstack, &stack, NULL);
 	}
 }

@@ -1,16 +1,16 @@
-#include "base/threads.h"
+#include "base/process/threads.h"
 
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/lock.h"
-#include "base/losses.h"
-#include "base/pages.h"
-#include "base/process.h"
-#include "base/procfs.h"
-#include "base/settings.h"
-#include "base/stacks.h"
-#include "base/tally.h"
+#include "base/os/clock.h"
+#include "base/os/pages.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/process.h"
+#include "base/process/procfs.h"
+#include "base/process/settings.h"
+#include "base/process/thread_stacks.h"
+#include "base/util/tally.h"
 
 enum {
 	CHUNK_BYTES = 4096,
@@ -52,16 +52,18 @@ static struct registry {
 
 static size_t record_size(void)
 {
-	return sizeof(struct thread) + hooks->sampling_size + hooks->ring_size;
+	return sizeof(struct thread) + hooks->logging_size + hooks->sampling_size +
+	       hooks->ring_size;
 }
 
 static void clear_record(struct thread *thread)
 {
 	struct arcs arcs = thread->arcs;
 
-	memset(thread, 0, sizeof *thread + hooks->sampling_size);
+	memset(thread, 0, sizeof *thread + hooks->logging_size + hooks->sampling_size);
 	thread->arcs = arcs;
-	thread->sampling = (struct sampling *)(thread + 1);
+	thread->logging = (struct logging *)(thread + 1);
+	thread->sampling = (struct sampling *)((char *)thread->logging + hooks->logging_size);
 }
 
 static struct thread *obtain_record(void)
@@ -71,7 +73,7 @@ static struct thread *obtain_record(void)
 	if (thread) {
 		registry.spares = thread->next;
 		registry.spare_count--;
-	} else if (!(thread = stacks_map(record_size()))) {
+	} else if (!(thread = thread_stacks_map(record_size()))) {
 		return NULL;
 	}
 	clear_record(thread);
@@ -86,7 +88,7 @@ static void release_record(struct thread *thread)
 		registry.spare_count++;
 	} else {
 		hooks->destroy(thread);
-		stacks_unmap(thread, record_size());
+		thread_stacks_unmap(thread, record_size());
 	}
 }
 
@@ -174,7 +176,7 @@ static struct thread *enlist(struct thread *thread, pid_t tid)
 }
 
 /* Register a thread that has been running for an unknown time, and may end without a word. */
-static struct thread *enlist_stranger(struct thread *record, pid_t tid)
+static struct thread *enlist_unannounced(struct thread *record, pid_t tid)
 {
 	struct thread *thread = enlist(record, tid);
 
@@ -265,7 +267,7 @@ static struct thread *settle_in(struct thread *thread)
 {
 	thread_self = thread;
 	if (thread) {
-		stacks_offer_signal_stack(thread);
+		thread_stacks_offer_signal_stack(thread);
 		hooks->arrive(thread, true);
 	}
 	return thread;
@@ -286,7 +288,7 @@ struct thread *threads_attach(struct thread *prepared)
 		registry.prepared--;
 		thread = enlist(prepared, tid);
 	} else if (!thread) {
-		thread = enlist_stranger(obtain_record(), tid);
+		thread = enlist_unannounced(obtain_record(), tid);
 	}
 	lock_release();
 	return thread_self ? thread_self : settle_in(thread);
@@ -317,7 +319,7 @@ static void adopt_if_unknown(pid_t tid)
 	    is_gone(tid))
 		return;
 
-	struct thread *thread = enlist_stranger(obtain_record(), tid);
+	struct thread *thread = enlist_unannounced(obtain_record(), tid);
 
 	if (thread) {
 		thread->slot->adopted = true;
@@ -368,7 +370,7 @@ void threads_start_in_child(void)
 	registry = (struct registry){ 0 };
 	if (thread)
 		clear_record(thread);
-	thread = settle_in(enlist_stranger(thread ? thread : obtain_record(), sys_tid()));
+	thread = settle_in(enlist_unannounced(thread ? thread : obtain_record(), sys_tid()));
 	if (thread)
 		thread->paused = paused;
 	else

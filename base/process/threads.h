@@ -4,14 +4,15 @@
  *
  * Every function is signal-safe, and needs the lock unless it says otherwise.
  */
-#ifndef BASE_THREADS_H
-#define BASE_THREADS_H
+#ifndef BASE_PROCESS_THREADS_H
+#define BASE_PROCESS_THREADS_H
 
 #include <stdatomic.h>
 
-#include "base/sys.h"
-#include "base/usage.h"
+#include "base/os/sys.h"
+#include "base/process/usage.h"
 
+struct logging;
 struct sampling;
 
 /* mcount's; they survive reuse of the record. */
@@ -47,12 +48,13 @@ struct thread {
 	struct usage first, latest;
 
 	struct arcs arcs;
-	struct sampling *sampling; /* profil's */
+	struct logging *logging;   /* see profil/sched */
+	struct sampling *sampling; /* see profil/sample */
 };
 
 struct thread_hooks {
-	size_t sampling_size; /* zeroed for each thread */
-	size_t ring_size;     /* follows that, and is not */
+	size_t logging_size, sampling_size; /* zeroed for each thread */
+	size_t ring_size;		    /* follows those, and is not */
 
 	/* Called by the thread itself, unlocked, or for an adopted thread by another, locked. */
 	void (*arrive)(struct thread *thread, bool is_caller);

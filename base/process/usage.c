@@ -1,11 +1,11 @@
-#include "base/usage.h"
+#include "base/process/usage.h"
 
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "base/clock.h"
-#include "base/procfs.h"
-#include "base/text.h"
+#include "base/os/clock.h"
+#include "base/process/procfs.h"
+#include "base/util/text.h"
 
 static bool update_clocks(struct usage *usage, pid_t tid)
 {

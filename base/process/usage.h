@@ -1,6 +1,6 @@
 /* How a thread has spent its life, as the kernel counts it.  Signal-safe. */
-#ifndef BASE_USAGE_H
-#define BASE_USAGE_H
+#ifndef BASE_PROCESS_USAGE_H
+#define BASE_PROCESS_USAGE_H
 
 #include <stdbool.h>
 #include <stdint.h>

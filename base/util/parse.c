@@ -1,9 +1,9 @@
-#include "base/parse.h"
+#include "base/util/parse.h"
 
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/text.h"
+#include "base/os/clock.h"
+#include "base/util/text.h"
 
 struct unit {
 	const char *const *spellings;

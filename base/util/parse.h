@@ -1,6 +1,6 @@
 /* Values as people type them: in any letter case, with spaces or quotes around, with units. */
-#ifndef BASE_PARSE_H
-#define BASE_PARSE_H
+#ifndef BASE_UTIL_PARSE_H
+#define BASE_UTIL_PARSE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "base/random.h"
+#include "base/util/random.h"
 
 #include <stdatomic.h>
 

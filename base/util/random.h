@@ -1,5 +1,5 @@
-#ifndef BASE_RANDOM_H
-#define BASE_RANDOM_H
+#ifndef BASE_UTIL_RANDOM_H
+#define BASE_UTIL_RANDOM_H
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
-#include "base/tally.h"
+#include "base/util/tally.h"
 
 #include <string.h>
 
-#include "base/pages.h"
+#include "base/os/pages.h"
 
 enum { FIRST_BUCKETS = 1024 };
 

@@ -2,12 +2,12 @@
  * A table from three-word keys to 64-bit sums, with entries kept in order of arrival, so that an
  * entry's position can serve as its id.  All zeros is an empty one.  Signal-safe; not thread-safe.
  */
-#ifndef BASE_TALLY_H
-#define BASE_TALLY_H
+#ifndef BASE_UTIL_TALLY_H
+#define BASE_UTIL_TALLY_H
 
 #include <stdint.h>
 
-#include "base/vector.h"
+#include "base/util/vector.h"
 
 struct tally_key {
 	uint64_t a, b, c;

@@ -1,8 +1,8 @@
-#include "base/text.h"
+#include "base/util/text.h"
 
 #include <string.h>
 
-#include "base/clock.h"
+#include "base/os/clock.h"
 
 struct text text_start(char *buffer, size_t capacity)
 {

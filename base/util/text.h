@@ -1,6 +1,6 @@
 /* Building strings in a fixed buffer, without stdio.  Signal-safe. */
-#ifndef BASE_TEXT_H
-#define BASE_TEXT_H
+#ifndef BASE_UTIL_TEXT_H
+#define BASE_UTIL_TEXT_H
 
 #include <stdarg.h>
 #include <stdbool.h>

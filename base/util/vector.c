@@ -1,8 +1,8 @@
-#include "base/vector.h"
+#include "base/util/vector.h"
 
 #include <string.h>
 
-#include "base/pages.h"
+#include "base/os/pages.h"
 
 enum { FIRST_BYTES = 16384 };
 

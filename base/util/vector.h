@@ -1,6 +1,6 @@
 /* A growing array in mapped memory.  All zeros is an empty one.  Items move when it grows. */
-#ifndef BASE_VECTOR_H
-#define BASE_VECTOR_H
+#ifndef BASE_UTIL_VECTOR_H
+#define BASE_UTIL_VECTOR_H
 
 #include <stdbool.h>
 #include <stddef.h>

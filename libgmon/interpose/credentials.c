@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/link.h"
-#include "base/sys.h"
-#include "libgmon/alone.h"
+#include "base/os/link.h"
+#include "base/os/sys.h"
+#include "libgmon/interpose/sampler_pause.h"
 #include "profil/sampler.h"
 
 typedef struct __user_cap_data_struct capabilities[_LINUX_CAPABILITY_U32S_3];
@@ -37,10 +37,10 @@ static bool sampler_may_differ(void)
 #define WRAP(name, parameters, arguments)                                                          \
 	EXPORT int name parameters                                                                 \
 	{                                                                                          \
-		bool was_stopped = alone_begin(sampler_may_differ());                              \
+		bool was_stopped = sampler_pause_begin(sampler_may_differ());                      \
 		int result = LINK_NEXT(name) arguments;                                            \
                                                                                                    \
-		alone_end(was_stopped);                                                            \
+		sampler_pause_end(was_stopped);                                                    \
 		return result;                                                                     \
 	}
 

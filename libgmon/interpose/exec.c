@@ -2,40 +2,40 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "base/link.h"
-#include "base/sys.h"
-#include "libgmon/endings.h"
+#include "base/os/link.h"
+#include "base/os/sys.h"
+#include "libgmon/exit_paths.h"
 
 static int exec_path(const char *path, char *const arguments[], char *const environment[])
 {
 	/* Programs search PATH by trying each name in turn; that must not write a profile each. */
 	if (SYS(faccessat, AT_FDCWD, path, F_OK) != -ENOENT)
-		endings_before_exec();
+		exit_paths_before_exec();
 
 	int result = link_libc()->execve(path, arguments, environment);
 
-	endings_after_failed_exec();
+	exit_paths_after_failed_exec();
 	return result;
 }
 
 static int exec_search(const char *name, char *const arguments[], char *const environment[])
 {
-	endings_before_exec();
+	exit_paths_before_exec();
 
 	int result = link_libc()->execvpe(name, arguments, environment);
 
-	endings_after_failed_exec();
+	exit_paths_after_failed_exec();
 	return result;
 }
 
 static int exec_at(int directory, const char *path, char *const arguments[],
 		   char *const environment[], int flags)
 {
-	endings_before_exec();
+	exit_paths_before_exec();
 
 	long result = SYS(execveat, directory, path, arguments, environment, flags);
 
-	endings_after_failed_exec();
+	exit_paths_after_failed_exec();
 	return sys_to_errno(result);
 }
 

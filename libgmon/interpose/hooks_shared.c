@@ -2,13 +2,13 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include "base/link.h"
-#include "base/lock.h"
-#include "base/modules.h"
-#include "base/process.h"
-#include "base/settings.h"
-#include "libgmon/endings.h"
-#include "libgmon/ledger.h"
+#include "base/os/link.h"
+#include "base/process/lock.h"
+#include "base/process/modules.h"
+#include "base/process/process.h"
+#include "base/process/settings.h"
+#include "libgmon/exit_paths.h"
+#include "libgmon/output/call_totals.h"
 #include "libgmon/session.h"
 #include "libgmon/thread_life.h"
 #include "profil/sampler.h"
@@ -22,7 +22,7 @@ int __libc_start_main(main_function *main, int count, char **arguments, void *in
 static int enter_main(int count, char **arguments, char **environment)
 {
 	if (process.is_started)
-		__cxa_atexit(endings_note_exit, NULL, NULL);
+		__cxa_atexit(exit_paths_note_exit, NULL, NULL);
 	return ((main_function *)link_main)(count, arguments, environment);
 }
 
@@ -37,8 +37,8 @@ EXPORT int __libc_start_main(main_function *main, int count, char **arguments, v
 static void refresh_on_stack(void *unused)
 {
 	(void)unused;
-	modules_refresh(ledger_collect);
-	ledger_collect();
+	modules_refresh(call_totals_collect);
+	call_totals_collect();
 }
 
 /* Learn the library while it is there, and settle its addresses before another can have them. */

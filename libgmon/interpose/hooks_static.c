@@ -2,15 +2,15 @@
 #include <stdarg.h>
 #include <sys/prctl.h>
 
-#include "base/link.h"
-#include "base/process.h"
-#include "libgmon/endings.h"
+#include "base/os/link.h"
+#include "base/process/process.h"
+#include "libgmon/exit_paths.h"
 #include "profil/sampler.h"
 
 /* gcrt1.o has registered _mcleanup() before any constructor runs, so this comes before it. */
 __attribute__((constructor)) static void watch_for_exit(void)
 {
-	__cxa_atexit(endings_note_exit, NULL, NULL);
+	__cxa_atexit(exit_paths_note_exit, NULL, NULL);
 }
 
 /*
@@ -27,6 +27,6 @@ EXPORT int prctl(int option, ...)
 		values[i] = va_arg(rest, unsigned long);
 	va_end(rest);
 	if ((option == PR_SET_KEEPCAPS || option == PR_SET_SECUREBITS) && process_is_profiled())
-		sampler_banish();
+		sampler_stop_for_good();
 	return sys_to_errno(SYS(prctl, option, values[0], values[1], values[2], values[3]));
 }

@@ -6,9 +6,9 @@
 #include <mqueue.h>
 #include <time.h>
 
-#include "base/link.h"
-#include "base/process.h"
-#include "base/threads.h"
+#include "base/os/link.h"
+#include "base/process/process.h"
+#include "base/process/threads.h"
 
 typedef void notifier(union sigval);
 

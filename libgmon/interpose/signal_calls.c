@@ -1,7 +1,7 @@
 /* Every way that libc offers to set a signal's action, each in terms of the runtime's sigaction. */
-#include "base/link.h"
-#include "base/mask.h"
-#include "libgmon/actions.h"
+#include "base/os/link.h"
+#include "base/os/sys.h"
+#include "libgmon/sigaction_shim.h"
 
 sighandler_t bsd_signal(int number, sighandler_t handler) __THROW;
 
@@ -10,7 +10,7 @@ static _Atomic signal_mask interrupting;
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
-	return actions_change(number, action, previous);
+	return sigaction_shim_change(number, action, previous);
 }
 
 static sighandler_t set_handler(int number, sighandler_t handler, unsigned flags, bool masks_itself)
@@ -23,7 +23,8 @@ static sighandler_t set_handler(int number, sighandler_t handler, unsigned flags
 	}
 	if (masks_itself && sigaddset(&action.sa_mask, number) != 0)
 		return SIG_ERR;
-	return actions_change(number, &action, &previous) == 0 ? previous.sa_handler : SIG_ERR;
+	return sigaction_shim_change(number, &action, &previous) == 0 ? previous.sa_handler
+								      : SIG_ERR;
 }
 
 EXPORT sighandler_t signal(int number, sighandler_t handler)
@@ -49,7 +50,7 @@ EXPORT int siginterrupt(int number, int interrupts)
 {
 	struct sigaction action;
 
-	if (actions_change(number, NULL, &action) != 0)
+	if (sigaction_shim_change(number, NULL, &action) != 0)
 		return -1;
 	if (interrupts) {
 		interrupting |= mask_of(number);
@@ -58,7 +59,7 @@ EXPORT int siginterrupt(int number, int interrupts)
 		interrupting &= ~mask_of(number);
 		action.sa_flags |= SA_RESTART;
 	}
-	return actions_change(number, &action, NULL);
+	return sigaction_shim_change(number, &action, NULL);
 }
 
 EXPORT sighandler_t sigset(int number, sighandler_t handler)
@@ -66,7 +67,7 @@ EXPORT sighandler_t sigset(int number, sighandler_t handler)
 	struct sigaction action = { .sa_handler = handler }, previous;
 	bool holds = handler == SIG_HOLD;
 
-	if (actions_change(number, holds ? NULL : &action, &previous) != 0)
+	if (sigaction_shim_change(number, holds ? NULL : &action, &previous) != 0)
 		return SIG_ERR;
 
 	signal_mask only_this = mask_of(number), blocked = 0;

@@ -1,9 +1,9 @@
 /* sigaltstack(), hiding the stack that the runtime gives to each thread that has none. */
-#include "base/link.h"
-#include "base/mask.h"
-#include "base/process.h"
-#include "base/stacks.h"
-#include "base/threads.h"
+#include "base/os/link.h"
+#include "base/os/sys.h"
+#include "base/process/process.h"
+#include "base/process/thread_stacks.h"
+#include "base/process/threads.h"
 
 /* What the program has set, while the runtime's stack is in force instead. */
 static THREAD_LOCAL stack_t believed = { .ss_flags = SS_DISABLE };
@@ -22,7 +22,7 @@ static bool is_roomy(const stack_t *stack)
 
 static long change_stack(struct thread *thread, const stack_t *wanted, stack_t *previous)
 {
-	stack_t ours = stacks_signal_stack(thread), now = { 0 };
+	stack_t ours = thread_stacks_signal_stack(thread), now = { 0 };
 	long result = SYS(sigaltstack, wanted, previous);
 
 	if (result < 0)

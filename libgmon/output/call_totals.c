@@ -1,23 +1,23 @@
-#include "libgmon/ledger.h"
+#include "libgmon/output/call_totals.h"
 
-#include "base/clock.h"
-#include "base/image.h"
-#include "base/link.h"
-#include "base/losses.h"
-#include "base/modules.h"
-#include "base/settings.h"
-#include "libgmon/log.h"
+#include "base/os/clock.h"
+#include "base/os/link.h"
+#include "base/process/image.h"
+#include "base/process/losses.h"
+#include "base/process/modules.h"
+#include "base/process/settings.h"
+#include "libgmon/output/sched_spool.h"
 #include "mcount/arcs.h"
-#include "profil/eh_frame.h"
+#include "profil/collect/samples.h"
 #include "profil/handler.h"
 #include "profil/sampler.h"
-#include "profil/samples.h"
-#include "profil/sched_log.h"
+#include "profil/sched/sched_log.h"
+#include "profil/unwind/eh_frame.h"
 
 /* No prologue is longer, so a function's call of the hook is this near its start. */
 enum { LONGEST_PROLOGUE = 160 };
 
-struct ledger ledger;
+struct call_totals call_totals;
 
 static bool is_in_main(uintptr_t callee)
 {
@@ -51,7 +51,7 @@ static void add_to_image(uintptr_t caller, uintptr_t callee, uint64_t count)
 
 	struct tally_key arc = { caller - image.object.bias, callee - image.object.bias, 0 };
 
-	if (!tally_add(&ledger.arcs, arc, count))
+	if (!tally_add(&call_totals.arcs, arc, count))
 		losses_add(LOSS_CALLS, count);
 }
 
@@ -67,7 +67,7 @@ static void add_arc(void *context, uintptr_t return_address, uintptr_t callee, u
 
 		if (place_module(arc.c) == 0)
 			losses_add(LOSS_MODULE_RACE, 1);
-		if (!tally_add(&ledger.thread_arcs, arc, count))
+		if (!tally_add(&call_totals.thread_arcs, arc, count))
 			losses_add(LOSS_DETAIL, count);
 	}
 }
@@ -77,14 +77,14 @@ static void ignore_arc(void *context, uintptr_t caller, uintptr_t callee, uint64
 	(void)context, (void)caller, (void)callee, (void)count;
 }
 
-void ledger_collect(void)
+void call_totals_collect(void)
 {
 	samples_collect();
 	FOR_EACH_THREAD_SLOT(slot)
 		arcs_drain(&slot->thread->arcs, add_arc, slot->thread);
 }
 
-void ledger_update_threads(bool is_ending)
+void call_totals_update_threads(bool is_ending)
 {
 	if (!settings.detail && !is_ending)
 		return;
@@ -96,63 +96,65 @@ void ledger_update_threads(bool is_ending)
 	}
 }
 
-struct thread_summary ledger_summarize(const struct thread *thread)
+struct thread_summary call_totals_summarize(const struct thread *thread)
 {
 	return (struct thread_summary){ thread->id, thread->tid, thread->first, thread->latest };
 }
 
-void ledger_close_thread(struct thread *thread)
+void call_totals_close_thread(struct thread *thread)
 {
-	struct thread_summary summary = ledger_summarize(thread);
+	struct thread_summary summary = call_totals_summarize(thread);
 
 	samples_collect_thread(thread);
 	arcs_drain(&thread->arcs, add_arc, thread);
-	ledger.ended_thread_count++;
+	call_totals.ended_thread_count++;
 	handler_count_if_missed(thread);
-	if (settings.detail && !vector_append(&ledger.ended_threads, sizeof summary, &summary, 1))
+	if (settings.detail &&
+	    !vector_append(&call_totals.ended_threads, sizeof summary, &summary, 1))
 		losses_add(LOSS_DETAIL, 1);
 }
 
 static void restart_clocks(void)
 {
-	ledger.started_at = clock_now();
-	ledger.started_at_unix = clock_read(CLOCK_REALTIME);
-	ledger.process_cpu_before = clock_read(CLOCK_PROCESS_CPUTIME_ID);
-	ledger.sampler_cpu_before = sampler_cpu_time();
+	call_totals.started_at = clock_now();
+	sched_spool_set_origin(call_totals.started_at);
+	call_totals.started_at_unix = clock_read(CLOCK_REALTIME);
+	call_totals.process_cpu_before = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+	call_totals.sampler_cpu_before = sampler_cpu_time();
 }
 
-void ledger_reset(void)
+void call_totals_reset(void)
 {
 	restart_clocks();
 	samples_collect();
 	samples_clear();
 	sched_log_collect();
-	log_clear();
+	sched_spool_clear();
 	sched_log_restate();
-	ledger_update_threads(false);
+	call_totals_update_threads(false);
 	FOR_EACH_THREAD_SLOT(slot) {
 		arcs_drain(&slot->thread->arcs, ignore_arc, NULL);
 		if (settings.detail)
 			slot->thread->first = slot->thread->latest;
 	}
-	tally_clear(&ledger.arcs);
-	tally_clear(&ledger.thread_arcs);
-	ledger.ended_threads.count = 0;
-	ledger.ended_thread_count = 0;
+	tally_clear(&call_totals.arcs);
+	tally_clear(&call_totals.thread_arcs);
+	call_totals.ended_threads.count = 0;
+	call_totals.ended_thread_count = 0;
 }
 
-void ledger_start(void)
+void call_totals_start(void)
 {
-	tally_reserve(&ledger.arcs);
+	tally_reserve(&call_totals.arcs);
 	tally_reserve(&sample_totals.histogram);
 }
 
-void ledger_start_in_child(bool whole)
+void call_totals_start_in_child(bool whole)
 {
-	tally_abandon(&ledger.arcs, whole);
-	tally_abandon(&ledger.thread_arcs, whole);
-	vector_abandon(&ledger.ended_threads, whole);
-	ledger.ended_thread_count = 0;
+	tally_abandon(&call_totals.arcs, whole);
+	tally_abandon(&call_totals.thread_arcs, whole);
+	vector_abandon(&call_totals.ended_threads, whole);
+	call_totals.ended_thread_count = 0;
 	restart_clocks();
-	ledger_start();
+	call_totals_start();
 }

@@ -1,9 +1,9 @@
 /* The process's totals of calls and of threads.  Signal-safe; needs the lock. */
-#ifndef LIBGMON_LEDGER_H
-#define LIBGMON_LEDGER_H
+#ifndef LIBGMON_OUTPUT_CALL_TOTALS_H
+#define LIBGMON_OUTPUT_CALL_TOTALS_H
 
-#include "base/tally.h"
-#include "base/threads.h"
+#include "base/process/threads.h"
+#include "base/util/tally.h"
 
 struct thread_summary {
 	uint32_t id;
@@ -11,7 +11,7 @@ struct thread_summary {
 	struct usage first, last;
 };
 
-struct ledger {
+struct call_totals {
 	struct tally arcs; /* by caller and callee, as addresses in the image's file */
 	uint64_t ended_thread_count;
 
@@ -23,26 +23,26 @@ struct ledger {
 	int64_t started_at, started_at_unix, process_cpu_before, sampler_cpu_before;
 };
 
-extern struct ledger ledger;
+extern struct call_totals call_totals;
 
 /* Map the first memory now, so that a small profile survives a program that uses up the rest. */
-void ledger_start(void);
+void call_totals_start(void);
 
 /* WHOLE is as for vector_abandon(). */
-void ledger_start_in_child(bool whole);
+void call_totals_start_in_child(bool whole);
 
 /* Take every thread's new calls and samples. */
-void ledger_collect(void);
+void call_totals_collect(void);
 
 /* Read every live thread's usage.  Count those that sampling has missed, if IS_ENDING. */
-void ledger_update_threads(bool is_ending);
+void call_totals_update_threads(bool is_ending);
 
 /* Take the last of a thread that is gone. */
-void ledger_close_thread(struct thread *thread);
+void call_totals_close_thread(struct thread *thread);
 
-struct thread_summary ledger_summarize(const struct thread *thread);
+struct thread_summary call_totals_summarize(const struct thread *thread);
 
 /* Start from zero. */
-void ledger_reset(void);
+void call_totals_reset(void);
 
 #endif

@@ -1,6 +1,6 @@
 /* Turning the totals into each file's records.  Needs the lock. */
-#ifndef LIBGMON_CONTENTS_H
-#define LIBGMON_CONTENTS_H
+#ifndef LIBGMON_OUTPUT_CONTENTS_H
+#define LIBGMON_OUTPUT_CONTENTS_H
 
 #include "format/detail.h"
 

@@ -1,17 +1,17 @@
-#include "libgmon/contents.h"
+#include "libgmon/output/contents.h"
 
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/losses.h"
-#include "base/modules.h"
-#include "base/process.h"
-#include "base/procfs.h"
-#include "base/settings.h"
-#include "libgmon/balance.h"
-#include "libgmon/ledger.h"
-#include "libgmon/log.h"
-#include "profil/samples.h"
+#include "base/os/clock.h"
+#include "base/process/losses.h"
+#include "base/process/modules.h"
+#include "base/process/process.h"
+#include "base/process/procfs.h"
+#include "base/process/settings.h"
+#include "libgmon/output/call_totals.h"
+#include "libgmon/output/cpu_accounting.h"
+#include "libgmon/output/sched_spool.h"
+#include "profil/collect/samples.h"
 
 #define PUT(type, numbers, strings)                                                                \
 	detail_put(&writer, type, numbers, COUNT_OF(numbers), strings, COUNT_OF(strings))
@@ -31,28 +31,28 @@ static uint64_t positive(int64_t ns)
 
 static uint64_t since_start(int64_t moment)
 {
-	return positive(moment - ledger.started_at);
+	return positive(moment - call_totals.started_at);
 }
 
 static void put_process(enum detail_ending ending, int signal)
 {
 	char command[DETAIL_LONGEST_STRING];
 	long command_size = procfs_read("/proc/thread-self/cmdline", command, sizeof command);
-	struct balance balance = balance_read();
+	struct cpu_account account = cpu_accounting_read();
 	const uint64_t numbers[PROCESS_NUMBERS] = {
 		[PROCESS_PID] = (uint64_t)process.pid,
 		[PROCESS_PARENT_PID] = (uint64_t)process.parent_pid,
-		[PROCESS_STARTED_UNIX_NS] = positive(ledger.started_at_unix),
-		[PROCESS_STARTED_MONOTONIC_NS] = positive(ledger.started_at),
+		[PROCESS_STARTED_UNIX_NS] = positive(call_totals.started_at_unix),
+		[PROCESS_STARTED_MONOTONIC_NS] = positive(call_totals.started_at),
 		[PROCESS_ELAPSED_NS] = since_start(clock_now()),
 		[PROCESS_RATE] = (uint64_t)settings.rate,
 		[PROCESS_WALL_CLOCK] = settings.wall_clock,
 		[PROCESS_ENDING] = ending,
 		[PROCESS_SIGNAL] = (uint64_t)signal,
-		[PROCESS_CPU_NS] = positive(balance.cpu),
-		[PROCESS_SAMPLED_NS] = positive(balance.sampled),
-		[PROCESS_PROFILER_NS] = positive(balance.profiler),
-		[PROCESS_PAUSED_NS] = positive(balance.paused),
+		[PROCESS_CPU_NS] = positive(account.cpu),
+		[PROCESS_SAMPLED_NS] = positive(account.sampled),
+		[PROCESS_PROFILER_NS] = positive(account.profiler),
+		[PROCESS_PAUSED_NS] = positive(account.paused),
 		[PROCESS_HAS_LOG] = settings.sched,
 	};
 	const struct detail_string strings[PROCESS_STRINGS] = {
@@ -66,19 +66,19 @@ static void put_process(enum detail_ending ending, int signal)
 
 static void put_module(const struct module *module)
 {
-	const struct layout *layout = &module->layout;
+	const struct elf_object *elf = &module->elf;
 	const uint64_t numbers[MODULE_NUMBERS] = {
-		[MODULE_BIAS] = layout->bias,
-		[MODULE_TEXT_LOW] = layout->start - layout->bias,
-		[MODULE_TEXT_HIGH] = layout->text_end ? layout->text_end - layout->bias : 0,
-		[MODULE_STAND_IN] = layout->stand_in ? layout->stand_in - layout->bias : 0,
+		[MODULE_BIAS] = elf->bias,
+		[MODULE_TEXT_LOW] = elf->start - elf->bias,
+		[MODULE_TEXT_HIGH] = elf->text_end ? elf->text_end - elf->bias : 0,
+		[MODULE_STAND_IN] = elf->stand_in ? elf->stand_in - elf->bias : 0,
 		[MODULE_LOADED_NS] = since_start(module->loaded_at),
 		[MODULE_UNLOADED_NS] =
 			module->unloaded_at ? since_start(module->unloaded_at) + 1 : 0,
 	};
 	const struct detail_string strings[MODULE_STRINGS] = {
 		[MODULE_PATH] = string_of(modules_path(module)),
-		[MODULE_BUILD_ID] = { layout->build_id, layout->build_id_size },
+		[MODULE_BUILD_ID] = { elf->build_id, elf->build_id_size },
 	};
 
 	PUT(DETAIL_MODULE, numbers, strings);
@@ -122,12 +122,12 @@ static void put_thread(const struct thread_summary *thread)
 
 static void put_threads(void)
 {
-	const struct thread_summary *ended = ledger.ended_threads.items;
+	const struct thread_summary *ended = call_totals.ended_threads.items;
 
-	for (size_t i = 0; i < ledger.ended_threads.count; i++)
+	for (size_t i = 0; i < call_totals.ended_threads.count; i++)
 		put_thread(&ended[i]);
 	FOR_EACH_THREAD_SLOT(slot) {
-		struct thread_summary summary = ledger_summarize(slot->thread);
+		struct thread_summary summary = call_totals_summarize(slot->thread);
 
 		put_thread(&summary);
 	}
@@ -189,9 +189,9 @@ void contents_of_detail(struct sink *sink, enum detail_ending ending, int signal
 	put_threads();
 	put_each(&sample_totals.frames, put_frame);
 	put_each(&sample_totals.stacks, put_samples);
-	put_each(&ledger.thread_arcs, put_arc);
+	put_each(&call_totals.thread_arcs, put_arc);
 	detail_flush(&writer);
-	log_copy_into(sink);
+	sched_spool_copy_into(sink);
 	put_losses();
 	detail_end(&writer);
 }

@@ -1,11 +1,11 @@
-#include "libgmon/contents.h"
+#include "libgmon/output/contents.h"
 
-#include "base/image.h"
-#include "base/losses.h"
-#include "base/settings.h"
+#include "base/process/image.h"
+#include "base/process/losses.h"
+#include "base/process/settings.h"
 #include "format/gmon_out.h"
-#include "libgmon/ledger.h"
-#include "profil/samples.h"
+#include "libgmon/output/call_totals.h"
+#include "profil/collect/samples.h"
 
 static struct gmon_out_bin bin_at(const void *histogram, size_t index)
 {
@@ -41,8 +41,8 @@ void contents_of_gmon_out(struct sink *sink)
 	count_overfull_bins(bins);
 	gmon_out_begin(&writer, sink, GMON_OUT_NATIVE);
 	gmon_out_put_histogram(&writer, &histogram);
-	for (size_t i = 0; i < tally_size(&ledger.arcs); i++) {
-		const struct tally_entry *arc = tally_at(&ledger.arcs, i);
+	for (size_t i = 0; i < tally_size(&call_totals.arcs); i++) {
+		const struct tally_entry *arc = tally_at(&call_totals.arcs, i);
 
 		gmon_out_put_arc(&writer, arc->key.a, arc->key.b, arc->sum);
 	}

@@ -1,14 +1,14 @@
-#include "libgmon/balance.h"
+#include "libgmon/output/cpu_accounting.h"
 
-#include "base/clock.h"
-#include "base/image.h"
-#include "base/losses.h"
-#include "base/message.h"
-#include "base/settings.h"
-#include "libgmon/ledger.h"
-#include "profil/perf_source.h"
+#include "base/os/clock.h"
+#include "base/process/image.h"
+#include "base/process/losses.h"
+#include "base/process/message.h"
+#include "base/process/settings.h"
+#include "libgmon/output/call_totals.h"
+#include "profil/collect/samples.h"
+#include "profil/sample/perf_source.h"
 #include "profil/sampler.h"
-#include "profil/samples.h"
 
 static int64_t time_of(uint64_t samples)
 {
@@ -17,36 +17,36 @@ static int64_t time_of(uint64_t samples)
 
 static int64_t write_began_at_cpu;
 
-void balance_begin_write(void)
+void cpu_accounting_begin_write(void)
 {
 	write_began_at_cpu = clock_read_thread(0, THREAD_CPU);
 }
 
-struct balance balance_read(void)
+struct cpu_account cpu_accounting_read(void)
 {
 	/* The process's clock lags for threads that are running; reading a thread's updates it. */
 	int64_t writing = clock_read_thread(0, THREAD_CPU) - write_began_at_cpu;
-	int64_t samplers = sampler_cpu_time() - ledger.sampler_cpu_before;
+	int64_t samplers = sampler_cpu_time() - call_totals.sampler_cpu_before;
 
-	return (struct balance){
+	return (struct cpu_account){
 		.profiler = samples_profiler_time() + samplers +
 			    (sampler_tid() == sys_tid() ? 0 : writing),
-		.cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID) - ledger.process_cpu_before,
+		.cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID) - call_totals.process_cpu_before,
 		.sampled = time_of(sample_totals.running),
 		.paused = time_of(sample_totals.paused),
 	};
 }
 
-static int64_t unexplained(const struct balance *balance)
+static int64_t unexplained(const struct cpu_account *account)
 {
-	return balance->cpu - balance->sampled - balance->profiler - balance->paused;
+	return account->cpu - account->sampled - account->profiler - account->paused;
 }
 
-bool balance_is_poor(void)
+bool cpu_accounting_is_poor(void)
 {
-	struct balance balance = balance_read();
+	struct cpu_account account = cpu_accounting_read();
 
-	return balance.cpu > NS_PER_SECOND && unexplained(&balance) > balance.cpu / 4 * 3;
+	return account.cpu > NS_PER_SECOND && unexplained(&account) > account.cpu / 4 * 3;
 }
 
 static void add_part(struct text *line, const char *before, int64_t ns, const char *after)
@@ -65,8 +65,8 @@ static const char *source_in_words(void)
 
 static void say_counts(void)
 {
-	const struct tally *arcs = settings.detail ? &ledger.thread_arcs : &ledger.arcs;
-	uint64_t calls = 0, threads = ledger.ended_thread_count;
+	const struct tally *arcs = settings.detail ? &call_totals.thread_arcs : &call_totals.arcs;
+	uint64_t calls = 0, threads = call_totals.ended_thread_count;
 
 	for (size_t i = 0; i < tally_size(arcs); i++)
 		calls += tally_at(arcs, i)->sum;
@@ -77,19 +77,19 @@ static void say_counts(void)
 		    threads);
 }
 
-void balance_say(void)
+void cpu_accounting_say(void)
 {
-	struct balance balance = balance_read();
+	struct cpu_account account = cpu_accounting_read();
 	char buffer[256];
 	struct text line = TEXT_IN(buffer);
 
 	say_counts();
-	add_part(&line, "CPU time ", balance.cpu, "");
-	add_part(&line, " = ", balance.sampled, " sampled");
-	add_part(&line, " + ", balance.profiler, " in the profiler");
-	if (balance.paused)
-		add_part(&line, " + ", balance.paused, " paused");
-	add_part(&line, " + ", unexplained(&balance), " unexplained");
+	add_part(&line, "CPU time ", account.cpu, "");
+	add_part(&line, " = ", account.sampled, " sampled");
+	add_part(&line, " + ", account.profiler, " in the profiler");
+	if (account.paused)
+		add_part(&line, " + ", account.paused, " paused");
+	add_part(&line, " + ", unexplained(&account), " unexplained");
 	if (settings.wall_clock)
 		add_part(&line, "; also ", time_of(sample_totals.waiting), " waiting");
 	message_say("%s", line.string);

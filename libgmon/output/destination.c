@@ -1,8 +1,8 @@
-#include "libgmon/destination.h"
+#include "libgmon/output/destination.h"
 
-#include "base/message.h"
-#include "base/parse.h"
-#include "base/process.h"
+#include "base/process/message.h"
+#include "base/process/process.h"
+#include "base/util/parse.h"
 #include "format/ranks.h"
 
 #define USUAL_NAME "gmon.out"

@@ -1,8 +1,8 @@
 /* What gmon.out is to be called.  Worked out at each write, as glibc does.  Needs the lock. */
-#ifndef LIBGMON_DESTINATION_H
-#define LIBGMON_DESTINATION_H
+#ifndef LIBGMON_OUTPUT_DESTINATION_H
+#define LIBGMON_OUTPUT_DESTINATION_H
 
-#include "libgmon/file.h"
+#include "libgmon/output/file.h"
 
 struct destination {
 	char name[PATH_MAX];

@@ -1,13 +1,13 @@
-#include "libgmon/file.h"
+#include "libgmon/output/file.h"
 
 #include <linux/fs.h>
 #include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/process.h"
-#include "base/random.h"
-#include "base/text.h"
+#include "base/process/process.h"
+#include "base/util/random.h"
+#include "base/util/text.h"
 
 enum { MOST_SUFFIXES = 100000 };
 

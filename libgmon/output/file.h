@@ -1,6 +1,6 @@
 /* Putting a file in place in one step, so that no reader sees half of it.  Needs the lock. */
-#ifndef LIBGMON_FILE_H
-#define LIBGMON_FILE_H
+#ifndef LIBGMON_OUTPUT_FILE_H
+#define LIBGMON_OUTPUT_FILE_H
 
 #include <linux/limits.h>
 #include <stdbool.h>

@@ -1,21 +1,21 @@
-#include "libgmon/output.h"
+#include "libgmon/output/output.h"
 
 #include <string.h>
 
-#include "base/image.h"
-#include "base/lock.h"
-#include "base/losses.h"
-#include "base/message.h"
-#include "base/modules.h"
-#include "base/process.h"
-#include "base/settings.h"
-#include "base/valgrind.h"
-#include "libgmon/balance.h"
-#include "libgmon/contents.h"
-#include "libgmon/destination.h"
-#include "libgmon/ledger.h"
-#include "libgmon/log.h"
-#include "profil/sched_log.h"
+#include "base/os/valgrind.h"
+#include "base/process/image.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/message.h"
+#include "base/process/modules.h"
+#include "base/process/process.h"
+#include "base/process/settings.h"
+#include "libgmon/output/call_totals.h"
+#include "libgmon/output/contents.h"
+#include "libgmon/output/cpu_accounting.h"
+#include "libgmon/output/destination.h"
+#include "libgmon/output/sched_spool.h"
+#include "profil/sched/sched_log.h"
 
 struct output {
 	struct file file;
@@ -163,7 +163,7 @@ static int write_detail(void)
 	int result = deliver(&detail, &wanted, &last_resort);
 
 	if (result == 0)
-		log_note_written(&detail.file);
+		sched_spool_note_written(&detail.file);
 	return result;
 }
 
@@ -189,8 +189,8 @@ static int write_usual_files(void)
 		if (settings.detail && detail_result == 0)
 			message_say("wrote %s", detail.file.path);
 	}
-	if (is_ending && (settings.verbose || balance_is_poor()))
-		balance_say();
+	if (is_ending && (settings.verbose || cpu_accounting_is_poor()))
+		cpu_accounting_say();
 	if (is_ending)
 		losses_say();
 	return gmon_out_result ? gmon_out_result : detail_result;
@@ -200,12 +200,12 @@ static void write_on_stack(void *result)
 {
 	valgrind_hush(true);
 	/* First, since no sample explains the time that the rest takes. */
-	balance_begin_write();
+	cpu_accounting_begin_write();
 	if (!current->path)
-		ledger_update_threads(current->ending != ENDING_SNAPSHOT);
+		call_totals_update_threads(current->ending != ENDING_SNAPSHOT);
 	if (settings.detail)
-		modules_refresh(ledger_collect);
-	ledger_collect();
+		modules_refresh(call_totals_collect);
+	call_totals_collect();
 	sched_log_collect();
 	*(int *)result = current->path ? write_to_path(current->path) : write_usual_files();
 	valgrind_hush(false);
@@ -225,7 +225,7 @@ void output_retract_snapshots(void)
 {
 	retract_snapshot(&gmon_out);
 	retract_snapshot(&detail);
-	log_clear();
+	sched_spool_clear();
 }
 
 void output_start_in_child(void)

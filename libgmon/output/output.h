@@ -1,6 +1,6 @@
 /* The one writer, behind every ending and snapshot.  Signal-safe; needs the lock. */
-#ifndef LIBGMON_OUTPUT_H
-#define LIBGMON_OUTPUT_H
+#ifndef LIBGMON_OUTPUT_OUTPUT_H
+#define LIBGMON_OUTPUT_OUTPUT_H
 
 #include "format/detail.h"
 

@@ -1,18 +1,13 @@
-#include "libgmon/log.h"
+#include "libgmon/output/sched_spool.h"
 
 #include <string.h>
 
-#include "base/losses.h"
-#include "base/process.h"
-#include "base/random.h"
-#include "base/settings.h"
-#include "base/text.h"
+#include "base/process/losses.h"
+#include "base/process/process.h"
+#include "base/process/settings.h"
+#include "base/util/random.h"
+#include "base/util/text.h"
 #include "format/detail.h"
-#include "libgmon/ledger.h"
-
-_Static_assert((int)LOGGED_RUNS == EVENT_RUNS && (int)LOGGED_RUNQUEUE == EVENT_RUNQUEUE &&
-		       EVENT_VALUES + MOST_EVENT_VALUES == POLLED_NUMBERS,
-	       "profil/events.h follows format/detail.h");
 
 /* A run of whole records in a file. */
 struct part {
@@ -26,6 +21,7 @@ static struct part last_copy;
 static struct sink buffer;
 static struct detail_writer writer;
 static uint64_t buffered_events;
+static int64_t origin;
 
 static void lose(uint64_t events, int cause)
 {
@@ -72,15 +68,19 @@ static void empty_buffer(void)
 	buffered_events = 0;
 }
 
-void log_add(const struct event *event)
+void sched_spool_set_origin(int64_t moment)
+{
+	origin = moment;
+}
+
+void sched_spool_add(const struct event *event)
 {
 	uint64_t numbers[EVENT_VALUES + MOST_EVENT_VALUES];
 	struct detail_string text = { event->text, event->text ? strlen(event->text) : 0 };
 
 	numbers[EVENT_KIND] = event->kind;
 	numbers[EVENT_THREAD] = event->thread;
-	numbers[EVENT_TIME_NS] =
-		event->time > ledger.started_at ? (uint64_t)(event->time - ledger.started_at) : 0;
+	numbers[EVENT_TIME_NS] = event->time > origin ? (uint64_t)(event->time - origin) : 0;
 	memcpy(&numbers[EVENT_VALUES], event->values, event->value_count * sizeof *numbers);
 	if (!writer.sink)
 		empty_buffer();
@@ -135,7 +135,7 @@ static void copy_part(struct part *part, struct sink *sink)
 		SYS(close, fd);
 }
 
-void log_copy_into(struct sink *sink)
+void sched_spool_copy_into(struct sink *sink)
 {
 	last_copy.offset = sink->position;
 	copy_part(&written, sink);
@@ -148,7 +148,7 @@ void log_copy_into(struct sink *sink)
 	last_copy.events = written.events + spool.events + buffered_events;
 }
 
-void log_start_in_child(void)
+void sched_spool_start_in_child(void)
 {
 	if (!settings.sched)
 		return;
@@ -157,18 +157,18 @@ void log_start_in_child(void)
 	empty_buffer();
 }
 
-void log_clear(void)
+void sched_spool_clear(void)
 {
 	if (spool.path[0])
 		SYS(unlinkat, AT_FDCWD, spool.path, 0);
-	log_start_in_child();
+	sched_spool_start_in_child();
 }
 
-void log_note_written(const struct file *file)
+void sched_spool_note_written(const struct file *file)
 {
 	if (!settings.sched)
 		return;
-	log_clear();
+	sched_spool_clear();
 	written = last_copy;
 	written.status = file->last_written;
 	memcpy(written.path, file->path, sizeof written.path);

@@ -3,21 +3,24 @@
  * detail file holds, then a hidden spool file beside it, then a buffer.  So memory is bounded, and
  * no spool is left after a write.  Signal-safe; needs the lock.
  */
-#ifndef LIBGMON_LOG_H
-#define LIBGMON_LOG_H
+#ifndef LIBGMON_OUTPUT_SCHED_SPOOL_H
+#define LIBGMON_OUTPUT_SCHED_SPOOL_H
 
-#include "libgmon/file.h"
-#include "profil/events.h"
+#include "libgmon/output/file.h"
+#include "profil/sched/events.h"
 
-void log_add(const struct event *event);
+/* Times in the file count from MOMENT, on the monotonic clock. */
+void sched_spool_set_origin(int64_t moment);
+
+void sched_spool_add(const struct event *event);
 
 /* Put all of its records into SINK, which is filling a detail file. */
-void log_copy_into(struct sink *sink);
+void sched_spool_copy_into(struct sink *sink);
 
 /* Say that the last copy is now safe in FILE. */
-void log_note_written(const struct file *file);
+void sched_spool_note_written(const struct file *file);
 
-void log_clear(void);
-void log_start_in_child(void);
+void sched_spool_clear(void);
+void sched_spool_start_in_child(void);
 
 #endif

@@ -6,7 +6,7 @@
  *
  * The hook is an ordinary call here, so there is nothing to save.
  */
-#include "mcount/layout.h"
+#include "mcount/stub_abi.h"
 #include "property.h"
 
 	.text

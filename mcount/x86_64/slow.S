@@ -9,7 +9,7 @@
  */
 #include <cet.h>
 
-#include "mcount/layout.h"
+#include "mcount/stub_abi.h"
 
 	.text
 	.globl MCOUNT_SLOW_ENTRY

@@ -1,15 +1,15 @@
-#include "profil/waits.h"
+#include "profil/collect/blocked_threads.h"
 
-#include "base/clock.h"
-#include "base/image.h"
-#include "base/lock.h"
-#include "base/losses.h"
-#include "base/modules.h"
-#include "base/procfs.h"
-#include "base/random.h"
-#include "base/settings.h"
-#include "base/text.h"
-#include "profil/samples.h"
+#include "base/os/clock.h"
+#include "base/process/image.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/modules.h"
+#include "base/process/procfs.h"
+#include "base/process/settings.h"
+#include "base/util/random.h"
+#include "base/util/text.h"
+#include "profil/collect/samples.h"
 
 enum { STACK_COPY_SIZE = 65536, SHORT_COPY_SIZE = 16384, THREADS_PER_LOCK = 32 };
 
@@ -55,9 +55,7 @@ static bool locate(const struct thread *thread, struct site *site)
 	if (!read_position(thread->tid, &sp, &pc))
 		return false;
 	if (modules_may_vanish()) {
-		trace.kind = TRACE_PROGRAM;
-		trace.addresses[0] = pc;
-		trace.depth = 1;
+		trace_of_pc(&trace, pc);
 	} else {
 		unwind_start_at_copy(&unwind, pc, sp, stack, copy_stack(sp, stack));
 		trace_take(&trace, &unwind, false);
@@ -91,7 +89,7 @@ static void sample_thread(struct thread *thread, int64_t elapsed_ns)
 	waiting->credit_ns %= settings.period_ns;
 }
 
-void waits_sample(int64_t elapsed_ns)
+void blocked_threads_sample(int64_t elapsed_ns)
 {
 	unsigned visited = 0;
 	signal_mask previous = lock_enter();

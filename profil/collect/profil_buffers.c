@@ -1,9 +1,9 @@
-#include "profil/buffers.h"
+#include "profil/collect/profil_buffers.h"
 
-#include "base/clock.h"
-#include "base/losses.h"
-#include "base/random.h"
-#include "base/vector.h"
+#include "base/os/clock.h"
+#include "base/process/losses.h"
+#include "base/util/random.h"
+#include "base/util/vector.h"
 
 #define TICK_NS (NS_PER_SECOND / BUFFERS_RATE)
 
@@ -16,7 +16,7 @@ static bool is_sprofil;
 /* The time that the current tick has had, and how far into it the PC is taken. */
 static int64_t tick_filled_ns, tick_pick_ns;
 
-bool buffers_set(const struct prof *given, size_t count, enum buffers_kind kind)
+bool profil_buffers_set(const struct prof *given, size_t count, enum profil_buffers_kind kind)
 {
 	regions.count = 0;
 	is_sprofil = kind != BUFFERS_PROFIL;
@@ -73,7 +73,7 @@ static void count_tick(void *counter)
 		losses_add(LOSS_PROFIL_TICKS, 1);
 }
 
-void buffers_add(uintptr_t pc, int64_t ns)
+void profil_buffers_add(uintptr_t pc, int64_t ns)
 {
 	if (regions.count == 0)
 		return;
@@ -88,7 +88,7 @@ void buffers_add(uintptr_t pc, int64_t ns)
 	}
 }
 
-void buffers_start_in_child(bool whole)
+void profil_buffers_start_in_child(bool whole)
 {
 	if (!whole)
 		vector_abandon(&regions, false);

@@ -1,13 +1,13 @@
-#include "profil/round.h"
+#include "profil/collect/round.h"
 
-#include "base/clock.h"
-#include "base/lock.h"
-#include "base/modules.h"
-#include "base/settings.h"
-#include "profil/perf_source.h"
-#include "profil/rhythm.h"
-#include "profil/samples.h"
-#include "profil/sched_log.h"
+#include "base/os/clock.h"
+#include "base/process/lock.h"
+#include "base/process/modules.h"
+#include "base/process/settings.h"
+#include "profil/collect/samples.h"
+#include "profil/collect/tick_alias.h"
+#include "profil/sample/perf_source.h"
+#include "profil/sched/sched_log.h"
 
 /* Waking costs far more than a round does, so the sampler hurries only while there is a reason. */
 #define CALM_ROUND_NS (50 * NS_PER_MS)
@@ -85,7 +85,7 @@ void round_run(pid_t sampler)
 	do_chores_if_due();
 	samples_collect();
 	log_is_filling = sched_log_collect();
-	rhythm_check_some();
+	tick_alias_check_some();
 	if (threads_reap() + threads_adopt(sampler) > 0)
 		brisk_rounds_left = ROUNDS_BEFORE_CALM;
 	else if (brisk_rounds_left > 0)

@@ -3,8 +3,8 @@
  * adopt those that are new.  The sampler makes one each tick.  While there is no sampler, as in a
  * fresh fork child, the sampling handlers make them instead.
  */
-#ifndef PROFIL_ROUND_H
-#define PROFIL_ROUND_H
+#ifndef PROFIL_COLLECT_ROUND_H
+#define PROFIL_COLLECT_ROUND_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,28 +1,16 @@
-#include "profil/samples.h"
+#include "profil/collect/samples.h"
 
-#include "base/image.h"
-#include "base/losses.h"
-#include "base/modules.h"
-#include "base/settings.h"
-#include "profil/buffers.h"
-#include "profil/events.h"
-#include "profil/ring.h"
+#include "base/process/image.h"
+#include "base/process/losses.h"
+#include "base/process/modules.h"
+#include "base/process/settings.h"
+#include "profil/collect/profil_buffers.h"
+#include "profil/sample/ring.h"
+#include "profil/sched/events.h"
 
 struct sample_totals sample_totals;
 
 static _Atomic int64_t measured_profiler_ns;
-
-/* The address in the image that TRACE is charged to, or 0. */
-static uintptr_t charged_address(const struct trace *trace)
-{
-	if (settings.drop_outside)
-		return trace->addresses[0];
-	for (size_t i = trace->kind == TRACE_PLT_STUB; i < trace->depth; i++)
-		if (layout_contains(&image.object, trace->addresses[i]))
-			return trace->addresses[i];
-	/* Under some name, so that gprof's total is the whole of the time. */
-	return image.object.stand_in;
-}
 
 static uint32_t innermost_frame(const struct trace *trace)
 {
@@ -42,7 +30,7 @@ static uint32_t innermost_frame(const struct trace *trace)
 
 struct site samples_locate(const struct trace *trace)
 {
-	return (struct site){ .bin = charged_address(trace),
+	return (struct site){ .bin = trace->charged,
 			      .frame = settings.detail ? innermost_frame(trace) : 0 };
 }
 
@@ -66,7 +54,7 @@ static void add_running(const struct thread *thread, const struct trace *trace, 
 
 	samples_add(thread, site, false, samples);
 	if (settings.sched && site.frame)
-		events_put(&(struct event){ .kind = LOGGED_SAMPLE,
+		events_put(&(struct event){ .kind = EVENT_SAMPLE,
 					    .thread = thread->id,
 					    .time = trace->taken_at,
 					    .value_count = 1,
@@ -78,7 +66,7 @@ void samples_collect_thread(struct thread *thread)
 	static struct trace trace;
 
 	for (uint32_t samples; (samples = ring_take(thread->sampling, &trace));) {
-		buffers_add(trace.addresses[0], samples * settings.period_ns);
+		profil_buffers_add(trace.addresses[0], samples * settings.period_ns);
 		if (trace.kind == TRACE_PROFILER)
 			sample_totals.in_profiler += samples;
 		else if (trace.kind == TRACE_PAUSED)

@@ -1,10 +1,10 @@
 /* The totals of all samples.  Signal-safe; needs the lock unless it says otherwise. */
-#ifndef PROFIL_SAMPLES_H
-#define PROFIL_SAMPLES_H
+#ifndef PROFIL_COLLECT_SAMPLES_H
+#define PROFIL_COLLECT_SAMPLES_H
 
-#include "base/tally.h"
-#include "profil/sampling.h"
-#include "profil/trace.h"
+#include "base/util/tally.h"
+#include "profil/sample/thread_state.h"
+#include "profil/sample/trace.h"
 
 struct sample_totals {
 	struct tally histogram; /* by the bin's address in the image's file */

@@ -1,10 +1,10 @@
-#include "profil/rhythm.h"
+#include "profil/collect/tick_alias.h"
 
-#include "base/clock.h"
-#include "base/losses.h"
-#include "base/settings.h"
-#include "profil/perf_source.h"
-#include "profil/sampling.h"
+#include "base/os/clock.h"
+#include "base/process/losses.h"
+#include "base/process/settings.h"
+#include "profil/sample/perf_source.h"
+#include "profil/sample/thread_state.h"
 
 enum {
 	THREADS_PER_ROUND = 32,
@@ -14,14 +14,14 @@ enum {
 
 static struct thread_slot *last_checked;
 
-/* Ticks that hit but bring no signal mean a long system call or a blocked signal: no rhythm. */
+/* Ticks that hit but bring no signal mean a long system call or a blocked signal: no aliasing. */
 static bool dodges_ticks(const struct thread *thread)
 {
 	const struct sampling *sampling = thread->sampling;
 	int64_t cpu = clock_read_thread(thread->tid, THREAD_CPU);
 
 	return cpu - sampling->last_signal_cpu_ns > TICKS_UNSEEN * settings.tick_ns &&
-	       clock_read_thread(thread->tid, THREAD_TICKS) - sampling->scales.ticks_seen_ns <
+	       clock_read_thread(thread->tid, THREAD_TICKS) - sampling->weights.ticks_seen_ns <
 		       settings.tick_ns &&
 	       cpu > sampling->last_signal_cpu_ns;
 }
@@ -52,18 +52,18 @@ static void check(struct thread *thread)
 {
 	struct sampling *sampling = thread->sampling;
 
-	if (sampling->rhythm_is_settled || !sampling->has_timer || thread->exiting ||
-	    !(sampling->scales.is_in_step || dodges_ticks(thread)))
+	if (sampling->aliasing_is_settled || !sampling->has_timer || thread->exiting ||
+	    !(sampling->weights.is_in_step || dodges_ticks(thread)))
 		return;
 	if (try_perf_once(thread)) {
-		sampling->rhythm_is_settled = true;
-	} else if (sampling->scales.is_in_step || dodges_by_sleeping(thread)) {
-		sampling->rhythm_is_settled = true;
+		sampling->aliasing_is_settled = true;
+	} else if (sampling->weights.is_in_step || dodges_by_sleeping(thread)) {
+		sampling->aliasing_is_settled = true;
 		losses_add(LOSS_THREAD_IN_STEP, 1);
 	}
 }
 
-void rhythm_check_some(void)
+void tick_alias_check_some(void)
 {
 	if (settings.use_perf)
 		return;
@@ -72,7 +72,7 @@ void rhythm_check_some(void)
 		check(last_checked->thread);
 }
 
-void rhythm_start_in_child(void)
+void tick_alias_start_in_child(void)
 {
 	last_checked = NULL;
 }

@@ -2,12 +2,12 @@
  * Rescuing threads that run in step with the kernel's tick, as control loops and audio do.  The
  * tick then always hits the same code, or never hits at all; so they get a perf event instead.
  */
-#ifndef PROFIL_RHYTHM_H
-#define PROFIL_RHYTHM_H
+#ifndef PROFIL_COLLECT_TICK_ALIAS_H
+#define PROFIL_COLLECT_TICK_ALIAS_H
 
 /* Look at the next few threads.  Needs the lock. */
-void rhythm_check_some(void);
+void tick_alias_check_some(void);
 
-void rhythm_start_in_child(void);
+void tick_alias_start_in_child(void);
 
 #endif

@@ -1,16 +1,16 @@
-#include "profil/perf_source.h"
+#include "profil/sample/perf_source.h"
 
 #include <linux/perf_event.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "base/lock.h"
-#include "base/losses.h"
-#include "base/pages.h"
-#include "base/process.h"
-#include "base/random.h"
-#include "base/settings.h"
-#include "profil/sampling.h"
+#include "base/os/pages.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/process.h"
+#include "base/process/settings.h"
+#include "base/util/random.h"
+#include "profil/sample/thread_state.h"
 
 /*
  * Signals queue up while a thread blocks them by a raw system call, and when the queue is full the

@@ -2,10 +2,10 @@
  * The perf source: a signal after each period of the thread's user time, for rates above the tick.
  * The thread's timer keeps running beside it, for kernel time and to fall back on.  Signal-safe.
  */
-#ifndef PROFIL_PERF_SOURCE_H
-#define PROFIL_PERF_SOURCE_H
+#ifndef PROFIL_SAMPLE_PERF_SOURCE_H
+#define PROFIL_SAMPLE_PERF_SOURCE_H
 
-#include "base/threads.h"
+#include "base/process/threads.h"
 
 /* THREAD must be the caller, with signals blocked and the lock free.  A failure is counted. */
 void perf_source_start(struct thread *thread);

@@ -1,9 +1,9 @@
-#include "profil/ring.h"
+#include "profil/sample/ring.h"
 
-#include "base/settings.h"
+#include "base/process/settings.h"
 
-/* A trace is one word of samples, kind and depth, one of time, and then its addresses. */
-enum { SAMPLES_SHIFT = 32, KIND_SHIFT = 16 };
+/* A trace is one word of samples, kind and depth, the time, the charged address, the stack. */
+enum { HEAD_WORDS = 3, SAMPLES_SHIFT = 32, KIND_SHIFT = 16 };
 
 static uint32_t ring_words(void)
 {
@@ -22,11 +22,12 @@ bool ring_put(struct sampling *sampling, const struct trace *trace, uint32_t sam
 	/* Pairs with the release in ring_take(). */
 	uint32_t tail = atomic_load_explicit(&sampling->ring_tail, memory_order_acquire);
 
-	if (head - tail + 2 + trace->depth > ring_words())
+	if (head - tail + HEAD_WORDS + trace->depth > ring_words())
 		return false;
 	sampling->ring[head++ & mask] = (uintptr_t)samples << SAMPLES_SHIFT |
 					(uintptr_t)trace->kind << KIND_SHIFT | trace->depth;
 	sampling->ring[head++ & mask] = (uintptr_t)trace->taken_at;
+	sampling->ring[head++ & mask] = trace->charged;
 	for (size_t i = 0; i < trace->depth; i++)
 		sampling->ring[head++ & mask] = trace->addresses[i];
 	/* Pairs with the load in ring_take(). */
@@ -47,6 +48,7 @@ uint32_t ring_take(struct sampling *sampling, struct trace *trace)
 	trace->kind = (uint16_t)(header >> KIND_SHIFT);
 	trace->depth = (uint16_t)header;
 	trace->taken_at = (int64_t)sampling->ring[tail++ & mask];
+	trace->charged = sampling->ring[tail++ & mask];
 	for (size_t i = 0; i < trace->depth; i++)
 		trace->addresses[i] = sampling->ring[tail++ & mask];
 	atomic_store_explicit(&sampling->ring_tail, tail, memory_order_release);

@@ -1,9 +1,9 @@
 /* A thread's ring of samples.  Its signal handler puts them in; the lock's holder takes them. */
-#ifndef PROFIL_RING_H
-#define PROFIL_RING_H
+#ifndef PROFIL_SAMPLE_RING_H
+#define PROFIL_SAMPLE_RING_H
 
-#include "profil/sampling.h"
-#include "profil/trace.h"
+#include "profil/sample/thread_state.h"
+#include "profil/sample/trace.h"
 
 size_t ring_size(void);
 

@@ -1,9 +1,8 @@
 /* What sampling keeps for each thread, in the thread's record. */
-#ifndef PROFIL_SAMPLING_H
-#define PROFIL_SAMPLING_H
+#ifndef PROFIL_SAMPLE_THREAD_STATE_H
+#define PROFIL_SAMPLE_THREAD_STATE_H
 
-#include "base/threads.h"
-#include "profil/switches.h"
+#include "base/process/threads.h"
 
 /*
  * The signal that both sources send.  glibc keeps it for setuid(), so the program can neither
@@ -18,7 +17,7 @@ struct site {
 };
 
 /* Belongs to the thread's own signal handler. */
-struct scales {
+struct weight_state {
 	int64_t ticks_seen_ns, user_ticks_seen_ns; /* those clocks at the last timer signal */
 	int64_t started_at_ns;			   /* the CPU clock when sampling began */
 	int64_t accounted_ns;			   /* how much of it since is spoken for */
@@ -30,10 +29,10 @@ struct scales {
 
 	/* Over the last timer signals: by how much each tick misjudged the CPU time, in
 	 * microseconds. */
-	struct rhythm {
+	struct tick_errors {
 		int64_t last_cpu_ns, sleeps_before;
 		int64_t ticks, error_sum, error_squares;
-	} rhythm;
+	} errors;
 	atomic_bool is_in_step; /* with the tick; the sampler reads this */
 };
 
@@ -45,25 +44,16 @@ struct waiting {
 	int64_t credit_ns;
 };
 
-/* For the scheduler log. */
-struct logging {
-	struct switch_ring switches;
-	struct mark_ring *_Atomic marks;
-	atomic_bool is_polled;
-	int64_t polled_cpu_ns;
-};
-
 struct sampling {
 	bool has_begun, has_timer, was_missed;
 	int timer;
-	bool perf_is_first_period, has_tried_perf, rhythm_is_settled;
+	bool perf_is_first_period, has_tried_perf, aliasing_is_settled;
 	_Atomic int64_t last_signal_cpu_ns, last_signal_sleeps;
 	void *_Atomic perf_ring; /* the lock guards what it points to */
 	_Atomic uint64_t perf_signals;
 	uint64_t perf_signals_checked, perf_periods_checked; /* when the signals last moved */
-	struct scales scales;
+	struct weight_state weights;
 	struct waiting waiting;
-	struct logging logging;
 	_Atomic uint32_t ring_head, ring_tail;
 	uintptr_t ring[];
 };

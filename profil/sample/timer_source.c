@@ -1,10 +1,10 @@
-#include "profil/timer_source.h"
+#include "profil/sample/timer_source.h"
 
 #include <signal.h>
 
-#include "base/clock.h"
-#include "base/losses.h"
-#include "profil/sampling.h"
+#include "base/os/clock.h"
+#include "base/process/losses.h"
+#include "profil/sample/thread_state.h"
 
 void timer_source_start(struct thread *thread)
 {

@@ -1,9 +1,10 @@
-#include "profil/trace.h"
+#include "profil/sample/trace.h"
 
-#include "base/image.h"
-#include "base/link.h"
-#include "base/settings.h"
-#include "base/stub_mark.h"
+#include "base/os/link.h"
+#include "base/process/image.h"
+#include "base/process/settings.h"
+#include "base/process/stub_mark.h"
+#include "format/charge.h"
 
 /* Bounds the handler's time, even on a stack that loops. */
 enum { LONGEST_WALK = 16384 };
@@ -42,12 +43,28 @@ static void append(struct trace *trace, uintptr_t address)
 	trace->addresses[trace->depth++] = address;
 }
 
+static uintptr_t charge(const struct unwind *unwind)
+{
+	bool is_in_image = elf_object_contains(&image.object, unwind->address);
+
+	return charge_stops_at(is_in_image, unwind->in_plt_stub) ? unwind->address : 0;
+}
+
+void trace_of_pc(struct trace *trace, uintptr_t pc)
+{
+	trace->kind = TRACE_PROGRAM;
+	trace->addresses[0] = pc;
+	trace->depth = 1;
+	trace->charged = settings.drop_outside || elf_object_contains(&image.object, pc)
+				 ? pc
+				 : image.object.stand_in;
+}
+
 void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
 {
 	size_t steps_left = LONGEST_WALK;
 
-	trace->addresses[0] = unwind->address;
-	trace->depth = 1;
+	trace_of_pc(trace, unwind->address);
 	if (trace_is_profiler(&unwind->view.peek, unwind->address)) {
 		trace->kind = TRACE_PROFILER;
 		return;
@@ -56,16 +73,14 @@ void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
 		trace->kind = TRACE_PAUSED;
 		return;
 	}
-	trace->kind = unwind->in_plt_stub ? TRACE_PLT_STUB : TRACE_PROGRAM;
-	if (settings.detail) {
-		while (step_in_program(unwind, &steps_left))
+
+	uintptr_t charged = settings.drop_outside ? unwind->address : charge(unwind);
+
+	while ((settings.detail || !charged) && step_in_program(unwind, &steps_left)) {
+		if (settings.detail)
 			append(trace, unwind->address);
-		return;
+		if (!charged)
+			charged = charge(unwind);
 	}
-	if (settings.drop_outside ||
-	    (!unwind->in_plt_stub && layout_contains(&image.object, unwind->address)))
-		return;
-	while (trace->depth == 1 && step_in_program(unwind, &steps_left))
-		if (layout_contains(&image.object, unwind->address))
-			trace->addresses[trace->depth++] = unwind->address;
+	trace->charged = charged ? charged : image.object.stand_in;
 }

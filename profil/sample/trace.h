@@ -1,21 +1,21 @@
 /* One sample's call stack, cut to what the settings need. */
-#ifndef PROFIL_TRACE_H
-#define PROFIL_TRACE_H
+#ifndef PROFIL_SAMPLE_TRACE_H
+#define PROFIL_SAMPLE_TRACE_H
 
-#include "profil/unwind.h"
+#include "profil/unwind/unwind.h"
 
 enum { DEEPEST_TRACE = 512 };
 
 enum trace_kind {
 	TRACE_PROGRAM,
-	TRACE_PLT_STUB, /* the first address is in the executable, but belongs to its caller */
 	TRACE_PROFILER,
 	TRACE_PAUSED,
 };
 
 struct trace {
 	enum trace_kind kind;
-	int64_t taken_at; /* for the scheduler log */
+	int64_t taken_at;  /* for the scheduler log */
+	uintptr_t charged; /* where it counts in gmon.out; see format/charge.h */
 	size_t depth;
 	uintptr_t addresses[DEEPEST_TRACE]; /* innermost first */
 };
@@ -23,9 +23,12 @@ struct trace {
 /* Whether PC is in the runtime or in a stub.  Signal-safe. */
 bool trace_is_profiler(struct peek *peek, uintptr_t pc);
 
+/* A trace of PC alone, for a stack that cannot be read. */
+void trace_of_pc(struct trace *trace, uintptr_t pc);
+
 /*
- * Walk from the start of UNWIND.  For a detail file that is the whole stack; else it is the first
- * frame and its nearest caller in the image.  Signal-safe, without locks.
+ * Walk from the start of UNWIND: the whole stack for a detail file, else only as far as the frame
+ * that is charged.  Signal-safe, without locks.
  */
 void trace_take(struct trace *trace, struct unwind *unwind, bool paused);
 

@@ -1,8 +1,8 @@
 /* How much of a thread's CPU time each signal stands for.  Arithmetic only. */
-#ifndef PROFIL_SCALES_H
-#define PROFIL_SCALES_H
+#ifndef PROFIL_SAMPLE_WEIGHT_H
+#define PROFIL_SAMPLE_WEIGHT_H
 
-#include "profil/sampling.h"
+#include "profil/sample/thread_state.h"
 
 /* What the handler read on entry. */
 struct reading {
@@ -16,12 +16,13 @@ struct reading {
 };
 
 /* Begin at the clocks in READING.  PHASE is a random number. */
-void scales_start(struct scales *scales, const struct reading *reading, uint64_t phase);
+void weight_start(struct weight_state *weights, const struct reading *reading, uint64_t phase);
 
 /* The number of whole samples that this signal completes. */
-uint32_t scales_weigh(struct scales *scales, const struct reading *reading);
+uint32_t weight_weigh(struct weight_state *weights, const struct reading *reading);
 
 /* Say that the handler ended with the CPU clock at LEFT_NS, so that its time is not charged. */
-void scales_discount_handler(struct scales *scales, const struct reading *reading, int64_t left_ns);
+void weight_discount_handler(struct weight_state *weights, const struct reading *reading,
+			     int64_t left_ns);
 
 #endif

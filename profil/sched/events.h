@@ -1,27 +1,16 @@
 /* The events of the scheduler log, on their way to whoever stores them.  Needs the lock. */
-#ifndef PROFIL_EVENTS_H
-#define PROFIL_EVENTS_H
+#ifndef PROFIL_SCHED_EVENTS_H
+#define PROFIL_SCHED_EVENTS_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* The kinds and their values are the detail file's; see format/detail.h. */
-enum event_kind {
-	LOGGED_RUNS,
-	LOGGED_PREEMPTED,
-	LOGGED_BLOCKS,
-	LOGGED_GAP,
-	LOGGED_MARK,
-	LOGGED_SAMPLE,
-	LOGGED_RIVAL,
-	LOGGED_POLL,
-	LOGGED_RUNQUEUE,
-};
+#include "format/detail.h"
 
-enum { MOST_EVENT_VALUES = 6 };
+enum { MOST_EVENT_VALUES = POLLED_NUMBERS - EVENT_VALUES };
 
 struct event {
-	enum event_kind kind;
+	enum detail_event kind;
 	uint32_t thread;  /* its id; 0 for the sampler */
 	int64_t time;	  /* on the monotonic clock */
 	const char *text; /* or NULL */
@@ -29,7 +18,10 @@ struct event {
 	uint64_t values[MOST_EVENT_VALUES];
 };
 
-/* Set by sched_log_start(). */
-extern void (*events_put)(const struct event *event);
+/* Hand every event from now on to STORE. */
+void events_send_to(void (*store)(const struct event *event));
+
+/* Drops EVENT if there is no store yet. */
+void events_put(const struct event *event);
 
 #endif

@@ -1,10 +1,10 @@
-#include "profil/marks.h"
+#include "profil/sched/marks.h"
 
-#include "base/clock.h"
-#include "base/losses.h"
-#include "base/pages.h"
-#include "profil/events.h"
-#include "profil/sampling.h"
+#include "base/os/clock.h"
+#include "base/os/pages.h"
+#include "base/process/losses.h"
+#include "profil/sched/events.h"
+#include "profil/sched/thread_log.h"
 
 enum { RING_MARKS = 8192, LABEL_SIZE = 48 };
 
@@ -22,7 +22,7 @@ struct mark_ring {
 
 void marks_open(struct thread *thread)
 {
-	thread->sampling->logging.marks = pages_map(sizeof(struct mark_ring));
+	thread->logging->marks = pages_map(sizeof(struct mark_ring));
 }
 
 /* Atomic, because a signal handler may make a mark in the middle of this one. */
@@ -38,7 +38,7 @@ static bool reserve(struct mark_ring *ring, uint64_t *place)
 
 void marks_put(struct thread *thread, const char *label)
 {
-	struct mark_ring *ring = thread ? thread->sampling->logging.marks : NULL;
+	struct mark_ring *ring = thread ? thread->logging->marks : NULL;
 	struct timespec now;
 	uint64_t place;
 	size_t length = 0;
@@ -62,7 +62,7 @@ void marks_put(struct thread *thread, const char *label)
 
 bool marks_collect(struct thread *thread)
 {
-	struct mark_ring *ring = thread->sampling->logging.marks;
+	struct mark_ring *ring = thread->logging->marks;
 
 	if (!ring)
 		return false;
@@ -73,7 +73,7 @@ bool marks_collect(struct thread *thread)
 		const struct mark *mark = &ring->marks[tail % RING_MARKS];
 
 		if (mark->number == tail + 1)
-			events_put(&(struct event){ .kind = LOGGED_MARK,
+			events_put(&(struct event){ .kind = EVENT_MARK,
 						    .thread = thread->id,
 						    .time = mark->time,
 						    .text = mark->label });
@@ -88,6 +88,5 @@ bool marks_collect(struct thread *thread)
 
 void marks_close(struct thread *thread)
 {
-	pages_unmap(atomic_exchange(&thread->sampling->logging.marks, NULL),
-		    sizeof(struct mark_ring));
+	pages_unmap(atomic_exchange(&thread->logging->marks, NULL), sizeof(struct mark_ring));
 }

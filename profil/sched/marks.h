@@ -1,8 +1,8 @@
 /* A thread's ring of marks, for gmon_mark(). */
-#ifndef PROFIL_MARKS_H
-#define PROFIL_MARKS_H
+#ifndef PROFIL_SCHED_MARKS_H
+#define PROFIL_SCHED_MARKS_H
 
-#include "base/threads.h"
+#include "base/process/threads.h"
 
 /* Signal-safe, like the rest. */
 void marks_open(struct thread *thread);

@@ -1,10 +1,10 @@
-#include "profil/polls.h"
+#include "profil/sched/proc_poll.h"
 
-#include "base/clock.h"
-#include "base/procfs.h"
-#include "base/text.h"
-#include "profil/events.h"
-#include "profil/sampling.h"
+#include "base/os/clock.h"
+#include "base/process/procfs.h"
+#include "base/util/text.h"
+#include "profil/sched/events.h"
+#include "profil/sched/thread_log.h"
 
 enum { STATE_FIELD = 3, PROCESSOR_FIELD = 39 };
 
@@ -26,20 +26,19 @@ static bool read_counters(pid_t tid, uint64_t values[VALUES])
 	return usage_read_switches(tid, &values[VOLUNTARY], &values[PREEMPTIONS]);
 }
 
-void polls_collect(struct thread *thread)
+void proc_poll_collect(struct thread *thread)
 {
-	struct logging *logging = &thread->sampling->logging;
+	struct logging *logging = thread->logging;
 	int64_t cpu = clock_read_thread(thread->tid, THREAD_CPU);
-	struct event event = { .kind = LOGGED_POLL,
-			       .thread = thread->id,
-			       .time = clock_now(),
-			       .value_count = VALUES };
+	struct event event = {
+		.kind = EVENT_POLL, .thread = thread->id, .time = clock_now(), .value_count = VALUES
+	};
 
 	if (cpu == 0 || cpu == logging->polled_cpu_ns || !read_counters(thread->tid, event.values))
 		return;
 	/* Readers take differences, so a thread that was seen from its birth begins at zero. */
 	if (logging->polled_cpu_ns == 0 && thread->first.cpu_ns == 0)
-		events_put(&(struct event){ LOGGED_POLL,
+		events_put(&(struct event){ EVENT_POLL,
 					    thread->id,
 					    thread->first.read_at,
 					    NULL,

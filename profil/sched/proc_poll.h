@@ -1,10 +1,10 @@
 /* The scheduler log of a thread that perf cannot follow: its counters in /proc, each tick. */
-#ifndef PROFIL_POLLS_H
-#define PROFIL_POLLS_H
+#ifndef PROFIL_SCHED_PROC_POLL_H
+#define PROFIL_SCHED_PROC_POLL_H
 
-#include "base/threads.h"
+#include "base/process/threads.h"
 
 /* Log THREAD's state, unless it has not run since the last time.  Signal-safe; needs the lock. */
-void polls_collect(struct thread *thread);
+void proc_poll_collect(struct thread *thread);
 
 #endif

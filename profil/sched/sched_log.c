@@ -1,24 +1,18 @@
-#include "profil/sched_log.h"
+#include "profil/sched/sched_log.h"
 
-#include "base/clock.h"
-#include "base/lock.h"
-#include "base/losses.h"
-#include "base/settings.h"
-#include "base/vector.h"
-#include "profil/marks.h"
-#include "profil/polls.h"
-#include "profil/sampling.h"
-
-void (*events_put)(const struct event *event);
+#include "base/os/clock.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/settings.h"
+#include "base/util/vector.h"
+#include "profil/sched/events.h"
+#include "profil/sched/marks.h"
+#include "profil/sched/proc_poll.h"
+#include "profil/sched/thread_log.h"
 
 static struct switch_ring samplers_ring;
 static struct vector cpu_rings;
 static bool wants_cpu_rings = true;
-
-void sched_log_start(void (*store)(const struct event *event))
-{
-	events_put = store;
-}
 
 void sched_log_start_in_child(void)
 {
@@ -47,7 +41,7 @@ static void open_cpu_rings(void)
 
 void sched_log_begin_thread(struct thread *thread, bool is_caller)
 {
-	struct logging *logging = &thread->sampling->logging;
+	struct logging *logging = thread->logging;
 
 	if (!settings.sched || logging->switches.mapping || logging->is_polled)
 		return;
@@ -65,7 +59,7 @@ void sched_log_end_thread(struct thread *thread)
 	if (!settings.sched)
 		return;
 	sched_log_collect_thread(thread);
-	switches_close(&thread->sampling->logging.switches);
+	switches_close(&thread->logging->switches);
 	marks_close(thread);
 }
 
@@ -89,9 +83,7 @@ void sched_log_end_sampler(void)
 
 	signal_mask previous = lock_enter();
 
-	/* A sampler can be stopped before the log has started. */
-	if (events_put)
-		switches_collect(&samplers_ring, 0);
+	switches_collect(&samplers_ring, 0);
 	switches_close(&samplers_ring);
 	lock_leave(previous);
 }
@@ -100,13 +92,13 @@ void sched_log_end_sampler(void)
 static void log_runqueue(const struct thread *thread)
 {
 	struct event event = {
-		.kind = LOGGED_RUNQUEUE, .thread = thread->id, .time = clock_now(), .value_count = 1
+		.kind = EVENT_RUNQUEUE, .thread = thread->id, .time = clock_now(), .value_count = 1
 	};
 	int64_t total;
 
 	/* After another switch, it would be unclear which side of that the total belongs on. */
 	if (usage_read_runqueue(thread->tid, &total) &&
-	    !switches_are_waiting(&thread->sampling->logging.switches)) {
+	    !switches_are_waiting(&thread->logging->switches)) {
 		event.values[0] = (uint64_t)(total - thread->first.runqueue_ns);
 		events_put(&event);
 	}
@@ -116,17 +108,17 @@ void sched_log_restate(void)
 {
 	switches_restate(&samplers_ring);
 	FOR_EACH_THREAD_SLOT(slot)
-		switches_restate(&slot->thread->sampling->logging.switches);
+		switches_restate(&slot->thread->logging->switches);
 }
 
 bool sched_log_collect_thread(struct thread *thread)
 {
-	struct logging *logging = &thread->sampling->logging;
+	struct logging *logging = thread->logging;
 
 	if (!settings.sched)
 		return false;
 	if (logging->is_polled)
-		polls_collect(thread);
+		proc_poll_collect(thread);
 
 	bool has_switched = switches_are_waiting(&logging->switches);
 	bool is_filling = switches_collect(&logging->switches, thread->id);

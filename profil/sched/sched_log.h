@@ -2,17 +2,14 @@
  * The scheduler log: each thread's context switches, or polls of it where those are refused, and
  * its marks.  Signal-safe.  Without GMON_SCHED, all of these do nothing.
  */
-#ifndef PROFIL_SCHED_LOG_H
-#define PROFIL_SCHED_LOG_H
+#ifndef PROFIL_SCHED_SCHED_LOG_H
+#define PROFIL_SCHED_SCHED_LOG_H
 
-#include "base/threads.h"
-#include "profil/events.h"
+#include "base/process/threads.h"
 
-/* Events go to STORE, which is called with the lock held. */
-void sched_log_start(void (*store)(const struct event *event));
 void sched_log_start_in_child(void);
 
-/* As for the hooks in base/threads.h. */
+/* As for the hooks in base/process/threads.h. */
 void sched_log_begin_thread(struct thread *thread, bool is_caller);
 void sched_log_end_thread(struct thread *thread);
 

@@ -1,17 +1,17 @@
-#include "profil/switches.h"
+#include "profil/sched/switches.h"
 
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "base/clock.h"
-#include "base/losses.h"
-#include "base/pages.h"
-#include "base/process.h"
-#include "base/procfs.h"
-#include "base/text.h"
-#include "base/usage.h"
-#include "profil/events.h"
+#include "base/os/clock.h"
+#include "base/os/pages.h"
+#include "base/process/losses.h"
+#include "base/process/process.h"
+#include "base/process/procfs.h"
+#include "base/process/usage.h"
+#include "base/util/text.h"
+#include "profil/sched/events.h"
 
 /* The usual limit on locked memory is 8 MiB, which this makes last for some hundreds of threads. */
 enum { KIB = 1024, LARGE_RINGS = 4, MEDIUM_RINGS = 32, SMALL_RINGS = 224 };
@@ -112,7 +112,7 @@ static void log_rival(struct switch_ring *ring, struct event *event, uint64_t ne
 	ring->waiting += was_ours && is_preempted;
 	/* One without a name still marks the end of the one before. */
 	if (ring->waiting > 0 && (is_named || !was_ours)) {
-		event->kind = LOGGED_RIVAL;
+		event->kind = EVENT_RIVAL;
 		event->values[event->value_count++] = is_named ? (uint64_t)pid : 0;
 		event->text = is_named ? name_of(pid, (pid_t)(next >> 32)) : NULL;
 		events_put(event);
@@ -132,12 +132,12 @@ static void log_record(struct switch_ring *ring, struct perf_event_header header
 			       .values = { (uint32_t)words[count - 1] } };
 
 	if (header.type == PERF_RECORD_SWITCH) {
-		event.kind = is_preempted ? LOGGED_PREEMPTED : is_out ? LOGGED_BLOCKS : LOGGED_RUNS;
+		event.kind = is_preempted ? EVENT_PREEMPTED : is_out ? EVENT_BLOCKS : EVENT_RUNS;
 		ring->is_running = !is_out;
 		ring->cpu = (unsigned)event.values[0];
 		events_put(&event);
 	} else if (header.type == PERF_RECORD_LOST && !ring->is_for_cpu) {
-		event.kind = LOGGED_GAP;
+		event.kind = EVENT_GAP;
 		event.values[0] = words[LOST_COUNT_WORD];
 		losses_add(LOSS_SWITCHES, event.values[0]);
 		events_put(&event);
@@ -166,7 +166,7 @@ bool switches_collect(struct switch_ring *ring, uint32_t thread)
 		return false;
 	if (ring->running_since)
 		events_put(&(struct event){
-			LOGGED_RUNS, thread, ring->running_since, NULL, 1, { ring->cpu } });
+			EVENT_RUNS, thread, ring->running_since, NULL, 1, { ring->cpu } });
 	ring->running_since = 0;
 	if (ring->is_for_cpu)
 		memset(known_names, 0, sizeof known_names);

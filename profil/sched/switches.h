@@ -1,6 +1,6 @@
 /* Rings in which the kernel records context switches.  Signal-safe. */
-#ifndef PROFIL_SWITCHES_H
-#define PROFIL_SWITCHES_H
+#ifndef PROFIL_SCHED_SWITCHES_H
+#define PROFIL_SCHED_SWITCHES_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "profil/cfi.h"
+#include "profil/unwind/cfi.h"
 
 /* DWARF 5, section 6.4.2, and the GNU extensions. */
 enum opcode {

@@ -1,9 +1,9 @@
 /* Running a call frame program, to learn where a function keeps its caller's registers. */
-#ifndef PROFIL_CFI_H
-#define PROFIL_CFI_H
+#ifndef PROFIL_UNWIND_CFI_H
+#define PROFIL_UNWIND_CFI_H
 
 #include "frame.h"
-#include "profil/eh_frame.h"
+#include "profil/unwind/eh_frame.h"
 
 enum rule_kind {
 	RULE_UNDEFINED,

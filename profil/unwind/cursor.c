@@ -1,4 +1,4 @@
-#include "profil/cursor.h"
+#include "profil/unwind/cursor.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cursor_unsigned() assumes it");
 

@@ -1,6 +1,6 @@
 /* Reading DWARF's encodings from a span of memory that is known to be readable. */
-#ifndef PROFIL_CURSOR_H
-#define PROFIL_CURSOR_H
+#ifndef PROFIL_UNWIND_CURSOR_H
+#define PROFIL_UNWIND_CURSOR_H
 
 #include <stdbool.h>
 #include <stddef.h>

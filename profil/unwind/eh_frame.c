@@ -1,11 +1,11 @@
-#include "profil/eh_frame.h"
+#include "profil/unwind/eh_frame.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
-#include "base/process.h"
-#include "base/tally.h"
+#include "base/process/process.h"
+#include "base/util/tally.h"
 #include "frame.h"
 
 /* Function start, then FDE address; sorted. */

@@ -1,9 +1,9 @@
 /* Finding a function's entry in .eh_frame.  Signal-safe, without locks, and never faults. */
-#ifndef PROFIL_EH_FRAME_H
-#define PROFIL_EH_FRAME_H
+#ifndef PROFIL_UNWIND_EH_FRAME_H
+#define PROFIL_UNWIND_EH_FRAME_H
 
-#include "base/peek.h"
-#include "profil/cursor.h"
+#include "base/os/peek.h"
+#include "profil/unwind/cursor.h"
 
 /* An FDE, together with its CIE. */
 struct unwind_entry {

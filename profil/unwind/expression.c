@@ -1,4 +1,4 @@
-#include "profil/expression.h"
+#include "profil/unwind/expression.h"
 
 /* DWARF 5, section 7.7.1.  There are no branches among these, so every program ends. */
 enum opcode {

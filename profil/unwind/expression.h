@@ -1,9 +1,9 @@
 /* The DWARF expressions of signal frames, realigned stacks and hand-written assembly. */
-#ifndef PROFIL_EXPRESSION_H
-#define PROFIL_EXPRESSION_H
+#ifndef PROFIL_UNWIND_EXPRESSION_H
+#define PROFIL_UNWIND_EXPRESSION_H
 
-#include "profil/cursor.h"
-#include "profil/registers.h"
+#include "profil/unwind/cursor.h"
+#include "profil/unwind/registers.h"
 
 /* Evaluate PROGRAM with *VALUE on its stack, into *VALUE.  Returns false if that is not possible.
  */

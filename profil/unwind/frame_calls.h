@@ -1,10 +1,10 @@
 /* What each CPU's frame.c provides.  Include frame.h, which first defines the constants. */
-#ifndef PROFIL_FRAME_CALLS_H
-#define PROFIL_FRAME_CALLS_H
+#ifndef PROFIL_UNWIND_FRAME_CALLS_H
+#define PROFIL_UNWIND_FRAME_CALLS_H
 
 #include <ucontext.h>
 
-#include "base/peek.h"
+#include "base/os/peek.h"
 
 uintptr_t frame_pc(const ucontext_t *context);
 

@@ -1,6 +1,6 @@
 /* A frame's registers, and the memory that they may point to. */
-#ifndef PROFIL_REGISTERS_H
-#define PROFIL_REGISTERS_H
+#ifndef PROFIL_UNWIND_REGISTERS_H
+#define PROFIL_UNWIND_REGISTERS_H
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "profil/row_cache.h"
+#include "profil/unwind/row_cache.h"
 
 #include <stdatomic.h>
 

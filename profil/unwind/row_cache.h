@@ -2,10 +2,10 @@
  * Unwind rules that all threads remember, for code that is never unloaded.  Finding a rule costs
  * several system calls and cache misses.  Signal-safe and without locks.
  */
-#ifndef PROFIL_ROW_CACHE_H
-#define PROFIL_ROW_CACHE_H
+#ifndef PROFIL_UNWIND_ROW_CACHE_H
+#define PROFIL_UNWIND_ROW_CACHE_H
 
-#include "profil/cfi.h"
+#include "profil/unwind/cfi.h"
 
 /* Cache the code from START up to END.  There is room for two such ranges; call before sampling. */
 void row_cache_allow(uintptr_t start, uintptr_t end);

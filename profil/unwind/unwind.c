@@ -1,7 +1,7 @@
-#include "profil/unwind.h"
+#include "profil/unwind/unwind.h"
 
-#include "profil/expression.h"
-#include "profil/row_cache.h"
+#include "profil/unwind/expression.h"
+#include "profil/unwind/row_cache.h"
 
 static void start(struct unwind *unwind, uintptr_t pc)
 {

@@ -2,11 +2,11 @@
  * Walking a stack with .eh_frame.  Signal-safe, without locks, and never faults: a frame that is
  * bad or unknown ends the walk.
  */
-#ifndef PROFIL_UNWIND_H
-#define PROFIL_UNWIND_H
+#ifndef PROFIL_UNWIND_UNWIND_H
+#define PROFIL_UNWIND_UNWIND_H
 
-#include "profil/cfi.h"
-#include "profil/registers.h"
+#include "profil/unwind/cfi.h"
+#include "profil/unwind/registers.h"
 
 enum { UNWIND_RECIPES = 8 };
 

@@ -3,9 +3,9 @@
 
 #include "format/crc32.h"
 #include "format/detail_read.h"
-#include "tool/export.h"
-#include "tool/load.h"
-#include "tool/sched.h"
+#include "tool/export/export.h"
+#include "tool/model/load.h"
+#include "tool/sched/print.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

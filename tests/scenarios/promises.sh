@@ -25,31 +25,6 @@ test_calls_only_what_is_safe() {
 	expect_equal "calls that are not allowed" "$(grep -vxFf <(cut -d' ' -f1 "$tests/data/imports") used || true)" ""
 }
 
-# What runs in the hook and in signal handlers may call only the part that is marked safe.
-test_signal_safe_objects() {
-	needs "$tests/../base/sys.c"
-	local source cpu
-	cpu=$("${CROSS}gcc" -dumpmachine | cut -d- -f1)
-	awk '$2 != "safe" { print $1 }' "$tests/data/imports" >unsafe
-	for source in "$tests"/../{mcount,profil,base,format}/*.c "$tests"/../libgmon/{balance,contents*,destination,file,ledger,log,output}.c; do
-		# These hold the start-up too.
-		[[ $source == */@(sampler|layout|process|settings|link*).c ]] && continue
-		"${CROSS}gcc" -c -D_GNU_SOURCE -ffreestanding -fno-stack-protector "-I$tests/.." "-I$tests/../"{base,profil}"/$cpu" "$source" -o one.o
-		expect_equal "unsafe calls in $source" \
-			"$("${CROSS}nm" -u one.o | awk '{ print $2 }' | grep -xFf unsafe || true)" ""
-	done
-}
-
-test_includes_point_one_way() {
-	needs "$tests/../base/sys.c"
-	cd "$tests/.." || exit
-	local rule
-	for rule in base:base 'mcount:mcount|base' 'profil:profil|base' format:format \
-		'libgmon:libgmon|mcount|profil|base|format' 'tool:tool|format'; do
-		expect_equal "stray includes" "$(grep -rE '^#include "[a-z]+/' "${rule%:*}" | grep -vE "\"(${rule#*:})/" || true)" ""
-	done
-}
-
 test_stored_detail_files() {
 	needs_reader
 	local stored

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "base/tally.h"
+#include "base/util/tally.h"
 #include "mcount/arcs.h"
-#include "mcount/layout.h"
+#include "mcount/stub_abi.h"
 
 enum { CALLERS = 150, CALLEES = 60 };
 

@@ -10,8 +10,8 @@
 #include <time.h>
 #include <unwind.h>
 
-#include "profil/row_cache.h"
-#include "profil/unwind.h"
+#include "profil/unwind/row_cache.h"
+#include "profil/unwind/unwind.h"
 
 enum { DEEPEST = 200 };
 

@@ -1,10 +1,10 @@
 /* Reading settings, and weighing signals against a simulated kernel. */
 #include "unit.h"
 
-#include "base/clock.h"
-#include "base/parse.h"
-#include "base/settings.h"
-#include "profil/scales.h"
+#include "base/os/clock.h"
+#include "base/process/settings.h"
+#include "base/util/parse.h"
+#include "profil/sample/weight.h"
 
 #define TICK (4 * NS_PER_MS)
 
@@ -26,7 +26,7 @@ TEST(quantities_as_people_type_them)
 }
 
 struct simulation {
-	struct scales scales;
+	struct weight_state weights;
 	struct reading clocks;
 	int64_t samples;
 };
@@ -37,7 +37,7 @@ static struct simulation begin(int64_t period)
 
 	settings.tick_ns = TICK;
 	settings.period_ns = period;
-	scales_start(&thread.scales, &thread.clocks, 12345);
+	weight_start(&thread.weights, &thread.clocks, 12345);
 	return thread;
 }
 
@@ -49,7 +49,7 @@ static void signal_after(struct simulation *thread, int64_t cpu_ns, int64_t user
 	thread->clocks.user_ticks_ns += user_ticks * TICK;
 	thread->clocks.ticks_ns += (user_ticks + kernel_ticks) * TICK;
 	thread->clocks.sleeps += sleeps;
-	thread->samples += scales_weigh(&thread->scales, &thread->clocks);
+	thread->samples += weight_weigh(&thread->weights, &thread->clocks);
 }
 
 TEST(seconds_are_right_at_any_rate)
@@ -82,24 +82,24 @@ TEST(stolen_time_is_not_charged)
 	for (int i = 0; i < 1000; i++)
 		signal_after(&thread, TICK / 10 * 8, 1, 0, 0);
 	assert_in_range(thread.samples, 796, 804);
-	assert_false(thread.scales.is_in_step);
+	assert_false(thread.weights.is_in_step);
 }
 
-TEST(a_rhythm_is_heard_and_chance_is_not)
+TEST(aliasing_is_detected_and_chance_is_not)
 {
 	struct simulation periodic = begin(TICK), bursty = begin(TICK);
 	uint64_t seed = 1;
 
 	for (int i = 0; i < 40; i++)
 		signal_after(&periodic, TICK / 2, 1, 0, 4);
-	assert_true(periodic.scales.is_in_step);
+	assert_true(periodic.weights.is_in_step);
 	for (int i = 0; i < 20000; i++)
 		signal_after(&bursty, (int64_t)draw(&seed, 2 * TICK), 1, 0, 4);
-	assert_false(bursty.scales.is_in_step);
+	assert_false(bursty.weights.is_in_step);
 }
 
 RUN_TESTS(cmocka_unit_test(quantities_as_people_type_them),
 	  cmocka_unit_test(seconds_are_right_at_any_rate),
 	  cmocka_unit_test(a_long_system_call_counts_and_a_held_signal_does_not),
 	  cmocka_unit_test(stolen_time_is_not_charged),
-	  cmocka_unit_test(a_rhythm_is_heard_and_chance_is_not))
+	  cmocka_unit_test(aliasing_is_detected_and_chance_is_not))

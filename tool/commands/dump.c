@@ -4,11 +4,11 @@
 
 #include "format/detail_read.h"
 #include "format/gmon_out_read.h"
-#include "tool/binary.h"
-#include "tool/command.h"
-#include "tool/escape.h"
-#include "tool/input.h"
-#include "tool/json.h"
+#include "tool/commands/commands.h"
+#include "tool/elf/binary.h"
+#include "tool/model/input.h"
+#include "tool/util/escape.h"
+#include "tool/util/json.h"
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 

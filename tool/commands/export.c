@@ -1,12 +1,12 @@
 /* gmon export: chooses the format and the file. */
-#include "tool/export.h"
-
 #include <unistd.h>
 
-#include "tool/explain.h"
-#include "tool/load.h"
-#include "tool/output.h"
-#include "tool/schedule.h"
+#include "tool/commands/commands.h"
+#include "tool/export/export.h"
+#include "tool/model/explain.h"
+#include "tool/model/load.h"
+#include "tool/sched/timeline.h"
+#include "tool/util/output.h"
 
 enum format { FOLDED, PPROF, CALLGRIND, HTML, TRACE };
 
@@ -37,7 +37,7 @@ static int run(int count, char **arguments)
 	else
 		load_profile(&profile, operands, selection);
 	if (format == TRACE)
-		schedule_require_log(&profile);
+		timeline_require_log(&profile);
 
 	struct summary summary = summary_make(&profile);
 	struct output output = output_open(path);

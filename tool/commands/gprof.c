@@ -6,10 +6,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "tool/command.h"
-#include "tool/escape.h"
-#include "tool/input.h"
-#include "tool/symbols.h"
+#include "tool/commands/commands.h"
+#include "tool/elf/symbols.h"
+#include "tool/model/input.h"
+#include "tool/util/escape.h"
 
 /* gprof reads the table in lines of 1,024 bytes. */
 enum { LONGEST_NAME = 900 };

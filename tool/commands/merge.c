@@ -4,16 +4,16 @@
 #include <unistd.h>
 
 #include "format/gmon_out_read.h"
-#include "tool/command.h"
-#include "tool/input.h"
-#include "tool/json.h"
-#include "tool/totals.h"
+#include "tool/commands/commands.h"
+#include "tool/model/gmon_out_builder.h"
+#include "tool/model/input.h"
+#include "tool/util/json.h"
 
 /* A bin that is wider still is shared among this many addresses. */
 enum { MOST_PARTS = 32, USUAL_RATE = 100 };
 
 struct merger {
-	struct totals totals;
+	struct gmon_out_builder builder;
 	struct gmon_out_target target;
 	uint32_t rate;
 	const char *first_path;
@@ -22,20 +22,21 @@ struct merger {
 };
 
 /* Share SECONDS among the narrow bins that LOW to HIGH overlaps. */
-static void add_bin(struct totals *totals, long double low, long double high, long double seconds)
+static void add_bin(struct gmon_out_builder *builder, long double low, long double high,
+		    long double seconds)
 {
 	uint64_t step = GMON_OUT_BIN_WIDTH *
 			(1 + (uint64_t)((high - low) / (GMON_OUT_BIN_WIDTH * MOST_PARTS)));
 
 	if (high <= low) {
-		totals_add_time(totals, (uint64_t)low, seconds);
+		gmon_out_builder_add_time(builder, (uint64_t)low, seconds);
 		return;
 	}
 	for (uint64_t at = (uint64_t)low / GMON_OUT_BIN_WIDTH * GMON_OUT_BIN_WIDTH; at < high;
 	     at += step) {
 		long double from = at > low ? at : low, to = at + step < high ? at + step : high;
 
-		totals_add_time(totals, at, seconds * ((to - from) / (high - low)));
+		gmon_out_builder_add_time(builder, at, seconds * ((to - from) / (high - low)));
 	}
 }
 
@@ -66,9 +67,9 @@ static void add_histogram(struct merger *merger, const struct gmon_out_reader *r
 
 	if (histogram->rate > merger->rate)
 		merger->rate = histogram->rate;
-	totals_cover(&merger->totals, histogram->low, histogram->high);
+	gmon_out_builder_cover(&merger->builder, histogram->low, histogram->high);
 	for (unsigned samples; (samples = gmon_out_next_bin(reader, histogram, &bin)); bin++)
-		add_bin(&merger->totals, histogram->low + width * bin,
+		add_bin(&merger->builder, histogram->low + width * bin,
 			histogram->low + width * (bin + 1), (long double)samples / histogram->rate);
 }
 
@@ -104,7 +105,8 @@ static void add_file(struct merger *merger, const char *path)
 			check_range(merger, path, &record);
 			add_histogram(merger, &reader, &record);
 		} else if (record.tag == GMON_OUT_ARC) {
-			totals_add_calls(&merger->totals, record.low, record.high, record.count);
+			gmon_out_builder_add_calls(&merger->builder, record.low, record.high,
+						   record.count);
 		} else if (!merger->has_warned_of_blocks) {
 			say("%s has basic-block counts, which are left out of the sum", path);
 			merger->has_warned_of_blocks = true;
@@ -143,7 +145,7 @@ static int run(int count, char **arguments)
 	}
 	if (merger.rate == 0)
 		merger.rate = USUAL_RATE;
-	totals_write(&merger.totals, out, merger.target, merger.rate);
+	gmon_out_builder_write(&merger.builder, out, merger.target, merger.rate);
 	if (shows_progress) {
 		fputs("\033[K", stderr);
 		say("merged %zu files into %s", total, out);

@@ -1,8 +1,8 @@
 /* gmon report: its options, and loading what it shows. */
-#include "tool/report.h"
-
-#include "tool/explain.h"
-#include "tool/load.h"
+#include "tool/report/report.h"
+#include "tool/commands/commands.h"
+#include "tool/model/explain.h"
+#include "tool/model/load.h"
 
 enum { USUAL_LIMIT = 40 };
 

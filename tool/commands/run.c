@@ -1,13 +1,12 @@
 /* gmon run: starts a program with the library preloaded, and says what it left. */
-#include "tool/run.h"
-
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tool/command.h"
-#include "tool/input.h"
+#include "tool/commands/commands.h"
+#include "tool/model/input.h"
+#include "tool/run/run.h"
 
 /* As a shell reports it. */
 enum { STATUS_NOT_FOUND = 127 };

@@ -1,8 +1,8 @@
 /* gmon sched: its options. */
-#include "tool/sched.h"
-
-#include "tool/explain.h"
-#include "tool/load.h"
+#include "tool/commands/commands.h"
+#include "tool/model/explain.h"
+#include "tool/model/load.h"
+#include "tool/sched/print.h"
 
 enum { USUAL_WORST_CASES = 5, USUAL_THREADS = 20 };
 
@@ -33,20 +33,20 @@ static int run(int count, char **arguments)
 	if (query.to <= query.from)
 		command_misused(&sched_command, "--to must be later than --from");
 	load_detail_only(&profile, &sched_command, operands, selection, true);
-	schedule_require_log(&profile);
+	timeline_require_log(&profile);
 
-	struct schedule schedule = schedule_make(&profile);
-	finding_list findings = sched_find(&profile, &schedule, query);
+	struct timeline timeline = timeline_make(&profile);
+	finding_list findings = sched_find(&profile, &timeline, query);
 
 	explain_losses(&profile);
-	if (query.from > schedule.length)
-		say("the log ends at %.3f s, before --from", seconds_of(schedule.length));
+	if (query.from > timeline.length)
+		say("the log ends at %.3f s, before --from", seconds_of(timeline.length));
 	if (json)
 		sched_print_json(&findings);
 	else
 		sched_print_text(&findings, all ? SIZE_MAX : USUAL_THREADS);
 	sched_free(&findings);
-	schedule_free(&schedule);
+	timeline_free(&timeline);
 	profile_free(&profile);
 	return STATUS_OK;
 }

@@ -4,15 +4,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "tool/escape.h"
-#include "tool/explain.h"
-#include "tool/json.h"
-#include "tool/load.h"
-#include "tool/totals.h"
+#include "format/charge.h"
+#include "tool/commands/commands.h"
+#include "tool/model/explain.h"
+#include "tool/model/gmon_out_builder.h"
+#include "tool/model/load.h"
+#include "tool/util/escape.h"
+#include "tool/util/json.h"
 
 /* One file to be: a thread's share of its executable, or all of a module. */
 struct part {
-	struct totals totals;
+	struct gmon_out_builder builder;
 	uint32_t module;
 	char *name; /* NULL while it has nothing */
 };
@@ -42,9 +44,10 @@ static void find_charged_frames(struct splitter *splitter)
 	for (uint32_t i = 0; i < profile->frames.count; i++) {
 		const struct frame *frame = &profile->frames.items[i];
 		const struct module *module = &profile->modules.items[frame->at.module];
+		bool gets_a_file =
+			module->is_executable || (module->has_calls && !splitter->by_thread);
 
-		if ((module->is_executable || (module->has_calls && !splitter->by_thread)) &&
-		    !is_plt_stub(profile, frame->at))
+		if (charge_stops_at(gets_a_file, gets_a_file && is_plt_stub(profile, frame->at)))
 			splitter->charged_frames[i] = i;
 		else
 			splitter->charged_frames[i] =
@@ -54,8 +57,8 @@ static void find_charged_frames(struct splitter *splitter)
 }
 
 /* The totals that take what THREAD did in MODULE, or NULL if no file will. */
-static struct totals *totals_for(struct splitter *splitter, uint32_t thread_position,
-				 uint32_t module)
+static struct gmon_out_builder *builder_for(struct splitter *splitter, uint32_t thread_position,
+					    uint32_t module)
 {
 	const struct thread *thread = &splitter->profile->threads.items[thread_position];
 	const struct module *image = &splitter->profile->modules.items[module];
@@ -72,19 +75,19 @@ static struct totals *totals_for(struct splitter *splitter, uint32_t thread_posi
 								 thread->numbers[THREAD_TID])
 						 : format_string("%s", name);
 		part->module = module;
-		part->totals.any_function = image->stand_in;
-		totals_cover(&part->totals, image->text_low, image->text_high);
+		part->builder.any_function = image->stand_in;
+		gmon_out_builder_cover(&part->builder, image->text_low, image->text_high);
 		free(name);
 	}
-	return &part->totals;
+	return &part->builder;
 }
 
 static void add_time(struct splitter *splitter, const struct sample *sample, struct location at)
 {
-	struct totals *totals = totals_for(splitter, sample->thread, at.module);
+	struct gmon_out_builder *builder = builder_for(splitter, sample->thread, at.module);
 
-	if (totals)
-		totals_add_time(totals, at.address, sample->seconds);
+	if (builder)
+		gmon_out_builder_add_time(builder, at.address, sample->seconds);
 }
 
 static void add_sample(struct splitter *splitter, const struct sample *sample)
@@ -105,13 +108,14 @@ static void add_sample(struct splitter *splitter, const struct sample *sample)
 
 static void add_arc(struct splitter *splitter, const struct arc *arc)
 {
-	struct totals *totals = totals_for(splitter, arc->thread, arc->callee.module);
+	struct gmon_out_builder *builder = builder_for(splitter, arc->thread, arc->callee.module);
 
-	if (totals)
-		totals_add_calls(totals,
-				 arc->caller.module == arc->callee.module ? arc->caller.address
-									  : totals->any_function,
-				 arc->callee.address, arc->count);
+	if (builder)
+		gmon_out_builder_add_calls(builder,
+					   arc->caller.module == arc->callee.module
+						   ? arc->caller.address
+						   : builder->any_function,
+					   arc->callee.address, arc->count);
 }
 
 static char *unused_path(struct index *taken, const char *directory, const char *name)
@@ -156,8 +160,8 @@ static void write_parts(struct splitter *splitter, const char *directory, struct
 		char *path = unused_path(&taken, directory, part->name);
 
 		/* Only 64-bit, little-endian processes write detail files. */
-		totals_write(&part->totals, path, (struct gmon_out_target){ 8, false },
-			     (uint32_t)splitter->profile->rate);
+		gmon_out_builder_write(&part->builder, path, (struct gmon_out_target){ 8, false },
+				       (uint32_t)splitter->profile->rate);
 		announce(json, path, splitter->profile->modules.items[part->module].path);
 		free(path);
 		free(part->name);

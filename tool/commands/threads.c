@@ -1,10 +1,11 @@
 /* gmon threads: how each thread spent its life. */
 #include <inttypes.h>
 
-#include "tool/escape.h"
-#include "tool/explain.h"
-#include "tool/json.h"
-#include "tool/load.h"
+#include "tool/commands/commands.h"
+#include "tool/model/explain.h"
+#include "tool/model/load.h"
+#include "tool/util/escape.h"
+#include "tool/util/json.h"
 
 static const struct {
 	int number;

@@ -1,4 +1,4 @@
-#include "tool/binary.h"
+#include "tool/elf/binary.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>

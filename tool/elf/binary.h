@@ -1,11 +1,11 @@
 /* An ELF file, and its separate debug file if one can be found. */
-#ifndef TOOL_BINARY_H
-#define TOOL_BINARY_H
+#ifndef TOOL_ELF_BINARY_H
+#define TOOL_ELF_BINARY_H
 
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
-#include "tool/list.h"
+#include "tool/util/list.h"
 
 struct binary {
 	Elf *code;  /* NULL if it is missing or is not the one that ran */

@@ -1,4 +1,4 @@
-#include "tool/machine.h"
+#include "tool/elf/machine.h"
 
 #include <elf.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Decoding the few instructions that the tool cares about.  MACHINE is an ELF e_machine. */
-#ifndef TOOL_MACHINE_H
-#define TOOL_MACHINE_H
+#ifndef TOOL_ELF_MACHINE_H
+#define TOOL_ELF_MACHINE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,10 +1,10 @@
-#include "tool/symbols.h"
+#include "tool/elf/symbols.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "tool/index.h"
-#include "tool/machine.h"
+#include "tool/elf/machine.h"
+#include "tool/util/index.h"
 
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
 

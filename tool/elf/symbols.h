@@ -1,8 +1,8 @@
 /* Which function each address of a binary is in. */
-#ifndef TOOL_SYMBOLS_H
-#define TOOL_SYMBOLS_H
+#ifndef TOOL_ELF_SYMBOLS_H
+#define TOOL_ELF_SYMBOLS_H
 
-#include "tool/binary.h"
+#include "tool/elf/binary.h"
 
 struct symbol {
 	uint64_t start, end;

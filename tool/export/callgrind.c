@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "tool/escape.h"
-#include "tool/export.h"
-#include "tool/table.h"
+#include "tool/export/export.h"
+#include "tool/model/table.h"
+#include "tool/util/escape.h"
 
 struct writer {
 	FILE *out;

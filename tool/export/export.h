@@ -1,10 +1,10 @@
 /* The formats of gmon export, each in a file of its own. */
-#ifndef TOOL_EXPORT_H
-#define TOOL_EXPORT_H
+#ifndef TOOL_EXPORT_EXPORT_H
+#define TOOL_EXPORT_EXPORT_H
 
 #include <stdio.h>
 
-#include "tool/summary.h"
+#include "tool/model/summary.h"
 
 typedef void exporter(FILE *out, struct profile *profile, const struct summary *summary);
 

@@ -1,8 +1,8 @@
 /* Folded stacks: a line for each, from the outermost function in, and then its samples. */
 #include <inttypes.h>
 
-#include "tool/escape.h"
-#include "tool/export.h"
+#include "tool/export/export.h"
+#include "tool/util/escape.h"
 
 void export_folded(FILE *out, struct profile *profile, const struct summary *summary)
 {

@@ -1,7 +1,7 @@
 /* One self-contained page: the files in page/, around the profile as JSON. */
-#include "tool/export.h"
-#include "tool/json.h"
-#include "tool/schedule.h"
+#include "tool/export/export.h"
+#include "tool/sched/timeline.h"
+#include "tool/util/json.h"
 
 /* From page/embed.S. */
 extern const char page_head[], page_style[], page_body[], page_script[];
@@ -26,7 +26,7 @@ static void put_names(struct json *json, const struct profile *profile)
 		json_text(json, "name", thread->name);
 		json_count(json, "tid", thread->numbers[THREAD_TID]);
 		json_switch(json, "selected", thread->is_selected);
-		json_switch(json, "sampled", schedule_is_sampled(thread));
+		json_switch(json, "sampled", timeline_is_sampled(thread));
 		json_close(json, '}');
 	}
 	json_close(json, ']');
@@ -94,16 +94,16 @@ static void put_calls(struct json *json, const struct profile *profile)
 
 /* For each slice, in microseconds: the gap before it, its length, and twice its CPU plus preempted.
  */
-static void put_track(struct json *json, const struct schedule *schedule, uint32_t thread,
+static void put_track(struct json *json, const struct timeline *timeline, uint32_t thread,
 		      size_t *next)
 {
 	uint64_t clock = 0;
 
 	json_open(json, NULL, '{');
 	json_open(json, "slices", '[');
-	for (; *next < schedule->slices.count && schedule->slices.items[*next].thread == thread;
+	for (; *next < timeline->slices.count && timeline->slices.items[*next].thread == thread;
 	     ++*next) {
-		const struct slice *slice = &schedule->slices.items[*next];
+		const struct slice *slice = &timeline->slices.items[*next];
 		uint64_t start = slice->start / 1000 > clock ? slice->start / 1000 : clock;
 		uint64_t end = slice->end / 1000 > start ? slice->end / 1000 : start;
 
@@ -115,8 +115,8 @@ static void put_track(struct json *json, const struct schedule *schedule, uint32
 	}
 	json_close(json, ']');
 	json_open(json, "marks", '[');
-	EACH(mark, schedule->profile->threads.items[thread].marks) {
-		json_count(json, NULL, (mark->time - schedule->origin) / 1000);
+	EACH(mark, timeline->profile->threads.items[thread].marks) {
+		json_count(json, NULL, (mark->time - timeline->origin) / 1000);
 		json_text(json, NULL, mark->label);
 	}
 	json_close(json, ']');
@@ -125,15 +125,15 @@ static void put_track(struct json *json, const struct schedule *schedule, uint32
 
 static void put_timeline(struct json *json, struct profile *profile)
 {
-	struct schedule schedule = schedule_make(profile);
+	struct timeline timeline = timeline_make(profile);
 	size_t next = 0;
 
-	json_count(json, "length", schedule.length / 1000 + 1);
+	json_count(json, "length", timeline.length / 1000 + 1);
 	json_open(json, "tracks", '[');
 	for (uint32_t i = 0; i < profile->threads.count; i++)
-		put_track(json, &schedule, i, &next);
+		put_track(json, &timeline, i, &next);
 	json_close(json, ']');
-	schedule_free(&schedule);
+	timeline_free(&timeline);
 }
 
 void export_html(FILE *out, struct profile *profile, const struct summary *summary)
@@ -150,7 +150,7 @@ void export_html(FILE *out, struct profile *profile, const struct summary *summa
 	put_names(&json, profile);
 	put_tree(&json, profile, summary);
 	put_calls(&json, profile);
-	if (schedule_has_log(profile))
+	if (timeline_has_log(profile))
 		put_timeline(&json, profile);
 	json_close(&json, '}');
 	fprintf(out, "</script>\n<script>\n%s</script>\n", page_script);

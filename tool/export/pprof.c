@@ -2,9 +2,9 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "tool/escape.h"
-#include "tool/export.h"
-#include "tool/say.h"
+#include "tool/export/export.h"
+#include "tool/util/escape.h"
+#include "tool/util/say.h"
 
 /* Field numbers, by message. */
 enum {

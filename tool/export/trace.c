@@ -1,9 +1,9 @@
 /* Chrome's trace format, for Perfetto: a track for each thread and each CPU, and the marks. */
 #include <inttypes.h>
 
-#include "tool/export.h"
-#include "tool/json.h"
-#include "tool/schedule.h"
+#include "tool/export/export.h"
+#include "tool/sched/timeline.h"
+#include "tool/util/json.h"
 
 /* The CPUs are shown as the threads of a process that no real one can be taken for. */
 #define CPU_PID UINT64_C(1000000000)
@@ -87,14 +87,14 @@ static struct track track_of_cpu(struct json *json, struct index *named,
 	return track;
 }
 
-static void put_slices(struct json *json, const struct schedule *schedule)
+static void put_slices(struct json *json, const struct timeline *timeline)
 {
-	const struct profile *profile = schedule->profile;
+	const struct profile *profile = timeline->profile;
 	struct index named = { 0 };
 
-	EACH(slice, schedule->slices) {
+	EACH(slice, timeline->slices) {
 		const struct thread *thread = &profile->threads.items[slice->thread];
-		const struct slice *before = slice > schedule->slices.items ? slice - 1 : NULL;
+		const struct slice *before = slice > timeline->slices.items ? slice - 1 : NULL;
 		uint64_t start = slice->start;
 		char name[48];
 
@@ -103,32 +103,32 @@ static void put_slices(struct json *json, const struct schedule *schedule)
 		if (before && before->thread == slice->thread && before->end > start)
 			start = before->end < slice->end ? before->end : slice->end;
 		snprintf(name, sizeof name, "on CPU %" PRIu32 "%s", slice->cpu,
-			 schedule_is_sampled(thread) ? " (sampled)" : "");
+			 timeline_is_sampled(thread) ? " (sampled)" : "");
 		if (thread->is_selected)
 			put_span(json, name, track_of_thread(profile, slice->thread), start,
 				 slice->end);
 		/* Sampled slices would overlap there. */
-		if (!schedule_is_sampled(thread))
+		if (!timeline_is_sampled(thread))
 			put_span(json, thread->name, track_of_cpu(json, &named, profile, slice),
 				 slice->start, slice->end);
 	}
 	index_free(&named);
 }
 
-static void put_preemptions(struct json *json, struct schedule *schedule)
+static void put_preemptions(struct json *json, struct timeline *timeline)
 {
 	share_list shares = { 0 };
 
-	EACH(preemption, schedule->waits) {
+	EACH(preemption, timeline->waits) {
 		if (preemption->wakeups ||
-		    !schedule->profile->threads.items[preemption->thread].is_selected)
+		    !timeline->profile->threads.items[preemption->thread].is_selected)
 			continue;
-		schedule_share_out(schedule, preemption, &shares);
+		timeline_share_out(timeline, preemption, &shares);
 
 		char *name = format_string("preempted by %s",
-					   schedule->holders.items[shares.items[0].holder].name);
+					   timeline->holders.items[shares.items[0].holder].name);
 
-		put_span(json, name, track_of_thread(schedule->profile, preemption->thread),
+		put_span(json, name, track_of_thread(timeline->profile, preemption->thread),
 			 preemption->start, preemption->end);
 		free(name);
 	}
@@ -137,17 +137,17 @@ static void put_preemptions(struct json *json, struct schedule *schedule)
 
 void export_trace(FILE *out, struct profile *profile, const struct summary *summary)
 {
-	struct schedule schedule = schedule_make(profile);
+	struct timeline timeline = timeline_make(profile);
 	struct json json = { .out = out };
 
 	(void)summary;
 	json_open(&json, NULL, '{');
 	json_text(&json, "displayTimeUnit", "ms");
 	json_open(&json, "traceEvents", '[');
-	put_threads(&json, profile, schedule.origin);
-	put_slices(&json, &schedule);
-	put_preemptions(&json, &schedule);
+	put_threads(&json, profile, timeline.origin);
+	put_slices(&json, &timeline);
+	put_preemptions(&json, &timeline);
 	json_close(&json, ']');
 	json_close(&json, '}');
-	schedule_free(&schedule);
+	timeline_free(&timeline);
 }

@@ -1,9 +1,9 @@
-#include "tool/explain.h"
+#include "tool/model/explain.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "tool/say.h"
+#include "tool/util/say.h"
 
 enum { FEW_SAMPLES = 25, MOST_REMARKS = 8 };
 

@@ -1,8 +1,8 @@
 /* Saying why a profile is empty or partial. */
-#ifndef TOOL_EXPLAIN_H
-#define TOOL_EXPLAIN_H
+#ifndef TOOL_MODEL_EXPLAIN_H
+#define TOOL_MODEL_EXPLAIN_H
 
-#include "tool/profile.h"
+#include "tool/model/profile.h"
 
 /* What the selected processes lost, and whether they were cut short. */
 void explain_losses(const struct profile *profile);

@@ -1,11 +1,11 @@
 /* Samples and arcs of one image, summed on their way into a gmon.out.  All zeros is empty. */
-#ifndef TOOL_TOTALS_H
-#define TOOL_TOTALS_H
+#ifndef TOOL_MODEL_GMON_OUT_BUILDER_H
+#define TOOL_MODEL_GMON_OUT_BUILDER_H
 
 #include "format/gmon_out.h"
-#include "tool/index.h"
+#include "tool/util/index.h"
 
-struct totals {
+struct gmon_out_builder {
 	uint64_t low, high;    /* the text */
 	uint64_t any_function; /* see gmon_out_end() */
 	struct index bin_addresses, arc_addresses;
@@ -14,13 +14,15 @@ struct totals {
 };
 
 /* Widen the text to hold LOW to HIGH. */
-void totals_cover(struct totals *totals, uint64_t low, uint64_t high);
+void gmon_out_builder_cover(struct gmon_out_builder *builder, uint64_t low, uint64_t high);
 
-void totals_add_time(struct totals *totals, uint64_t address, long double seconds);
-void totals_add_calls(struct totals *totals, uint64_t caller, uint64_t callee, uint64_t calls);
+void gmon_out_builder_add_time(struct gmon_out_builder *builder, uint64_t address,
+			       long double seconds);
+void gmon_out_builder_add_calls(struct gmon_out_builder *builder, uint64_t caller, uint64_t callee,
+				uint64_t calls);
 
 /* Write to PATH as samples at RATE, and free TOTALS. */
-void totals_write(struct totals *totals, const char *path, struct gmon_out_target target,
-		  uint32_t rate);
+void gmon_out_builder_write(struct gmon_out_builder *builder, const char *path,
+			    struct gmon_out_target target, uint32_t rate);
 
 #endif

@@ -1,4 +1,4 @@
-#include "tool/input.h"
+#include "tool/model/input.h"
 
 #include <dirent.h>
 #include <elf.h>
@@ -10,7 +10,7 @@
 
 #include "format/detail_read.h"
 #include "format/gmon_out_read.h"
-#include "tool/say.h"
+#include "tool/util/say.h"
 
 static size_t read_fully(int fd, const char *path, uint8_t *to, size_t size)
 {

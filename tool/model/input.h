@@ -1,8 +1,8 @@
 /* Finding and reading the files that a command is given. */
-#ifndef TOOL_INPUT_H
-#define TOOL_INPUT_H
+#ifndef TOOL_MODEL_INPUT_H
+#define TOOL_MODEL_INPUT_H
 
-#include "tool/list.h"
+#include "tool/util/list.h"
 
 #define USUAL_DIRECTORY "gmon.data"
 

@@ -1,4 +1,4 @@
-#include "tool/load.h"
+#include "tool/model/load.h"
 
 #include <string.h>
 #include <sys/stat.h>

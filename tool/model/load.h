@@ -1,10 +1,10 @@
 /* Loading the files that a command names. */
-#ifndef TOOL_LOAD_H
-#define TOOL_LOAD_H
+#ifndef TOOL_MODEL_LOAD_H
+#define TOOL_MODEL_LOAD_H
 
-#include "tool/command.h"
-#include "tool/input.h"
-#include "tool/selection.h"
+#include "tool/model/input.h"
+#include "tool/model/selection.h"
+#include "tool/util/command.h"
 
 #define DEBUG_DIRECTORY_FLAG                                                                       \
 	{                                                                                          \

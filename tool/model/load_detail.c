@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "format/detail_read.h"
-#include "tool/load.h"
+#include "tool/model/load.h"
 
 #define CORRUPT ", so the file is corrupt"
 

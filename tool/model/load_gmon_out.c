@@ -1,6 +1,6 @@
 /* Adding one gmon.out to a profile, as a process with one thread and stacks of one frame. */
 #include "format/gmon_out_read.h"
-#include "tool/load.h"
+#include "tool/model/load.h"
 
 /* glibc records calls into libraries too, at addresses that no executable reaches. */
 enum { LIBRARY_ADDRESS_BITS = 36 };

@@ -1,8 +1,8 @@
-#include "tool/profile.h"
+#include "tool/model/profile.h"
 
 #include <string.h>
 
-#include "tool/say.h"
+#include "tool/util/say.h"
 
 uint32_t profile_add_module(struct profile *profile, char *path, char *build_id)
 {

@@ -1,10 +1,10 @@
 /* A run's files, loaded into one model.  Things refer to each other by position in these lists. */
-#ifndef TOOL_PROFILE_H
-#define TOOL_PROFILE_H
+#ifndef TOOL_MODEL_PROFILE_H
+#define TOOL_MODEL_PROFILE_H
 
 #include "format/detail.h"
-#include "tool/index.h"
-#include "tool/symbols.h"
+#include "tool/elf/symbols.h"
+#include "tool/util/index.h"
 
 /* The first module is for code that is in none, such as a JIT's. */
 enum { NO_MODULE = 0 };

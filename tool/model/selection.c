@@ -1,11 +1,11 @@
-#include "tool/selection.h"
+#include "tool/model/selection.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "tool/say.h"
+#include "tool/util/say.h"
 
 bool selection_takes(const char *patterns, const char *name, uint64_t id)
 {

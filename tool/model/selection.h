@@ -1,8 +1,8 @@
 /* Choosing threads, processes and the like by name. */
-#ifndef TOOL_SELECTION_H
-#define TOOL_SELECTION_H
+#ifndef TOOL_MODEL_SELECTION_H
+#define TOOL_MODEL_SELECTION_H
 
-#include "tool/profile.h"
+#include "tool/model/profile.h"
 
 /* Each is NULL, or a list of names, shell patterns and ids with commas between. */
 struct selection {

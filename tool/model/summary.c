@@ -1,6 +1,6 @@
-#include "tool/summary.h"
+#include "tool/model/summary.h"
 
-#include "tool/tail_calls.h"
+#include "tool/model/tail_calls.h"
 
 static void add_time(struct time *to, struct time more)
 {

@@ -1,8 +1,8 @@
 /* A profile summed by function: the call tree, each function's figures, and who calls whom. */
-#ifndef TOOL_SUMMARY_H
-#define TOOL_SUMMARY_H
+#ifndef TOOL_MODEL_SUMMARY_H
+#define TOOL_MODEL_SUMMARY_H
 
-#include "tool/profile.h"
+#include "tool/model/profile.h"
 
 /* In seconds.  ALL is running and waiting together. */
 struct time {

@@ -1,9 +1,9 @@
-#include "tool/table.h"
+#include "tool/model/table.h"
 
 #include <string.h>
 
-#include "tool/say.h"
-#include "tool/selection.h"
+#include "tool/model/selection.h"
+#include "tool/util/say.h"
 
 static int compare_rows(const void *left_item, const void *right_item)
 {

@@ -1,8 +1,8 @@
 /* The rows of a flat profile: one for each function, or for each source line. */
-#ifndef TOOL_TABLE_H
-#define TOOL_TABLE_H
+#ifndef TOOL_MODEL_TABLE_H
+#define TOOL_MODEL_TABLE_H
 
-#include "tool/summary.h"
+#include "tool/model/summary.h"
 
 struct row {
 	uint32_t function;

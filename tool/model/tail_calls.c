@@ -1,8 +1,8 @@
-#include "tool/tail_calls.h"
+#include "tool/model/tail_calls.h"
 
 #include <string.h>
 
-#include "tool/machine.h"
+#include "tool/elf/machine.h"
 
 /* Beyond this many functions behind one call site, the first of the chain gets them all. */
 enum { LONGEST_SEARCH = 64 };

@@ -1,12 +1,12 @@
 /* Two runs side by side.  Functions are matched by name, since a rebuild moves them. */
-#include "tool/report.h"
+#include "tool/report/report.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "tool/escape.h"
-#include "tool/json.h"
+#include "tool/util/escape.h"
+#include "tool/util/json.h"
 
 enum side { BEFORE, AFTER };
 

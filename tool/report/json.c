@@ -1,6 +1,6 @@
-#include "tool/report.h"
+#include "tool/report/report.h"
 
-#include "tool/json.h"
+#include "tool/util/json.h"
 
 static void put_row(struct json *json, const struct report *report, const struct row *row)
 {

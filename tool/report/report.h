@@ -1,8 +1,8 @@
 /* The parts of gmon report. */
-#ifndef TOOL_REPORT_H
-#define TOOL_REPORT_H
+#ifndef TOOL_REPORT_REPORT_H
+#define TOOL_REPORT_REPORT_H
 
-#include "tool/table.h"
+#include "tool/model/table.h"
 
 /* The selected processes' clocks, summed, in seconds. */
 struct balance {

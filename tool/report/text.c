@@ -1,10 +1,10 @@
-#include "tool/report.h"
+#include "tool/report/report.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "tool/escape.h"
+#include "tool/util/escape.h"
 
 enum { GRAPHED_FUNCTIONS = 5, NEIGHBOURS_SHOWN = 6, WIDEST_MODULE = 24 };
 

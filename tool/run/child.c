@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tool/run.h"
-#include "tool/say.h"
+#include "tool/run/run.h"
+#include "tool/util/say.h"
 
 /* As a shell reports it. */
 enum { STATUS_CANNOT_EXECUTE = 126 };

@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 #include "format/ranks.h"
-#include "tool/input.h"
-#include "tool/run.h"
-#include "tool/say.h"
+#include "tool/model/input.h"
+#include "tool/run/run.h"
+#include "tool/util/say.h"
 
 /* Its first line names the job, and each later one a rank that has joined. */
 #define ROLL_NAME ".ranks"

@@ -4,10 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tool/binary.h"
-#include "tool/input.h"
-#include "tool/run.h"
-#include "tool/say.h"
+#include "tool/elf/binary.h"
+#include "tool/model/input.h"
+#include "tool/run/run.h"
+#include "tool/util/say.h"
 
 /* Why the loader would not preload into PROGRAM, or NULL. */
 static const char *obstacle_in(const char *program)

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tool/list.h"
-#include "tool/run.h"
-#include "tool/say.h"
+#include "tool/run/run.h"
+#include "tool/util/list.h"
+#include "tool/util/say.h"
 
 #define LIBRARY "libgmon.so.0"
 

@@ -1,6 +1,6 @@
 /* The parts of gmon run. */
-#ifndef TOOL_RUN_H
-#define TOOL_RUN_H
+#ifndef TOOL_RUN_RUN_H
+#define TOOL_RUN_RUN_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,10 +1,10 @@
-#include "tool/sched.h"
+#include "tool/sched/findings.h"
 
 struct finder {
 	struct profile *profile;
-	struct schedule *schedule;
+	struct timeline *timeline;
 	struct sched_query query;
-	/* How far the schedule's lists have been read; both go by thread. */
+	/* How far the timeline's lists have been read; both go by thread. */
 	size_t next_slice, next_wait;
 	share_list shares;
 };
@@ -35,7 +35,7 @@ static void add_cpu_time(struct finding *finding, uint32_t cpu, uint64_t ns)
 
 static void count_slices(struct finder *finder, struct finding *finding, uint32_t thread)
 {
-	const slice_list *slices = &finder->schedule->slices;
+	const slice_list *slices = &finder->timeline->slices;
 
 	for (; finder->next_slice < slices->count &&
 	       slices->items[finder->next_slice].thread <= thread;
@@ -63,7 +63,7 @@ static uint64_t growth(const struct poll *poll, int total)
 static void count_events(const struct finder *finder, struct finding *finding)
 {
 	const struct thread *thread = finding->thread;
-	uint64_t origin = finder->schedule->origin;
+	uint64_t origin = finder->timeline->origin;
 
 	EACH(event, thread->switches) {
 		if (!is_asked_about(finder, event->time - origin))
@@ -90,7 +90,7 @@ static void credit_rivals(struct finder *finder, struct finding *finding, struct
 		if (position == finding->rivals.count)
 			PUSH(finding->rivals,
 			     (struct rivalry){
-				     .holder = finder->schedule->holders.items[share->holder] });
+				     .holder = finder->timeline->holders.items[share->holder] });
 		AT(finding->rivals, position)->count += share == finder->shares.items;
 		AT(finding->rivals, position)->ns += share->ns;
 	}
@@ -98,7 +98,7 @@ static void credit_rivals(struct finder *finder, struct finding *finding, struct
 
 static struct holder main_holder(struct finder *finder, const struct wait *wait)
 {
-	schedule_share_out(finder->schedule, wait, &finder->shares);
+	timeline_share_out(finder->timeline, wait, &finder->shares);
 
 	uint64_t *times = allocate(finder->shares.count, sizeof *times), longest = 0;
 	uint32_t best = AT(finder->shares, 0)->holder;
@@ -114,14 +114,14 @@ static struct holder main_holder(struct finder *finder, const struct wait *wait)
 	}
 	index_free(&holders);
 	free(times);
-	return finder->schedule->holders.items[best];
+	return finder->timeline->holders.items[best];
 }
 
 static struct worst_case describe(struct finder *finder, const struct thread *thread,
 				  const struct wait *wait)
 {
 	struct profile *profile = finder->profile;
-	uint64_t moment = wait->start + finder->schedule->origin;
+	uint64_t moment = wait->start + finder->timeline->origin;
 	size_t marks = RANK(thread->marks, moment), samples = RANK(thread->samples, moment);
 	struct worst_case worst = { .start = wait->start,
 				    .ns = wait->end - wait->start,
@@ -158,12 +158,12 @@ static int compare_rivals(const void *left, const void *right)
 static void count_waits(struct finder *finder, struct finding *finding, uint32_t thread)
 {
 	static const unsigned percents[PERCENTILES] = { 50, 90, 99, 100 };
-	const struct wait *all = finder->schedule->waits.items;
+	const struct wait *all = finder->timeline->waits.items;
 	LIST(struct wait) own = { 0 };
 	LIST(uint64_t) lengths = { 0 };
 	struct index rivals = { 0 };
 
-	for (; finder->next_wait < finder->schedule->waits.count &&
+	for (; finder->next_wait < finder->timeline->waits.count &&
 	       all[finder->next_wait].thread <= thread;
 	     finder->next_wait++)
 		if (all[finder->next_wait].thread == thread &&
@@ -176,7 +176,7 @@ static void count_waits(struct finder *finder, struct finding *finding, uint32_t
 		if (wait->wakeups)
 			continue;
 		PUSH(lengths, wait->end - wait->start);
-		schedule_share_out(finder->schedule, wait, &finder->shares);
+		timeline_share_out(finder->timeline, wait, &finder->shares);
 		credit_rivals(finder, finding, &rivals);
 	}
 	finding->preemptions += lengths.count;
@@ -203,17 +203,17 @@ static int compare_findings(const void *left_item, const void *right_item)
 	return order ? order : ORDER(left->thread, right->thread);
 }
 
-finding_list sched_find(struct profile *profile, struct schedule *schedule,
+finding_list sched_find(struct profile *profile, struct timeline *timeline,
 			struct sched_query query)
 {
-	struct finder finder = { .profile = profile, .schedule = schedule, .query = query };
+	struct finder finder = { .profile = profile, .timeline = timeline, .query = query };
 	finding_list findings = { 0 };
 
 	for (uint32_t i = 0; i < profile->threads.count; i++) {
 		const struct thread *thread = &profile->threads.items[i];
 		struct finding finding = { .thread = thread,
 					   .pid = process_of(profile, thread)->numbers[PROCESS_PID],
-					   .is_sampled = schedule_is_sampled(thread) };
+					   .is_sampled = timeline_is_sampled(thread) };
 
 		if (!thread->is_selected)
 			continue;

@@ -1,5 +1,6 @@
-#include "tool/json.h"
-#include "tool/sched.h"
+#include "tool/util/json.h"
+#include "tool/sched/print.h"
+#include "tool/sched/words.h"
 
 static void put_holder(struct json *json, const char *key, const struct holder *holder)
 {

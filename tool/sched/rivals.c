@@ -1,16 +1,16 @@
 /* Who had the CPU while a thread waited for it. */
-#include "tool/schedule.h"
+#include "tool/sched/timeline.h"
 
 /* The two halves of one context switch are logged no further apart than this. */
 #define SAME_SWITCH_NS UINT64_C(15000)
 
-static uint32_t outsider(struct schedule *schedule, const char *name, uint64_t pid)
+static uint32_t outsider(struct timeline *timeline, const char *name, uint64_t pid)
 {
-	size_t position = schedule->profile->threads.count +
-			  index_add_string(&schedule->outsiders, (uint32_t)pid, name);
+	size_t position = timeline->profile->threads.count +
+			  index_add_string(&timeline->outsiders, (uint32_t)pid, name);
 
-	if (position == schedule->holders.count)
-		PUSH(schedule->holders, (struct holder){ name, pid, 0, NONE });
+	if (position == timeline->holders.count)
+		PUSH(timeline->holders, (struct holder){ name, pid, 0, NONE });
 	return (uint32_t)position;
 }
 
@@ -22,7 +22,7 @@ struct gap {
 };
 
 /* Whoever is named was seen at that very switch, and has the time until the next. */
-static void share_gap(struct schedule *schedule, const struct cpu_log *log, struct gap gap,
+static void share_gap(struct timeline *timeline, const struct cpu_log *log, struct gap gap,
 		      share_list *shares)
 {
 	const char *unnamed = gap.adjoins_unlogged ? "unknown, as a thread began or ended"
@@ -42,17 +42,17 @@ static void share_gap(struct schedule *schedule, const struct cpu_log *log, stru
 				   : pid		     ? "another process"
 							     : unnamed;
 
-		PUSH(*shares, (struct share){ outsider(schedule, name, pid), end - at });
+		PUSH(*shares, (struct share){ outsider(timeline, name, pid), end - at });
 		at = end;
 		if (is_last)
 			return;
 	}
 }
 
-void schedule_share_out(struct schedule *schedule, const struct wait *wait, share_list *shares)
+void timeline_share_out(struct timeline *timeline, const struct wait *wait, share_list *shares)
 {
-	const struct thread *victim = &schedule->profile->threads.items[wait->thread];
-	const struct cpu_log *log = schedule_log_of(schedule, victim->process, wait->cpu);
+	const struct thread *victim = &timeline->profile->threads.items[wait->thread];
+	const struct cpu_log *log = timeline_log_of(timeline, victim->process, wait->cpu);
 	size_t first = RANK(log->slices, wait->start);
 	struct gap gap = { wait->start, wait->end, wait->wakeups > 0, false };
 
@@ -66,7 +66,7 @@ void schedule_share_out(struct schedule *schedule, const struct wait *wait, shar
 		if (slice->thread == wait->thread || end < gap.start)
 			continue;
 		if (slice->start > gap.start + SAME_SWITCH_NS) {
-			share_gap(schedule, log,
+			share_gap(timeline, log,
 				  (struct gap){ gap.start, slice->start, gap.may_be_idle,
 						gap.adjoins_unlogged || slice->is_first },
 				  shares);
@@ -76,7 +76,7 @@ void schedule_share_out(struct schedule *schedule, const struct wait *wait, shar
 		gap = (struct gap){ end, wait->end, gap.may_be_idle, slice->is_last };
 	}
 	if (shares->count == 0 || gap.end > gap.start + SAME_SWITCH_NS)
-		share_gap(schedule, log, gap, shares);
+		share_gap(timeline, log, gap, shares);
 	else
 		LAST(*shares)->ns += gap.end - gap.start;
 }

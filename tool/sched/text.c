@@ -1,7 +1,8 @@
 #include <inttypes.h>
 
-#include "tool/escape.h"
-#include "tool/sched.h"
+#include "tool/sched/print.h"
+#include "tool/sched/words.h"
+#include "tool/util/escape.h"
 
 enum { RIVALS_SHOWN = 5 };
 

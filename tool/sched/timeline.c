@@ -1,8 +1,8 @@
-#include "tool/schedule.h"
+#include "tool/sched/timeline.h"
 
-#include "tool/say.h"
+#include "tool/util/say.h"
 
-bool schedule_has_log(const struct profile *profile)
+bool timeline_has_log(const struct profile *profile)
 {
 	EACH(process, profile->processes)
 		if (process->numbers[PROCESS_HAS_LOG])
@@ -10,60 +10,60 @@ bool schedule_has_log(const struct profile *profile)
 	return false;
 }
 
-void schedule_require_log(const struct profile *profile)
+void timeline_require_log(const struct profile *profile)
 {
-	if (!schedule_has_log(profile))
+	if (!timeline_has_log(profile))
 		fail("this profile has no scheduler log; make one with 'gmon run --sched -- "
 		     "PROGRAM'");
 }
 
-struct cpu_log *schedule_log_of(struct schedule *schedule, uint32_t process, uint32_t cpu)
+struct cpu_log *timeline_log_of(struct timeline *timeline, uint32_t process, uint32_t cpu)
 {
-	uint32_t host = schedule->profile->processes.items[process].host_number;
-	uint32_t position = index_add(&schedule->cpus, host, cpu);
+	uint32_t host = timeline->profile->processes.items[process].host_number;
+	uint32_t position = index_add(&timeline->cpus, host, cpu);
 
-	if (position == schedule->logs.count)
-		PUSH(schedule->logs, (struct cpu_log){ 0 });
-	return AT(schedule->logs, position);
+	if (position == timeline->logs.count)
+		PUSH(timeline->logs, (struct cpu_log){ 0 });
+	return AT(timeline->logs, position);
 }
 
-static void add_slice(struct schedule *schedule, struct slice slice)
+static void add_slice(struct timeline *timeline, struct slice slice)
 {
-	const struct slice *before = schedule->slices.count ? LAST(schedule->slices) : NULL;
-	const struct thread *thread = &schedule->profile->threads.items[slice.thread];
+	const struct slice *before = timeline->slices.count ? LAST(timeline->slices) : NULL;
+	const struct thread *thread = &timeline->profile->threads.items[slice.thread];
 
 	if (slice.end < slice.start)
 		slice.end = slice.start;
 	slice.is_migration = before && before->thread == slice.thread && before->cpu != slice.cpu;
-	PUSH(schedule->slices, slice);
-	if (slice.end > schedule->length)
-		schedule->length = slice.end;
+	PUSH(timeline->slices, slice);
+	if (slice.end > timeline->length)
+		timeline->length = slice.end;
 	/* Polls are too coarse to say who had a CPU at a given moment. */
-	if (!schedule_is_sampled(thread)) {
-		struct cpu_log *log = schedule_log_of(schedule, thread->process, slice.cpu);
+	if (!timeline_is_sampled(thread)) {
+		struct cpu_log *log = timeline_log_of(timeline, thread->process, slice.cpu);
 
 		PUSH(log->slices, slice);
 	}
 }
 
-static uint64_t end_of_life(const struct schedule *schedule, const struct thread *thread)
+static uint64_t end_of_life(const struct timeline *timeline, const struct thread *thread)
 {
-	const uint64_t *process = process_of(schedule->profile, thread)->numbers;
+	const uint64_t *process = process_of(timeline->profile, thread)->numbers;
 	uint64_t ended = thread->numbers[THREAD_ENDED_NS];
 
-	return process[PROCESS_STARTED_MONOTONIC_NS] - schedule->origin +
+	return process[PROCESS_STARTED_MONOTONIC_NS] - timeline->origin +
 	       (ended < process[PROCESS_ELAPSED_NS] ? ended : process[PROCESS_ELAPSED_NS]);
 }
 
-static void add_switches(struct schedule *schedule, uint32_t position)
+static void add_switches(struct timeline *timeline, uint32_t position)
 {
-	const struct thread *thread = &schedule->profile->threads.items[position];
+	const struct thread *thread = &timeline->profile->threads.items[position];
 
 	for (size_t i = 0; i < thread->switches.count; i++) {
 		const struct event *event = &thread->switches.items[i];
 		const struct event *next = i + 1 < thread->switches.count ? event + 1 : NULL;
-		uint64_t start = event->time - schedule->origin;
-		uint64_t end = next ? next->time - schedule->origin : end_of_life(schedule, thread);
+		uint64_t start = event->time - timeline->origin;
+		uint64_t end = next ? next->time - timeline->origin : end_of_life(timeline, thread);
 
 		/* Across a gap in the log, nothing is known of how long either state lasted. */
 		if (end < start ||
@@ -71,7 +71,7 @@ static void add_switches(struct schedule *schedule, uint32_t position)
 			      (next->kind == EVENT_RUNS) == (event->kind == EVENT_RUNS))))
 			end = start;
 		if (event->kind == EVENT_RUNS)
-			add_slice(schedule,
+			add_slice(timeline,
 				  (struct slice){ .start = start,
 						  .end = end,
 						  .thread = position,
@@ -81,7 +81,7 @@ static void add_switches(struct schedule *schedule, uint32_t position)
 						  .is_first = i == 0,
 						  .is_last = !next });
 		else if (event->kind == EVENT_PREEMPTED)
-			PUSH(schedule->waits,
+			PUSH(timeline->waits,
 			     (struct wait){ start, end, position, event->value, 0 });
 	}
 }
@@ -112,9 +112,9 @@ static void widen(struct window *window, const struct event *before, const struc
 }
 
 /* The run-queue time that preemptions do not explain was spent after waking. */
-static void add_wakeups(struct schedule *schedule, uint32_t position)
+static void add_wakeups(struct timeline *timeline, uint32_t position)
 {
-	const struct thread *thread = &schedule->profile->threads.items[position];
+	const struct thread *thread = &timeline->profile->threads.items[position];
 	uint64_t known = 0;
 	size_t next = 1;
 
@@ -126,28 +126,28 @@ static void add_wakeups(struct schedule *schedule, uint32_t position)
 		       thread->switches.items[next].time <= reading->time;
 		     next++)
 			widen(&window, &thread->switches.items[next - 1],
-			      &thread->switches.items[next], schedule->origin);
+			      &thread->switches.items[next], timeline->origin);
 		known = reading->total_ns;
 		if (window.has_gap || !window.wait.wakeups || waited <= window.preempted_ns)
 			continue;
 		waited -= window.preempted_ns;
 		window.wait.start = waited < window.wait.end ? window.wait.end - waited : 0;
-		PUSH(schedule->waits, window.wait);
+		PUSH(timeline->waits, window.wait);
 	}
 }
 
 /* The CPU time used between two polls is drawn just before the second, on the CPU that it saw. */
-static void add_polls(struct schedule *schedule, uint32_t position)
+static void add_polls(struct timeline *timeline, uint32_t position)
 {
-	const struct thread *thread = &schedule->profile->threads.items[position];
+	const struct thread *thread = &timeline->profile->threads.items[position];
 
 	for (size_t i = 1; i < thread->polls.count; i++) {
 		const struct poll *poll = &thread->polls.items[i], *before = poll - 1;
 		uint64_t used = poll->numbers[POLLED_CPU_NS] - before->numbers[POLLED_CPU_NS];
-		uint64_t end = poll->time - schedule->origin;
+		uint64_t end = poll->time - timeline->origin;
 
 		if (used > 0 && used < INT64_MAX)
-			add_slice(schedule,
+			add_slice(timeline,
 				  (struct slice){ .start = used < end ? end - used : 0,
 						  .end = end,
 						  .thread = position,
@@ -156,49 +156,49 @@ static void add_polls(struct schedule *schedule, uint32_t position)
 	}
 }
 
-struct schedule schedule_make(struct profile *profile)
+struct timeline timeline_make(struct profile *profile)
 {
-	struct schedule schedule = { .profile = profile, .origin = UINT64_MAX };
+	struct timeline timeline = { .profile = profile, .origin = UINT64_MAX };
 
 	EACH(process, profile->processes)
-		if (process->numbers[PROCESS_STARTED_MONOTONIC_NS] < schedule.origin)
-			schedule.origin = process->numbers[PROCESS_STARTED_MONOTONIC_NS];
+		if (process->numbers[PROCESS_STARTED_MONOTONIC_NS] < timeline.origin)
+			timeline.origin = process->numbers[PROCESS_STARTED_MONOTONIC_NS];
 	for (uint32_t i = 0; i < profile->threads.count; i++) {
 		struct thread *thread = &profile->threads.items[i];
 
 		SORT_BY_KEY(thread->marks);
 		SORT_BY_KEY(thread->samples);
 		SORT_BY_KEY(thread->polls);
-		PUSH(schedule.holders,
+		PUSH(timeline.holders,
 		     (struct holder){ thread->name,
 				      process_of(profile, thread)->numbers[PROCESS_PID],
 				      thread->numbers[THREAD_TID], i });
-		add_switches(&schedule, i);
-		add_wakeups(&schedule, i);
-		add_polls(&schedule, i);
+		add_switches(&timeline, i);
+		add_wakeups(&timeline, i);
+		add_polls(&timeline, i);
 	}
 	EACH(rival, profile->rivals) {
-		struct cpu_log *log = schedule_log_of(&schedule, rival->process, rival->cpu);
+		struct cpu_log *log = timeline_log_of(&timeline, rival->process, rival->cpu);
 
-		PUSH(log->sightings, (struct sighting){ rival->time - schedule.origin, rival });
+		PUSH(log->sightings, (struct sighting){ rival->time - timeline.origin, rival });
 	}
-	EACH(log, schedule.logs) {
+	EACH(log, timeline.logs) {
 		SORT_BY_KEY(log->slices);
 		SORT_BY_KEY(log->sightings);
 	}
-	return schedule;
+	return timeline;
 }
 
-void schedule_free(struct schedule *schedule)
+void timeline_free(struct timeline *timeline)
 {
-	EACH(log, schedule->logs) {
+	EACH(log, timeline->logs) {
 		free(log->slices.items);
 		free(log->sightings.items);
 	}
-	free(schedule->logs.items);
-	free(schedule->slices.items);
-	free(schedule->waits.items);
-	free(schedule->holders.items);
-	index_free(&schedule->cpus);
-	index_free(&schedule->outsiders);
+	free(timeline->logs.items);
+	free(timeline->slices.items);
+	free(timeline->waits.items);
+	free(timeline->holders.items);
+	index_free(&timeline->cpus);
+	index_free(&timeline->outsiders);
 }

@@ -1,8 +1,8 @@
 /* The scheduler log, turned into stretches of running and of waiting for a CPU. */
-#ifndef TOOL_SCHEDULE_H
-#define TOOL_SCHEDULE_H
+#ifndef TOOL_SCHED_TIMELINE_H
+#define TOOL_SCHED_TIMELINE_H
 
-#include "tool/profile.h"
+#include "tool/model/profile.h"
 
 /* Times are nanoseconds since the run's first process started. */
 struct slice {
@@ -52,7 +52,7 @@ struct share {
 
 typedef LIST(struct share) share_list;
 
-struct schedule {
+struct timeline {
 	const struct profile *profile;
 	uint64_t origin; /* on the monotonic clock */
 	uint64_t length;
@@ -67,23 +67,23 @@ struct schedule {
 	struct index outsiders; /* the holders after the threads */
 };
 
-bool schedule_has_log(const struct profile *profile);
-void schedule_require_log(const struct profile *profile);
+bool timeline_has_log(const struct profile *profile);
+void timeline_require_log(const struct profile *profile);
 
 /* Whether THREAD was polled through /proc, for want of an exact log. */
-static inline bool schedule_is_sampled(const struct thread *thread)
+static inline bool timeline_is_sampled(const struct thread *thread)
 {
 	return thread->polls.count > 0;
 }
 
 /* Sorts PROFILE's events. */
-struct schedule schedule_make(struct profile *profile);
-void schedule_free(struct schedule *schedule);
+struct timeline timeline_make(struct profile *profile);
+void timeline_free(struct timeline *timeline);
 
 /* What happened on CPU of the host that PROCESS ran on; added if it is new. */
-struct cpu_log *schedule_log_of(struct schedule *schedule, uint32_t process, uint32_t cpu);
+struct cpu_log *timeline_log_of(struct timeline *timeline, uint32_t process, uint32_t cpu);
 
 /* Fill SHARES with who held the CPU during WAIT, starting with the one who took it. */
-void schedule_share_out(struct schedule *schedule, const struct wait *wait, share_list *shares);
+void timeline_share_out(struct timeline *timeline, const struct wait *wait, share_list *shares);
 
 #endif

@@ -1,8 +1,7 @@
-/* Putting times, rivals and the finding into words, for both the text and the JSON. */
+#include "tool/sched/words.h"
+
 #include <inttypes.h>
 #include <stdio.h>
-
-#include "tool/sched.h"
 
 const char *sched_span(uint64_t ns)
 {

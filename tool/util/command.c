@@ -1,4 +1,4 @@
-#include "tool/command.h"
+#include "tool/util/command.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -1,9 +1,9 @@
-/* What the subcommands have in common: their table, and reading their options. */
-#ifndef TOOL_COMMAND_H
-#define TOOL_COMMAND_H
+/* What the subcommands have in common: their help, and reading their options. */
+#ifndef TOOL_UTIL_COMMAND_H
+#define TOOL_UTIL_COMMAND_H
 
-#include "tool/list.h"
-#include "tool/say.h"
+#include "tool/util/list.h"
+#include "tool/util/say.h"
 
 struct flag {
 	const char *name;
@@ -21,9 +21,6 @@ struct command {
 	/* Returns the exit status.  ARGUMENTS[0] is the subcommand's name. */
 	int (*run)(int count, char **arguments);
 };
-
-extern const struct command run_command, report_command, threads_command, sched_command,
-	gprof_command, split_command, merge_command, dump_command, export_command;
 
 /*
  * Read FLAGS, which end with one that has no name, and return the operands, which end with NULL.

@@ -1,11 +1,10 @@
-#include "tool/escape.h"
+#include "tool/util/escape.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "tool/list.h"
-#include "tool/say.h"
+#include "tool/util/list.h"
 
 #define NOT_A_CHARACTER UINT32_MAX
 
@@ -110,13 +109,10 @@ char *as_text(const char *text)
 {
 	char *copy = NULL;
 	size_t size;
-	FILE *out = open_memstream(&copy, &size);
+	FILE *out = allocated(open_memstream(&copy, &size));
 
-	if (out)
-		put_text(out, text);
-	if (!out || fclose(out) != 0 || !copy)
-		fail("out of memory");
-	return copy;
+	put_text(out, text);
+	return allocated(fclose(out) == 0 ? copy : NULL);
 }
 
 char *as_file_name(const char *text)

@@ -1,6 +1,6 @@
 /* Names come from programs and files, and may hold anything.  These keep them text. */
-#ifndef TOOL_ESCAPE_H
-#define TOOL_ESCAPE_H
+#ifndef TOOL_UTIL_ESCAPE_H
+#define TOOL_UTIL_ESCAPE_H
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "tool/index.h"
+#include "tool/util/index.h"
 
 #define ODD UINT64_C(0x9e3779b97f4a7c15)
 #define OTHER_ODD UINT64_C(0xd6e8feb86659fd93)

@@ -1,8 +1,8 @@
 /* Numbers pairs of words 0, 1, 2... in order of first sight.  All zeros is an empty one. */
-#ifndef TOOL_INDEX_H
-#define TOOL_INDEX_H
+#ifndef TOOL_UTIL_INDEX_H
+#define TOOL_UTIL_INDEX_H
 
-#include "tool/list.h"
+#include "tool/util/list.h"
 
 struct index_key {
 	uint64_t a, b;

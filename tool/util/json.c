@@ -1,8 +1,8 @@
-#include "tool/json.h"
+#include "tool/util/json.h"
 
 #include <inttypes.h>
 
-#include "tool/escape.h"
+#include "tool/util/escape.h"
 
 static void begin_value(struct json *json, const char *key)
 {

@@ -1,6 +1,6 @@
 /* Writing JSON, with the commas taken care of.  A KEY is NULL inside an array. */
-#ifndef TOOL_JSON_H
-#define TOOL_JSON_H
+#ifndef TOOL_UTIL_JSON_H
+#define TOOL_UTIL_JSON_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,22 +1,9 @@
-#include "tool/list.h"
-
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "tool/say.h"
-
-static void *checked(void *memory)
-{
-	if (!memory)
-		fail("out of memory");
-	return memory;
-}
+#include "tool/util/list.h"
 
 void *list_grow(void *items, size_t *capacity, size_t item_size)
 {
 	*capacity = *capacity ? *capacity * 2 : 4;
-	return checked(*capacity < NONE ? reallocarray(items, *capacity, item_size) : NULL);
+	return allocated(*capacity < NONE ? reallocarray(items, *capacity, item_size) : NULL);
 }
 
 void list_sort(void *items, size_t count, size_t item_size,
@@ -44,30 +31,6 @@ size_t list_rank(const void *items, size_t count, size_t item_size, uint64_t key
 			count = middle;
 	}
 	return low;
-}
-
-void *allocate(size_t count, size_t size)
-{
-	return checked(calloc(count ? count : 1, size));
-}
-
-char *copy_string(const void *bytes, size_t size)
-{
-	char *copy = allocate(size + 1, 1);
-
-	return size ? memcpy(copy, bytes, size) : copy;
-}
-
-char *format_string(const char *format, ...)
-{
-	va_list arguments;
-	char *string;
-
-	va_start(arguments, format);
-	if (vasprintf(&string, format, arguments) < 0)
-		string = NULL;
-	va_end(arguments);
-	return checked(string);
 }
 
 void strings_free(string_list *strings)

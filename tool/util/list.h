@@ -1,11 +1,13 @@
-/* Memory and growing arrays.  Running out of memory ends the command with a message. */
-#ifndef TOOL_LIST_H
-#define TOOL_LIST_H
+/* Growing arrays.  Running out of memory ends the command with a message. */
+#ifndef TOOL_UTIL_LIST_H
+#define TOOL_UTIL_LIST_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+
+#include "tool/util/memory.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -68,12 +70,6 @@ int list_compare_keys(const void *left, const void *right);
 size_t list_rank(const void *items, size_t count, size_t item_size, uint64_t key);
 
 #define RANK(list, key) list_rank((list).items, (list).count, sizeof *(list).items, key)
-
-/* Zeroed. */
-void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
-
-char *copy_string(const void *bytes, size_t size) __attribute__((returns_nonnull));
-char *format_string(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
 void strings_free(string_list *strings);
 

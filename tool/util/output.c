@@ -1,4 +1,4 @@
-#include "tool/output.h"
+#include "tool/util/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tool/list.h"
-#include "tool/say.h"
+#include "tool/util/list.h"
+#include "tool/util/say.h"
 
 static mode_t mode_of_new_files(void)
 {

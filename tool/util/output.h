@@ -1,6 +1,6 @@
 /* Writing a file that appears whole or not at all.  Any error ends the command. */
-#ifndef TOOL_OUTPUT_H
-#define TOOL_OUTPUT_H
+#ifndef TOOL_UTIL_OUTPUT_H
+#define TOOL_UTIL_OUTPUT_H
 
 #include <stdio.h>
 

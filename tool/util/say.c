@@ -1,10 +1,10 @@
-#include "tool/say.h"
+#include "tool/util/say.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tool/escape.h"
+#include "tool/util/escape.h"
 
 static void say_list(const char *format, va_list arguments)
 {

@@ -1,6 +1,6 @@
 /* Lines on standard error, and the exit statuses. */
-#ifndef TOOL_SAY_H
-#define TOOL_SAY_H
+#ifndef TOOL_UTIL_SAY_H
+#define TOOL_UTIL_SAY_H
 
 enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 

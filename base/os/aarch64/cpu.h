@@ -1,8 +1,8 @@
-/* What the runtime needs from aarch64 that C cannot say.  See base/cpu_calls.h for the rest. */
+/* What the runtime needs from aarch64 that C cannot say.  See base/os/cpu_calls.h for the rest. */
 #ifndef BASE_CPU_H
 #define BASE_CPU_H
 
-#include "base/cpu_calls.h"
+#include "base/os/cpu_calls.h"
 
 static inline long cpu_syscall(long number, long a, long b, long c, long d, long e, long f)
 {

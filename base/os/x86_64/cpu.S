@@ -1,4 +1,4 @@
-/* See base/cpu_calls.h for the contracts. */
+/* See base/os/cpu_calls.h for the contracts. */
 #include <cet.h>
 #include <sys/syscall.h>
 

@@ -11,6 +11,6 @@ enum {
 	CALL_PUSH_SIZE = 0,
 };
 
-#include "profil/frame_calls.h"
+#include "profil/unwind/frame_calls.h"
 
 #endif

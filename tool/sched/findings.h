@@ -1,8 +1,8 @@
-/* The parts of gmon sched: what it finds for each thread, and showing that. */
-#ifndef TOOL_SCHED_H
-#define TOOL_SCHED_H
+/* What gmon sched finds for each thread. */
+#ifndef TOOL_SCHED_FINDINGS_H
+#define TOOL_SCHED_FINDINGS_H
 
-#include "tool/schedule.h"
+#include "tool/sched/timeline.h"
 
 struct cpu_time {
 	uint64_t cpu, ns;
@@ -41,30 +41,13 @@ struct finding {
 typedef LIST(struct finding) finding_list;
 
 struct sched_query {
-	uint64_t from, to; /* as in a schedule */
+	uint64_t from, to; /* as in a timeline */
 	size_t worst_cases;
 };
 
 /* One for each selected thread, the one that lost the most time first. */
-finding_list sched_find(struct profile *profile, struct schedule *schedule,
+finding_list sched_find(struct profile *profile, struct timeline *timeline,
 			struct sched_query query);
 void sched_free(finding_list *findings);
-
-/* The finding in a sentence or two, allocated. */
-char *sched_conclude(const finding_list *findings);
-
-/* NS in a unit that suits it.  The text lasts for several calls. */
-const char *sched_span(uint64_t ns);
-
-/* HOLDER's name, with its tid or pid if that is known; allocated. */
-char *sched_describe_holder(const struct holder *holder);
-
-static inline const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
-void sched_print_text(const finding_list *findings, size_t limit);
-void sched_print_json(const finding_list *findings);
 
 #endif

@@ -1,0 +1,65 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# Rules that the source must keep, in whichever folder a file is.
+
+# From the lowest to the highest.  A file may include from its own folder and from those before it.
+runtime_layers='format base/os base/util base/process mcount
+	profil/unwind profil/sample profil/sched profil/collect profil
+	libgmon/output libgmon libgmon/interpose'
+tool_layers='format tool/util tool/elf tool/model tool/run tool/report tool/sched tool/export
+	tool/page tool/commands'
+
+enter_source() {
+	needs "$tests/../configure.ac"
+	cd "$tests/.." || exit
+}
+
+sources_in() { find "$@" -name '*.[chS]' | LC_ALL=C sort; }
+
+# Prints "FILE HEADER" for each include of the project's.  A bare name is one of each CPU's files.
+includes() {
+	sources_in format base mcount profil libgmon tool | xargs grep -H '^#include "' |
+		while IFS=':"' read -r file _ header _; do
+			[[ $header == */* ]] || header=$(find base mcount profil -path "*/*64/$header" | head -n 1)
+			echo "$file $header"
+		done | sed -E 's,/(x86_64|aarch64)/,/,g'
+}
+
+# A module is a header together with the source of the same name.
+test_includes_have_no_circle() {
+	local here=$PWD
+	enter_source
+	includes | sed -E 's/\.[chS]( |$)/\1/g' >"$here/edges"
+	expect_between includes "$(wc -l <"$here/edges")" 500 100000
+	tsort "$here/edges" >/dev/null
+}
+
+test_lower_folders_never_name_higher_ones() {
+	enter_source
+	expect_equal "stray includes" "$(includes | awk -v "runtime=$(xargs <<<"$runtime_layers")" -v "tool=$(xargs <<<"$tool_layers")" '
+		function folder(path) { sub("/[^/]*$", "", path); return path }
+		function rank(layers, path) { return index(" " layers " ", " " folder(path) " ") }
+		{
+			layers = $1 ~ /^tool/ ? tool : runtime
+			if (!rank(layers, $1) || !rank(layers, $2) || rank(layers, $2) > rank(layers, $1) ||
+			    ($1 ~ /^profil/ && $2 ~ /^mcount/))
+				print
+		}')" ""
+}
+
+# What runs in the hook and in signal handlers may call only the part of libc that is marked safe.
+test_signal_safe_objects() {
+	local here=$PWD source cpu checked=0
+	enter_source
+	cpu=$("${CROSS}gcc" -dumpmachine | cut -d- -f1)
+	awk '$2 != "safe" { print $1 }' "$tests/data/imports" >"$here/unsafe"
+	for source in $(sources_in format base mcount profil libgmon/output); do
+		# These hold the start-up too.
+		[[ $source == */@(sampler|elf_object|process|settings|link*).c ]] && continue
+		[[ $source == *.c && ($source != */*64/* || $source == */$cpu/*) ]] || continue
+		"${CROSS}gcc" -c -D_GNU_SOURCE -ffreestanding -fno-stack-protector -I. -I{base/os,profil/unwind}"/$cpu" "$source" -o "$here/one.o"
+		"${CROSS}nm" -u "$here/one.o" | awk '{ print $2 }' >"$here/used"
+		expect_equal "unsafe calls in $source" "$(grep -xFf "$here/unsafe" "$here/used" || true)" ""
+		checked=$((checked + 1))
+	done
+	expect_between "files checked" $checked 50 1000
+}

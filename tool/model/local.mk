@@ -1,0 +1,6 @@
+gmon_SOURCES += tool/model/explain.c tool/model/explain.h tool/model/gmon_out_builder.c \
+	tool/model/gmon_out_builder.h tool/model/input.c tool/model/input.h tool/model/load.c \
+	tool/model/load.h tool/model/load_detail.c tool/model/load_gmon_out.c tool/model/profile.c \
+	tool/model/profile.h tool/model/selection.c tool/model/selection.h tool/model/summary.c \
+	tool/model/summary.h tool/model/table.c tool/model/table.h tool/model/tail_calls.c \
+	tool/model/tail_calls.h

@@ -1,0 +1,3 @@
+gmon_SOURCES += tool/report/diff.c tool/report/json.c tool/report/report.h \
+	tool/report/text.c
+gmon_SOURCES += tool/commands/report.c tool/commands/threads.c

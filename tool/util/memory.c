@@ -1,0 +1,39 @@
+#include "tool/util/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *allocated(void *memory)
+{
+	if (!memory) {
+		fputs("gmon: out of memory\n", stderr);
+		exit(EXIT_FAILURE);
+	}
+	return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+	return allocated(calloc(count ? count : 1, size));
+}
+
+char *copy_string(const void *bytes, size_t size)
+{
+	char *copy = allocate(size + 1, 1);
+
+	return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *format_string(const char *format, ...)
+{
+	va_list arguments;
+	char *string;
+
+	va_start(arguments, format);
+	if (vasprintf(&string, format, arguments) < 0)
+		string = NULL;
+	va_end(arguments);
+	return allocated(string);
+}

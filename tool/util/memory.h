@@ -1,0 +1,16 @@
+/* Allocating.  Running out of memory ends the command with a message. */
+#ifndef TOOL_UTIL_MEMORY_H
+#define TOOL_UTIL_MEMORY_H
+
+#include <stddef.h>
+
+/* MEMORY, which a library function has returned, unless that is NULL. */
+void *allocated(void *memory) __attribute__((returns_nonnull));
+
+/* Zeroed. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+
+char *copy_string(const void *bytes, size_t size) __attribute__((returns_nonnull));
+char *format_string(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+#endif
