@@ -63,8 +63,8 @@ include mcount/local.mk
 include profil/local.mk
 include profil/unwind/local.mk
 include libgmon/local.mk
+include doc/local.mk
 include tool/local.mk
 include format/local.mk
-include doc/local.mk
 include tests/local.mk
 include bench/local.mk

@@ -21,7 +21,7 @@ enum {
 	DETAIL_CHECKSUM_SIZE = 4,
 	DETAIL_LONGEST_STRING = 4096,
 	DETAIL_MOST_STRINGS = 4, /* that this version writes or reads in an item */
-	DETAIL_MOST_NUMBERS = 16,
+	DETAIL_MOST_NUMBERS = 24,
 };
 
 enum detail_type {
@@ -52,6 +52,9 @@ enum {
 	PROCESS_PROFILER_NS,
 	PROCESS_PAUSED_NS,
 	PROCESS_HAS_LOG,
+	PROCESS_RANK,		 /* plus one; 0 if it has none */
+	PROCESS_CPU_BEFORE_NS,	 /* used before the profile began, by earlier programs too */
+	PROCESS_CHILDREN_CPU_NS, /* used by the children that it has waited for */
 	PROCESS_NUMBERS
 };
 enum { PROCESS_NAME, PROCESS_HOST, PROCESS_COMMAND, PROCESS_STRINGS };
@@ -85,7 +88,14 @@ enum { THREAD_NAME, THREAD_STRINGS };
 
 enum { FRAME_CALLER, FRAME_MODULE, FRAME_ADDRESS, FRAME_NUMBERS };
 
-enum { SAMPLES_THREAD, SAMPLES_FRAME, SAMPLES_WAITING, SAMPLES_COUNT, SAMPLES_NUMBERS };
+enum {
+	SAMPLES_THREAD,
+	SAMPLES_FRAME,
+	SAMPLES_WAITING,
+	SAMPLES_COUNT,
+	SAMPLES_VARIANCE, /* of the count; 0 means the count itself, as for independent samples */
+	SAMPLES_NUMBERS
+};
 
 enum {
 	ARC_THREAD,

@@ -2,12 +2,15 @@
 
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/os/clock.h"
 #include "base/os/peek.h"
 #include "base/os/valgrind.h"
 #include "base/util/text.h"
+#include "format/ranks.h"
 
 enum { USUAL_SIGNAL_FRAME = 3584 };
 
@@ -104,4 +107,26 @@ const char *process_variable(const char *wanted)
 
 	valgrind_hush(false);
 	return value;
+}
+
+int64_t process_rank(void)
+{
+	static const char *const variables[] = { RANK_VARIABLES };
+
+	for (size_t i = 0; i < COUNT_OF(variables); i++) {
+		const char *rank = process_variable(variables[i]);
+
+		if (rank && *rank >= '0' && *rank <= '9')
+			return (int64_t)(text_take_number(&rank, 10) & INT64_MAX);
+	}
+	return -1;
+}
+
+int64_t process_children_cpu(void)
+{
+	struct rusage usage = { 0 };
+
+	SYS(getrusage, RUSAGE_CHILDREN, &usage);
+	return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * NS_PER_SECOND +
+	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * NS_PER_US;
 }

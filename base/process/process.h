@@ -46,4 +46,10 @@ const char *process_host(void);
 /* Like getenv(), but signal-safe, and safe from another thread's setenv().  NULL if set-id. */
 const char *process_variable(const char *name);
 
+/* The rank that an MPI launcher or Slurm has given it, or -1. */
+int64_t process_rank(void);
+
+/* The nanoseconds of CPU time that the children it has waited for have used. */
+int64_t process_children_cpu(void);
+
 #endif

@@ -54,6 +54,9 @@ static void put_process(enum detail_ending ending, int signal)
 		[PROCESS_PROFILER_NS] = positive(account.profiler),
 		[PROCESS_PAUSED_NS] = positive(account.paused),
 		[PROCESS_HAS_LOG] = settings.sched,
+		[PROCESS_RANK] = (uint64_t)process_rank() + 1,
+		[PROCESS_CPU_BEFORE_NS] = positive(call_totals.process_cpu_before),
+		[PROCESS_CHILDREN_CPU_NS] = positive(process_children_cpu()),
 	};
 	const struct detail_string strings[PROCESS_STRINGS] = {
 		[PROCESS_NAME] = string_of(process_name()),

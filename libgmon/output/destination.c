@@ -3,24 +3,15 @@
 #include "base/process/message.h"
 #include "base/process/process.h"
 #include "base/util/parse.h"
-#include "format/ranks.h"
 
 #define USUAL_NAME "gmon.out"
 
 static bool add_rank(struct text *name)
 {
-	static const char *const variables[] = { RANK_VARIABLES };
+	int64_t rank = process_rank();
 
-	for (size_t i = 0; i < COUNT_OF(variables); i++) {
-		const char *rank = process_variable(variables[i]);
-
-		if (rank && *rank >= '0' && *rank <= '9') {
-			text_add(name, "%lu", text_take_number(&rank, 10));
-			return true;
-		}
-	}
-	text_add(name, "0");
-	return false;
+	text_add(name, "%ld", rank < 0 ? 0 : rank);
+	return rank >= 0;
 }
 
 static bool is_directory(const char *path)

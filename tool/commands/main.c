@@ -5,8 +5,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-	&run_command,	&report_command, &threads_command, &sched_command, &export_command,
-	&gprof_command, &split_command,	 &merge_command,   &dump_command,
+	&run_command,	&report_command, &annotate_command, &diff_command,   &threads_command,
+	&sched_command, &doctor_command, &pack_command,	    &export_command, &gprof_command,
+	&split_command, &merge_command,	 &dump_command,
 };
 
 static void print_help(FILE *out)
@@ -15,7 +16,8 @@ static void print_help(FILE *out)
 	      "Profile a program, and read, merge and export its profile.\n\nCommands:\n",
 	      out);
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		fprintf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+		if (commands[i])
+			fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nExamples:\n"
 	      "  gmon run -- ./app && gmon report\n"
 	      "  gmon export --format html -o profile.html\n"
@@ -27,7 +29,7 @@ static void print_help(FILE *out)
 static const struct command *find(const char *name)
 {
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (strcmp(name, commands[i]->name) == 0)
+		if (commands[i] && strcmp(name, commands[i]->name) == 0)
 			return commands[i];
 	command_misused(NULL, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
 }
