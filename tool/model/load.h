@@ -12,6 +12,13 @@
 			&binary_debug_directory                                                    \
 	}
 
+#define NAMING_FLAGS                                                                               \
+	{ "inline", 0, NULL, "show inlined functions as if they were called",                      \
+	  &profile_naming.with_inlines },                                                          \
+	{                                                                                          \
+		"full-names", 0, NULL, "do not shorten names", &profile_naming.in_full             \
+	}
+
 /* Start PROFILE and load OPERANDS, keeping the samples and arcs that SELECTION takes. */
 void load_profile(struct profile *profile, char *const *operands, struct selection selection);
 

@@ -145,11 +145,13 @@ static const char *add_frame(struct loader *loader, const struct detail_item *it
 static const char *add_samples(struct loader *loader, const struct detail_item *item)
 {
 	const uint64_t *numbers = item->numbers;
+	double rate = (double)current_process(loader)->numbers[PROCESS_RATE];
+	uint64_t variance = numbers[numbers[SAMPLES_VARIANCE] ? SAMPLES_VARIANCE : SAMPLES_COUNT];
 	struct sample sample = {
 		.thread = thread_for(loader, numbers[SAMPLES_THREAD]),
 		.is_waiting = numbers[SAMPLES_WAITING],
-		.seconds = (double)numbers[SAMPLES_COUNT] /
-			   (double)current_process(loader)->numbers[PROCESS_RATE],
+		.seconds = (double)numbers[SAMPLES_COUNT] / rate,
+		.variance = (double)variance / (rate * rate),
 	};
 
 	if (!read_frame_id(loader, numbers[SAMPLES_FRAME], &sample.frame) || sample.frame == NONE)

@@ -4,6 +4,8 @@
 
 #include "tool/util/say.h"
 
+struct naming profile_naming;
+
 uint32_t profile_add_module(struct profile *profile, char *path, char *build_id)
 {
 	char *identity = format_string("%s %s", build_id, path);
@@ -51,7 +53,15 @@ static uint32_t add_function(struct profile *profile, uint32_t module, const str
 			     ? format_string(symbol->start ? "[unknown]" : "[frames omitted]")
 			     : symbols_readable_name(symbol, profile->modules.items[module].name);
 
-	PUSH(profile->functions, (struct function){ name, module, symbol->start });
+	int line;
+
+	PUSH(profile->functions,
+	     (struct function){ .name = name,
+				.display = format_string("%s", name),
+				.file = binary_source(&profile->modules.items[module].binary,
+						      symbol->start, &line),
+				.module = module,
+				.address = symbol->start });
 	return (uint32_t)profile->functions.count - 1;
 }
 
@@ -144,8 +154,10 @@ void profile_free(struct profile *profile)
 		free_process(process);
 	EACH(thread, profile->threads)
 		free_thread(thread);
-	EACH(function, profile->functions)
+	EACH(function, profile->functions) {
 		free(function->name);
+		free(function->display);
+	}
 	EACH(rival, profile->rivals)
 		free(rival->name);
 	for (size_t i = 0; i < COUNT_OF(lists); i++)

@@ -26,9 +26,12 @@ struct location {
 };
 
 struct function {
-	char *name;
+	char *name;	  /* its symbol, demangled if it is C++; the same in every profile */
+	char *display;	  /* for people; as short as tells it from the profile's other functions */
+	const char *file; /* where it is defined, or NULL */
 	uint32_t module;
 	uint64_t address;
+	bool is_inlined; /* stands for all the inlined copies in its module, and has no address */
 };
 
 struct loss {
@@ -95,6 +98,7 @@ struct sample {
 	uint32_t thread, frame;
 	bool is_waiting;
 	double seconds;
+	double variance; /* of that, in seconds squared */
 };
 
 struct arc {
@@ -123,6 +127,13 @@ struct profile {
 	bool has_waiting;
 	bool wants_events; /* set before loading, since the log can be large */
 };
+
+/* From the command line; each is NULL unless its flag was given. */
+struct naming {
+	const char *with_inlines, *in_full;
+};
+
+extern struct naming profile_naming;
 
 void profile_start(struct profile *profile);
 void profile_free(struct profile *profile);
