@@ -5,6 +5,7 @@
 link=(-L"$prefix/lib" "-Wl,-rpath,$prefix/lib" -lgmon)
 preload=LD_PRELOAD=$prefix/lib/libgmon.so.0
 duktape=/usr/share/duktape
+rounds=${ROUNDS:-15}
 export link preload
 
 has() { command -v "$1" >/dev/null; }
@@ -82,3 +83,10 @@ median() {
 }
 
 row() { printf '  %-58s %s\n' "$1" "$2"; }
+
+available() {
+	case $1 in
+	duktape) [[ -e $duktape/duktape.c ]] || { skip duktape duktape-dev && false; } ;;
+	json) [[ -e /usr/include/nlohmann/json.hpp ]] || { skip json nlohmann-json3-dev && false; } ;;
+	esac
+}
