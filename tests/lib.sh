@@ -1,9 +1,18 @@
 # shellcheck shell=bash
-# What every scenario can use.  Each runs in an empty folder, and ends at its first failure.
+# What every scenario can use.  Each runs in an empty folder, and has $scratch for files that should
+# not show there.  Any command that fails makes the scenario fail, inside $(...) too.
 set -eEuo pipefail
-trap 'echo "line $LINENO failed: ${BASH_COMMAND%%$'"'\\n'"'*}" >&2' ERR
 
-: "${tests:?}" "${prefix:?}" "${scratch:?}" "${CROSS:=}" "${EMULATOR:=}"
+: "${tests:?}" "${prefix:?}" "${cache:?}" "${scratch:?}" "${CROSS:=}" "${EMULATOR:=}"
+
+# bash drops the status of a $(...) that is an argument, so failures are noted in a file.  In a
+# subshell, status 141 only means that a reader such as head has had enough.
+note_failure() {
+	((BASH_SUBSHELL > 0 && $1 == 141)) ||
+		echo "${BASH_SOURCE[1]##*/}:${BASH_LINENO[0]}: status $1 from ${2%%$'\n'*}" >>"$scratch/failed"
+}
+trap 'note_failure $? "$BASH_COMMAND"' ERR
+
 library=$(find "$prefix"/lib* -name libgmon.so.0 | head -n 1)
 libdir=$(dirname "$library")
 if [[ -z $EMULATOR ]]; then
@@ -19,8 +28,13 @@ ulimit -S -c 0
 # The program that was built last, and how it was linked.
 app='' mode=''
 
-fail() { echo "${app:+[$mode] }$*" >&2 && exit 1; }
-skip() { echo "$*" && exit 77; }
+fail() { echo "${app:+[$mode] }$*" >>"$scratch/failed" && exit 1; }
+
+# What has failed stays failed.
+skip() {
+	[[ -e $scratch/failed ]] || echo "$*" >>"$scratch/skipped"
+	exit 77
+}
 
 needs() {
 	local thing
@@ -47,18 +61,30 @@ needs_perf() {
 	"$(helper refuse)" || skip "needs perf events"
 }
 
-# compile OUTPUT COMPILER ARGUMENT... keeps what it makes for later scenarios.
+# compile OUTPUT COMPILER ARGUMENT... shares what it makes with other scenarios, unless an argument
+# names something of this scenario's.
 compile() {
-	local output=$1 driver=("$CROSS$2") kept
-	[[ $2 == clang ]] && driver=(clang ${CROSS:+"--target=${CROSS%-}"})
-	shift 2
-	kept=$scratch/built-$(cksum <<<"${driver[*]} $*" | tr ' ' -)
-	[[ -e $kept ]] || "${driver[@]}" -O2 -g -pthread -D_GNU_SOURCE "-I$prefix/include" "$@" -o "$kept"
+	local output=$1 command=("$CROSS$2") argument kept
+	[[ $2 != clang ]] || command=(clang ${CROSS:+"--target=${CROSS%-}"})
+	command+=(-O2 -g -pipe -pthread -D_GNU_SOURCE "-I$prefix/include" "${@:3}")
+	for argument in "${@:3}"; do
+		if [[ $argument == @(-|-[IL][!/]*|*"$scratch"*) || ($argument != /* && -e ${argument##*[,=]}) ]]; then
+			"${command[@]}" -o "$output"
+			return
+		fi
+	done
+	kept=$cache/$(md5sum <<<"${command[*]}" | cut -c-32)
+	if [[ ! -e $kept ]]; then
+		local partial=$kept.$BASHPID
+		"${command[@]}" -o "$partial" || return
+		mv "$partial" "$kept"
+	fi
 	cp "$kept" "$output"
 }
 
+# helper NAME builds programs/NAME.c without -pg, and prints where it is.
 helper() {
-	compile "$scratch/$1" gcc "$tests/programs/$1.c"
+	[[ -e $scratch/$1 ]] || compile "$scratch/$1" gcc "$tests/programs/$1.c"
 	echo "$scratch/$1"
 }
 
@@ -109,8 +135,14 @@ expect_equal() { [[ $2 == "$3" ]] || fail "$1: got '$2', expected '$3'"; }
 expect_status() { [[ $status == "$1" ]] || fail "status $status, expected $1: $(cat err)"; }
 expect_text() { grep -Eq -- "$2" "$1" || fail "no match for '$2' in $1: $(head -c 600 "$1")"; }
 
+# expect_between WHAT VALUE LOW HIGH, each of which may be arithmetic.  awk would take an empty
+# value or a word, such as jq's null, for 0.
 expect_between() {
-	awk "BEGIN { exit !(${2:-0} >= $3 && ${2:-0} <= $4) }" || fail "$1: got $2, expected $3 to $4"
+	local term='[-+( ]*[0-9.]+([eE][-+]?[0-9]+)?[) ]*' operand
+	for operand in "$2" "$3" "$4"; do
+		[[ ${operand//sqrt/} =~ ^$term([-+*/^]$term)*$ ]] || fail "$1: '$operand' is not a number"
+	done
+	awk "BEGIN { x = $2; exit !(x >= $3 && x <= $4 && x !~ /nan|inf/) }" || fail "$1: got $2, expected $3 to $4"
 }
 
 # The same as run, for a program that should succeed and say nothing.
@@ -128,33 +160,58 @@ expect_files() {
 
 # flat COLUMN FUNCTION [FILE...] sums seconds or calls from stock gprof.  FUNCTION is a pattern.
 flat() {
-	local column=$1 function=$2
+	local column=$1 function=$2 listing
 	shift 2
-	"${CROSS}gprof" -b -p "$app" "${@:-gmon.out}" | awk -v column="$column" -v wanted="^($function)\$" '
+	listing=$("${CROSS}gprof" -b -p "$app" "${@:-gmon.out}") || fail "gprof cannot read ${*:-gmon.out}"
+	awk -v column="$column" -v wanted="^($function)\$" '
 		$1 ~ /^[0-9.]+$/ {
 			counted = $4 ~ /^[0-9]+$/ && NF >= 7
 			name = $(counted ? 7 : 4)
 			for (i = (counted ? 8 : 5); i <= NF; i++) name = name " " $i
 			if (name ~ wanted) sum += column == "seconds" ? $3 : counted ? $4 : 0
 		}
-		END { printf column == "seconds" ? "%.3f\n" : "%.0f\n", sum }'
+		END { printf column == "seconds" ? "%.3f\n" : "%.0f\n", sum }' <<<"$listing"
+}
+
+# gprof leaves out a function that has no calls and no time, so a misspelt name would read 0 too.
+expect_function() {
+	grep -Eq "^[0-9a-f]+ [tTwWi] ($1)\$" <<<"$("${CROSS}nm" -C "$app")" || fail "$app has no function $1"
 }
 
 # expect_calls FUNCTION COUNT [FILE...]
-expect_calls() { expect_equal "calls of $1" "$(flat calls "$1" "${@:3}")" "$2"; }
+expect_calls() {
+	[[ $2 != 0 ]] || expect_function "$1"
+	expect_equal "calls of $1" "$(flat calls "$1" "${@:3}")" "$2"
+}
 
-# Seconds are near when they are within five standard deviations of as many independent samples.
-expect_near() {
-	local slack="(5 * sqrt($3 / 250) + 0.02)"
+# expect_within WHAT SECONDS EXPECTED SLACK.  However wide the slack, half of what is expected fails.
+expect_within() {
+	local slack
+	slack=$(awk "BEGIN { print (($3) == 0 ? 0.02 : $4 < 0.4 * ($3) ? $4 : 0.4 * ($3)) }")
 	expect_between "$1" "$2" "$3 - $slack" "$3 + $slack"
 }
 
-# expect_seconds FUNCTION SECONDS [FILE...]
-expect_seconds() { expect_near "seconds in $1" "$(flat seconds "$1" "${@:3}")" "$2"; }
+# expect_near WHAT SECONDS EXPECTED is for work in stretches of many ticks.  Samples come at even
+# steps of CPU time, so each stretch is off by a sample or two, and by what a busy machine adds.
+expect_near() { expect_within "$1" "$2" "$3" "0.1 * ($3) + 0.025"; }
 
-# reported FIELD FUNCTION [OPTION...] sums a field of gmon report's JSON.
+# expect_scattered WHAT SECONDS EXPECTED [RATE] is for work in pieces shorter than a tick, which
+# samples hit by chance.  It allows five standard deviations, so it needs 160 samples or more.
+expect_scattered() { expect_within "$1" "$2" "$3" "5 * sqrt(($3) / ${4:-250})"; }
+
+# expect_seconds FUNCTION SECONDS [FILE...]
+expect_seconds() {
+	[[ $2 != 0 ]] || expect_function "$1"
+	expect_near "seconds in $1" "$(flat seconds "$1" "${@:3}")" "$2"
+}
+
+# reported FIELD FUNCTION [OPTION...] sums a field of gmon report's JSON.  A function that is not
+# listed has 0; one that is listed must have the field.
 reported() {
-	gmon report --json "${@:3}" 2>/dev/null | jq --arg name "$2" "[.functions[] | select(.name == \$name).$1] | add // 0"
+	local report=$scratch/report.$BASHPID
+	gmon report --json "${@:3}" >"$report" 2>"$scratch/said" || fail "gmon report: $(cat "$scratch/said")"
+	jq --arg field "$1" --arg name "$2" '[.functions[] | select(.name == $name) |
+		if has($field) then .[$field] else error("\($name) has no \($field)") end] | add // 0' "$report"
 }
 
 # The modes that each behaviour of the runtime is checked in.

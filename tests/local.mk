@@ -1,5 +1,12 @@
-EXTRA_DIST += tests/data tests/fuzz tests/lib.sh tests/page_checks.js tests/programs tests/run \
-	tests/scenarios tests/unhex
+EXTRA_DIST += tests/data tests/fuzz tests/lib.sh tests/list tests/page_checks.js tests/programs \
+	tests/run tests/scenario tests/scenarios tests/scenarios.mk tests/summary tests/unhex \
+	tests/unit/skipped
+
+-include $(srcdir)/tests/scenarios.mk
+
+TEST_EXTENSIONS = .scenario
+SCENARIO_LOG_COMPILER = $(srcdir)/tests/scenario "$(stage)" "$(stage)/cache"
+check_DATA = stage
 
 if HAS_CMOCKA
 check_PROGRAMS = tests/unit/formats tests/unit/tables tests/unit/unwinder tests/unit/weights
@@ -19,6 +26,8 @@ tests_unit_unwinder_SOURCES += profil/unwind/x86_64/frame.c
 else
 tests_unit_unwinder_SOURCES += profil/unwind/aarch64/frame.c
 endif
+else
+TESTS = tests/unit/skipped
 endif
 
 # Scenarios and benchmarks use an installed copy, as a user would.
@@ -32,14 +41,13 @@ stage: all
 	@sed -i 's|^libdir=.*|libdir=$(stage)/lib|; s|^includedir=.*|includedir=$(stage)/include|' \
 		"$(stage)/lib/pkgconfig/libgmon.pc"
 
-# make check SCENARIOS='counting sched/trace' runs only those.
-check-local: stage
-if !HAS_CMOCKA
-	@echo "The unit tests are skipped: cmocka is not installed."
-endif
-	$(srcdir)/tests/run "$(stage)" $(SCENARIOS)
+check-local: check-TESTS
+	@$(srcdir)/tests/summary $(TEST_LOGS)
+
+stress:
+	@$(MAKE) --no-print-directory check SCENARIOS=stress
 
 clean-local:
 	rm -rf "$(stage)" stage.log
 
-.PHONY: stage
+.PHONY: stage stress

@@ -93,9 +93,23 @@ INLINED void idle_loop(long rounds)
 	}
 }
 
+/*
+ * Reading a thread's CPU clock lets the scheduler end its time slice there and then.  On a busy
+ * machine, a thread that does so all the time can run wholly between ticks, where no CPU timer sees
+ * it.  So read that clock only once the wall clock says that the time may be up.
+ */
+INLINED bool has_time_left(long until, long *next_look)
+{
+	long now = microseconds_on(CLOCK_MONOTONIC);
+
+	if (now >= *next_look)
+		*next_look = now + until - microseconds_on(CLOCK_THREAD_CPUTIME_ID);
+	return now < *next_look;
+}
+
 #define FOR_CPU_US(us)                                                                             \
-	for (long until = microseconds_on(CLOCK_THREAD_CPUTIME_ID) + (us);                         \
-	     microseconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)
+	for (long until = microseconds_on(CLOCK_THREAD_CPUTIME_ID) + (us), next_look = 0;          \
+	     has_time_left(until, &next_look);)
 
 /* Use the thread's CPU time inside the calling function. */
 INLINED void use_us(long us)

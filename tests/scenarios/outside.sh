@@ -12,7 +12,7 @@ test_goes_to_the_caller() {
 test_can_be_dropped() {
 	build outside
 	run_quietly GMON_OUTSIDE=drop libraries
-	expect_seconds 'via_libc|via_kernel' 0.01
+	expect_between "seconds in the callers" "$(flat seconds 'via_libc|via_kernel')" 0 0.06
 	expect_seconds work 0.4
 }
 

@@ -55,7 +55,7 @@ test_sleeps_are_not_cut_short() {
 	build sampling
 	run bursty
 	expect_status 0
-	expect_seconds burst 0.82
+	expect_scattered "seconds in burst" "$(flat seconds burst)" 0.82
 }
 
 test_loop_in_step_with_the_tick() {
