@@ -1,4 +1,5 @@
 /* Every way to make a child. */
+#include <glob.h>
 #include <spawn.h>
 #include <sys/stat.h>
 
@@ -37,6 +38,22 @@ static void forked(void)
 	call_leaf(20);
 	REQUIRE(status_of(child) == 0);
 	printf("%d\n", child);
+}
+
+/* The child moves to a directory as soon as a file matches a pattern. */
+static void moves_on_sight(void)
+{
+	pid_t child = fork();
+	glob_t found;
+
+	if (child == 0) {
+		call_leaf(7);
+		while (glob(operands[0], 0, NULL, &found) != 0)
+			usleep(1000);
+		REQUIRE(chdir(operands[1]) == 0);
+		exit(0);
+	}
+	REQUIRE(status_of(child) == 0);
 }
 
 static void spawned(void)
@@ -122,5 +139,5 @@ static void worker_terminated(void)
 	printf("%d\n", child);
 }
 
-MAIN_WITH_MODES(MODE(forked), MODE(spawned), MODE(busy), MODE(daemonized), MODE(name_taken),
-		MODE(worker_terminated))
+MAIN_WITH_MODES(MODE(forked), MODE(moves_on_sight), MODE(spawned), MODE(busy), MODE(daemonized),
+		MODE(name_taken), MODE(worker_terminated))

@@ -27,6 +27,18 @@ test_child_in_its_own_folder() {
 	expect_files gmon.out worker/gmon.out "worker/gmon.out.$(cat out)"
 }
 
+# strace holds the write of a snapshot at its rename, so that the child moves in the middle of it.
+test_child_moves_during_a_snapshot() {
+	needs_native strace
+	needs strace
+	build processes
+	mkdir worker
+	wrapper=(strace -f -o "$scratch/trace" -e trace=renameat2 -e inject=renameat2:delay_exit=200000:when=1)
+	run_quietly GMON_INTERVAL=0.05 moves_on_sight 'gmon.out.[0-9]*' worker
+	expect_files gmon.out worker/gmon.out
+	expect_calls leaf 7 worker/gmon.out
+}
+
 test_children_that_exec_leave_nothing() {
 	needs_native "vfork, which it turns into fork"
 	for mode in "${usual_modes[@]}"; do
