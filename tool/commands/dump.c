@@ -209,6 +209,9 @@ static int run(int count, char **arguments)
 	for (size_t i = 0; i < paths.count && !problem; i++) {
 		struct input input = input_read(path = paths.items[i]);
 
+		if (input.kind == INPUT_PACK)
+			fail("%s is a pack or saved names, which only the other commands read",
+			     path);
 		if (as_json && !json) {
 			json = &to_stdout;
 			json->out = stdout;

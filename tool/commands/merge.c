@@ -97,7 +97,8 @@ static void add_file(struct merger *merger, const char *path)
 	struct gmon_out_record record;
 
 	if (input.kind != INPUT_GMON_OUT)
-		fail("%s is a detail file, not a gmon.out; 'gmon report' sums those", path);
+		fail("%s is %s, not a gmon.out; 'gmon report' sums those", path,
+		     input.kind == INPUT_PACK ? "a pack" : "a detail file");
 	gmon_out_open(&reader, input.bytes, input.size);
 	check_target(merger, path, &reader);
 	while (gmon_out_next(&reader, &record)) {
@@ -127,7 +128,7 @@ static int run(int count, char **arguments)
 	};
 	char **paths = command_parse(&merge_command, flags, count, arguments, false);
 	size_t total = (size_t)(arguments + count - paths);
-	struct merger merger = { .target = GMON_OUT_NATIVE };
+	struct merger merger = { .builder.is_sum = true, .target = GMON_OUT_NATIVE };
 	bool shows_progress = isatty(STDERR_FILENO);
 
 	if (!out || total == 0)

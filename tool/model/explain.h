@@ -1,13 +1,17 @@
-/* Saying why a profile is empty or partial. */
+/* Saying why a profile is empty or partial.  gmon run, report and doctor all ask here. */
 #ifndef TOOL_MODEL_EXPLAIN_H
 #define TOOL_MODEL_EXPLAIN_H
 
 #include "tool/model/profile.h"
+#include "tool/util/warnings.h"
 
-/* What the selected processes lost, and whether they were cut short. */
-void explain_losses(const struct profile *profile);
+/* Add to WARNINGS all that a reader of PROFILE should know. */
+void explain_add_warnings(warning_list *warnings, struct profile *profile);
 
-/* That, and why there are few samples or no calls. */
+/* Say them, on standard error. */
 void explain_profile(struct profile *profile);
+
+/* Say only what is missing: what the selected processes lost, and what was not profiled. */
+void explain_losses(const struct profile *profile);
 
 #endif

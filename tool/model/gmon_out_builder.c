@@ -73,7 +73,7 @@ void gmon_out_builder_write(struct gmon_out_builder *builder, const char *path,
 			fail("cannot write %s: one address has more samples than gprof can add",
 			     path);
 
-	struct output output = output_open(path);
+	struct output output = builder->is_sum ? output_open_sum(path) : output_open(path);
 
 	gmon_out_begin(&writer, output_sink(output.stream), target);
 	gmon_out_put_histogram(&writer, &histogram);

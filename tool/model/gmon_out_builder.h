@@ -8,6 +8,7 @@
 struct gmon_out_builder {
 	uint64_t low, high;    /* the text */
 	uint64_t any_function; /* see gmon_out_end() */
+	bool is_sum;	       /* of all the inputs, so that it may replace one */
 	struct index bin_addresses, arc_addresses;
 	LIST(long double) seconds; /* wide enough to give any count of samples back exactly */
 	LIST(uint64_t) calls;
@@ -21,7 +22,7 @@ void gmon_out_builder_add_time(struct gmon_out_builder *builder, uint64_t addres
 void gmon_out_builder_add_calls(struct gmon_out_builder *builder, uint64_t caller, uint64_t callee,
 				uint64_t calls);
 
-/* Write to PATH as samples at RATE, and free TOTALS. */
+/* Write to PATH as samples at RATE, and free BUILDER. */
 void gmon_out_builder_write(struct gmon_out_builder *builder, const char *path,
 			    struct gmon_out_target target, uint32_t rate);
 

@@ -10,6 +10,8 @@
 
 #include "format/detail_read.h"
 #include "format/gmon_out_read.h"
+#include "tool/util/magic.h"
+#include "tool/util/output.h"
 #include "tool/util/say.h"
 
 static size_t read_fully(int fd, const char *path, uint8_t *to, size_t size)
@@ -28,6 +30,10 @@ static enum input_kind kind_of(const char *path, const uint8_t *head, size_t siz
 {
 	if (detail_has_magic(head, size))
 		return INPUT_DETAIL;
+	if (size == INPUT_MAGIC_SIZE && memcmp(head, INPUT_PACK_MAGIC, size) == 0)
+		return INPUT_PACK;
+	if (size == INPUT_MAGIC_SIZE && memcmp(head, RUN_RECORD_MAGIC, size) == 0)
+		return INPUT_RUN;
 	if (gmon_out_has_magic(head, size))
 		return INPUT_GMON_OUT;
 	if (size >= SELFMAG && memcmp(head, ELFMAG, SELFMAG) == 0)
@@ -49,6 +55,7 @@ struct input input_read(const char *path)
 
 	if (fd < 0 || fstat(fd, &status) != 0)
 		fail("cannot open %s: %s", path, strerror(errno));
+	output_protect(&status);
 	input.size = read_fully(fd, path, head, sizeof head);
 	input.kind = kind_of(path, head, input.size);
 
@@ -63,31 +70,14 @@ struct input input_read(const char *path)
 	return input;
 }
 
-/* A named pipe is not even opened: its writer would take that for its reader, and be lost. */
-static bool starts_with(const char *path, const char *magic)
-{
-	char head[DETAIL_MAGIC_SIZE];
-	size_t size = strlen(magic);
-	struct stat status;
-	int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-			 ? open(path, O_RDONLY | O_CLOEXEC)
-			 : -1;
-	bool matches = fd >= 0 && pread(fd, head, sizeof head, 0) >= (ssize_t)size &&
-		       memcmp(head, magic, size) == 0;
-
-	if (fd >= 0)
-		close(fd);
-	return matches;
-}
-
 bool input_is_elf(const char *path)
 {
-	return starts_with(path, ELFMAG);
+	return magic_begins(path, ELFMAG);
 }
 
 bool input_is_detail(const char *path)
 {
-	return starts_with(path, DETAIL_MAGIC);
+	return magic_begins(path, DETAIL_MAGIC);
 }
 
 static int is_detail_name(const struct dirent *entry)

@@ -6,7 +6,14 @@
 
 #define USUAL_DIRECTORY "gmon.data"
 
-enum input_kind { INPUT_DETAIL, INPUT_GMON_OUT };
+/* What the tool itself writes: saved names or a pack, and the record of a run. */
+#define INPUT_PACK_MAGIC "GMONSAV\n"
+#define RUN_RECORD_MAGIC "GMONRUN\n"
+#define RUN_RECORD_SUFFIX ".run"
+
+enum { INPUT_MAGIC_SIZE = 8 };
+
+enum input_kind { INPUT_DETAIL, INPUT_GMON_OUT, INPUT_PACK, INPUT_RUN };
 
 struct input {
 	const char *path;
@@ -15,7 +22,10 @@ struct input {
 	size_t size;
 };
 
-/* Read the file at PATH, or fail with the cause if it is unreadable or of no known kind. */
+/*
+ * Read the file at PATH, or fail with the cause if it is unreadable or of no known kind.  From
+ * then on, output_open() refuses to write over it.
+ */
 struct input input_read(const char *path);
 
 /* By the first bytes of a regular file. */

@@ -5,19 +5,22 @@
 /* glibc records calls into libraries too, at addresses that no executable reaches. */
 enum { LIBRARY_ADDRESS_BITS = 36 };
 
-static void add_time(struct profile *profile, uint32_t executable, uint64_t address, double seconds)
+static void add_time(struct profile *profile, uint32_t executable, uint64_t address, double seconds,
+		     uint32_t rate)
 {
 	PUSH(profile->frames, (struct frame){ { executable, NONE, address }, NONE });
 	PUSH(profile->samples, (struct sample){ .thread = (uint32_t)profile->threads.count - 1,
 						.frame = (uint32_t)profile->frames.count - 1,
-						.seconds = seconds });
+						.seconds = seconds,
+						.variance = seconds / rate });
 }
 
 /* A wide bin may hold the end of one function and the start of the next.  Share it as gprof does.
  */
 static void add_bin(struct profile *profile, uint32_t executable, long double low,
-		    long double width, double seconds)
+		    long double width, unsigned samples, uint32_t rate)
 {
+	double seconds = (double)samples / rate;
 	const symbol_list *symbols = &profile_open_module(profile, executable)->symbols;
 	size_t rank = RANK(*symbols, (uint64_t)low);
 	long double border =
@@ -28,9 +31,9 @@ static void add_bin(struct profile *profile, uint32_t executable, long double lo
 	if (share < 1 && !symbols_find(symbols, (uint64_t)low))
 		share = 0;
 	if (share > 0)
-		add_time(profile, executable, (uint64_t)low, seconds * share);
+		add_time(profile, executable, (uint64_t)low, seconds * share, rate);
 	if (share < 1)
-		add_time(profile, executable, (uint64_t)border, seconds * (1 - share));
+		add_time(profile, executable, (uint64_t)border, seconds * (1 - share), rate);
 }
 
 static void add_histogram(struct profile *profile, uint32_t executable,
@@ -45,8 +48,8 @@ static void add_histogram(struct profile *profile, uint32_t executable,
 	if (histogram->high - histogram->low != (uint64_t)histogram->count * GMON_OUT_BIN_WIDTH)
 		profile->has_vague_callers = true;
 	for (unsigned samples; (samples = gmon_out_next_bin(reader, histogram, &bin)); bin++)
-		add_bin(profile, executable, histogram->low + width * bin, width,
-			(double)samples / histogram->rate);
+		add_bin(profile, executable, histogram->low + width * bin, width, samples,
+			histogram->rate);
 }
 
 static void add_process(struct profile *profile, uint32_t executable)

@@ -1,13 +1,18 @@
 #include "tool/util/output.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tool/util/list.h"
+#include "tool/util/index.h"
+#include "tool/util/magic.h"
 #include "tool/util/say.h"
+
+/* By device and inode. */
+static struct index inputs;
 
 static mode_t mode_of_new_files(void)
 {
@@ -18,11 +23,11 @@ static mode_t mode_of_new_files(void)
 }
 
 /* Not named by pid: in a container, that is the same as an interrupted command's was. */
-static FILE *open_temporary(struct output *output, mode_t mode)
+static FILE *open_temporary(struct output *output, const char *beside, mode_t mode)
 {
-	int directory = (int)(basename(output->path) - output->path);
+	int directory = (int)(basename(beside) - beside);
 
-	output->temporary = format_string("%.*s.gmon-XXXXXX", directory, output->path);
+	output->temporary = format_string("%.*s.gmon-XXXXXX", directory, beside);
 
 	int fd = mkostemp(output->temporary, O_CLOEXEC);
 
@@ -33,20 +38,59 @@ static FILE *open_temporary(struct output *output, mode_t mode)
 	return fdopen(fd, "w");
 }
 
+void output_protect(const struct stat *status)
+{
+	if (S_ISREG(status->st_mode))
+		index_add(&inputs, status->st_dev, status->st_ino);
+}
+
+static bool is_stdout(const char *path)
+{
+	return !path || strcmp(path, "-") == 0;
+}
+
+static bool is_input(const char *path)
+{
+	struct stat status;
+
+	return (is_stdout(path) ? fstat(STDOUT_FILENO, &status) : stat(path, &status)) == 0 &&
+	       index_find(&inputs, status.st_dev, status.st_ino) != NONE;
+}
+
 struct output output_open(const char *path)
 {
 	struct output output = { .stream = stdout, .path = path };
 	struct stat status;
 
-	if (!path || strcmp(path, "-") == 0)
+	if (is_input(path))
+		fail("will not write over %s: it is one of the inputs; name another file",
+		     is_stdout(path) ? "standard output" : path);
+	if (is_stdout(path))
 		return output;
+	if (magic_begins(path, ELFMAG))
+		fail("will not write over %s: it is a program or a library; name another file",
+		     path);
 	if (lstat(path, &status) != 0)
-		output.stream = open_temporary(&output, mode_of_new_files());
+		output.stream = open_temporary(&output, path, mode_of_new_files());
 	else if (S_ISREG(status.st_mode))
-		output.stream = open_temporary(&output, status.st_mode & ACCESSPERMS);
+		output.stream = open_temporary(&output, path, status.st_mode & ACCESSPERMS);
 	else
 		output.stream = fopen(path, "we");
 	if (!output.stream)
+		fail("cannot write %s: %s", path, strerror(errno));
+	return output;
+}
+
+struct output output_open_sum(const char *path)
+{
+	struct output output = { .path = path };
+	struct stat status;
+
+	if (is_stdout(path) || !is_input(path))
+		return output_open(path);
+	/* Writing through a link would empty the input before the sum is whole. */
+	if (!(output.input = realpath(path, NULL)) || stat(path, &status) != 0 ||
+	    !(output.stream = open_temporary(&output, output.input, status.st_mode & ACCESSPERMS)))
 		fail("cannot write %s: %s", path, strerror(errno));
 	return output;
 }
@@ -56,10 +100,12 @@ void output_close(struct output *output)
 	if (output->stream == stdout)
 		return;
 
-	bool failed = ferror(output->stream);
+	bool failed = fflush(output->stream) != 0 || ferror(output->stream) ||
+		      (output->input && fsync(fileno(output->stream)) != 0);
 
 	if (fclose(output->stream) != 0 || failed ||
-	    (output->temporary && rename(output->temporary, output->path) != 0)) {
+	    (output->temporary &&
+	     rename(output->temporary, output->input ? output->input : output->path) != 0)) {
 		int cause = errno;
 
 		if (output->temporary)
@@ -67,6 +113,7 @@ void output_close(struct output *output)
 		fail("cannot write %s: %s", output->path, strerror(cause));
 	}
 	free(output->temporary);
+	free(output->input);
 }
 
 static FILE *sink_stream;
