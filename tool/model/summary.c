@@ -1,12 +1,7 @@
 #include "tool/model/summary.h"
 
+#include "tool/model/spinning.h"
 #include "tool/model/tail_calls.h"
-
-static void add_time(struct time *to, struct time more)
-{
-	to->all += more.all;
-	to->waiting += more.waiting;
-}
 
 static uint32_t edge_between(struct summary *summary, struct index *edges, uint32_t caller,
 			     uint32_t callee)
@@ -37,17 +32,17 @@ static void build_tree(struct summary *summary, const struct profile *profile)
 	if (summary->nodes.count == 0)
 		return;
 	EACH(sample, profile->samples) {
-		struct time time = { sample->seconds, sample->is_waiting ? sample->seconds : 0 };
+		struct time time = time_of(sample);
 
-		add_time(&summary->nodes.items[summary->node_of_frame[sample->frame]].self, time);
-		add_time(&summary->time, time);
+		time_add(&summary->nodes.items[summary->node_of_frame[sample->frame]].self, time);
+		time_add(&summary->time, time);
 	}
 	for (size_t i = summary->nodes.count; i-- > 0;) {
 		struct node *node = &summary->nodes.items[i];
 
-		add_time(&node->total, node->self);
+		time_add(&node->total, node->self);
 		if (node->parent != NONE)
-			add_time(&summary->nodes.items[node->parent].total, node->total);
+			time_add(&summary->nodes.items[node->parent].total, node->total);
 	}
 }
 
@@ -68,11 +63,20 @@ static void enter(struct walk *walk, uint32_t position)
 	struct figures *figures = &walk->summary->functions[node->function];
 	uint32_t edge = walk->links[position].edge;
 
-	add_time(&figures->self, node->self);
+	time_add(&figures->self, node->self);
 	if (walk->function_depths[node->function]++ == 0)
-		add_time(&figures->total, node->total);
-	if (edge != NONE && walk->edge_depths[edge]++ == 0)
-		walk->summary->edges.items[edge].seconds += node->total.all;
+		time_add(&figures->total, node->total);
+	if (edge == NONE)
+		return;
+
+	struct edge *sums = &walk->summary->edges.items[edge];
+
+	sums->self_seconds += node->self.all;
+	sums->self_variance += node->self.variance;
+	if (walk->edge_depths[edge]++ == 0) {
+		sums->seconds += node->total.all;
+		sums->variance += node->total.variance;
+	}
 }
 
 /* Leave the node and each parent that has no child left.  Returns the next to enter, or NONE. */
@@ -122,65 +126,88 @@ static void sum_tree(struct summary *summary, size_t function_count)
 	free(walk.edge_depths);
 }
 
-/* The edges of the stacks and one for each arc, in order of their callers. */
-static edge_list edges_by_caller(const struct summary *summary, const struct profile *profile)
+/* An arc, or an edge of the stacks, within the group of its caller. */
+struct call {
+	uint32_t callee, edge; /* NONE for an arc */
+	uint64_t count;
+};
+
+/* Sets ENDS, by function, to where each caller's group ends. */
+static struct call *group_by_caller(const struct summary *summary, const struct profile *profile,
+				    size_t *ends)
 {
-	size_t count = summary->edges.count + profile->arcs.count;
-	edge_list edges = { allocate(count, sizeof *edges.items), count, count };
-	size_t *starts = allocate(profile->functions.count + 1, sizeof *starts);
+	struct call *calls = allocate(summary->edges.count + profile->arcs.count, sizeof *calls);
 
 	EACH(edge, summary->edges)
-		starts[edge->caller + 1]++;
+		ends[edge->caller + 1]++;
 	EACH(arc, profile->arcs)
-		starts[arc->caller.function + 1]++;
+		ends[arc->caller.function + 1]++;
 	for (size_t i = 1; i < profile->functions.count; i++)
-		starts[i] += starts[i - 1];
+		ends[i] += ends[i - 1];
 	EACH(edge, summary->edges)
-		edges.items[starts[edge->caller]++] = *edge;
+		calls[ends[edge->caller]++] =
+			(struct call){ edge->callee, (uint32_t)(edge - summary->edges.items), 0 };
 	EACH(arc, profile->arcs)
-		edges.items[starts[arc->caller.function]++] =
-			(struct edge){ arc->caller.function, arc->callee.function, arc->count, 0 };
-	free(starts);
-	return edges;
+		calls[ends[arc->caller.function]++] =
+			(struct call){ arc->callee.function, NONE, arc->count };
+	return calls;
 }
 
 /* A caller at a time, since a hash table of a million arcs would miss the cache at each. */
 static void sum_arcs(struct summary *summary, const struct profile *profile)
 {
-	edge_list edges = edges_by_caller(summary, profile);
-	struct edge **last_to = allocate(profile->functions.count, sizeof(void *));
-	size_t kept = 0;
+	size_t *ends = allocate(profile->functions.count + 1, sizeof *ends), next = 0;
+	struct call *calls = group_by_caller(summary, profile, ends);
+	size_t *latest =
+		allocate(profile->functions.count, sizeof *latest); /* edge to it, plus 1 */
+	edge_list edges = { 0 };
 
-	EACH(edge, edges) {
-		struct edge *same = last_to[edge->callee];
+	for (uint32_t caller = 0; caller < profile->functions.count; caller++) {
+		for (size_t first = edges.count; next < ends[caller]; next++) {
+			const struct call *call = &calls[next];
 
-		summary->functions[edge->callee].calls += edge->calls;
-		summary->calls += edge->calls;
-		if (same && same->caller == edge->caller) {
-			same->calls += edge->calls;
-			same->seconds += edge->seconds;
-		} else {
-			last_to[edge->callee] = &edges.items[kept];
-			edges.items[kept++] = *edge;
+			/* An edge of the stacks comes before any arc between the same two. */
+			if (latest[call->callee] <= first) {
+				PUSH(edges, call->edge != NONE
+						    ? *AT(summary->edges, call->edge)
+						    : (struct edge){ .caller = caller,
+								     .callee = call->callee });
+				latest[call->callee] = edges.count;
+			}
+			AT(edges, latest[call->callee] - 1)->calls += call->count;
+			summary->functions[call->callee].calls += call->count;
+			summary->calls += call->count;
 		}
 	}
-	edges.count = kept;
-	free(last_to);
+	free(ends);
+	free(calls);
+	free(latest);
 	free(summary->edges.items);
 	summary->edges = edges;
 }
 
-struct summary summary_make(struct profile *profile)
+void summary_resolve(struct profile *profile)
+{
+	profile_name_functions(profile);
+	tail_calls_credit(profile);
+}
+
+struct summary summary_sum(const struct profile *profile)
 {
 	struct summary summary = { 0 };
 
-	profile_name_functions(profile);
-	tail_calls_credit(profile);
 	summary.functions = allocate(profile->functions.count, sizeof *summary.functions);
 	build_tree(&summary, profile);
 	sum_tree(&summary, profile->functions.count);
 	sum_arcs(&summary, profile);
+	spinning_measure(&summary, profile);
 	return summary;
+}
+
+struct summary summary_make(struct profile *profile)
+{
+	summary_resolve(profile);
+	return summary_sum(profile);
 }
 
 void summary_free(struct summary *summary)

@@ -2,12 +2,7 @@
 #ifndef TOOL_MODEL_SUMMARY_H
 #define TOOL_MODEL_SUMMARY_H
 
-#include "tool/model/profile.h"
-
-/* In seconds.  ALL is running and waiting together. */
-struct time {
-	double all, waiting;
-};
+#include "tool/model/interval.h"
 
 /* One path of functions from the bottom of a stack. */
 struct node {
@@ -20,12 +15,14 @@ struct node {
 struct figures {
 	struct time self, total;
 	uint64_t calls;
+	double spinning; /* the seconds of SELF in which it spun, waiting for others */
 };
 
 struct edge {
 	uint32_t caller, callee;
 	uint64_t calls;
-	double seconds; /* during which the caller was calling the callee */
+	double seconds, variance;	    /* during which the caller was calling the callee */
+	double self_seconds, self_variance; /* the part of that in the callee's own code */
 };
 
 typedef LIST(struct edge) edge_list;
@@ -35,11 +32,17 @@ struct summary {
 	uint32_t *node_of_frame;
 	struct figures *functions;
 	edge_list edges;
-	struct time time;
+	struct time time, spinning;
 	uint64_t calls;
 };
 
-/* Names PROFILE's functions and credits its tail calls first. */
+/* Name PROFILE's functions, and put back the callers that tail calls and inlining hid. */
+void summary_resolve(struct profile *profile);
+
+/* Sum a PROFILE that has been resolved. */
+struct summary summary_sum(const struct profile *profile);
+
+/* Both of those. */
 struct summary summary_make(struct profile *profile);
 void summary_free(struct summary *summary);
 

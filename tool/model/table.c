@@ -97,8 +97,7 @@ row_list table_by_line(struct profile *profile, const char *modules)
 		struct figures *figures =
 			figures_at(&lines, profile->frames.items[sample->frame].at);
 
-		figures->self.all += sample->seconds;
-		figures->self.waiting += sample->is_waiting ? sample->seconds : 0;
+		time_add(&figures->self, time_of(sample));
 		figures->total = figures->self;
 	}
 	EACH(arc, profile->arcs)
