@@ -34,6 +34,12 @@ static void load_file(struct profile *profile, const char *path, const char *pro
 	const char *problem = NULL;
 	size_t offset = 0;
 
+	if (input.kind == INPUT_RUN) {
+		if ((problem = run_record_read(&profile->runs, &input, &offset)))
+			input_refuse(path, problem, offset);
+		free(input.bytes);
+		return;
+	}
 	if (input.kind == INPUT_GMON_OUT && needs_detail)
 		fail("%s is a gmon.out, which does not hold what 'gmon %s' needs; use 'gmon run'",
 		     path, needs_detail->name);

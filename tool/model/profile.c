@@ -162,6 +162,7 @@ void profile_free(struct profile *profile)
 		free(rival->name);
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		free(lists[i]);
+	run_records_free(&profile->runs);
 	index_free(&profile->module_names);
 	index_free(&profile->host_names);
 	index_free(&profile->unnamed_addresses);

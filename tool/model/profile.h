@@ -4,6 +4,7 @@
 
 #include "format/detail.h"
 #include "tool/elf/symbols.h"
+#include "tool/model/run_record.h"
 #include "tool/util/index.h"
 
 /* The first module is for code that is in none, such as a JIT's. */
@@ -116,6 +117,7 @@ struct profile {
 	LIST(struct arc) arcs;
 	LIST(struct function) functions;
 	LIST(struct rival) rivals;
+	run_list runs;
 	struct index module_names, unnamed_addresses;
 	LIST(uint32_t) unnamed_functions;
 	struct index host_names;
