@@ -33,16 +33,16 @@ const char *run_record_read(run_list *runs, const struct input *input, size_t *o
 							 .host = text_at(&item, 0) });
 		if (item.type == SIGHTING_ITEM && runs->count > earlier)
 			PUSH(LAST(*runs)->sightings,
-			     (struct sighting){ numbers[SEEN_PID], numbers[SEEN_FIRST],
-						numbers[SEEN_LAST], numbers[SEEN_CPU_NS],
-						numbers[SEEN_IS_RUNNING], text_at(&item, SEEN_NAME),
-						text_at(&item, SEEN_OBSTACLE) });
+			     (struct seen_process){
+				     numbers[SEEN_PID], numbers[SEEN_FIRST], numbers[SEEN_LAST],
+				     numbers[SEEN_CPU_NS], numbers[SEEN_IS_RUNNING],
+				     text_at(&item, SEEN_NAME), text_at(&item, SEEN_OBSTACLE) });
 	}
 	*offset = INPUT_MAGIC_SIZE + reader.record_start;
 	return reader.error;
 }
 
-static void put_sighting(struct detail_writer *writer, const struct sighting *seen)
+static void put_sighting(struct detail_writer *writer, const struct seen_process *seen)
 {
 	const uint64_t numbers[SEEN_NUMBERS] = { seen->pid, seen->first_seen, seen->last_seen,
 						 seen->cpu_ns, seen->is_running };

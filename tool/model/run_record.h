@@ -5,7 +5,7 @@
 #include "tool/model/input.h"
 
 /* A process of the run.  Moments are nanoseconds since 1970. */
-struct sighting {
+struct seen_process {
 	uint64_t pid; /* as the process itself knows it */
 	uint64_t first_seen, last_seen;
 	uint64_t cpu_ns; /* by then, without its children's */
@@ -18,7 +18,7 @@ struct run_record {
 	uint64_t started, ended;
 	uint64_t cpu_ns; /* the kernel's total for the command and all that descend from it */
 	char *host;
-	LIST(struct sighting) sightings; /* the command's own process is the first */
+	LIST(struct seen_process) sightings; /* the command's own process is the first */
 };
 
 typedef LIST(struct run_record) run_list;
