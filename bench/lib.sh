@@ -34,6 +34,13 @@ build() {
 	"$compiler" -pg -static "${units[@]}" -o "$name.static" -lm -L"$prefix/lib" -lgmon
 }
 
+# build_variant NAME WORK [FLAG...] makes NAME.plain and NAME.linked.
+build_variant() {
+	local common=(-O2 -D_GNU_SOURCE "${@:3}" "-I$prefix/include" "$source/bench/work/$2.c")
+	gcc "${common[@]}" -o "$1.plain"
+	gcc "${common[@]}" -pg -o "$1.linked" "${link[@]}"
+}
+
 # measure ROUNDS COMMAND... runs the commands in turn, ROUNDS times.  It leaves a line for each
 # round in ./rounds, with three fields for each command: CPU seconds, elapsed seconds and KiB.
 measure() {

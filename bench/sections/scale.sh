@@ -8,13 +8,6 @@ growth() {
 	row "  the same, unprofiled" "time $(median %.1fx 'cpu(4) / cpu(3)'), memory $(median %.1fx 'kib(4) / kib(3)')"
 }
 
-# build_variant NAME WORK FLAG makes NAME.plain and NAME.linked.
-build_variant() {
-	local common=(-O2 -D_GNU_SOURCE "$3" "-I$prefix/include" "$source/bench/work/$2.c")
-	gcc "${common[@]}" -o "$1.plain"
-	gcc "${common[@]}" -pg -o "$1.linked" "${link[@]}"
-}
-
 bench_scale() {
 	printf '\nTen times the job\n'
 	build threads

@@ -1,0 +1,372 @@
+/*
+ * accuracy WORKLOAD [SCALE]: divides its time between first(), second() and third() in a way that
+ * is hard to sample, and prints the CPU seconds of each by the kernel's clocks, callees included.
+ * With no argument it lists the workloads.
+ */
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "work.h"
+
+#define INLINED __attribute__((always_inline, no_instrument_function)) static inline
+
+#define MS 1000L
+#define SECOND 1000000L
+
+enum { FUNCTIONS = 3 };
+
+/* What a function does for a number of microseconds. */
+enum job { SPIN, SPIN_TO_TIME, POLL, NAP, FORMAT, READ, POPULATE, WATCH_CLOCK, SERVE, RETURN };
+
+static double scale = 1, rounds_per_us;
+static long tick_us, deadline;
+static int random_device, there[2], back[2];
+static _Atomic int64_t true_ns[FUNCTIONS];
+
+INLINED int64_t ns_on(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+INLINED long now_us(void)
+{
+	return ns_on(CLOCK_MONOTONIC) / 1000;
+}
+
+INLINED void spin(long us)
+{
+	unsigned long state = 1;
+
+	for (long left = (long)((double)us * rounds_per_us); left > 0; left--) {
+		state = state * 3 + (state >> 7);
+		__asm__ volatile("" : "+r"(state));
+	}
+}
+
+INLINED void check(int succeeded)
+{
+	if (!succeeded) {
+		perror("accuracy");
+		exit(1);
+	}
+}
+
+INLINED void do_one_step(enum job job)
+{
+	enum { POPULATED = 64 << 20 };
+	char bytes[16384];
+	void *pages;
+
+	switch (job) {
+	case POLL:
+		spin(4);
+		usleep(50);
+		break;
+	case NAP:
+		spin(40);
+		usleep(200);
+		break;
+	case FORMAT:
+		for (int i = 0; i < 100; i++)
+			snprintf(bytes, sizeof bytes, "%e", 1.1 * i);
+		break;
+	case READ:
+		check(read(random_device, bytes, sizeof bytes) > 0);
+		break;
+	case POPULATE:
+		pages = mmap(NULL, POPULATED, PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+		check(pages != MAP_FAILED && munmap(pages, POPULATED) == 0);
+		break;
+	case WATCH_CLOCK:
+		spin(20);
+		ns_on(CLOCK_THREAD_CPUTIME_ID);
+		break;
+	case SERVE:
+		spin(60);
+		check(write(there[1], "", 1) == 1 && read(back[0], bytes, 1) == 1);
+		break;
+	default:
+		spin(5);
+	}
+}
+
+/* Inlined, since a flat profile would give the time to this function and not to its caller. */
+INLINED void perform(enum job job, long us)
+{
+	char byte;
+
+	if (job == SPIN) {
+		spin(us);
+	} else if (job == RETURN) {
+		while (read(there[0], &byte, 1) == 1) {
+			spin(us);
+			check(write(back[1], &byte, 1) == 1);
+		}
+	} else {
+		for (long until = now_us() + us; now_us() < until;)
+			do_one_step(job);
+	}
+}
+
+#define MEASURED(name)                                                                             \
+	KEEP static void name(enum job job, long us)                                               \
+	{                                                                                          \
+		perform(job, us);                                                                  \
+		BARRIER();                                                                         \
+	}
+
+MEASURED(first)
+MEASURED(second)
+MEASURED(third)
+
+static void timed(int index, enum job job, long us)
+{
+	static void (*const functions[])(enum job, long) = { first, second, third };
+	int64_t before = ns_on(CLOCK_THREAD_CPUTIME_ID);
+
+	functions[index](job, us);
+	true_ns[index] += ns_on(CLOCK_THREAD_CPUTIME_ID) - before;
+}
+
+static long scaled(long us)
+{
+	return (long)((double)us * scale);
+}
+
+/* 60, 30 and 10% of US. */
+static void divide(long us)
+{
+	timed(0, SPIN, us * 6 / 10);
+	timed(1, SPIN, us * 3 / 10);
+	timed(2, SPIN, us / 10);
+}
+
+static void sleep_until(long us)
+{
+	struct timespec time = { us / SECOND, us % SECOND * 1000 };
+
+	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL))
+		continue;
+}
+
+/* The coarse clock moves at the tick. */
+static long wait_for_tick(void)
+{
+	for (int64_t before = ns_on(CLOCK_MONOTONIC_COARSE);
+	     ns_on(CLOCK_MONOTONIC_COARSE) == before;)
+		continue;
+	return now_us();
+}
+
+/* Each thread gets its number, from 0. */
+static void in_threads(long count, void *(*start)(void *))
+{
+	pthread_t ids[64];
+
+	for (long i = 0; i < count; i++)
+		check(pthread_create(&ids[i], NULL, start, (void *)i) == 0);
+	for (long i = 0; i < count; i++)
+		pthread_join(ids[i], NULL);
+}
+
+static void *steady(void *unused)
+{
+	divide(scaled(SECOND));
+	return unused;
+}
+
+static void *job_then_spin(enum job job)
+{
+	timed(0, job, scaled(600 * MS));
+	timed(1, SPIN, scaled(400 * MS));
+	return NULL;
+}
+
+#define JOB_THEN_SPIN(name, job)                                                                   \
+	static void *name(void *unused)                                                            \
+	{                                                                                          \
+		(void)unused;                                                                      \
+		return job_then_spin(job);                                                         \
+	}
+
+JOB_THEN_SPIN(after_naps, NAP)
+JOB_THEN_SPIN(in_library, FORMAT)
+JOB_THEN_SPIN(in_kernel, READ)
+JOB_THEN_SPIN(long_calls, POPULATE)
+
+static void *polling(void *number)
+{
+	if (number)
+		timed(0, POLL, scaled(1500 * MS));
+	else
+		timed(1, SPIN, scaled(500 * MS));
+	return NULL;
+}
+
+static void *bursts(void *number)
+{
+	for (unsigned seed = (unsigned)(long)number; now_us() < deadline; usleep(100))
+		divide(300 + rand_r(&seed) % 1500);
+	return NULL;
+}
+
+static void *kilohertz(void *unused)
+{
+	for (long next = wait_for_tick(); next < deadline; sleep_until(next += MS))
+		divide(700);
+	return unused;
+}
+
+static void *tick_long_loop(void *unused)
+{
+	for (long start = wait_for_tick(); start < deadline; start += tick_us) {
+		timed(0, SPIN_TO_TIME, start + tick_us * 6 / 10 - now_us());
+		timed(1, SPIN_TO_TIME, start + tick_us * 9 / 10 - now_us());
+		timed(2, SPIN_TO_TIME, start + tick_us - now_us());
+	}
+	return unused;
+}
+
+static void *between_ticks(void *unused)
+{
+	for (long next = wait_for_tick(); next < deadline - scaled(400 * MS); next += tick_us) {
+		sleep_until(next + tick_us / 10);
+		timed(0, SPIN, tick_us / 2);
+	}
+	timed(1, SPIN, scaled(400 * MS));
+	return unused;
+}
+
+static void *live_briefly(void *unused)
+{
+	divide(amount);
+	return unused;
+}
+
+static void *start_threads_of(long us)
+{
+	for (amount = us; now_us() < deadline;)
+		in_threads(2, live_briefly);
+	return NULL;
+}
+
+static void *short_threads(void *unused)
+{
+	(void)unused;
+	return start_threads_of(3 * MS);
+}
+
+static void *tiny_threads(void *unused)
+{
+	(void)unused;
+	return start_threads_of(500);
+}
+
+static void *oversubscribed(void *number)
+{
+	for (unsigned seed = (unsigned)(long)number; now_us() < deadline;)
+		divide(10 * MS + rand_r(&seed) % (30 * MS));
+	return NULL;
+}
+
+/* Reading its CPU clock lets the scheduler preempt a thread between ticks. */
+static void *clock_watchers(void *number)
+{
+	int watches = (long)number % 2 == 0;
+
+	timed(!watches, watches ? WATCH_CLOCK : SPIN_TO_TIME, deadline - now_us());
+	return NULL;
+}
+
+static void *ping_pong(void *number)
+{
+	if (number) {
+		timed(1, RETURN, 20);
+	} else {
+		timed(0, SERVE, deadline - now_us());
+		close(there[1]);
+	}
+	return NULL;
+}
+
+#define WORKLOAD(function, threads, ms)                                                            \
+	{                                                                                          \
+#function, function, threads, ms                                                   \
+	}
+
+/* Where pieces are shorter than a tick, chance decides each sample, so those run for longer. */
+static const struct workload {
+	const char *name;
+	void *(*run)(void *number);
+	long threads, ms; /* 0 threads is the main one; MS sets the deadline, if there is one */
+} workloads[] = {
+	WORKLOAD(steady, 0, 0),
+	WORKLOAD(in_library, 0, 0),
+	WORKLOAD(in_kernel, 0, 0),
+	WORKLOAD(long_calls, 0, 0),
+	WORKLOAD(after_naps, 0, 0),
+	WORKLOAD(polling, 2, 0),
+	WORKLOAD(bursts, 2, 2000),
+	WORKLOAD(ping_pong, 2, 1500),
+	WORKLOAD(kilohertz, 0, 2000),
+	WORKLOAD(tick_long_loop, 0, 1500),
+	WORKLOAD(between_ticks, 0, 1500),
+	WORKLOAD(short_threads, 0, 2500),
+	WORKLOAD(tiny_threads, 0, 2000),
+	WORKLOAD(oversubscribed, 16, 1000),
+	WORKLOAD(clock_watchers, 8, 1000),
+};
+
+static void calibrate(void)
+{
+	enum { ROUNDS = 2000000 };
+	int64_t before = ns_on(CLOCK_THREAD_CPUTIME_ID);
+	struct timespec tick;
+
+	rounds_per_us = 1;
+	spin(ROUNDS);
+	rounds_per_us = ROUNDS * 1e3 / (double)(ns_on(CLOCK_THREAD_CPUTIME_ID) - before);
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	tick_us = tick.tv_nsec / 1000;
+}
+
+static void run(const struct workload *workload)
+{
+	calibrate();
+	random_device = open("/dev/urandom", O_RDONLY);
+	check(random_device >= 0 && pipe(there) == 0 && pipe(back) == 0);
+	deadline = now_us() + scaled(workload->ms * MS);
+	if (workload->threads)
+		in_threads(workload->threads, workload->run);
+	else
+		workload->run(NULL);
+	printf("%f %f %f\n", (double)true_ns[0] / 1e9, (double)true_ns[1] / 1e9,
+	       (double)true_ns[2] / 1e9);
+}
+
+int main(int count, char **arguments)
+{
+	if (count > 2)
+		scale = strtod(arguments[2], NULL);
+	for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++) {
+		if (count == 1) {
+			puts(workloads[i].name);
+		} else if (strcmp(arguments[1], workloads[i].name) == 0) {
+			run(&workloads[i]);
+			return 0;
+		}
+	}
+	if (count > 1)
+		fprintf(stderr, "accuracy: no workload is called %s\n", arguments[1]);
+	return count > 1;
+}
