@@ -9,4 +9,8 @@
 #define RANK_VARIABLES                                                                             \
 	"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "SLURM_PROCID"
 
+/* The same for the number of ranks in the job. */
+#define RANK_COUNT_VARIABLES                                                                       \
+	"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"
+
 #endif

@@ -1,17 +1,27 @@
 #include "libgmon/output/destination.h"
 
+#include "base/os/clock.h"
 #include "base/process/message.h"
 #include "base/process/process.h"
+#include "base/process/settings.h"
 #include "base/util/parse.h"
+#include "format/ranks.h"
+#include "libgmon/output/call_totals.h"
 
 #define USUAL_NAME "gmon.out"
 
-static bool add_rank(struct text *name)
+/* The number of ranks in this process's job, or 0. */
+static int64_t count_ranks(void)
 {
-	int64_t rank = process_rank();
+	static const char *const variables[] = { RANK_COUNT_VARIABLES };
 
-	text_add(name, "%ld", rank < 0 ? 0 : rank);
-	return rank >= 0;
+	for (size_t i = 0; i < COUNT_OF(variables) && process_rank() >= 0; i++) {
+		const char *count = process_variable(variables[i]);
+
+		if (count && *count >= '0' && *count <= '9')
+			return (int64_t)(text_take_number(&count, 10) & INT32_MAX);
+	}
+	return 0;
 }
 
 static bool is_directory(const char *path)
@@ -21,7 +31,7 @@ static bool is_directory(const char *path)
 	return sys_stat(path, &status, 0) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool expand(const char *pattern, struct destination *destination)
+static bool expand(const char *pattern, int64_t rank, struct destination *destination)
 {
 	struct text name = TEXT_IN(destination->name);
 	size_t length = parse_trim(&pattern);
@@ -36,7 +46,8 @@ static bool expand(const char *pattern, struct destination *destination)
 		} else if (*next == 'h' || *next == 'e') {
 			text_add(&name, "%s", *next == 'h' ? process_host() : process_name());
 		} else if (*next == 'r') {
-			lacks_rank = !add_rank(&name);
+			text_add(&name, "%ld", rank < 0 ? 0 : rank);
+			lacks_rank = rank < 0;
 		} else {
 			return false;
 		}
@@ -49,19 +60,64 @@ static bool expand(const char *pattern, struct destination *destination)
 	}
 	/* Under a launcher that is not known here, every rank would claim the same name. */
 	destination->if_taken = has_pid || lacks_rank ? ADD_SUFFIX : REPLACE;
-	destination->setting = "GMON_OUT";
 	return true;
+}
+
+/* Hidden from a pattern such as gmon.out.*, but kept.  Returns false if there is no such file. */
+static bool set_aside(const char *path)
+{
+	static char aside[PATH_MAX];
+	struct text name = TEXT_IN(aside);
+	struct stat status;
+
+	text_add_bytes(&name, path, (size_t)(text_base_name(path) - path));
+	text_add(&name, ".%s.old", text_base_name(path));
+	return sys_stat(path, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode) &&
+	       status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec <
+		       call_totals.started_at_unix &&
+	       !name.cut_short && SYS(renameat2, AT_FDCWD, path, AT_FDCWD, aside, 0) == 0;
+}
+
+/*
+ * A job replaces the files of its own ranks.  Those of an earlier, larger job's other ranks would
+ * stay, and be summed with them.  Uses DESTINATION as room to work in.
+ */
+static void set_aside_higher_ranks(const char *pattern, struct destination *destination)
+{
+	int64_t count = count_ranks(), rank = count;
+	bool has_rank = false;
+
+	for (const char *next = pattern; *next; next++)
+		if (*next == '%' && next[1])
+			has_rank |= *++next == 'r';
+	if (!has_rank || count == 0 || process_rank() != 0 || process.is_fork_child)
+		return;
+	while (expand(pattern, rank, destination) && destination->if_taken == REPLACE &&
+	       set_aside(destination->name))
+		rank++;
+	if (rank > count)
+		message_say("ranks %ld to %ld of an earlier, larger job had left files here; each "
+			    "NAME is now .NAME.old, so that it is not summed with this job's",
+			    count, rank - 1);
 }
 
 static bool use_pattern(struct destination *destination)
 {
 	static bool has_complained;
 	const char *pattern = process_variable("GMON_OUT");
+	bool is_given = pattern && !parse_is_blank(pattern);
 
-	if (!pattern || parse_is_blank(pattern))
+	/* glibc lets the ranks of a job write over each other.  With a detail file, none need. */
+	if (!is_given && settings.detail && !process_variable("GMON_OUT_PREFIX") &&
+	    count_ranks() > 1)
+		pattern = USUAL_NAME ".%r";
+	else if (!is_given)
 		return false;
-	if (expand(pattern, destination))
+	set_aside_higher_ranks(pattern, destination);
+	if (expand(pattern, process_rank(), destination)) {
+		destination->setting = is_given ? "GMON_OUT" : NULL;
 		return true;
+	}
 	if (!has_complained)
 		message_say("GMON_OUT=%s has a %% that is not %%p, %%h, %%e, %%r or %%%%; "
 			    "using the usual name, " USUAL_NAME,

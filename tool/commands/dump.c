@@ -6,7 +6,7 @@
 #include "format/gmon_out_read.h"
 #include "tool/commands/commands.h"
 #include "tool/elf/binary.h"
-#include "tool/model/input.h"
+#include "tool/model/run_record.h"
 #include "tool/util/escape.h"
 #include "tool/util/json.h"
 
@@ -148,6 +148,34 @@ static const char *dump_detail(const struct input *input, size_t *offset)
 	return reader.error;
 }
 
+static const char *dump_run(const struct input *input, size_t *offset)
+{
+	run_list runs = { 0 };
+	const char *problem = run_record_read(&runs, input, offset);
+
+	EACH(run, runs) {
+		begin_record("run");
+		put_number("started_unix_ns", run->started);
+		put_number("ended_unix_ns", run->ended);
+		put_number("cpu_ns", run->cpu_ns);
+		put_string("host", run->host, strlen(run->host));
+		end_record();
+		EACH(seen, run->sightings) {
+			begin_record("sighting");
+			put_number("pid", seen->pid);
+			put_number("first_unix_ns", seen->first_seen);
+			put_number("last_unix_ns", seen->last_seen);
+			put_number("cpu_ns", seen->cpu_ns);
+			put_number("still_running", seen->is_running);
+			put_string("name", seen->name, strlen(seen->name));
+			put_string("obstacle", seen->obstacle, strlen(seen->obstacle));
+			end_record();
+		}
+	}
+	run_records_free(&runs);
+	return problem;
+}
+
 static void dump_histogram(const struct gmon_out_reader *reader,
 			   const struct gmon_out_record *record)
 {
@@ -218,8 +246,12 @@ static int run(int count, char **arguments)
 			json_open(json, NULL, '{');
 			json_open(json, "records", '[');
 		}
-		problem =
-			(input.kind == INPUT_DETAIL ? dump_detail : dump_gmon_out)(&input, &offset);
+		if (input.kind == INPUT_RUN)
+			problem = dump_run(&input, &offset);
+		else if (input.kind == INPUT_DETAIL)
+			problem = dump_detail(&input, &offset);
+		else
+			problem = dump_gmon_out(&input, &offset);
 		free(input.bytes);
 	}
 	if (json) {

@@ -6,10 +6,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "format/gmon_out.h"
 #include "tool/commands/commands.h"
 #include "tool/elf/symbols.h"
 #include "tool/model/input.h"
 #include "tool/util/escape.h"
+#include "tool/util/magic.h"
 
 /* gprof reads the table in lines of 1,024 bytes. */
 enum { LONGEST_NAME = 900 };
@@ -64,6 +66,7 @@ static int run(int count, char **arguments)
 {
 	const char *chosen = getenv("GPROF"), *gprof = chosen ? chosen : "gprof", *program = NULL;
 	bool wants_table = true;
+	struct index seen = { 0 };
 	LIST(const char *) command = { 0 };
 
 	for (int i = 1; i < count; i++) {
@@ -72,7 +75,12 @@ static int run(int count, char **arguments)
 		wants_table = wants_table && !rules_out_table(arguments[i]);
 		if (!program && arguments[i][0] != '-' && input_is_elf(arguments[i]))
 			program = arguments[i];
+		else if (magic_begins(arguments[i], GMON_OUT_MAGIC) &&
+			 !input_is_new(&seen, arguments[i]))
+			say("%s is named more than once, and gprof adds it each time",
+			    arguments[i]);
 	}
+	index_free(&seen);
 	if (!program && input_is_elf("a.out"))
 		program = "a.out";
 	PUSH(command, gprof);

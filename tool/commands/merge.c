@@ -129,6 +129,8 @@ static int run(int count, char **arguments)
 	char **paths = command_parse(&merge_command, flags, count, arguments, false);
 	size_t total = (size_t)(arguments + count - paths);
 	struct merger merger = { .builder.is_sum = true, .target = GMON_OUT_NATIVE };
+	struct index seen = { 0 };
+	size_t repeats = 0;
 	bool shows_progress = isatty(STDERR_FILENO);
 
 	if (!out || total == 0)
@@ -142,8 +144,11 @@ static int run(int count, char **arguments)
 			fprintf(stderr, "gmon: merging %zu of %zu\r", i + 1, total);
 			fflush(stderr);
 		}
+		if (!input_is_new(&seen, paths[i]) && repeats++ == 0)
+			say("%s is named more than once, and is added each time", paths[i]);
 		add_file(&merger, paths[i]);
 	}
+	index_free(&seen);
 	if (merger.rate == 0)
 		merger.rate = USUAL_RATE;
 	gmon_out_builder_write(&merger.builder, out, merger.target, merger.rate);

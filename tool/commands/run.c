@@ -1,7 +1,7 @@
 /* gmon run: starts a program with the library preloaded, and says what it left. */
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tool/commands/commands.h"
@@ -13,21 +13,8 @@ enum { STATUS_NOT_FOUND = 127 };
 
 static char *find_program(const char *name)
 {
-	char *search = format_string("%s", getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin");
-	char *rest = search, *found = strchr(name, '/') && access(name, F_OK) == 0
-					      ? format_string("%s", name)
-					      : NULL;
-	struct stat status;
+	char *found = run_find_program(name);
 
-	for (char *directory; !found && !strchr(name, '/') && (directory = strsep(&rest, ":"));) {
-		found = format_string("%s/%s", *directory ? directory : ".", name);
-		if (stat(found, &status) != 0 || !S_ISREG(status.st_mode) ||
-		    access(found, X_OK) != 0) {
-			free(found);
-			found = NULL;
-		}
-	}
-	free(search);
 	if (!found) {
 		say("cannot run %s: %s", name,
 		    access(name, X_OK) == 0 ? "not in PATH; put ./ before it" : strerror(ENOENT));
@@ -36,17 +23,30 @@ static char *find_program(const char *name)
 	return found;
 }
 
-static void set_directory(const char *directory)
+/* Returns the directory that the run has got. */
+static char *set_directory(const char *typed)
 {
-	run_prepare_directory(directory);
+	char *wanted = format_string("%s", typed);
 
+	for (size_t length = strlen(wanted); length > 1 && wanted[length - 1] == '/';)
+		wanted[--length] = '\0';
+
+	char *directory = run_claim_directory(wanted);
 	/* Absolute, so that children that change directory write to the same place. */
 	char *absolute = realpath(directory, NULL);
 
 	if (!absolute)
 		fail("cannot use %s: %s", directory, strerror(errno));
 	setenv("GMON_DETAIL", absolute, 1);
+	if (strcmp(directory, wanted) != 0) {
+		say("another gmon run is using %s, so this one writes to %s", wanted, directory);
+		/* That run has the usual name too. */
+		if (!getenv("GMON_OUT_PREFIX"))
+			setenv("GMON_OUT", "gmon.out.%p", 0);
+	}
 	free(absolute);
+	free(wanted);
+	return directory;
 }
 
 /* The library knows the units and the limits; this catches what is no number at all. */
@@ -54,6 +54,17 @@ static void check_number(const char *flag, const char *typed)
 {
 	if (typed && strspn(typed + strspn(typed, " +"), "0123456789.") == 0)
 		command_misused(&run_command, "--%s takes a number, not '%s'", flag, typed);
+}
+
+/* In much of the world a point, and in the rest a comma, sets off the thousands. */
+static void check_rate(const char *typed)
+{
+	if (typed && fnmatch("*[0-9][.,][0-9][0-9][0-9]*([ \t\r\n])?(hz)*([ \t\r\n])", typed,
+			     FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+		command_misused(&run_command,
+				"--hz %s is ambiguous, as '.' and ',' can each mark thousands or "
+				"decimals; write a whole number, such as 1000 or 1",
+				typed);
 }
 
 static void check_values(const char *clock, const char *source, const char *outside)
@@ -99,30 +110,24 @@ static int run(int count, char **arguments)
 	if (!*command)
 		command_misused(&run_command, "name the program to run");
 	check_number("hz", values[HZ]);
+	check_rate(values[HZ]);
 	check_number("interval", values[INTERVAL]);
 	check_values(values[CLOCK], values[SOURCE], values[OUTSIDE]);
 	for (int i = 0; i < SETTINGS; i++)
 		if (values[i])
 			setenv(names[i], i >= SCHED ? "1" : values[i], 1);
-	/* Or every rank would write the same file. */
-	if (run_is_one_of_many() && !getenv(names[PREFIX]))
-		setenv(names[OUT], "gmon.out.%r", 0);
-
-	char *trimmed = format_string("%s", directory);
-
-	for (size_t length = strlen(trimmed); length > 1 && trimmed[length - 1] == '/';)
-		trimmed[--length] = '\0';
 
 	struct launch launch = { .program = find_program(*command),
-				 .directory = trimmed,
 				 .is_quiet = quiet,
 				 .gmon_out_before = run_gmon_out_time() };
 
 	run_preload_library();
-	set_directory(launch.directory);
-	launch.status = run_child(launch.program, command, &launch.child);
-	run_say_what_was_written(&launch);
-	run_end_like(launch.status);
+	launch.directory = set_directory(directory);
+
+	int status = run_child(launch.program, command);
+
+	run_conclude(&launch);
+	run_end_like(status);
 }
 
 const struct command run_command = {

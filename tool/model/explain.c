@@ -1,7 +1,9 @@
 #include "tool/model/explain.h"
 
 #include <inttypes.h>
-#include <string.h>
+
+#include "tool/doctor/advice.h"
+#include "tool/model/unprofiled.h"
 
 enum { FEW_SAMPLES = 25 };
 
@@ -23,14 +25,7 @@ static void add_losses(warning_list *warnings, const struct profile *profile)
 			warnings_add(warnings, loss->name, "%s (pid %" PRIu64 "): %" PRIu64 " %s",
 				     process->name, pid, loss->count, loss->description);
 	}
-}
-
-static bool has_symbol(const struct module *module, const char *name)
-{
-	EACH(symbol, module->symbols)
-		if (symbol->name && strcmp(symbol->name, name) == 0)
-			return true;
-	return false;
+	unprofiled_add_warnings(warnings, profile);
 }
 
 /* The selected process that used the most CPU time. */
@@ -45,29 +40,30 @@ static const struct process *main_process(const struct profile *profile)
 	return best;
 }
 
+/* A program that has nothing to do with -pg never asked for counts, and gets no word on them. */
 static void explain_calls(warning_list *warnings, struct profile *profile)
 {
 	const struct process *process = main_process(profile);
 
-	EACH(module, profile->modules)
-		if (module->has_calls)
-			return;
 	if (!process)
 		return;
 
 	const struct module *program = profile_open_module(profile, process->executable);
+	/* The file at that path may be another by now. */
+	struct traits traits =
+		program->binary.code ? traits_read(program->path) : (struct traits){ 0 };
+	bool has_calls = false;
 
-	if (profile->is_plain || has_symbol(program, "__gmon_start__"))
+	EACH(module, profile->modules)
+		has_calls |= module->has_calls;
+	if (!traits.is_elf && profile->is_plain && !has_calls)
+		advice_not_compiled(warnings, program->path);
+	if (!traits.is_linked_with_pg)
+		return;
+	if (advice_on_flags(warnings, program->path, &traits) && !has_calls)
 		warnings_add(warnings, "no-calls",
-			     "%s has no call counts: it was linked with -pg but not compiled with "
-			     "it, or "
-			     "main() called nothing that was",
-			     program->path);
-	else
-		warnings_add(warnings, "no-calls",
-			     "%s has no call counts, as it was not compiled with -pg; the times do "
-			     "not need "
-			     "it",
+			     "%s has no call counts: nothing that was compiled with -pg was called "
+			     "while it recorded",
 			     program->path);
 }
 

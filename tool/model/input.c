@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -80,71 +81,55 @@ bool input_is_detail(const char *path)
 	return magic_begins(path, DETAIL_MAGIC);
 }
 
-static int is_detail_name(const struct dirent *entry)
+bool input_read_head(const char *path, struct input_head *head)
 {
-	const char *suffix = strrchr(entry->d_name, '.');
+	/* The process has a record to itself, and the executable begins the next. */
+	static uint8_t bytes[2 * DETAIL_WRITER_BUFFER_SIZE];
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	ssize_t size = fd < 0 ? 0 : read(fd, bytes, sizeof bytes);
+	struct detail_reader reader;
+	struct detail_item item;
 
-	return entry->d_name[0] != '.' && suffix && strcmp(suffix, DETAIL_SUFFIX) == 0;
+	if (fd >= 0)
+		close(fd);
+	detail_open(&reader, bytes, size > 0 ? (size_t)size : 0);
+	if (!detail_next(&reader, &item) || item.type != DETAIL_PROCESS)
+		return false;
+	memcpy(head->numbers, item.numbers, sizeof head->numbers);
+	head->executable[0] = '\0';
+	if (detail_next(&reader, &item) && item.type == DETAIL_MODULE && item.string_count > 0)
+		snprintf(head->executable, sizeof head->executable, "%.*s",
+			 (int)item.strings[MODULE_PATH].size,
+			 (const char *)item.strings[MODULE_PATH].bytes);
+	return true;
 }
 
-bool input_list_directory(const char *directory, string_list *paths)
+bool input_list_directory(const char *directory, const char *suffix, string_list *paths)
 {
+	bool wants_hidden = strcmp(suffix, RUN_RECORD_SUFFIX) == 0;
 	struct dirent **entries;
-	int count = scandir(directory, &entries, is_detail_name, versionsort);
+	int count = scandir(directory, &entries, NULL, versionsort);
 
 	if (count < 0)
 		return false;
 	for (int i = 0; i < count; i++) {
-		PUSH(*paths, format_string("%s/%s", directory, entries[i]->d_name));
+		const char *name = entries[i]->d_name, *ending = strrchr(name, '.');
+
+		if ((name[0] == '.') == wants_hidden && ending && strcmp(ending, suffix) == 0)
+			PUSH(*paths, format_string("%s/%s", directory, name));
 		free(entries[i]);
 	}
 	free(entries);
 	return true;
 }
 
-static void expand(const char *operand, string_list *paths)
+bool input_is_new(struct index *seen, const char *path)
 {
-	size_t before = paths->count;
+	size_t before = seen->keys.count;
+	struct stat status;
 
-	if (!input_list_directory(operand, paths)) {
-		if (errno != ENOTDIR)
-			fail("cannot open %s: %s", operand, strerror(errno));
-		PUSH(*paths, format_string("%s", operand));
-	} else if (paths->count == before) {
-		fail("%s holds no profile: the program is still running, was killed by SIGKILL, or "
-		     "is static or set-id",
-		     operand);
-	}
-}
-
-static const char *usual_input(bool has_program)
-{
-	bool has_directory = access(USUAL_DIRECTORY, F_OK) == 0;
-
-	if ((has_program || !has_directory) && access("gmon.out", F_OK) == 0)
-		return "gmon.out";
-	if (!has_directory)
-		fail("there is no " USUAL_DIRECTORY " or gmon.out here; make a profile with "
-		     "'gmon run -- PROGRAM', or name one");
-	return USUAL_DIRECTORY;
-}
-
-string_list input_expand(char *const *operands, const char **program)
-{
-	string_list paths = { 0 };
-
-	for (; *operands; operands++) {
-		if (!program || !input_is_elf(*operands))
-			expand(*operands, &paths);
-		else if (*program && strcmp(*program, *operands) != 0)
-			fail("%s and %s are both programs; name one, and only its profiles",
-			     *program, *operands);
-		else
-			*program = *operands;
-	}
-	if (paths.count == 0)
-		expand(usual_input(program && *program), &paths);
-	return paths;
+	return stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+	       index_add(seen, status.st_dev, status.st_ino) == before;
 }
 
 void input_refuse(const char *path, const char *why, size_t offset)

@@ -2,7 +2,8 @@
 #ifndef TOOL_MODEL_INPUT_H
 #define TOOL_MODEL_INPUT_H
 
-#include "tool/util/list.h"
+#include "format/detail.h"
+#include "tool/util/index.h"
 
 #define USUAL_DIRECTORY "gmon.data"
 
@@ -32,14 +33,34 @@ struct input input_read(const char *path);
 bool input_is_elf(const char *path);
 bool input_is_detail(const char *path);
 
-/* Add DIRECTORY's detail files to PATHS, in order.  Returns false, with errno, if it cannot. */
-bool input_list_directory(const char *directory, string_list *paths);
+/* The first items of a detail file, which can be had without reading it all. */
+struct input_head {
+	uint64_t numbers[PROCESS_NUMBERS];
+	char executable[DETAIL_LONGEST_STRING + 1];
+};
+
+/* Returns false if PATH does not begin as a detail file does. */
+bool input_read_head(const char *path, struct input_head *head);
+
+/* Add DIRECTORY's files with SUFFIX to PATHS, in order.  Returns false, with errno, if it cannot.
+ */
+bool input_list_directory(const char *directory, const char *suffix, string_list *paths);
+
+/* Whether the file at PATH is not in SEEN, to which it is added. */
+bool input_is_new(struct index *seen, const char *path);
 
 /*
- * The files that OPERANDS name, with directories opened up; by default, the last run's.  Unless
- * PROGRAM is NULL, an ELF file among them is put there instead.
+ * The files that OPERANDS name, each once; by default, the last run's.  A directory stands for its
+ * detail files and then its records of runs.  Unless PROGRAM is NULL, an ELF file among the
+ * operands is put there instead.
  */
 string_list input_expand(char *const *operands, const char **program);
+
+/* The last run's profile, gmon.data or gmon.out, or NULL.  PROGRAM may be NULL. */
+const char *input_usual(const char *program);
+
+/* A sentence on why DIRECTORY has no detail file, allocated. */
+char *input_why_empty(const char *directory);
 
 /* Say that the file at PATH is bad from OFFSET on, and exit. */
 _Noreturn void input_refuse(const char *path, const char *why, size_t offset);

@@ -14,6 +14,7 @@
 #include "format/ranks.h"
 #include "tool/model/input.h"
 #include "tool/run/run.h"
+#include "tool/util/magic.h"
 #include "tool/util/say.h"
 
 /* Its first line names the job, and each later one a rank that has joined. */
@@ -31,17 +32,15 @@ static long first_number(const char *const *names)
 	return -1;
 }
 
-static long own_rank(void)
+long run_own_rank(void)
 {
 	return first_number((const char *[]){ RANK_VARIABLES, NULL });
 }
 
 bool run_is_one_of_many(void)
 {
-	static const char *const sizes[] = { "OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
-					     "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", NULL };
-
-	return own_rank() >= 0 && first_number(sizes) > 1;
+	return run_own_rank() >= 0 &&
+	       first_number((const char *[]){ RANK_COUNT_VARIABLES, NULL }) > 1;
 }
 
 static char *job_line(void)
@@ -91,19 +90,25 @@ static void remove_orphans(const char *directory)
 /* A user's gmon.out or notes may have the same suffix.  An empty file is what a crash leaves. */
 static bool list_own_files(const char *directory, string_list *paths)
 {
-	size_t kept = 0;
+	static const struct {
+		const char *suffix, *magic;
+	} kinds[] = { { DETAIL_SUFFIX, DETAIL_MAGIC },
+		      { ".names", INPUT_PACK_MAGIC },
+		      { RUN_RECORD_SUFFIX, RUN_RECORD_MAGIC } };
 	struct stat status;
 
-	if (!input_list_directory(directory, paths))
-		return false;
-	EACH(path, *paths) {
-		if (input_is_detail(*path) ||
-		    (stat(*path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0))
-			paths->items[kept++] = *path;
-		else
-			free(*path);
+	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+		string_list found = { 0 };
+
+		if (!input_list_directory(directory, kinds[i].suffix, &found))
+			return false;
+		EACH(path, found)
+			if (magic_begins(*path, kinds[i].magic) ||
+			    (i == 0 && stat(*path, &status) == 0 && S_ISREG(status.st_mode) &&
+			     status.st_size == 0))
+				PUSH(*paths, format_string("%s", *path));
+		strings_free(&found);
 	}
-	paths->count = kept;
 	return true;
 }
 
@@ -135,9 +140,18 @@ static void move_aside(const char *directory)
 	free(old);
 }
 
-static void join_or_begin(const char *directory, const char *roll_path)
+/*
+ * Each gmon run holds a lock on its directory until it ends: a shared one among the ranks of a
+ * job, or else an exclusive one.  Returns false if another run's lock is in the way.
+ */
+static bool take_lock(int directory, int kind)
 {
-	char *job = job_line(), *rank = format_string("%ld\n", own_rank());
+	return flock(directory, kind | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+static bool join_or_begin(const char *directory, int fd, const char *roll_path)
+{
+	char *job = job_line(), *rank = format_string("%ld\n", run_own_rank());
 	FILE *roll = fopen(roll_path, "a+e");
 
 	if (!roll)
@@ -148,32 +162,52 @@ static void join_or_begin(const char *directory, const char *roll_path)
 		    roll_path, strerror(errno));
 
 	bool joins = can_join(roll, job, rank);
+	bool is_free = (joins || take_lock(fd, LOCK_EX)) && take_lock(fd, LOCK_SH);
 
-	if (!joins) {
+	if (is_free && !joins) {
 		move_aside(directory);
 		if (ftruncate(fileno(roll), 0) != 0)
 			fail("cannot write %s: %s", roll_path, strerror(errno));
 	}
 	fseek(roll, 0, SEEK_END);
-	fprintf(roll, "%s%s", joins ? "" : job, rank);
+	if (is_free)
+		fprintf(roll, "%s%s", joins ? "" : job, rank);
 	if (fclose(roll) != 0)
 		fail("cannot write %s: %s", roll_path, strerror(errno));
 	free(job);
 	free(rank);
+	return is_free;
 }
 
-void run_prepare_directory(const char *directory)
+static bool claim(const char *directory)
 {
 	char *roll_path = format_string("%s/" ROLL_NAME, directory);
+	bool is_ours;
+	int fd = -1;
 
-	if ((mkdir(directory, 0777) != 0 && errno != EEXIST) || access(directory, W_OK) != 0)
+	if ((mkdir(directory, 0777) != 0 && errno != EEXIST) || access(directory, W_OK) != 0 ||
+	    (fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
 		fail("cannot write to %s: %s; -o DIR puts the profile elsewhere", directory,
 		     strerror(errno));
 	if (run_is_one_of_many()) {
-		join_or_begin(directory, roll_path);
-	} else {
+		is_ours = join_or_begin(directory, fd, roll_path);
+	} else if ((is_ours = take_lock(fd, LOCK_EX))) {
 		unlink(roll_path);
 		move_aside(directory);
 	}
+	if (!is_ours)
+		close(fd);
 	free(roll_path);
+	return is_ours;
+}
+
+char *run_claim_directory(const char *wanted)
+{
+	char *directory = format_string("%s", wanted);
+
+	for (int number = 2; !claim(directory); number++) {
+		free(directory);
+		directory = format_string("%s.%d", wanted, number);
+	}
+	return directory;
 }

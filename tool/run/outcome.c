@@ -1,45 +1,16 @@
-/* Saying what a run left, or why it left nothing. */
+/* The end of a run: saving what only gmon run knows, and saying what it left or why it did not. */
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tool/elf/binary.h"
-#include "tool/model/input.h"
+#include "tool/doctor/advice.h"
+#include "tool/model/load.h"
+#include "tool/model/unprofiled.h"
 #include "tool/run/run.h"
+#include "tool/run/tree.h"
 #include "tool/util/say.h"
-
-/* Why the loader would not preload into PROGRAM, or NULL. */
-static const char *obstacle_in(const char *program)
-{
-	const char *obstacle = NULL;
-	struct binary binary;
-	struct stat status;
-	GElf_Phdr interpreter;
-
-	if (stat(program, &status) == 0 &&
-	    ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
-	     (status.st_mode & S_ISGID && status.st_gid != getgid())))
-		return "it is set-id (setuid or setgid), so the loader preloads nothing into it; "
-		       "profile a copy without that bit";
-	if (!binary_open(&binary, program, "") &&
-	    !binary_find_segment(&binary, PT_INTERP, &interpreter))
-		obstacle = "it is statically linked, so nothing can be preloaded; link it "
-			   "dynamically, or with -static -pg -lgmon";
-	binary_close(&binary);
-	return obstacle;
-}
-
-static bool has_file_of(const string_list *files, pid_t pid)
-{
-	char *part = format_string(".%d.", pid);
-	bool found = false;
-
-	EACH(file, *files)
-		found = found || strstr(basename(*file), part);
-	free(part);
-	return found;
-}
 
 struct timespec run_gmon_out_time(void)
 {
@@ -48,28 +19,103 @@ struct timespec run_gmon_out_time(void)
 	return stat("gmon.out", &status) == 0 ? status.st_mtim : (struct timespec){ 0 };
 }
 
-void run_say_what_was_written(const struct launch *launch)
+/* The ranks of a job share the directory. */
+static string_list own_files(const char *directory)
+{
+	string_list all = { 0 }, own = { 0 };
+	struct input_head head;
+
+	input_list_directory(directory, DETAIL_SUFFIX, &all);
+	if (!run_is_one_of_many())
+		return all;
+	EACH(path, all)
+		if (input_read_head(*path, &head) &&
+		    head.numbers[PROCESS_RANK] == (uint64_t)run_own_rank() + 1)
+			PUSH(own, format_string("%s", *path));
+	strings_free(&all);
+	return own;
+}
+
+static bool has_file_of(const string_list *files, uint64_t pid)
+{
+	char *part = format_string(".%d.", (int)pid);
+	bool found = false;
+
+	EACH(file, *files)
+		found = found || strstr(basename(*file), part);
+	free(part);
+	return found;
+}
+
+static void give_advice(const struct launch *launch)
+{
+	struct traits traits = traits_read(launch->program);
+	warning_list warnings = { 0 };
+	struct profile profile;
+
+	advice_on_flags(&warnings, launch->program, &traits);
+	/* For a rank, the account would be of however many others have ended. */
+	if (!run_is_one_of_many()) {
+		load_profile(&profile, (char *[]){ (char *)launch->directory, NULL },
+			     (struct selection){ 0 });
+		unprofiled_add_warnings(&warnings, &profile);
+		profile_free(&profile);
+	}
+	warnings_say(&warnings);
+	warnings_free(&warnings);
+}
+
+static void say_what_was_written(const struct launch *launch, size_t files)
 {
 	struct timespec gmon_out = run_gmon_out_time();
 	bool has_gmon_out = memcmp(&gmon_out, &launch->gmon_out_before, sizeof gmon_out) != 0;
 	bool is_usual = strcmp(launch->directory, USUAL_DIRECTORY) == 0;
-	string_list files = { 0 };
 
-	input_list_directory(launch->directory, &files);
-	if (!has_file_of(&files, launch->child)) {
-		const char *obstacle = obstacle_in(launch->program);
+	say("wrote %s (%zu process%s)%s; next: gmon %s%s%s", launch->directory, files,
+	    files == 1 ? "" : "es", has_gmon_out ? " and gmon.out" : "",
+	    getenv("GMON_SCHED") ? "sched" : "report", is_usual ? "" : " ",
+	    is_usual ? "" : launch->directory);
+}
 
-		if (!obstacle && WIFSIGNALED(launch->status) && WTERMSIG(launch->status) == SIGKILL)
-			obstacle = "SIGKILL cannot be caught; --interval SECONDS writes snapshots";
+static void conclude(const struct launch *launch)
+{
+	const struct run_record *record = tree_record();
+	const struct seen_process *command = AT(record->sightings, 0);
+	string_list files = own_files(launch->directory);
+	char *path = format_string("%s/.%s.%d.%ld" RUN_RECORD_SUFFIX, launch->directory,
+				   basename(record->host), (int)command->pid, run_own_rank() + 1);
+
+	if (!has_file_of(&files, command->pid))
 		say("no profile of %s is in %s: %s", launch->program, launch->directory,
-		    obstacle ? obstacle
-			     : "it did not start, ended by a raw system call, or could not write "
-			       "there");
+		    *command->obstacle ? command->obstacle
+				       : "it did not start, ended by a raw system call, or could "
+					 "not write there");
+	run_record_write(record, path);
+	if (files.count > 0 && !launch->is_quiet) {
+		give_advice(launch);
+		say_what_was_written(launch, files.count);
 	}
-	if (files.count > 0 && !launch->is_quiet)
-		say("wrote %s (%zu process%s)%s; next: gmon %s%s%s", launch->directory, files.count,
-		    files.count == 1 ? "" : "es", has_gmon_out ? " and gmon.out" : "",
-		    getenv("GMON_SCHED") ? "sched" : "report", is_usual ? "" : " ",
-		    is_usual ? "" : launch->directory);
 	strings_free(&files);
+	free(path);
+}
+
+/* In a process of its own, so that no failure or interruption can change the exit status. */
+void run_conclude(const struct launch *launch)
+{
+	pid_t worker = fork();
+	sigset_t interruptions;
+	int status = 0;
+
+	if (worker == 0) {
+		sigemptyset(&interruptions);
+		sigaddset(&interruptions, SIGINT);
+		sigaddset(&interruptions, SIGQUIT);
+		sigprocmask(SIG_UNBLOCK, &interruptions, NULL);
+		conclude(launch);
+		_exit(STATUS_OK);
+	}
+	if (worker < 0 || waitpid(worker, &status, 0) < 0 || WIFSIGNALED(status))
+		say("saving the names and the total CPU time of this run was cut short; keep its "
+		    "binaries until 'gmon pack' has read %s",
+		    launch->directory);
 }

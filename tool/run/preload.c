@@ -7,7 +7,15 @@
 #include "tool/util/list.h"
 #include "tool/util/say.h"
 
-#define LIBRARY "libgmon.so.0"
+#define LIBRARY "libgmon-preload.so"
+
+/*
+ * Every child inherits the preload, whatever its loader.  glibc's puts the name of the CPU in the
+ * place of $PLATFORM, and finds there the library or, for a 32-bit program, an empty one.  musl's
+ * would fail to link the library; but it takes the path as it is, and passes over a missing file.
+ */
+#define LINKS "/gmon/"
+#define LINKS_FOR_CPU LINKS "$PLATFORM"
 
 /* The library's directory, reached from this command's as LIBDIR is from BINDIR. */
 static char *library_directory(void)
@@ -23,16 +31,16 @@ static char *library_directory(void)
 			if (*rest == '/' && strrchr(own, '/'))
 				*strrchr(own, '/') = '\0';
 
-		char *moved = format_string("%s%s/" LIBRARY, own, &LIBDIR[shared]);
+		char *moved = format_string("%s%s" LINKS LIBRARY, own, &LIBDIR[shared]);
 
 		if (access(moved, R_OK) == 0) {
-			*strrchr(moved, '/') = '\0';
+			moved[strlen(moved) - strlen(LINKS LIBRARY)] = '\0';
 			return moved;
 		}
 		free(moved);
 	}
-	if (access(LIBDIR "/" LIBRARY, R_OK) != 0)
-		fail("cannot find " LIBRARY " beside this command or in " LIBDIR
+	if (access(LIBDIR LINKS LIBRARY, R_OK) != 0)
+		fail("cannot find " LIBRARY " beside this command or in " LIBDIR LINKS
 		     "; run 'make install'");
 	return format_string("%s", LIBDIR);
 }
@@ -49,7 +57,9 @@ static void append_to(const char *name, const char *item)
 
 void run_preload_library(void)
 {
-	char *directory = library_directory(), *path = format_string("%s/" LIBRARY, directory);
+	char *libraries = library_directory();
+	char *directory = format_string("%s%s", libraries, LINKS_FOR_CPU);
+	char *path = format_string("%s/" LIBRARY, directory);
 
 	if (strchr(path, ':'))
 		fail("cannot preload %s: the loader takes no colon in a path", path);
@@ -59,6 +69,7 @@ void run_preload_library(void)
 	append_to("LD_PRELOAD", strchr(path, ' ') ? LIBRARY : path);
 	/* Preloading ASan as well would put it into every child. */
 	append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+	free(libraries);
 	free(directory);
 	free(path);
 }

@@ -3,16 +3,16 @@
 #define TOOL_RUN_RUN_H
 
 #include <stdbool.h>
-#include <sys/types.h>
 #include <time.h>
 
 struct launch {
 	const char *program, *directory;
 	bool is_quiet;
-	pid_t child;
-	int status;
 	struct timespec gmon_out_before;
 };
+
+/* The path that NAME stands for, allocated, or NULL. */
+char *run_find_program(const char *name);
 
 /* Set the variables that load the library into each program started from now on. */
 void run_preload_library(void);
@@ -20,16 +20,23 @@ void run_preload_library(void);
 /* Whether this is one of several ranks that a launcher such as mpirun has started. */
 bool run_is_one_of_many(void);
 
-/* Make DIRECTORY ready for a new run, moving the last one's files to DIRECTORY.old. */
-void run_prepare_directory(const char *directory);
+/* Its rank, or -1. */
+long run_own_rank(void);
 
-/* Run PATH with ARGUMENTS, passing signals on.  Sets *CHILD, and returns its wait status. */
-int run_child(const char *path, char **arguments, pid_t *child);
+/*
+ * Make WANTED ready for a new run, moving the last one's files to WANTED.old.  If a run is using it
+ * still, take WANTED.2, or the next that is free.  Returns the directory, allocated.
+ */
+char *run_claim_directory(const char *wanted);
+
+/* Run PATH with ARGUMENTS, passing signals on, and return its wait status. */
+int run_child(const char *path, char **arguments);
 
 /* When ./gmon.out was last written, or 0. */
 struct timespec run_gmon_out_time(void);
 
-void run_say_what_was_written(const struct launch *launch);
+/* Save the record of the run and the names in its profile, and say what it left. */
+void run_conclude(const struct launch *launch);
 
 /* End as a process with wait status STATUS did. */
 _Noreturn void run_end_like(int status);

@@ -1,0 +1,84 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# Neither a program nor whoever starts it can tell that gmon run stands between them.
+
+# both_ways MODE EXPECTED PLACE... has the launcher see EXPECTED without gmon run, and with it.
+both_ways() {
+	local place
+	needs_tool
+	build launcher plain
+	for place in "${@:3}"; do
+		run "$1" "$place"
+		expect_equal "$1 as $place, alone" "$(xargs <out)" "$2"
+		run "$1" "$place" gmon run -q --
+		expect_equal "$1 as $place, under gmon run" "$(xargs <out)" "$2"
+	done
+}
+
+test_each_signal_arrives_once() {
+	both_ways signals '40 20 100 43 exited 7' member leader session
+	both_ways interrupted '1 exited 7' member leader
+}
+
+test_signal_to_the_parent() { both_ways signals_parent '0 exited 7' leader; }
+
+test_program_stops_itself() {
+	both_ways stops_itself 'stopped TSTP continued stopped TSTP continued stopped TSTP continued exited 7' leader
+}
+
+test_job_is_stopped() {
+	both_ways is_stopped 'stopped TSTP stopped TSTP stopped STOP stopped STOP exited 7' leader
+}
+
+test_program_makes_its_own_group() { both_ways makes_a_group '1 a exited 7' leader; }
+test_closed_descriptors_are_closed() { both_ways closes '0 0 exited 7' leader; }
+test_no_extra_child() { both_ways waits '-1 exited 7' leader; }
+
+test_kill_9_ends_the_program() {
+	both_ways is_killed 'killed KILL 0' member session
+	both_ways is_killed_as_another_user 'killed KILL 0' member
+}
+
+test_inherits_what_it_would_have() {
+	needs_tool
+	local start=(env --ignore-signal=CHLD --block-signal=USR1) show=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
+	expect_equal signals "$("${start[@]}" gmon run -q -- "${show[@]}")" "$("${start[@]}" "${show[@]}")"
+	expect_equal descriptors "$(gmon run -q -- ls /proc/self/fd 7</dev/null <&-)" "$(ls /proc/self/fd 7</dev/null <&-)"
+	# shellcheck disable=SC2016 # for the inner shells
+	sh -c 'LISTEN_PID=$$ exec gmon run -q -- sh -c "test \$LISTEN_PID = \$\$"'
+}
+
+# other_child PATTERN expects ./other, which ends with 5, to run as usual and be called unprofiled.
+other_child() {
+	status=0
+	gmon run -q -- sh -c './other; exit $?' >out 2>err || status=$?
+	expect_status 5
+	expect_equal "what was said" "$(cat out err)" ""
+	gmon run -- ./other 2>err || status=$?
+	expect_status 5
+	expect_text err "no profile of ./other .*$1"
+}
+
+test_child_with_musl() {
+	needs_tool
+	needs musl-gcc
+	echo 'int main(void) { return 5; }' | musl-gcc -x c - -o other
+	other_child 'another C library'
+}
+
+test_child_of_32_bits() {
+	needs_tool
+	needs /lib/ld-linux.so.2
+	# shellcheck disable=SC2016 # assembly
+	echo '.globl _start; _start: mov $1, %eax; mov $5, %ebx; int $0x80' |
+		gcc -m32 -pie -nostdlib -x assembler - -o other
+	other_child '32-bit'
+}
+
+# Tools that rebuild the environment pass it through a shell, which expands the loader's token.
+test_preload_survives_a_shell() {
+	needs_tool
+	build endings glibc
+	# shellcheck disable=SC2016 # for the inner shell
+	gmon run -q -- sh -c 'eval "LD_PRELOAD=$LD_PRELOAD ./app return"' >out
+	expect_equal calls "$(reported calls leaf)" 1000
+}

@@ -1,0 +1,33 @@
+/* What /proc shows of another process.  It may be gone at any moment, which reads as nothing. */
+#ifndef TOOL_RUN_PROC_H
+#define TOOL_RUN_PROC_H
+
+#include <sys/types.h>
+
+#include "tool/util/list.h"
+
+typedef LIST(int) number_list;
+
+struct proc_stat {
+	char name[64];
+	char state;	/* T if it is stopped, Z if its first thread has ended, 0 if it is gone */
+	uint64_t birth; /* tells it from another with the same pid */
+	uint64_t cpu_ns, children_cpu_ns;
+};
+
+struct proc_stat proc_stat(pid_t pid);
+
+/* Add the children of all its threads to PIDS. */
+void proc_children(pid_t pid, number_list *pids);
+
+/* Add its descriptors to FDS.  Returns false if they cannot be seen. */
+bool proc_descriptors(pid_t pid, number_list *fds);
+
+/* Its pid in its own namespace. */
+pid_t proc_own_pid(pid_t pid);
+
+/* These two are allocated, or NULL.  The variable is as it was when the program started. */
+char *proc_executable(pid_t pid);
+char *proc_variable(pid_t pid, const char *name);
+
+#endif
