@@ -16,11 +16,13 @@ tests_unit_formats_SOURCES = tests/unit/formats.c tests/unit/unit.h format/detai
 	format/gmon_out_read.c
 
 # Without the rest of the runtime, whose signal functions would take the place of libc's.
-tests_unit_unwinder_CPPFLAGS = $(AM_CPPFLAGS)
+tests_unit_unwinder_CFLAGS = $(AM_CFLAGS) -ffunction-sections
+tests_unit_unwinder_LDFLAGS = -Wl,--gc-sections
 tests_unit_unwinder_LDADD = $(CMOCKA_LIBS)
-tests_unit_unwinder_SOURCES = tests/unit/unwinder.c base/os/pages.c base/os/peek.c base/process/process.c \
-	base/util/tally.c base/util/text.c base/util/vector.c profil/unwind/cfi.c profil/unwind/cursor.c profil/unwind/eh_frame.c \
-	profil/unwind/expression.c profil/unwind/row_cache.c profil/unwind/unwind.c
+tests_unit_unwinder_SOURCES = tests/unit/unwinder.c base/os/peek.c base/util/tally.c \
+	base/util/vector.c profil/unwind/cfi.c profil/unwind/cursor.c profil/unwind/eh_frame.c \
+	profil/unwind/expression.c profil/unwind/row_cache.c profil/unwind/unwind.c \
+	profil/unwind/without_tables.c
 if X86_64
 tests_unit_unwinder_SOURCES += profil/unwind/x86_64/frame.c
 else

@@ -32,6 +32,7 @@ enum opcode {
 	OP_LIT31 = 0x4f,
 	OP_BREG0 = 0x70,
 	OP_BREG31 = 0x8f,
+	OP_BREGX = 0x92,
 	OP_NOP = 0x96,
 };
 
@@ -145,6 +146,18 @@ static uintptr_t read_constant(struct cursor *program, uint8_t opcode)
 			  : cursor_unsigned(program, size);
 }
 
+static void push_register(struct evaluation *state, uint64_t number,
+			  const struct registers *registers, struct stack_view *view)
+{
+	uintptr_t base = 0;
+
+	if (!registers_get(registers, number, &base) &&
+	    !(registers->context &&
+	      frame_read_extra_register(&view->peek, registers->context, number, &base)))
+		state->program.failed = true;
+	push(state, base + (uintptr_t)cursor_sleb(&state->program));
+}
+
 bool expression_evaluate(struct cursor program, const struct registers *registers,
 			 struct stack_view *view, uintptr_t *value)
 {
@@ -152,15 +165,15 @@ bool expression_evaluate(struct cursor program, const struct registers *register
 
 	while (cursor_has_more(&state.program)) {
 		uint8_t opcode = cursor_byte(&state.program);
-		uintptr_t base = 0;
 
 		if (opcode >= OP_LIT0 && opcode <= OP_LIT31) {
 			push(&state, opcode - OP_LIT0);
 		} else if (opcode >= OP_CONST1U && opcode <= OP_CONSTS) {
 			push(&state, read_constant(&state.program, opcode));
 		} else if (opcode >= OP_BREG0 && opcode <= OP_BREG31) {
-			state.program.failed |= !registers_get(registers, opcode - OP_BREG0, &base);
-			push(&state, base + (uintptr_t)cursor_sleb(&state.program));
+			push_register(&state, opcode - OP_BREG0, registers, view);
+		} else if (opcode == OP_BREGX) {
+			push_register(&state, cursor_uleb(&state.program), registers, view);
 		} else if (opcode != OP_NOP) {
 			run_on_top(&state, opcode, view);
 		}

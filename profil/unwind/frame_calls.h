@@ -11,6 +11,10 @@ uintptr_t frame_pc(const ucontext_t *context);
 /* By DWARF number. */
 void frame_read_registers(const ucontext_t *context, uintptr_t registers[REGISTER_COUNT]);
 
+/* A register from REGISTER_COUNT on that unwind rules may name.  False if CONTEXT lacks it. */
+bool frame_read_extra_register(struct peek *peek, const ucontext_t *context, uint64_t number,
+			       uintptr_t *value);
+
 /* A saved return address, without any signature that the CPU has added. */
 uintptr_t frame_plain_address(uintptr_t saved);
 
@@ -18,6 +22,14 @@ uintptr_t frame_plain_address(uintptr_t saved);
 bool frame_is_plt_stub(struct peek *peek, uintptr_t pc);
 
 bool frame_follows_call(struct peek *peek, uintptr_t return_address);
+
+/* Where the call before RETURN_ADDRESS led, past any PLT stub; 0 if it went by a register. */
+uintptr_t frame_callee(struct peek *peek, uintptr_t return_address);
+
+bool frame_is_return(struct peek *peek, uintptr_t pc);
+
+/* Whether the code from START up to END may set the frame pointer or bury the return address. */
+bool frame_is_made_between(struct peek *peek, uintptr_t start, uintptr_t end);
 
 /* If PC is a signal's way back that has no unwind entry: the context above SP.  Else NULL. */
 const ucontext_t *frame_signal_context(struct peek *peek, uintptr_t pc, uintptr_t sp);

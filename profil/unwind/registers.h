@@ -8,7 +8,9 @@
 
 struct registers {
 	uint64_t known; /* a bit for each */
+	/* An unknown stack pointer keeps a value, which the true one is not below. */
 	uintptr_t values[REGISTER_COUNT];
+	const ucontext_t *context; /* of the signal, for the registers past these; or NULL */
 };
 
 static inline bool registers_get(const struct registers *registers, uint64_t number,
@@ -26,10 +28,14 @@ static inline void registers_set(struct registers *registers, unsigned number, u
 	registers->known |= UINT64_C(1) << number;
 }
 
+static inline void registers_forget(struct registers *registers, unsigned number)
+{
+	registers->known &= ~(UINT64_C(1) << number);
+}
+
 struct stack_view {
 	struct peek peek;
-	/* If not NULL, the stack is read from here alone: it is another thread's, and may vanish.
-	 */
+	/* If not NULL, the stack is read from here alone, as its thread may free it. */
 	const char *copy;
 	uintptr_t copied_from;
 	size_t copied_size;

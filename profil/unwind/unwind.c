@@ -1,11 +1,17 @@
 #include "profil/unwind/unwind.h"
 
+#include <dlfcn.h>
+#include <elf.h>
+
 #include "profil/unwind/expression.h"
 #include "profil/unwind/row_cache.h"
+#include "profil/unwind/without_tables.h"
 
 static void start(struct unwind *unwind, uintptr_t pc)
 {
 	unwind->address = pc;
+	unwind->was_interrupted = true;
+	unwind->is_whole = false;
 	unwind->view = (struct stack_view){ 0 };
 	unwind->in_plt_stub = frame_is_plt_stub(&unwind->view.peek, pc);
 	for (int i = 0; i < UNWIND_RECIPES; i++)
@@ -15,6 +21,8 @@ static void start(struct unwind *unwind, uintptr_t pc)
 static void read_context(struct unwind *unwind, const ucontext_t *context)
 {
 	unwind->address = frame_pc(context);
+	unwind->was_interrupted = true;
+	unwind->registers.context = context;
 	frame_read_registers(context, unwind->registers.values);
 	unwind->registers.known = (UINT64_C(1) << REGISTER_COUNT) - 1;
 }
@@ -30,6 +38,7 @@ void unwind_start_at_copy(struct unwind *unwind, uintptr_t pc, uintptr_t sp, con
 {
 	start(unwind, pc);
 	unwind->registers.known = 0;
+	unwind->registers.context = NULL;
 	registers_set(&unwind->registers, STACK_POINTER, sp);
 	unwind->view.copy = stack;
 	unwind->view.copied_from = sp;
@@ -115,13 +124,31 @@ static bool recover_frame_pointer(struct unwind *unwind, const struct recipe *re
 	return true;
 }
 
+/*
+ * After a step by a frame record, aarch64 has the frame pointer but not the stack pointer.  The
+ * former points to where the function saved its caller's, and the rules say where that is.
+ */
+static bool find_cfa(struct unwind *unwind, const struct row *row, uintptr_t *cfa)
+{
+	const struct rule *saved = &row->rules[FRAME_POINTER];
+
+	if (apply(unwind, &row->cfa, 0, cfa))
+		return true;
+	if (registers_get(&unwind->registers, STACK_POINTER, cfa) ||
+	    !(row->has_rule >> FRAME_POINTER & 1) || saved->kind != RULE_AT_OFFSET ||
+	    !registers_get(&unwind->registers, FRAME_POINTER, cfa))
+		return false;
+	*cfa -= (uintptr_t)saved->operand;
+	return true;
+}
+
 static bool restore_caller(struct unwind *unwind, const struct recipe *recipe)
 {
 	const struct row *row = &recipe->row;
 	uintptr_t restored[REGISTER_COUNT], cfa;
 	uint64_t found = 0;
 
-	if (!apply(unwind, &row->cfa, 0, &cfa))
+	if (!find_cfa(unwind, row, &cfa))
 		return false;
 	/* Stacks grow down, but a signal frame or a jump buffer may lead to another stack. */
 	if (!recipe->is_signal_frame && !(row->has_rule >> STACK_POINTER & 1) &&
@@ -156,6 +183,15 @@ static bool leave_plt_stub(struct unwind *unwind)
 	return true;
 }
 
+/* makecontext() starts a stack with a return address that no call left: a function's first byte. */
+static bool starts_function(struct unwind *unwind, uintptr_t pc)
+{
+	struct unwind_entry entry;
+
+	return eh_frame_find(&unwind->view.peek, pc, &entry) == EH_FRAME_FOUND &&
+	       entry.start == pc && !frame_follows_call(&unwind->view.peek, pc);
+}
+
 /* Enter the frame that the return column leads to, unless it is garbage. */
 static bool enter_caller(struct unwind *unwind, bool was_interrupted, bool is_doubtful)
 {
@@ -178,26 +214,78 @@ static bool enter_caller(struct unwind *unwind, bool was_interrupted, bool is_do
 		return true;
 	}
 	/* Whatever the caller returns to, it has saved; else the walk would stay here for ever. */
-	unwind->registers.known &= ~(UINT64_C(1) << RETURN_COLUMN);
-	if (result == EH_FRAME_NO_MODULE || address == 0)
+	registers_forget(&unwind->registers, RETURN_COLUMN);
+	/* A blocked thread may wake, and free the code that it has generated. */
+	if (address == 0 || (result == EH_FRAME_NO_MODULE && unwind->view.copy))
 		return false;
-	if ((is_doubtful || (result == EH_FRAME_NO_ENTRY && !was_interrupted)) &&
-	    !frame_follows_call(&unwind->view.peek, pc))
+	if ((is_doubtful || (result != EH_FRAME_FOUND && !was_interrupted)) &&
+	    !frame_follows_call(&unwind->view.peek, pc)) {
+		/* Hand-written coroutines start with a return address of 0. */
+		unwind->is_whole = !is_doubtful && (pc == 0 || starts_function(unwind, pc));
 		return false;
+	}
 	unwind->address = address;
+	unwind->was_interrupted = was_interrupted;
 	return true;
 }
 
-bool unwind_step(struct unwind *unwind)
+/* The loader's entry point, which calls the libraries' constructors, has no unwind entry. */
+static bool is_at_entry_point(struct unwind *unwind)
+{
+	enum { LONGEST_ENTRY_CODE = 128 };
+	struct dl_find_object object;
+	Elf64_Ehdr header;
+
+	return _dl_find_object((void *)unwind->address, &object) == 0 &&
+	       peek_copy(&unwind->view.peek, (uintptr_t)object.dlfo_map_start, &header,
+			 sizeof header) &&
+	       header.e_entry &&
+	       unwind->address - (uintptr_t)object.dlfo_map_start - header.e_entry <
+		       LONGEST_ENTRY_CODE;
+}
+
+static bool step_without_tables(struct unwind *unwind)
+{
+	if (without_tables_restore_caller(unwind->address, unwind->was_interrupted,
+					  &unwind->registers, &unwind->view))
+		return enter_caller(unwind, false, false);
+	unwind->is_whole = is_at_entry_point(unwind);
+	return false;
+}
+
+/* _start and a thread's first function say that they have no return address. */
+static bool is_outermost(const struct row *row)
+{
+	return row->has_rule >> RETURN_COLUMN & 1 &&
+	       row->rules[RETURN_COLUMN].kind == RULE_UNDEFINED;
+}
+
+static bool step(struct unwind *unwind)
 {
 	if (unwind->in_plt_stub)
 		return leave_plt_stub(unwind) && enter_caller(unwind, false, true);
 	if (look_up(unwind, unwind->address) != EH_FRAME_FOUND)
-		return false;
+		return step_without_tables(unwind);
 
 	const struct recipe *recipe = recipe_slot(unwind, unwind->address);
+
+	unwind->is_whole = is_outermost(&recipe->row);
+	if (unwind->is_whole)
+		return false;
+
 	bool is_doubtful = recover_frame_pointer(unwind, recipe);
 
 	return restore_caller(unwind, recipe) &&
 	       enter_caller(unwind, recipe->is_signal_frame, is_doubtful);
+}
+
+bool unwind_step(struct unwind *unwind)
+{
+	if (step(unwind))
+		return true;
+	/* With no padding before it, makecontext()'s return address led into the function before.
+	 */
+	unwind->is_whole = unwind->is_whole || (!unwind->was_interrupted &&
+						starts_function(unwind, unwind->address + 1));
+	return false;
 }

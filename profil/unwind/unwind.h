@@ -1,6 +1,6 @@
 /*
- * Walking a stack with .eh_frame.  Signal-safe, without locks, and never faults: a frame that is
- * bad or unknown ends the walk.
+ * Walking a stack with .eh_frame, or with frame pointers where that has no entry.  Signal-safe,
+ * without locks, and never faults: a frame that is bad or unknown ends the walk.
  */
 #ifndef PROFIL_UNWIND_UNWIND_H
 #define PROFIL_UNWIND_UNWIND_H
@@ -20,7 +20,9 @@ struct recipe {
 struct unwind {
 	/* In the current frame: the interrupted instruction, or the last byte of a call. */
 	uintptr_t address;
+	bool was_interrupted; /* which of the two */
 	bool in_plt_stub;
+	bool is_whole; /* the walk has ended, and at the outermost frame */
 	struct registers registers;
 	struct stack_view view;
 	/* Recent ones, because deep stacks are recursive. */
@@ -36,7 +38,7 @@ void unwind_start_at_signal(struct unwind *unwind, const ucontext_t *context);
 void unwind_start_at_copy(struct unwind *unwind, uintptr_t pc, uintptr_t sp, const void *stack,
 			  size_t size);
 
-/* Move to the caller.  Returns false at the end of the walk. */
+/* Move to the caller.  Returns false at the end; unless IS_WHOLE, the walk was cut short. */
 bool unwind_step(struct unwind *unwind);
 
 #endif

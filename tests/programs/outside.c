@@ -39,12 +39,14 @@ static void libraries(void)
 	via_kernel();
 }
 
-/* Counts its argument down, with garbage for a frame pointer and in the stack's top word. */
+/* Counts its argument down, with garbage for a frame pointer and where a leaf's return address is.
+ */
 #ifdef __x86_64__
 static const uint8_t machine_code[] = { 0x55, 0x6a, 0x01, 0x48, 0x89, 0xfd, 0x48,
 					0xff, 0xcf, 0x75, 0xfb, 0x58, 0x5d, 0xc3 };
 #else
-static const uint32_t machine_code[] = { 0xf1000400, 0x54ffffe1, 0xd65f03c0 };
+static const uint32_t machine_code[] = { 0xa9bf7bfd, 0xaa0003fd, 0xaa0003fe, 0xf1000400,
+					 0x54ffffe1, 0xa8c17bfd, 0xd65f03c0 };
 #endif
 
 static void generated(void)

@@ -53,7 +53,9 @@ test_stacks() {
 	for mode in pie static; do
 		build outside $mode
 		run_quietly "GMON_DETAIL=$mode" deep
-		expect_near "main's total" "$(reported total_seconds main $mode)" 0.4
+		# So long a walk is slow, and its time is the profiler's and not main's.
+		expect_near "main's total and the profiler's" \
+			"$(reported total_seconds main $mode) + $(gmon report --json $mode 2>/dev/null | jq .balance.profiler_seconds)" 0.4
 		run_quietly "GMON_DETAIL=$mode-handler" in_handler
 		expect_near "in_handler's total" "$(reported total_seconds in_handler $mode-handler)" 0.4
 	done

@@ -64,7 +64,7 @@ static void compare(const ucontext_t *context)
 			at++;
 		disagreements += at >= theirs.depth || theirs.addresses[at] != unwind.address;
 	}
-	disagreements += at != theirs.depth;
+	disagreements += at != theirs.depth || !unwind.is_whole;
 	deepest = (int)at > deepest ? (int)at : deepest;
 	comparisons++;
 }
@@ -221,6 +221,22 @@ TEST(cfa_offset_outlasts_an_expression)
 	expect_step_to_caller(stack + 2);
 }
 
+/* DW_CFA_def_cfa_expression, of DW_OP_bregx with the stack pointer and 16; then with register 99.
+ */
+DESCRIBED(by_any_register, ".cfi_offset " RETURN ", -8\n.cfi_escape 0x0f, 3, 0x92, " SP ", 16");
+DESCRIBED(by_no_register, ".cfi_offset " RETURN ", -8\n.cfi_escape 0x0f, 3, 0x92, 99, 16");
+
+TEST(an_expression_may_name_a_register_by_number)
+{
+	const uintptr_t stack[] = { 0, (uintptr_t)after_call };
+
+	start_at(by_any_register, stack, sizeof stack);
+	expect_step_to_caller(stack + 2);
+	start_at(by_no_register, stack, sizeof stack);
+	assert_false(unwind_step(&unwind));
+	assert_false(unwind.is_whole);
+}
+
 DESCRIBED(returns_by_15, ".cfi_return_column 15\n.cfi_def_cfa_offset 0");
 DESCRIBED(saves_15, ".cfi_return_column 15\n.cfi_def_cfa_offset 16\n.cfi_offset 15, -16");
 
@@ -350,6 +366,7 @@ TEST(frame_pointer_is_worked_out_and_never_guessed)
 RUN_TESTS(cmocka_unit_test(agrees_with_libgcc_wherever_a_signal_lands),
 	  cmocka_unit_test(garbage_never_faults),
 	  cmocka_unit_test(cfa_offset_outlasts_an_expression),
+	  cmocka_unit_test(an_expression_may_name_a_register_by_number),
 	  cmocka_unit_test(any_register_may_be_the_return_column),
 	  cmocka_unit_test(signing_opcodes_are_passed_over),
 	  cmocka_unit_test(a_jump_buffer_may_lie_below_the_stack),

@@ -12,6 +12,10 @@
 #define BL_MASK 0xfc000000U
 #define BLR 0xd63f0000U /* and its forms that check a signature */
 #define BLR_MASK 0xfefff000U
+#define RET 0xd65f03c0U
+#define LDR_X17_X16 0xf9400211U
+#define ADD_X29_SP 0x910003fdU /* and so mov x29, sp */
+#define IMMEDIATE_12_MASK 0xffc003ffU
 #define MOV_X8_SIGRETURN 0xd2801168U
 #define SVC_0 0xd4000001U
 
@@ -25,6 +29,34 @@ void frame_read_registers(const ucontext_t *context, uintptr_t registers[REGISTE
 	for (int i = 0; i < STACK_POINTER; i++)
 		registers[i] = context->uc_mcontext.regs[i];
 	registers[STACK_POINTER] = context->uc_mcontext.sp;
+}
+
+/*
+ * SVE code sizes its frames by the vector length, which DWARF calls VG and counts in 64 bits.  The
+ * kernel puts it in one of the records that follow the general registers.
+ */
+bool frame_read_extra_register(struct peek *peek, const ucontext_t *context, uint64_t number,
+			       uintptr_t *value)
+{
+	enum { VECTOR_GRANULES = 46, MOST_RECORDS = 16 };
+	uintptr_t at = (uintptr_t)context->uc_mcontext.__reserved;
+	union {
+		struct _aarch64_ctx head;
+		struct sve_context sve;
+		struct extra_context extra;
+	} record;
+
+	for (int i = 0; number == VECTOR_GRANULES && i < MOST_RECORDS; i++) {
+		if (!peek_copy(peek, at, &record, sizeof record) || record.head.magic == 0)
+			break;
+		if (record.head.magic == SVE_MAGIC) {
+			*value = record.sve.vl / 8;
+			return true;
+		}
+		/* Long vectors do not fit, and then their record is elsewhere. */
+		at = record.head.magic == EXTRA_MAGIC ? record.extra.datap : at + record.head.size;
+	}
+	return false;
 }
 
 uintptr_t frame_plain_address(uintptr_t saved)
@@ -62,11 +94,56 @@ bool frame_is_plt_stub(struct peek *peek, uintptr_t pc)
 	return false;
 }
 
+static bool is_call(uint32_t instruction)
+{
+	return (instruction & BL_MASK) == BL || (instruction & BLR_MASK) == BLR;
+}
+
 bool frame_follows_call(struct peek *peek, uintptr_t return_address)
 {
-	uint32_t call = return_address % 4 ? 0 : instruction_at(peek, return_address - 4);
+	return return_address % 4 == 0 && is_call(instruction_at(peek, return_address - 4));
+}
 
-	return (call & BL_MASK) == BL || (call & BLR_MASK) == BLR;
+static uintptr_t signed_field(uint32_t instruction, unsigned lowest, unsigned width)
+{
+	return (uintptr_t)((int32_t)(instruction << (32 - lowest - width)) >> (32 - width));
+}
+
+uintptr_t frame_callee(struct peek *peek, uintptr_t return_address)
+{
+	uint32_t call = instruction_at(peek, return_address - 4);
+
+	if ((call & BL_MASK) != BL)
+		return 0;
+
+	uintptr_t target = return_address - 4 + 4 * signed_field(call, 0, 26);
+	uintptr_t stub = instruction_at(peek, target) == BTI_C ? target + 4 : target;
+	uint32_t adrp = instruction_at(peek, stub), load = instruction_at(peek, stub + 4);
+
+	if ((adrp & ADRP_REGISTER_MASK) != ADRP_X16 || (load & IMMEDIATE_12_MASK) != LDR_X17_X16)
+		return target;
+
+	uintptr_t page = (stub >> 12) + 4 * signed_field(adrp, 5, 19) + (adrp >> 29 & 3);
+
+	peek_copy(peek, (page << 12) + sizeof target * (load >> 10 & 0xfff), &target,
+		  sizeof target);
+	return frame_plain_address(target);
+}
+
+bool frame_is_return(struct peek *peek, uintptr_t pc)
+{
+	return instruction_at(peek, pc) == RET;
+}
+
+bool frame_is_made_between(struct peek *peek, uintptr_t start, uintptr_t end)
+{
+	for (uintptr_t at = start; at < end; at += 4) {
+		uint32_t instruction = instruction_at(peek, at);
+
+		if ((instruction & IMMEDIATE_12_MASK) == ADD_X29_SP || is_call(instruction))
+			return true;
+	}
+	return false;
 }
 
 const ucontext_t *frame_signal_context(struct peek *peek, uintptr_t pc, uintptr_t sp)

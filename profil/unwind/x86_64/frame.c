@@ -6,9 +6,12 @@
 
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
 #define MOV_RSP_RBP "\x48\x89\xe5"
+#define SUB_BYTE_RSP "\x48\x83\xec"
+#define SUB_WORD_RSP "\x48\x81\xec"
 #define CMP_R11_RSP_JNE "\x4c\x39\xdc\x75"
 #define BND_PREFIX "\xf2"
 #define JUMP_THROUGH_GOT "\xff\x25"
+#define CALL_THROUGH_GOT "\xff\x15"
 
 uintptr_t frame_pc(const ucontext_t *context)
 {
@@ -36,6 +39,14 @@ void frame_read_registers(const ucontext_t *context, uintptr_t registers[REGISTE
 
 	for (int i = 0; i < REGISTER_COUNT; i++)
 		registers[i] = (uintptr_t)context->uc_mcontext.gregs[saved_at[i]];
+}
+
+bool frame_read_extra_register(struct peek *peek, const ucontext_t *context, uint64_t number,
+			       uintptr_t *value)
+{
+	(void)peek, (void)context, (void)number;
+	*value = 0;
+	return false;
 }
 
 bool frame_is_plt_stub(struct peek *peek, uintptr_t pc)
@@ -102,16 +113,69 @@ static int32_t read_int32(const uint8_t *code)
 	return number;
 }
 
+static uintptr_t read_pointer(struct peek *peek, uintptr_t address)
+{
+	uintptr_t pointer = 0;
+
+	peek_copy(peek, address, &pointer, sizeof pointer);
+	return pointer;
+}
+
+/* Both kinds of call, and a stub's jump, end with a distance from their own end. */
+uintptr_t frame_callee(struct peek *peek, uintptr_t return_address)
+{
+	enum { THROUGH_GOT_SIZE = 6 };
+	uint8_t code[16];
+	const uint8_t *jump = code;
+
+	if (!peek_copy(peek, return_address - THROUGH_GOT_SIZE, code, THROUGH_GOT_SIZE))
+		return 0;
+
+	uintptr_t target = return_address + (uintptr_t)read_int32(code + 2);
+
+	if (STARTS_WITH(code, CALL_THROUGH_GOT))
+		return read_pointer(peek, target);
+	if (code[1] != 0xe8 || !peek_copy(peek, target, code, sizeof code))
+		return 0;
+	if (STARTS_WITH(jump, ENDBR64))
+		jump += 4;
+	jump += STARTS_WITH(jump, BND_PREFIX);
+	if (!STARTS_WITH(jump, JUMP_THROUGH_GOT))
+		return target;
+	return read_pointer(
+		peek, target + (uintptr_t)(jump - code + THROUGH_GOT_SIZE + read_int32(jump + 2)));
+}
+
+bool frame_is_return(struct peek *peek, uintptr_t pc)
+{
+	uint8_t opcode = 0;
+
+	return peek_copy(peek, pc, &opcode, 1) && opcode == 0xc3;
+}
+
+/* This matches bytes without decoding them, so it can err, but only toward true. */
+bool frame_is_made_between(struct peek *peek, uintptr_t start, uintptr_t end)
+{
+	if (!peek_readable(peek, start, end - start + 1))
+		return true;
+	for (const uint8_t *code = (const uint8_t *)start; (uintptr_t)code + 3 <= end; code++)
+		if (code[0] == 0x48 &&
+		    (STARTS_WITH(code, MOV_RSP_RBP) || STARTS_WITH(code, SUB_BYTE_RSP) ||
+		     STARTS_WITH(code, SUB_WORD_RSP)))
+			return true;
+	return false;
+}
+
 /* How far the instruction at CODE lowers the stack pointer to make room for locals; else 0. */
 static int32_t room_made(const uint8_t *code)
 {
 	if (code[0] == 0x50) /* push %rax, which is clang's way to make room for one word */
 		return sizeof(uintptr_t);
-	if (STARTS_WITH(code, "\x48\x83\xec")) /* sub $BYTE, %rsp */
+	if (STARTS_WITH(code, SUB_BYTE_RSP))
 		return code[3];
 	if (STARTS_WITH(code, "\x48\x83\xc4\x80")) /* add $-128, %rsp */
 		return 128;
-	return STARTS_WITH(code, "\x48\x81\xec") ? read_int32(code + 3) : 0; /* sub $WORD, %rsp */
+	return STARTS_WITH(code, SUB_WORD_RSP) ? read_int32(code + 3) : 0;
 }
 
 /* A call, a system call or a jump: a prologue is complete before any of them. */
