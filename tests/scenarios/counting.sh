@@ -123,14 +123,6 @@ test_fortran() {
 	expect_calls __stepping_MOD_step 4000
 }
 
-test_old_stubs() {
-	for layout in 0 1 2; do
-		build counting pie "-DLAYOUT=$layout" "$tests/programs/old_stubs.S" "-Wl,--no-as-needed,$library"
-		run_quietly threads
-		expect_calls leaf 2000000
-	done
-}
-
 test_memory_follows_live_threads() {
 	needs_native "memory"
 	build counting

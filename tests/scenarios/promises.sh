@@ -6,11 +6,20 @@ defined() { "${CROSS}nm" --defined-only --extern-only "$@" | awk 'NF == 3 { prin
 # data/symbols lists each name that has been released, and the libraries that have it.
 released() { awk -v library="$1" '$0 ~ " " library && !($0 ~ /x86_64/ && arm) { print $1 }' "arm=$2" "$tests/data/symbols"; }
 
+# Names may be added, but only through libgmon/exports.sym.
+check_names() {
+	local kind=$1 is_arm=0
+	[[ $("${CROSS}gcc" -dumpmachine) != aarch64* ]] || is_arm=1
+	released "$kind" $is_arm >promised
+	defined "${@:2}" >exported
+	expect_between "released names" "$(wc -l <promised)" 40 100
+	expect_equal "released names that the $kind library lacks" "$(LC_ALL=C comm -23 promised exported)" ""
+	expect_equal "names that it exports by accident" "$(LC_ALL=C sort "$tests/../libgmon/exports.sym" | LC_ALL=C comm -13 - exported)" ""
+}
+
 test_exported_symbols() {
-	local is_arm=0
-	[[ $("${CROSS}gcc" -dumpmachine) == aarch64* ]] && is_arm=1
-	diff <(released shared $is_arm) <(defined -D "$library")
-	diff <(released static $is_arm) <(defined "$libdir/libgmon.a")
+	check_names shared -D "$library"
+	check_names static "$libdir/libgmon.a"
 	expect_equal "members" "$("${CROSS}ar" t "$libdir/libgmon.a" | wc -l)" 1
 }
 
@@ -25,6 +34,7 @@ test_calls_only_what_is_safe() {
 	expect_equal "calls that are not allowed" "$(grep -vxFf <(cut -d' ' -f1 "$tests/data/imports") used || true)" ""
 }
 
+# Written from the format's description, with counts that no short run could give.
 test_stored_detail_files() {
 	needs_reader
 	local stored
