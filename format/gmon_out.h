@@ -30,6 +30,7 @@ struct gmon_out_writer {
 	struct sink *sink;
 	struct gmon_out_target target;
 	bool has_arc;
+	uint64_t calling_pieces[512]; /* a bit for each piece of a large text */
 };
 
 struct gmon_out_bin {
@@ -48,6 +49,10 @@ struct gmon_out_histogram {
 
 void gmon_out_begin(struct gmon_out_writer *writer, struct sink *sink,
 		    struct gmon_out_target target);
+
+/* Before the histogram is put, give this the caller of every arc.  gprof -l needs it. */
+void gmon_out_note_caller(struct gmon_out_writer *writer,
+			  const struct gmon_out_histogram *histogram, uint64_t caller);
 void gmon_out_put_histogram(struct gmon_out_writer *writer,
 			    const struct gmon_out_histogram *histogram);
 void gmon_out_put_arc(struct gmon_out_writer *writer, uint64_t caller, uint64_t callee,

@@ -2,8 +2,9 @@
 
 /*
  * Text up to this size gets one histogram, which gprof -c needs.  Larger text is cut into aligned
- * pieces and only those with samples are written.  The choice depends on the text alone, because
- * gprof sums files only if their ranges are identical or disjoint.
+ * pieces.  The choice depends on the text alone, because gprof sums files only if their ranges are
+ * identical or disjoint.  A piece is written if it has samples, or if a call was made from it:
+ * gprof 2.46 knows the source lines only of code that a histogram covers.
  */
 enum { LARGEST_WHOLE_TEXT = 2 * 1024 * 1024, PIECE = 16 * 1024 };
 
@@ -72,33 +73,68 @@ static bool put_layer(struct gmon_out_writer *writer, const struct gmon_out_hist
 	return has_more;
 }
 
+/* Returns the position of the first bin after PIECE. */
+static size_t put_piece(struct gmon_out_writer *writer, const struct gmon_out_histogram *histogram,
+			struct piece piece)
+{
+	while (piece.end_bin < histogram->bin_count &&
+	       histogram->bin_at(histogram->bins, piece.end_bin).address < piece.high)
+		piece.end_bin++;
+	for (uint64_t written = 0;
+	     put_layer(writer, histogram, &piece, written) && !writer->sink->error;)
+		written += UINT16_MAX;
+	return piece.end_bin;
+}
+
+/* Callers are noted in the first 512 MiB of text. */
+enum { NOTED_PIECES = 8 * sizeof((struct gmon_out_writer){ 0 }).calling_pieces };
+
+#define NO_PIECE UINT64_MAX
+
+void gmon_out_note_caller(struct gmon_out_writer *writer,
+			  const struct gmon_out_histogram *histogram, uint64_t caller)
+{
+	uint64_t bit = caller / PIECE - histogram->low / PIECE;
+
+	if (caller < histogram->high && bit < NOTED_PIECES)
+		writer->calling_pieces[bit / 64] |= UINT64_C(1) << bit % 64;
+}
+
+/* The number of the first piece from FROM on that has to be written.  BIN is the next one's. */
+static uint64_t next_piece(const struct gmon_out_writer *writer,
+			   const struct gmon_out_histogram *histogram, uint64_t from, size_t bin)
+{
+	uint64_t first = histogram->low / PIECE;
+	uint64_t sampled = bin < histogram->bin_count
+				   ? histogram->bin_at(histogram->bins, bin).address / PIECE
+				   : NO_PIECE;
+
+	for (uint64_t bit = from - first; bit < NOTED_PIECES && first + bit < sampled; bit++)
+		if (writer->calling_pieces[bit / 64] >> bit % 64 & 1)
+			return first + bit;
+	return sampled >= from ? sampled : NO_PIECE;
+}
+
 void gmon_out_put_histogram(struct gmon_out_writer *writer,
 			    const struct gmon_out_histogram *histogram)
 {
 	const uint64_t width = GMON_OUT_BIN_WIDTH;
 	uint64_t low = histogram->low / width * width;
 	uint64_t high = (histogram->high + width - 1) / width * width;
-	struct piece piece = { .low = low, .high = high };
+	size_t bin = 0;
 
-	/* Runs once even with no samples, because gprof refuses a file with no histogram. */
-	do {
-		piece.first_bin = piece.end_bin;
-		if (high - low > LARGEST_WHOLE_TEXT) {
-			uint64_t inside = low;
+	if (high - low <= LARGEST_WHOLE_TEXT) {
+		put_piece(writer, histogram, (struct piece){ .low = low, .high = high });
+		return;
+	}
 
-			if (piece.first_bin < histogram->bin_count)
-				inside =
-					histogram->bin_at(histogram->bins, piece.first_bin).address;
-			piece.low = inside / PIECE * PIECE;
-			piece.high = piece.low + PIECE;
-		}
-		while (piece.end_bin < histogram->bin_count &&
-		       histogram->bin_at(histogram->bins, piece.end_bin).address < piece.high)
-			piece.end_bin++;
-		for (uint64_t written = 0;
-		     put_layer(writer, histogram, &piece, written) && !writer->sink->error;)
-			written += UINT16_MAX;
-	} while (piece.end_bin < histogram->bin_count && piece.end_bin > piece.first_bin);
+	uint64_t number = next_piece(writer, histogram, low / PIECE, bin);
+
+	/* gprof refuses a file with no histogram. */
+	for (number = number == NO_PIECE ? low / PIECE : number; number != NO_PIECE;
+	     number = next_piece(writer, histogram, number + 1, bin))
+		bin = put_piece(writer, histogram,
+				(struct piece){ number * PIECE, (number + 1) * PIECE, bin, bin });
 }
 
 void gmon_out_put_arc(struct gmon_out_writer *writer, uint64_t caller, uint64_t callee,

@@ -203,7 +203,8 @@ static const char *dump_gmon_out(const struct input *input, size_t *offset)
 
 	gmon_out_open(&reader, input->bytes, input->size);
 	if (!reader.error) {
-		begin_header(input, "gmon.out", GMON_OUT_VERSION);
+		begin_header(input, reader.is_bsd ? "bsd gmon.out" : "gmon.out",
+			     reader.is_bsd ? GMON_OUT_BSD_VERSION : GMON_OUT_VERSION);
 		put_number("address_size", reader.target.address_size);
 		put_number("big_endian", reader.target.big_endian);
 		end_record();

@@ -76,6 +76,8 @@ void gmon_out_builder_write(struct gmon_out_builder *builder, const char *path,
 	struct output output = builder->is_sum ? output_open_sum(path) : output_open(path);
 
 	gmon_out_begin(&writer, output_sink(output.stream), target);
+	EACH(arc, builder->arc_addresses.keys)
+		gmon_out_note_caller(&writer, &histogram, arc->a);
 	gmon_out_put_histogram(&writer, &histogram);
 	for (size_t i = 0; i < builder->calls.count; i++)
 		gmon_out_put_arc(&writer, builder->arc_addresses.keys.items[i].a,

@@ -31,9 +31,9 @@ static enum input_kind kind_of(const char *path, const uint8_t *head, size_t siz
 {
 	if (detail_has_magic(head, size))
 		return INPUT_DETAIL;
-	if (size == INPUT_MAGIC_SIZE && memcmp(head, INPUT_PACK_MAGIC, size) == 0)
+	if (size >= INPUT_MAGIC_SIZE && memcmp(head, INPUT_PACK_MAGIC, INPUT_MAGIC_SIZE) == 0)
 		return INPUT_PACK;
-	if (size == INPUT_MAGIC_SIZE && memcmp(head, RUN_RECORD_MAGIC, size) == 0)
+	if (size >= INPUT_MAGIC_SIZE && memcmp(head, RUN_RECORD_MAGIC, INPUT_MAGIC_SIZE) == 0)
 		return INPUT_RUN;
 	if (gmon_out_has_magic(head, size))
 		return INPUT_GMON_OUT;
@@ -41,7 +41,7 @@ static enum input_kind kind_of(const char *path, const uint8_t *head, size_t siz
 		fail("%s: not a profile: it is a program", path);
 	if (size == 0)
 		fail("%s: the file is empty", path);
-	if (memcmp(head, DETAIL_MAGIC, size) == 0 ||
+	if ((size < DETAIL_MAGIC_SIZE && memcmp(head, DETAIL_MAGIC, size) == 0) ||
 	    (size < 4 && memcmp(head, GMON_OUT_MAGIC, size) == 0))
 		fail("%s: the file is truncated", path);
 	fail("%s: not a profile: it is neither a gmon.out nor a detail file", path);
@@ -50,7 +50,7 @@ static enum input_kind kind_of(const char *path, const uint8_t *head, size_t siz
 struct input input_read(const char *path)
 {
 	struct input input = { .path = path };
-	uint8_t head[DETAIL_MAGIC_SIZE];
+	uint8_t head[GMON_OUT_TELLING_SIZE];
 	struct stat status;
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 

@@ -15,8 +15,7 @@ static void add_time(struct profile *profile, uint32_t executable, uint64_t addr
 						.variance = seconds / rate });
 }
 
-/* A wide bin may hold the end of one function and the start of the next.  Share it as gprof does.
- */
+/* A wide bin may hold the end of one function and the start of the next, which share it. */
 static void add_bin(struct profile *profile, uint32_t executable, long double low,
 		    long double width, unsigned samples, uint32_t rate)
 {
@@ -45,7 +44,7 @@ static void add_histogram(struct profile *profile, uint32_t executable,
 
 	if (histogram->rate > profile->rate)
 		profile->rate = histogram->rate;
-	if (histogram->high - histogram->low != (uint64_t)histogram->count * GMON_OUT_BIN_WIDTH)
+	if (histogram->high - histogram->low != histogram->count * GMON_OUT_BIN_WIDTH)
 		profile->has_vague_callers = true;
 	for (unsigned samples; (samples = gmon_out_next_bin(reader, histogram, &bin)); bin++)
 		add_bin(profile, executable, histogram->low + width * bin, width, samples,
