@@ -4,7 +4,10 @@ project(examples C)
 find_package(libgmon 0.1 REQUIRED)
 find_package(Threads REQUIRED)
 
+# For every target from here on, so that libraries are compiled with -pg too.
+link_libraries(libgmon::gmon)
+
 foreach(example threads periodic)
   add_executable(${example} ${example}.c)
-  target_link_libraries(${example} PRIVATE libgmon::gmon Threads::Threads)
+  target_link_libraries(${example} PRIVATE Threads::Threads)
 endforeach()

@@ -152,3 +152,72 @@ test_says_what_is_wrong_with_an_option() {
 	misused 'ambiguous option --d' report --d
 	misused 'from 0 to a billion' report --limit 2e9
 }
+
+test_ambiguous_rate() {
+	needs_tool
+	for rate in 1.000 1,000 '10.000 Hz'; do misused "--hz $rate is ambiguous" run --hz "$rate" true; done
+	for rate in 1000 1.000k 100.0; do gmon run -q --hz $rate true; done
+}
+
+test_runs_at_the_same_time() {
+	needs_tool
+	build endings glibc
+	mkfifo ready go
+	gmon run -q -- sh -c './app return; echo >ready; read -r _ <go; ./app return' >out &
+	read -r _ <ready
+	gmon_run -q -- ./app return
+	echo >go
+	wait $!
+	expect_text err 'another gmon run is using gmon.data, so this one writes to gmon.data.2'
+	expect_equal "the first run" "$(reported calls leaf gmon.data)" 2000
+	expect_equal "the second" "$(reported calls leaf gmon.data.2)" 1000
+	expect_calls leaf 1000 gmon.out.*
+}
+
+test_run_within_a_run() {
+	needs_tool
+	build endings glibc
+	gmon_run -- sh -c './app return; gmon run -- ./app return; ./app return'
+	expect_equal "the outer run" "$(reported calls leaf gmon.data)" 2000
+	expect_equal "the inner" "$(reported calls leaf gmon.data.2)" 1000
+}
+
+test_around_mpirun() {
+	needs_tool
+	needs mpirun
+	build endings glibc
+	gmon_run -- mpirun --allow-run-as-root --oversubscribe -n 3 ./app return
+	expect_equal calls "$(reported calls leaf)" 3000
+	expect_calls leaf 3000 gmon.out.{0..2}
+}
+
+test_ranks_of_a_larger_job_are_set_aside() {
+	needs_tool
+	build endings pie
+	local start size rank
+	for start in 'gmon run -q --' 'env GMON_OUT=gmon.out.%r'; do
+		for size in 4 2; do
+			for ((rank = 0; rank < size; rank++)); do
+				PMI_RANK=$rank PMI_SIZE=$size $start ./app return >out 2>>err
+			done
+		done
+		expect_calls leaf 2000 gmon.out.*
+		expect_calls leaf 2000 .gmon.out.{2,3}.old
+		expect_text err 'ranks 2 to 3 of an earlier, larger job'
+		rm gmon.out.* .gmon.out.* err
+	done
+}
+
+test_equal_pids_on_two_hosts() {
+	needs_tool
+	local isolated=(unshare --user --map-root-user --uts --pid --fork --mount-proc) rank
+	"${isolated[@]}" true || skip "needs namespaces"
+	build endings glibc
+	for rank in 0 1; do
+		PMI_RANK=$rank PMI_SIZE=2 "${isolated[@]}" sh -c "hostname node$rank && exec gmon run -q -- ./app return" >out
+	done
+	expect_equal "different pids" "$(gmon threads --json | jq '[.threads[].pid] | unique | length')" 1
+	expect_equal calls "$(reported calls leaf)" 2000
+	expect_equal "records of runs" "$(gmon dump | grep -c '^run .*host="node[01]"')" 2
+	expect_calls leaf 2000 gmon.out.{0,1}
+}

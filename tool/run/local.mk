@@ -39,3 +39,5 @@ install-exec-local: all-local
 
 uninstall-local:
 	rm -rf "$(DESTDIR)$(preloaddir)"
+
+dist_man_MANS += doc/gmon-dump.1 doc/gmon-gprof.1 doc/gmon-merge.1 doc/gmon-run.1
