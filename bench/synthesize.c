@@ -1,8 +1,8 @@
 /*
- * synthesize PROGRAM FIRST-ADDRESS FUNCTIONS ARCS STACKS
+ * synthesize PROGRAM FIRST-ADDRESS FUNCTIONS ARCS STACKS [RANK]
  *
  * Writes large.gmon and large.out with the same arcs, for a PROGRAM that has FUNCTIONS of 256 bytes
- * each from FIRST-ADDRESS on.
+ * each from FIRST-ADDRESS on.  With a RANK, large.gmon is that rank's.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ enum { FUNCTION_SIZE = 256, RATE = 250, SITES = 200, THREAD = 1, MODULE = 1 };
 
 static FILE *file;
 static struct sink sink;
-static uint64_t first, functions;
+static uint64_t first, functions, rank_plus_one;
 
 static int write_file(struct sink *unused, const void *bytes, size_t size)
 {
@@ -57,7 +57,10 @@ static void write_detail(const char *program, uint64_t arcs, uint64_t stacks)
 {
 	static struct detail_writer writer;
 	const uint64_t process[PROCESS_NUMBERS] = {
-		[PROCESS_PID] = 1, [PROCESS_RATE] = RATE, [PROCESS_ENDING] = ENDING_EXIT
+		[PROCESS_PID] = 1 + rank_plus_one,
+		[PROCESS_RATE] = RATE,
+		[PROCESS_ENDING] = ENDING_EXIT,
+		[PROCESS_RANK] = rank_plus_one,
 	};
 	const struct detail_string name = { program, strlen(program) };
 
@@ -97,8 +100,9 @@ static void write_gmon_out(uint64_t arcs)
 
 int main(int count, char **arguments)
 {
-	if (count != 6)
+	if (count != 6 && count != 7)
 		return 2;
+	rank_plus_one = count == 7 ? strtoull(arguments[6], NULL, 10) + 1 : 0;
 	first = strtoull(arguments[2], NULL, 16);
 	functions = strtoull(arguments[3], NULL, 10);
 	write_detail(arguments[1], strtoull(arguments[4], NULL, 10),
