@@ -209,6 +209,6 @@ int main(int count, char **arguments)
 	int status = count > 1 ? run_mode(arguments, modes, COUNT_OF(modes)) : 98;
 
 	call_leaf(100);
-	work(300);
+	work(count > 2 ? number(0) : 300);
 	return status;
 }

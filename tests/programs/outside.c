@@ -6,10 +6,11 @@
 #include "subject.h"
 
 static char buffer[1 << 16];
+static long each_ms = 400;
 
 COUNTED void via_libc(void)
 {
-	FOR_CPU_US(400000)
+	FOR_CPU_US(1000 * each_ms)
 	for (int i = 0; i < 200; i++)
 		snprintf(buffer, 64, "%e", 1.1 * i);
 }
@@ -17,7 +18,7 @@ COUNTED void via_libc(void)
 /* So short a function that much of the time is in its PLT stub. */
 COUNTED void via_plt(void)
 {
-	FOR_CPU_US(400000)
+	FOR_CPU_US(1000 * each_ms)
 	REPEAT(50000)
 		sched_getcpu();
 }
@@ -26,14 +27,15 @@ COUNTED void via_kernel(void)
 {
 	int fd = open("/dev/urandom", O_RDONLY);
 
-	FOR_CPU_US(400000)
+	FOR_CPU_US(1000 * each_ms)
 	REQUIRE(read(fd, buffer, sizeof buffer) > 0);
 	close(fd);
 }
 
 static void libraries(void)
 {
-	work(400);
+	each_ms = number_or(0, each_ms);
+	work(each_ms);
 	via_libc();
 	via_plt();
 	via_kernel();

@@ -24,10 +24,10 @@ COUNTED void *both(void *unused)
 	return unused;
 }
 
-/* THREADS share 1.2 s in large and 0.4 s in small. */
+/* THREADS share MS, by default 400, in small, and three times that in large. */
 static void split(void)
 {
-	share_us = 400000 / number(0);
+	share_us = 1000 * number_or(1, 400) / number(0);
 	in_threads(number(0), both);
 }
 

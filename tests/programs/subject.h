@@ -55,6 +55,12 @@ INLINED long number(int position)
 	return strtol(operands[position], NULL, 10);
 }
 
+/* For an operand that may be left out, if all those before it are there. */
+INLINED long number_or(int position, long otherwise)
+{
+	return operands[position] ? number(position) : otherwise;
+}
+
 INLINED int run_mode(char **arguments, const struct mode *modes, size_t count)
 {
 	for (size_t i = 0; i < count && arguments[1]; i++) {

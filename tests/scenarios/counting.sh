@@ -50,7 +50,7 @@ test_stub_in_a_library() {
 	done
 }
 
-test_past_four_billion() {
+stress_past_four_billion() {
 	needs_native "so many calls in good time"
 	build counting
 	run_quietly billions
@@ -126,11 +126,11 @@ test_fortran() {
 test_memory_follows_live_threads() {
 	needs_native "memory"
 	build counting
-	run_quietly churn 4000
+	run_quietly churn 2000
 	local few
 	few=$(cat out)
-	run_quietly churn 40000
-	expect_calls leaf 40000
+	run_quietly churn 20000
+	expect_calls leaf 20000
 	expect_between "peak KiB" "$(cat out)" 0 "$few + 1024"
 }
 

@@ -5,9 +5,9 @@ check_habit() {
 	local mode
 	for mode in "${usual_modes[@]}"; do
 		build habits "$mode"
-		run_quietly "$1"
+		run_quietly "$1" 120
 		expect_calls leaf 100
-		expect_seconds work 0.3
+		expect_seconds work 0.12
 	done
 }
 

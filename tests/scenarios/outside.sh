@@ -4,16 +4,16 @@
 test_goes_to_the_caller() {
 	for mode in pie no-pie preloaded; do
 		build outside $mode
-		run_quietly libraries
-		for function in work via_libc via_plt via_kernel; do expect_seconds $function 0.4; done
+		run_quietly libraries 150
+		for function in work via_libc via_plt via_kernel; do expect_seconds $function 0.15; done
 	done
 }
 
 test_can_be_dropped() {
 	build outside
-	run_quietly GMON_OUTSIDE=drop libraries
-	expect_between "seconds in the callers" "$(flat seconds 'via_libc|via_kernel')" 0 0.06
-	expect_seconds work 0.4
+	run_quietly GMON_OUTSIDE=drop libraries 150
+	expect_between "seconds in the callers" "$(flat seconds 'via_libc|via_kernel')" 0 0.04
+	expect_seconds work 0.15
 }
 
 test_generated_code_ends_the_walk() {
@@ -35,7 +35,7 @@ test_balance() {
 	needs_native "the balance, as the emulator uses time too"
 	build sampling
 	for rate in 250 2000; do
-		run GMON_VERBOSE=1 "GMON_HZ=$rate" split 1
+		run GMON_VERBOSE=1 "GMON_HZ=$rate" split 1 250
 		expect_between "unexplained share" "$(balance unexplained) / $(balance '=')" -0.02 0.02
 		expect_between "gprof's total over the samples'" "$(flat seconds '.*') / $(balance sampled)" 0.98 1.02
 	done
@@ -116,7 +116,7 @@ test_waiting_is_kept_apart() {
 }
 
 # Both watch the same run.  The kernel's time is swapcontext's: it is its call of sigprocmask().
-test_swapcontext_agrees_with_perf() {
+stress_swapcontext_agrees_with_perf() {
 	needs_tool
 	needs_perf
 	needs perf

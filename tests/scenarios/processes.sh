@@ -101,11 +101,11 @@ test_preloaded_without_pg_does_nothing() {
 	expect_files
 }
 
-# STRESS_SEEDS=1000 makes it a long run.
-test_stress() {
+# check_chaos SEEDS
+check_chaos() {
 	needs_native "a fork among busy threads, which hangs it"
 	build stress
-	for seed in $(seq "${STRESS_SEEDS:-12}"); do
+	for seed in $(seq "$1"); do
 		run_quietly "GMON_INTERVAL=0.00$((seed % 3 * 2))" "GMON_DETAIL=$((seed % 2))" "$seed"
 		expect_equal "calls with seed $seed" "$(flat calls leaf)" "$(cat out)"
 		local children=(gmon.out.*)
@@ -113,3 +113,6 @@ test_stress() {
 		rm -rf gmon.out.* gmon.data
 	done
 }
+
+test_chaos() { check_chaos 12; }
+stress_chaos() { check_chaos "${STRESS_SEEDS:-1000}"; }

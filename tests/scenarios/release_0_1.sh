@@ -151,8 +151,7 @@ test_options_of_readers() {
 	says ' 700 .*leaf' report "${one[@]}" --all --debug-dir .
 	says '"leaf"' report --module app --json
 	lacks start_thread
-	says work report --limit 1
-	lacks leaf
+	says 'and [0-9]+ more' report --limit 1
 	says 'solve' report --function leaf
 	says 'subject\.h:[0-9]+' report --lines
 	says leaf report --diff --all before gmon.data
@@ -161,7 +160,7 @@ test_options_of_readers() {
 	says '"solver"' threads "${one[@]}" --json
 	lacks '"name": ?"app"'
 	says solver sched "${one[@]}" --worst 2 --all --debug-dir .
-	says '"marks": ?0' sched "${one[@]}" --json --from 100 --to 101
+	says '"preemptions": ?0,' sched "${one[@]}" --json --from 100 --to 101
 	says 'solve;work' export --format folded "${one[@]}" --debug-dir .
 	lacks main
 	says '^events:' export --format callgrind

@@ -2,21 +2,21 @@
 # Every thread's CPU time is sampled, and nothing else.
 
 expect_split() {
-	expect_seconds large 1.2
-	expect_seconds small 0.4
+	expect_seconds large 0.6
+	expect_seconds small 0.2
 }
 
 test_threads() {
 	for mode in "${usual_modes[@]}"; do
 		build sampling "$mode"
-		run_quietly split 16
+		run_quietly split 8 200
 		expect_split
 	done
 }
 
 test_blocked_signals() {
 	build sampling
-	run_quietly masked 4
+	run_quietly masked 4 200
 	expect_split
 }
 
@@ -87,7 +87,7 @@ test_main_calls_pthread_exit() {
 
 test_gprof_by_line() {
 	build sampling
-	run_quietly split 1
+	run_quietly split 1 30
 	"${CROSS}gprof" -b -p -l app >lines
 	expect_text lines 'subject\.h:[0-9]+'
 	"${CROSS}gprof" -b -q app >graph
@@ -97,7 +97,7 @@ test_gprof_by_line() {
 test_high_rate() {
 	needs_perf
 	build sampling
-	run_quietly GMON_HZ=10000 split 32
+	run_quietly GMON_HZ=10000 split 32 200
 	expect_between "large's share" "$(flat seconds large) / $(flat seconds 'large|small')" 0.72 0.78
 	gprof -b -p app >listing
 	expect_text listing 'counts as 0.0001 seconds'
@@ -107,7 +107,7 @@ test_high_rate() {
 
 test_low_rate() {
 	build sampling
-	run_quietly GMON_HZ=50 split 1
+	run_quietly GMON_HZ=50 split 1 200
 	expect_split
 }
 
@@ -115,7 +115,7 @@ test_perf_refused() {
 	needs_native "seccomp"
 	build sampling
 	wrapper=("$(helper refuse)" perf)
-	run GMON_HZ=5000 split 4
+	run GMON_HZ=5000 split 4 200
 	expect_status 0
 	expect_equal "lines" "$(wc -l <err)" 1
 	expect_text err 'sampled by timer.*perf events were refused'

@@ -6,7 +6,7 @@ runtime_layers='format base/os base/util base/process mcount
 	profil/unwind profil/sample profil/sched profil/collect profil
 	libgmon/output libgmon libgmon/interpose'
 tool_layers='format tool/util tool/elf tool/doctor tool/model tool/run tool/report tool/sched tool/export
-	tool/page tool/commands'
+	tool/annotate tool/page tool/commands'
 
 enter_source() {
 	needs "$tests/../configure.ac"
