@@ -1,6 +1,6 @@
 EXTRA_DIST += tests/data tests/fuzz tests/lib.sh tests/list tests/page_checks.js tests/programs \
-	tests/run tests/scenario tests/scenarios tests/scenarios.mk tests/summary tests/unhex \
-	tests/unit/skipped
+	tests/run tests/scenario tests/scenarios tests/scenarios.mk tests/summary tests/twins \
+	tests/unhex tests/unit/skipped
 
 -include $(srcdir)/tests/scenarios.mk
 
@@ -49,7 +49,11 @@ check-local: check-TESTS
 stress:
 	@$(MAKE) --no-print-directory check SCENARIOS=stress
 
+# make twins WORKLOADS='git perl' MODES=wall runs only those.
+twins: stage
+	$(srcdir)/tests/twins/run "$(stage)" $(WORKLOADS)
+
 clean-local:
 	rm -rf "$(stage)" stage.log
 
-.PHONY: stage stress
+.PHONY: stage stress twins
