@@ -30,7 +30,9 @@ _Static_assert(offsetof(struct mcount_shortcut, tls_offset) == SHORTCUT_TLS_OFFS
 
 static const struct arc_slot no_slots[HOT_WAYS];
 
-__attribute__((visibility("default"))) _Atomic intptr_t MCOUNT_GATE;
+/* The hidden name is for our own stub, which may run before this library is relocated. */
+__attribute__((visibility("hidden"))) _Atomic intptr_t mcount_gate;
+extern _Atomic intptr_t MCOUNT_GATE __attribute__((alias("mcount_gate"), visibility("default")));
 
 /* Volatile, because the thread's own signal handlers read it at any moment. */
 static THREAD_LOCAL volatile struct view view = { .hot_slots = no_slots, .all_slots = no_slots };
@@ -48,7 +50,7 @@ void mcount_enable(bool enabled)
 {
 	struct mcount_shortcut *shortcut = executables_shortcut;
 
-	MCOUNT_GATE = enabled ? (intptr_t)((uintptr_t)&view - cpu_thread_pointer()) : 0;
+	mcount_gate = enabled ? (intptr_t)((uintptr_t)&view - cpu_thread_pointer()) : 0;
 	if (shortcut)
 		shortcut->mask = enabled ? hot_mask() : 0;
 }

@@ -5,6 +5,14 @@
 #include "base/process/stub_mark.h"
 #include "mcount/stub_abi.h"
 
+/*
+ * An ifunc resolver calls the hook while the loader is still relocating.  So the library's own stub
+ * needs no relocation, and one that is linked in does nothing while its GOT entries are null.
+ */
+#if defined STUB_IS_IN_LIBRARY || defined STUB_IS_IN_EXECUTABLE
+#define STUB_IS_LINKED_IN
+#endif
+
 #ifdef __ASSEMBLER__
 /* clang-format off */
 
@@ -15,7 +23,7 @@
 #else
 	.globl \name
 #endif
-#if defined STUB_IS_IN_LIBRARY || defined STUB_IS_IN_EXECUTABLE
+#ifdef STUB_IS_LINKED_IN
 	.hidden \name
 #endif
 	.type \name, %function

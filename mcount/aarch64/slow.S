@@ -10,9 +10,11 @@
 #include "property.h"
 
 	.text
-	.globl MCOUNT_SLOW_ENTRY
+	.globl MCOUNT_SLOW_ENTRY, mcount_slow_entry
+	.hidden mcount_slow_entry
 	.type MCOUNT_SLOW_ENTRY, %function
 MCOUNT_SLOW_ENTRY:
+mcount_slow_entry:
 	.cfi_startproc
 	hint #34 /* bti c */
 	mov x1, x30

@@ -27,9 +27,15 @@
 EXPORT _mcount
 	.cfi_startproc
 	hint #34 /* bti c */
+#ifdef STUB_IS_LINKED_IN
 	adrp x9, :got:MCOUNT_GATE
 	ldr x9, [x9, :got_lo12:MCOUNT_GATE]
+	cbz x9, 4f
 	ldr x9, [x9]
+#else
+	adrp x9, mcount_gate
+	ldr x9, [x9, :lo12:mcount_gate]
+#endif
 	cbz x9, 4f
 	mov x17, x30
 	ldr x30, [x29, #8]
@@ -73,9 +79,14 @@ EXPORT _mcount
 5:	add x12, x12, #SLOT_SIZE
 	cbnz x13, 3b
 6:	mov x0, x16
+#ifdef STUB_IS_LINKED_IN
 	adrp x16, :got:MCOUNT_SLOW_ENTRY
 	ldr x16, [x16, :got_lo12:MCOUNT_SLOW_ENTRY]
+	cbz x16, 4f
 	br x16
+#else
+	b mcount_slow_entry
+#endif
 4:	ret
 	END_BLOCK _mcount
 

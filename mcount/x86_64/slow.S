@@ -12,9 +12,11 @@
 #include "mcount/stub_abi.h"
 
 	.text
-	.globl MCOUNT_SLOW_ENTRY
+	.globl MCOUNT_SLOW_ENTRY, mcount_slow_entry
+	.hidden mcount_slow_entry
 	.type MCOUNT_SLOW_ENTRY, @function
 MCOUNT_SLOW_ENTRY:
+mcount_slow_entry:
 	.cfi_startproc
 	_CET_ENDBR
 	push %rbp

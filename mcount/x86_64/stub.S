@@ -22,10 +22,17 @@
 	.cfi_adjust_cfa_offset -8
 .endm
 
-.macro LOAD_GATE
+.macro LOAD_GATE closed
+#ifdef STUB_IS_LINKED_IN
 	mov MCOUNT_GATE@GOTPCREL(%rip), %r11
-	mov (%r11), %r11
 	test %r11, %r11
+	jz \closed
+	mov (%r11), %r11
+#else
+	mov mcount_gate(%rip), %r11
+#endif
+	test %r11, %r11
+	jz \closed
 .endm
 
 /*
@@ -58,8 +65,7 @@
 	add %fs:hot_slots@tpoff, %rax
 	jle 7f
 #else
-	LOAD_GATE
-	jz 9f
+	LOAD_GATE 9f
 	SAVE_RAX
 	mov \caller, %eax
 	shl $HOT_SHIFT, %eax
@@ -83,8 +89,7 @@
 	CHECK_SLOT 7f
 	COUNT_AND_RETURN
 
-7:	LOAD_GATE
-	jz 2b
+7:	LOAD_GATE 2b
 	cmpl $0, %fs:VIEW_PAUSES(%r11)
 	jne 2b
 	imul $HASH_CALLER, \caller, %eax
@@ -107,7 +112,13 @@
 
 .macro SLOW_PATH caller
 	mov \caller, %r11
+#ifdef STUB_IS_LINKED_IN
+	cmpq $0, MCOUNT_SLOW_ENTRY@GOTPCREL(%rip)
+	je 9b
 	jmp *MCOUNT_SLOW_ENTRY@GOTPCREL(%rip)
+#else
+	jmp mcount_slow_entry
+#endif
 .endm
 
 	.text

@@ -110,6 +110,32 @@ test_nested_functions_and_ifuncs() {
 	done
 }
 
+# A resolver calls the hook while the loader is relocating: before libgmon, or half-way through its
+# own library.  Under dlopen() counting is on by then.
+test_resolvers_in_a_library() {
+	local source=$tests/programs/resolver.c linker linkers=(bfd) stub
+	[[ -n $CROSS ]] || linkers+=(gold lld)
+	for linker in "${linkers[@]}"; do
+		needs "${CROSS}ld.$linker"
+		for stub in '' -lgmon; do
+			compile libearly.so gcc -pg -shared -fPIC -DLIBRARY "$source" "-fuse-ld=$linker" \
+				-Wl,-z,now "-L$libdir" "-Wl,-rpath,$libdir" $stub
+			cp libearly.so liblate.so
+			for mode in pie preloaded; do
+				build resolver $mode -Wl,--no-as-needed ./libearly.so
+				run_quietly ./liblate.so
+				expect_calls try 2
+			done
+		done
+	done
+	# This one is relocated first and does not name its dependency, which the loader may warn of.
+	compile libuser.so gcc -shared -fPIC -DUSER "$source"
+	build resolver pie -Wl,--no-as-needed ./libearly.so ./libuser.so
+	run ./liblate.so
+	expect_status 0
+	expect_calls try 2
+}
+
 test_cplusplus() {
 	build languages.cc
 	run_quietly
