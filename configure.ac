@@ -46,8 +46,8 @@ AS_IF([test "$enable_tool" != no],
   [PKG_CHECK_MODULES([TOOL], [libdw libelf zlib], [],
      [AC_MSG_ERROR([the gmon command needs elfutils and zlib (on Debian, libdw-dev and zlib1g-dev);
 or configure with --disable-tool])])
-   AC_CHECK_LIB([stdc++], [__cxa_demangle], [TOOL_LIBS="$TOOL_LIBS -lstdc++"],
-     [AC_MSG_ERROR([the gmon command needs libstdc++ (on Debian, g++);
+   AC_CHECK_LIB([iberty], [rust_demangle], [TOOL_LIBS="$TOOL_LIBS -liberty"],
+     [AC_MSG_ERROR([the gmon command needs libiberty (on Debian, libiberty-dev);
 or configure with --disable-tool])])])
 AM_CONDITIONAL([TOOL], [test "$enable_tool" != no])
 

@@ -104,6 +104,7 @@ test_stripped_code_and_debug_files() {
 	mkdir -p "debug/.build-id/${id:0:2}"
 	objcopy --only-keep-debug app "debug/.build-id/${id:0:2}/${id:2}.debug"
 	strip app
+	rm gmon.data/*.names
 	expect_near "by address" "$(reported total_seconds "app+0x$address")" 0.6
 	expect_near "by debug file" "$(reported total_seconds work --debug-dir debug)" 0.6
 }
@@ -126,7 +127,8 @@ test_explanations() {
 	needs_tool
 	profile habits plain nothing
 	gmon report >out 2>err
-	expect_text err 'not compiled with -pg'
+	expect_equal "words on counts that were not asked for" "$(grep -c -e -pg err || true)" 0
+	rm gmon.data/*.names
 	build endings
 	gmon report >out 2>err
 	expect_text err 'app: it has been rebuilt since'

@@ -23,6 +23,7 @@ static int run(int count, char **arguments)
 		{ "format", 'f', "FORMAT", "folded, pprof, callgrind, html or trace", &name },
 		{ "output", 'o', "FILE", "write here, not to standard output", &path },
 		SELECTION_FLAGS(selection),
+		NAMING_FLAGS,
 		DEBUG_DIRECTORY_FLAG,
 		{ 0 },
 	};
@@ -32,6 +33,9 @@ static int run(int count, char **arguments)
 
 	if (format == PPROF && !path && isatty(STDOUT_FILENO))
 		command_misused(&export_command, "pprof is a binary format; give -o FILE");
+	/* pprof has inlined functions within each location, and not as frames. */
+	if (format == PPROF)
+		profile_naming.with_inlines = NULL;
 	if (format == HTML || format == TRACE)
 		load_with_events(&profile, operands, selection);
 	else

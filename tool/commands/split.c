@@ -65,7 +65,7 @@ static struct gmon_out_builder *builder_for(struct splitter *splitter, uint32_t 
 	struct part *part = &splitter->parts[splitter->by_thread ? thread_position : module];
 
 	/* Code that is in no file has no image for gprof. */
-	if (!strchr(image->path, '/') ||
+	if (image->is_jit || !strchr(image->path, '/') ||
 	    (splitter->by_thread && module != process_of(splitter->profile, thread)->executable))
 		return NULL;
 	if (!part->name) {
@@ -100,7 +100,16 @@ static void add_sample(struct splitter *splitter, const struct sample *sample)
 	struct location caller = { executable, NONE, profile->modules.items[executable].stand_in };
 	const struct module *home = &profile->modules.items[leaf.module];
 
-	add_time(splitter, sample, charged == NONE ? caller : profile->frames.items[charged].at);
+	if (charged != NONE)
+		caller = profile->frames.items[charged].at;
+	/*
+	 * A caller's address is the last byte of its call, which may share a 2-byte bin with the
+	 * next function's first, and gprof gives that one the whole bin.  No call is shorter than 2
+	 * bytes.
+	 */
+	if (charged != NONE && charged != sample->frame && caller.address > 0)
+		caller.address--;
+	add_time(splitter, sample, caller);
 	/* A library without call counts gets a file too, of its own code's time. */
 	if (!splitter->by_thread && !home->is_executable && !home->has_calls)
 		add_time(splitter, sample, leaf);

@@ -3,20 +3,24 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
-#include "format/crc32.h"
+#include "tool/util/file.h"
+#include "tool/util/say.h"
 
-#define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
+/* In libdwfl's terms: beside the binary, in .debug there, and under the system's directory. */
+#define USUAL_DEBUG_PATH ":.debug:/usr/lib/debug"
 
-struct unit_range {
-	uint64_t start, end;
-	Dwarf_Die unit;
-};
+/* The kernel adds this to the path of a mapped file that has been unlinked. */
+#define DELETED " (deleted)"
+
+/* ELFCOMPRESS_ZSTD, which elf.h has only since glibc 2.37. */
+enum { COMPRESSED_WITH_ZSTD = 2 };
 
 const char *binary_debug_directory;
 
@@ -29,12 +33,24 @@ char *binary_hex(const void *bytes, size_t size)
 	return hex;
 }
 
-static char *build_id_of(Elf *elf)
+char *binary_content_identity(const void *bytes, size_t size)
 {
-	const void *bytes = NULL;
-	ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+	return format_string(BINARY_BY_CONTENT "%zx-%08lx", size, crc32_z(0, bytes, size));
+}
 
-	return binary_hex(bytes, size > 0 ? (size_t)size : 0);
+const char *binary_identity(struct binary *binary)
+{
+	if (binary->identity || !binary->main)
+		return binary->identity ? binary->identity : "";
+
+	const void *id = NULL;
+	ssize_t id_size = dwelf_elf_gnu_build_id(binary->main, &id);
+	size_t size = 0;
+	const char *bytes = elf_rawfile(binary->main, &size);
+
+	binary->identity = id_size > 0 ? binary_hex(id, (size_t)id_size)
+				       : binary_content_identity(bytes, size);
+	return binary->identity;
 }
 
 /* The kernel's library is in no file, but this process has it too. */
@@ -53,118 +69,250 @@ static Elf *open_own_vdso(void)
 	return elf_memory(copy, size);
 }
 
-static Elf *open_file(const char *path, const char **problem)
+/* Closes FD, since a profile can have more libraries than a process can have open files. */
+static Elf *read_elf(int fd)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	struct stat status;
-	Elf *elf = NULL;
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 
-	*problem = fd < 0 ? strerror(errno) : "it is not an ELF file";
-	if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-		elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	if (elf)
 		elf_cntl(elf, ELF_C_FDREAD);
-	if (fd >= 0)
-		close(fd);
+	close(fd);
 	return elf;
 }
 
-static Elf *open_matching(const char *path, const char *build_id, const char **problem)
+static const char *open_file(struct binary *binary, const char *path)
 {
-	GElf_Ehdr header;
-	Elf *elf =
-		strcmp(path, "linux-vdso.so.1") == 0 ? open_own_vdso() : open_file(path, problem);
+	if (fnmatch("/memfd:*", path, 0) == 0 || fnmatch("/proc/*/fd/*", path, FNM_PATHNAME) == 0 ||
+	    fnmatch("/dev/fd/*", path, 0) == 0)
+		return "it was loaded from a memfd or another descriptor, which ended with the "
+		       "process";
 
-	if (elf && gelf_getehdr(elf, &header)) {
-		char *found = build_id_of(elf);
-		bool matches = !*build_id || strcmp(found, build_id) == 0;
+	bool was_deleted = fnmatch("*" DELETED, path, 0) == 0;
+	char *name = copy_string(path, strlen(path) - (was_deleted ? strlen(DELETED) : 0));
+	int fd = file_open_regular(name, &binary->modified_ns);
+	const char *problem =
+		fd >= 0 || errno == EINVAL ? "it is not an ELF file" : strerror(errno);
 
-		free(found);
-		*problem = matches ? NULL : "it has been rebuilt since the profile was made";
-		if (matches)
-			return elf;
-	}
-	elf_end(elf);
+	free(name);
+	binary->main = fd < 0 ? NULL : read_elf(fd);
+	return was_deleted ? "it was deleted while the program ran" : problem;
+}
+
+/* Returns NULL, or why BINARY's file is not to be used; OTHERWISE if it is no ELF file. */
+static const char *check_file(struct binary *binary, const char *identity, const char *otherwise)
+{
+	if (!gelf_getehdr(binary->main, &binary->header))
+		return otherwise;
+	if (binary->header.e_machine == EM_PPC64 && (binary->header.e_flags & EF_PPC64_ABI) != 2)
+		return "it is for ppc64 ELFv1, whose symbols name function descriptors and not "
+		       "code; use that system's gprof";
+	if (*identity && strcmp(identity, binary_identity(binary)) != 0)
+		return "it has been rebuilt since the profile was made";
 	return NULL;
 }
 
-/* What a debug file must match: the build id, or for want of one the checksum in the link. */
-struct identity {
-	const char *build_id;
-	GElf_Word checksum;
-};
-
-static bool has_checksum(Elf *elf, GElf_Word checksum)
+/* The module's user data is the file that we have opened and checked. */
+static int give_main_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			  char **path, Elf **elf)
 {
-	size_t size;
-	const char *bytes = elf_rawfile(elf, &size);
-
-	return bytes && crc32_of((const uint8_t *)bytes, size) == checksum;
+	(void)module;
+	(void)base;
+	*path = format_string("%s", name);
+	*elf = elf_begin(-1, ELF_C_READ_MMAP, *data);
+	return -1;
 }
 
-/* Takes PATH. */
-static void try_debug_file(struct binary *binary, char *path, struct identity identity)
+/* With neither a build id nor a link, libdwfl would take any NAME.debug on trust. */
+static int find_checked_debug_file(Dwfl_Module *module, void **data, const char *name,
+				   Dwarf_Addr base, const char *path, const char *link,
+				   GElf_Word checksum, char **found)
 {
-	const char *ignored;
-	Elf *elf = binary->debug ? NULL : open_matching(path, identity.build_id, &ignored);
+	const void *id;
 
-	if (elf && (*identity.build_id || has_checksum(elf, identity.checksum)))
-		binary->debug = elf;
-	else
-		elf_end(elf);
-	free(path);
+	if (!link && dwelf_elf_gnu_build_id(*data, &id) <= 0)
+		return -1;
+	return dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
 }
 
-static void find_debug_file(struct binary *binary, const char *path, const char *build_id)
+static char *make_debug_path(void)
 {
-	const char *roots[] = { binary_debug_directory, SYSTEM_DEBUG_DIRECTORY };
-	const char *name = basename(path);
-	int directory = (int)(name - path);
-	struct identity identity = { .build_id = build_id };
-	const char *link =
-		binary->code ? dwelf_elf_gnu_debuglink(binary->code, &identity.checksum) : NULL;
+	if (!binary_debug_directory)
+		return format_string(USUAL_DEBUG_PATH);
 
-	for (size_t i = 0; i < COUNT_OF(roots) && strlen(build_id) > 2; i++)
-		if (roots[i])
-			try_debug_file(binary,
-				       format_string("%s/.build-id/%.2s/%s.debug", roots[i],
-						     build_id, build_id + 2),
-				       identity);
-	if (!link)
-		return;
-	/* A link may have the binary's own name, and the binary has the right build id. */
-	if (strcmp(link, name) != 0)
-		try_debug_file(binary, format_string("%.*s%s", directory, path, link), identity);
-	try_debug_file(binary, format_string("%.*s.debug/%s", directory, path, link), identity);
-	for (size_t i = 0; i < COUNT_OF(roots); i++)
-		if (roots[i])
-			try_debug_file(
-				binary,
-				format_string("%s/%.*s%s", roots[i], i ? directory : 0, path, link),
-				identity);
+	/* libdwfl looks by build id only under absolute directories. */
+	char *directory = realpath(binary_debug_directory, NULL), *path;
+
+	if (!directory || strchr(directory, ':')) {
+		say("cannot use --debug-dir %s: %s", binary_debug_directory,
+		    directory ? "libdwfl takes the colon in its path for a separator"
+			      : strerror(errno));
+		path = format_string(USUAL_DEBUG_PATH);
+	} else {
+		path = format_string("%s:" USUAL_DEBUG_PATH, directory);
+	}
+	free(directory);
+	return path;
 }
 
-const char *binary_open(struct binary *binary, const char *path, const char *build_id)
+static Dwfl_Module *begin_session(Dwfl **session, const char *path)
+{
+	static char *debug_path;
+	static const Dwfl_Callbacks callbacks = { .find_elf = give_main_file,
+						  .find_debuginfo = find_checked_debug_file,
+						  .debuginfo_path = &debug_path };
+
+	if (!debug_path)
+		debug_path = make_debug_path();
+	*session = allocated(dwfl_begin(&callbacks));
+	return allocated(dwfl_report_module(*session, path, 0, 0));
+}
+
+/*
+ * The debug file of a binary that is gone, or NULL.  libdwfl's search leaves in the module a file
+ * whose descriptor it has not noted, and dwfl_end() would close 0 for it; so the session is kept.
+ */
+static Elf *find_by_build_id(const char *path, const char *hex)
+{
+	static LIST(Dwfl *) sessions;
+	uint8_t id[64];
+	size_t size = strlen(hex) / 2;
+	char *found = NULL;
+
+	if (size < 2 || size > sizeof id || hex[strspn(hex, "0123456789abcdef")])
+		return NULL;
+	for (size_t i = 0; i < size; i++)
+		id[i] = (uint8_t)strtoul((char[]){ hex[2 * i], hex[2 * i + 1], 0 }, NULL, 16);
+	PUSH(sessions, NULL);
+
+	Dwfl_Module *module = begin_session(LAST(sessions), path);
+
+	dwfl_module_report_build_id(module, id, size, 0);
+
+	int fd = dwfl_standard_find_debuginfo(module, NULL, path, 0, NULL, NULL, 0, &found);
+
+	free(found);
+	return fd < 0 ? NULL : read_elf(fd);
+}
+
+const char *binary_open(struct binary *binary, const char *path, const char *identity)
 {
 	const char *problem = "it is not there";
+	void **data;
 
 	elf_version(EV_CURRENT);
-	*binary = (struct binary){ .code = open_matching(path, build_id, &problem) };
+	*binary = (struct binary){ 0 };
+	if (strcmp(path, "linux-vdso.so.1") == 0)
+		binary->main = open_own_vdso();
+	else
+		problem = open_file(binary, path);
+	problem = check_file(binary, identity, problem);
+	if (problem) {
+		binary_close(binary);
+		*binary = (struct binary){ .main = find_by_build_id(path, identity) };
+		if (!gelf_getehdr(binary->main, &binary->header))
+			return problem;
+	} else {
+		binary->code = binary->main;
+	}
 
-	char *own_id = binary->code ? build_id_of(binary->code) : NULL;
+	/* A debug link is relative to the file itself, and not to a symbolic link to it. */
+	char *real = realpath(path, NULL);
 
-	find_debug_file(binary, path, own_id ? own_id : build_id);
-	free(own_id);
-	gelf_getehdr(binary->code ? binary->code : binary->debug, &binary->header);
+	binary->knowledge = KNOWS_EXPORTS;
+	binary->module = begin_session(&binary->session, real ? real : path);
+	dwfl_module_info(binary->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+	*data = binary->main;
+	dwfl_report_end(binary->session, NULL, NULL);
+	free(real);
 	return problem;
+}
+
+bool binary_is_at(const char *path, const char *identity)
+{
+	struct binary binary = { 0 };
+
+	elf_version(EV_CURRENT);
+
+	bool is_there = !check_file(&binary, identity, open_file(&binary, path));
+
+	binary_close(&binary);
+	return is_there;
 }
 
 void binary_close(struct binary *binary)
 {
-	dwarf_end(binary->dwarf);
-	elf_end(binary->code);
-	elf_end(binary->debug);
-	free(binary->units.items);
+	source_free(&binary->source);
+	dwfl_end(binary->session);
+	elf_end(binary->main);
+	EACH(excerpt, binary->excerpts.code)
+		free(excerpt->bytes);
+	free(binary->excerpts.code.items);
+	free(binary->excerpts.symbols.items);
+	free(binary->identity);
+}
+
+Elf *binary_debug_symbols(struct binary *binary)
+{
+	int count = binary->module && !binary->debug ? dwfl_module_getsymtab(binary->module) : 0;
+	GElf_Sym symbol;
+	GElf_Addr address;
+	Elf *elf;
+
+	/* libdwfl tells which files it chose only symbol by symbol. */
+	for (int i = count; !binary->debug && i-- > 0;)
+		if (dwfl_module_getsym_info(binary->module, i, &symbol, &address, NULL, &elf,
+					    NULL) &&
+		    elf != binary->main)
+			binary->debug = elf;
+	return binary->debug;
+}
+
+struct source *binary_lines(struct binary *binary)
+{
+	Dwarf_Addr bias;
+	Dwarf *dwarf = binary->module && !binary->has_tried_dwarf
+			       ? dwfl_module_getdwarf(binary->module, &bias)
+			       : NULL;
+
+	binary->has_tried_dwarf = true;
+	if (dwarf && source_read_units(&binary->source, dwarf))
+		binary->knowledge = KNOWS_LINES;
+	if (dwarf && dwarf_getelf(dwarf) != binary->main)
+		binary->debug = dwarf_getelf(dwarf);
+	return &binary->source;
+}
+
+static bool has_unreadable_zstd(Elf *elf)
+{
+	GElf_Chdr header;
+
+	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
+		if (gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_WITH_ZSTD &&
+		    elf_compress(section, 0, 0) < 0)
+			return true;
+	return false;
+}
+
+const char *binary_debug_problem(struct binary *binary)
+{
+	binary_lines(binary);
+	if (has_unreadable_zstd(binary->main) || has_unreadable_zstd(binary_debug_symbols(binary)))
+		return "its debug sections are compressed with zstd, which this elfutils cannot "
+		       "read; link with --compress-debug-sections=zlib, or run 'objcopy "
+		       "--decompress-debug-sections' on it";
+	return NULL;
+}
+
+static const uint8_t *excerpt_bytes(const struct excerpts *excerpts, uint64_t address,
+				    uint64_t size)
+{
+	size_t rank = RANK(excerpts->code, address);
+	const struct excerpt *excerpt = rank ? AT(excerpts->code, rank - 1) : NULL;
+	uint64_t offset = excerpt ? address - excerpt->start : 0;
+
+	return excerpt && offset < excerpt->size && size <= excerpt->size - offset
+		       ? excerpt->bytes + offset
+		       : NULL;
 }
 
 const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, uint64_t size)
@@ -181,7 +329,7 @@ const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, uint6
 		    size <= segment.p_filesz - offset)
 			return (const uint8_t *)file + segment.p_offset + offset;
 	}
-	return NULL;
+	return excerpt_bytes(&binary->excerpts, address, size);
 }
 
 bool binary_find_segment(const struct binary *binary, uint32_t type, GElf_Phdr *segment)
@@ -192,38 +340,10 @@ bool binary_find_segment(const struct binary *binary, uint32_t type, GElf_Phdr *
 	return false;
 }
 
-/* Not dwarf_addrdie(): that needs .debug_aranges, which clang does not write. */
-static void index_units(struct binary *binary)
-{
-	Dwarf_CU *next = NULL;
-	Dwarf_Die unit;
-
-	binary->has_tried_dwarf = true;
-	if (binary->debug)
-		binary->dwarf = dwarf_begin_elf(binary->debug, DWARF_C_READ, NULL);
-	if (!binary->dwarf && binary->code)
-		binary->dwarf = dwarf_begin_elf(binary->code, DWARF_C_READ, NULL);
-	while (binary->dwarf &&
-	       dwarf_get_units(binary->dwarf, next, &next, NULL, NULL, &unit, NULL) == 0) {
-		Dwarf_Addr base, start, end;
-
-		for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;)
-			if (start)
-				PUSH(binary->units, (struct unit_range){ start, end, unit });
-	}
-	SORT_BY_KEY(binary->units);
-}
-
 const char *binary_source(struct binary *binary, uint64_t address, int *line)
 {
-	if (!binary->has_tried_dwarf)
-		index_units(binary);
+	struct code_span span = source_at(binary_lines(binary), address);
 
-	size_t rank = RANK(binary->units, address);
-	struct unit_range *range = rank ? &binary->units.items[rank - 1] : NULL;
-	Dwarf_Line *row =
-		range && address < range->end ? dwarf_getsrc_die(&range->unit, address) : NULL;
-
-	*line = 0;
-	return row && dwarf_lineno(row, line) == 0 ? dwarf_linesrc(row, NULL, NULL) : NULL;
+	*line = span.line.number;
+	return span.line.file;
 }

@@ -1,12 +1,15 @@
 #include "tool/elf/symbols.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "tool/elf/demangle.h"
 #include "tool/elf/machine.h"
 #include "tool/util/index.h"
 
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
+/* In an entry of .gnu.version: this is not the default version of its name. */
+enum { HIDDEN_VERSION = 0x8000 };
 
 static bool section_at(Elf *elf, size_t index, GElf_Shdr *header)
 {
@@ -24,15 +27,32 @@ static bool is_code_symbol(const GElf_Sym *symbol, const char *name)
 	       (type == STT_NOTYPE && GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
 }
 
+static Elf_Data *versions_of(Elf *elf, Elf_Scn *table)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_GNU_versym &&
+		    header.sh_link == elf_ndxscn(table))
+			return elf_getdata(section, NULL);
+	return NULL;
+}
+
 static void add_table(symbol_list *symbols, Elf *elf, Elf_Scn *section, const GElf_Shdr *table)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
+	Elf_Data *data = elf_getdata(section, NULL), *versions = versions_of(elf, section);
+	const char *file = NULL;
+	GElf_Versym version;
 	GElf_Shdr home;
 	GElf_Sym entry;
 
 	for (int i = 0; data && gelf_getsym(data, i, &entry); i++) {
 		const char *name = elf_strptr(elf, table->sh_link, entry.st_name);
+		int binding = GELF_ST_BIND(entry.st_info);
 
+		/* A file's entry comes before its local symbols. */
+		if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
+			file = name && *name ? name : NULL;
 		if (!is_code_symbol(&entry, name) || !section_at(elf, entry.st_shndx, &home) ||
 		    !(home.sh_flags & SHF_EXECINSTR))
 			continue;
@@ -48,20 +68,27 @@ static void add_table(symbol_list *symbols, Elf *elf, Elf_Scn *section, const GE
 				     .start = entry.st_value,
 				     .end = end,
 				     .name = name,
-				     .is_global = GELF_ST_BIND(entry.st_info) != STB_LOCAL,
+				     .file = binding == STB_LOCAL ? file : NULL,
+				     .is_global = binding != STB_LOCAL,
+				     .is_weak = binding == STB_WEAK,
+				     .is_old_version = gelf_getversym(versions, i, &version) &&
+						       version & HIDDEN_VERSION,
 				     .is_sized = entry.st_size,
 			     });
 	}
 }
 
-static void add_tables(symbol_list *symbols, Elf *elf)
+static void add_tables(symbol_list *symbols, struct binary *binary, Elf *elf)
 {
 	GElf_Shdr header;
 
 	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
 		if (gelf_getshdr(section, &header) &&
-		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
+		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)) {
 			add_table(symbols, elf, section, &header);
+			if (header.sh_type == SHT_SYMTAB && binary->knowledge < KNOWS_SYMBOLS)
+				binary->knowledge = KNOWS_SYMBOLS;
+		}
 }
 
 /* The functions that the dynamic linker fills in, by the address of their slot. */
@@ -198,11 +225,71 @@ static int compare_symbols(const void *left_item, const void *right_item)
 					   : strcmp(left->name, right->name);
 }
 
-static void sort_and_trim(symbol_list *symbols)
+/*
+ * Of several names at one address, some are one function's aliases, and the rest are functions that
+ * the compiler or linker folded because their code is the same.  The file does not say which, so
+ * this goes by how aliases are made: as weak or reserved C names, versions, and suffixed copies.
+ */
+static bool could_be_folded(const struct symbol *symbol)
+{
+	const char *name = symbol->name;
+
+	if (!name || !symbol->is_sized || symbol->is_plt_stub || symbol->is_old_version ||
+	    strchr(name, '@') || strstr(name, ".localalias"))
+		return false;
+	return demangle_is_mangled(name) || (name[0] != '_' && !symbol->is_weak);
+}
+
+/* The constructors of a C++ class differ only in their mangling, so names count as they read. */
+static const char *other_names(struct pool *pool, const struct symbol *first,
+			       const struct symbol *end)
+{
+	struct index seen = { 0 };
+	char *text = NULL;
+	size_t size;
+	FILE *lines = allocated(open_memstream(&text, &size));
+
+	for (const struct symbol *symbol = first; symbol < end; symbol++) {
+		if (symbol > first && !could_be_folded(symbol))
+			continue;
+
+		char *name = symbols_readable_name(symbol, "");
+		size_t before = seen.keys.count;
+
+		if (index_add_string(&seen, 0, name) == before && symbol > first)
+			fprintf(lines, "%s\n", symbol->name);
+		free(name);
+	}
+	fclose(lines);
+
+	const char *others = size ? pool_add(pool, text) : first->others;
+
+	free(text);
+	index_free(&seen);
+	return others;
+}
+
+static void note_folded(symbol_list *symbols, struct pool *pool)
+{
+	for (size_t first = 0, end; first < symbols->count; first = end) {
+		struct symbol *items = symbols->items;
+		bool has_others = false;
+
+		for (end = first + 1;
+		     end < symbols->count && items[end].start == items[first].start; end++)
+			has_others |= items[first].name && could_be_folded(&items[end]) &&
+				      strcmp(items[end].name, items[first].name) != 0;
+		if (has_others)
+			items[first].others = other_names(pool, &items[first], &items[end]);
+	}
+}
+
+static void sort_and_trim(symbol_list *symbols, struct pool *pool)
 {
 	size_t kept = 0;
 
 	SORT(*symbols, compare_symbols);
+	note_folded(symbols, pool);
 	EACH(symbol, *symbols) {
 		struct symbol *before = kept ? &symbols->items[kept - 1] : NULL;
 
@@ -223,16 +310,18 @@ static void sort_and_trim(symbol_list *symbols)
 	symbols->count = kept;
 }
 
-symbol_list symbols_read(const struct binary *binary)
+symbol_list symbols_read(struct binary *binary)
 {
 	symbol_list symbols = { 0 };
 
-	add_tables(&symbols, binary->debug);
-	add_tables(&symbols, binary->code);
+	EACH(symbol, binary->excerpts.symbols)
+		PUSH(symbols, *symbol);
+	add_tables(&symbols, binary, binary_debug_symbols(binary));
+	add_tables(&symbols, binary, binary->main);
 	add_plt(&symbols, binary);
-	sort_and_trim(&symbols);
+	sort_and_trim(&symbols, &binary->source.strings);
 	add_unnamed(&symbols, binary);
-	sort_and_trim(&symbols);
+	sort_and_trim(&symbols, &binary->source.strings);
 	return symbols;
 }
 
@@ -250,13 +339,9 @@ char *symbols_readable_name(const struct symbol *symbol, const char *module)
 	if (!symbol->name)
 		return format_string("%s+0x%" PRIx64 "%s", module, symbol->start, suffix);
 
-	/* What follows an @ is a symbol version. */
-	char *plain = copy_string(symbol->name, strcspn(symbol->name, "@"));
-	char *demangled =
-		strncmp(plain, "_Z", 2) == 0 ? __cxa_demangle(plain, NULL, NULL, NULL) : NULL;
-	char *name = format_string("%s%s", demangled ? demangled : plain, suffix);
+	char *plain = demangle(symbol->name, FORM_STABLE, false);
+	char *name = format_string("%s%s", plain, suffix);
 
-	free(demangled);
 	free(plain);
 	return name;
 }

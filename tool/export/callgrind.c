@@ -3,15 +3,101 @@
 #include <string.h>
 
 #include "tool/export/export.h"
-#include "tool/model/table.h"
+#include "tool/model/naming.h"
 #include "tool/util/escape.h"
+
+/* A function's own time on one line, or its calls of one other function from there. */
+struct cost {
+	uint32_t function, callee; /* NONE for its own time */
+	struct line line;
+	uint64_t calls;
+	double seconds;
+	uint32_t pair;
+};
+
+/* A function and a callee. */
+struct pair {
+	uint32_t counted_cost; /* one of their costs that has calls, or NONE */
+	const struct sample *last_sample;
+};
 
 struct writer {
 	FILE *out;
 	struct profile *profile;
-	const char *callers_file;
 	struct index objects, files, functions;
+	struct index pair_keys, cost_keys, cost_files;
+	LIST(struct pair) pairs;
+	LIST(struct cost) costs;
+	const char *file; /* that lines are now in */
 };
+
+/*
+ * Readers take a call's count of 0 to mean that its cost is the caller's own, so an uncounted call
+ * is written as 1.  To keep the counts exact, a pair that has any gets no new line for time alone.
+ */
+static uint32_t cost_for(struct writer *writer, struct location at, uint32_t callee,
+			 bool is_counted)
+{
+	uint32_t pair = index_add(&writer->pair_keys, at.function, callee);
+	struct line line = { 0 };
+
+	/* Without --inline, inlined code stays in the function that has it, under its own file. */
+	if (profile_naming.with_inlines)
+		line = naming_line(writer->profile, at);
+	else
+		line.file = binary_source(&writer->profile->modules.items[at.module].binary,
+					  at.address, &line.number);
+	if (pair == writer->pairs.count)
+		PUSH(writer->pairs, (struct pair){ NONE, NULL });
+
+	uint64_t place = (uint64_t)index_add(&writer->cost_files, (uintptr_t)line.file, 0) << 32 |
+			 (uint32_t)line.number;
+	uint32_t *counted = &AT(writer->pairs, pair)->counted_cost;
+
+	if (!is_counted && *counted != NONE && index_find(&writer->cost_keys, pair, place) == NONE)
+		return *counted;
+
+	uint32_t position = index_add(&writer->cost_keys, pair, place);
+
+	if (position == writer->costs.count)
+		PUSH(writer->costs, (struct cost){ at.function, callee, line, .pair = pair });
+	if (is_counted)
+		*counted = position;
+	return position;
+}
+
+static void sum_costs(struct writer *writer)
+{
+	const struct profile *profile = writer->profile;
+	uint32_t *call_of_frame = allocate(profile->frames.count, sizeof *call_of_frame);
+
+	EACH(arc, profile->arcs) {
+		uint32_t cost = cost_for(writer, arc->caller, arc->callee.function, true);
+
+		AT(writer->costs, cost)->calls += arc->count;
+	}
+	EACH(frame, profile->frames)
+		if (frame->caller != NONE)
+			call_of_frame[frame - profile->frames.items] =
+				cost_for(writer, AT(profile->frames, frame->caller)->at,
+					 frame->at.function, false);
+	EACH(sample, profile->samples) {
+		uint32_t own =
+			cost_for(writer, AT(profile->frames, sample->frame)->at, NONE, false);
+
+		AT(writer->costs, own)->seconds += sample->seconds;
+		for (uint32_t at = sample->frame; AT(profile->frames, at)->caller != NONE;
+		     at = AT(profile->frames, at)->caller) {
+			struct cost *call = AT(writer->costs, call_of_frame[at]);
+			struct pair *pair = AT(writer->pairs, call->pair);
+
+			/* In a recursion, a sample counts once. */
+			call->seconds += pair->last_sample == sample ? 0 : sample->seconds;
+			pair->last_sample = sample;
+		}
+	}
+	free(call_of_frame);
+}
 
 /* A name is spelled out at its first use, and after that goes by its number. */
 static void put_name(struct writer *writer, const char *key, struct index *known, uint32_t scope,
@@ -26,79 +112,87 @@ static void put_name(struct writer *writer, const char *key, struct index *known
 	fputc('\n', writer->out);
 }
 
-/* KEYS name the object, the file and the function.  Returns the function's first line. */
-static int put_function(struct writer *writer, const char *const keys[3], uint32_t position)
+static const char *home_of(const struct function *function)
+{
+	return function->file && function->line ? function->file : "???";
+}
+
+static void put_caller(struct writer *writer, uint32_t position)
 {
 	const struct function *function = &writer->profile->functions.items[position];
-	struct module *module = &writer->profile->modules.items[function->module];
-	int line;
-	const char *file = binary_source(&module->binary, function->address, &line);
 
-	put_name(writer, keys[0], &writer->objects, 0, module->path);
-	/* callgrind_annotate would list the function twice, with its path spelled in two ways. */
-	if (keys[1][0] != 'c' || !file || !writer->callers_file ||
-	    strcmp(file, writer->callers_file) != 0)
-		put_name(writer, keys[1], &writer->files, 0, file ? file : "???");
-	writer->callers_file = file;
-	put_name(writer, keys[2], &writer->functions, position, function->name);
-	return line;
-}
-
-static int put_caller(struct writer *writer, uint32_t function)
-{
 	fputc('\n', writer->out);
-	return put_function(writer, (const char *[]){ "ob", "fl", "fn" }, function);
+	put_name(writer, "ob", &writer->objects, 0, module_of(writer->profile, position)->path);
+	put_name(writer, "fl", &writer->files, 0, writer->file = home_of(function));
+	put_name(writer, "fn", &writer->functions, position, function->display);
 }
 
-static uint64_t microseconds(double seconds)
+static void put_callee(struct writer *writer, const struct cost *cost)
 {
-	return export_units(seconds, 1e6);
+	const struct function *function = &writer->profile->functions.items[cost->callee];
+
+	put_name(writer, "cob", &writer->objects, 0,
+		 module_of(writer->profile, cost->callee)->path);
+	/* callgrind_annotate would list the function twice, with its path spelled in two ways. */
+	if (strcmp(home_of(function), writer->file) != 0)
+		put_name(writer, "cfi", &writer->files, 0, home_of(function));
+	put_name(writer, "cfn", &writer->functions, cost->callee, function->display);
+	fprintf(writer->out, "calls=%" PRIu64 " %d\n", cost->calls ? cost->calls : 1,
+		function->line);
 }
 
-static void put_own_cost(struct writer *writer, const struct row *row)
+static void put_cost(struct writer *writer, const struct cost *cost)
 {
-	const struct function *function = &writer->profile->functions.items[row->function];
-	int first_line = put_caller(writer, row->function), ignored;
-	const char *home = binary_source(&writer->profile->modules.items[function->module].binary,
-					 function->address, &ignored);
+	const char *home = home_of(&writer->profile->functions.items[cost->function]);
+	const char *file = cost->line.file ? cost->line.file : home;
 
-	/* Code inlined from another file goes to the function's first line, to keep it in one
-	 * piece. */
-	fprintf(writer->out, "%d %" PRIu64 "\n",
-		row->file && home && strcmp(row->file, home) == 0 ? row->line : first_line,
-		microseconds(row->figures.self.all));
+	if (strcmp(file, writer->file) != 0)
+		put_name(writer, strcmp(file, home) == 0 ? "fe" : "fi", &writer->files, 0, file);
+	writer->file = file;
+	if (cost->callee != NONE)
+		put_callee(writer, cost);
+	fprintf(writer->out, "%d %" PRIu64 "\n", cost->line.number,
+		export_units(cost->seconds, 1e6));
 }
 
-static void put_call(struct writer *writer, const struct edge *edge)
+static int compare_costs(const void *left_item, const void *right_item)
 {
-	int caller_line = put_caller(writer, edge->caller);
-	int callee_line =
-		put_function(writer, (const char *[]){ "cob", "cfi", "cfn" }, edge->callee);
+	const struct cost *left = left_item, *right = right_item;
+	int order = ORDER(left->function, right->function);
 
-	/* Readers take a count of 0 to mean that the cost is the caller's own. */
-	fprintf(writer->out, "calls=%" PRIu64 " %d\n%d %" PRIu64 "\n",
-		edge->calls ? edge->calls : 1, callee_line, caller_line,
-		microseconds(edge->seconds));
+	order = order ? order
+		      : strcmp(left->line.file ? left->line.file : "",
+			       right->line.file ? right->line.file : "");
+	order = order ? order : ORDER(left->line.number, right->line.number);
+	return order ? order : ORDER(left->callee, right->callee);
 }
 
 void export_callgrind(FILE *out, struct profile *profile, const struct summary *summary)
 {
-	struct writer writer = { .out = out, .profile = profile };
-	row_list lines = table_by_line(profile, NULL);
+	struct writer writer = { .out = out, .profile = profile, .file = "" };
+	struct index *const indexes[] = {
+		&writer.objects,   &writer.files,     &writer.functions,
+		&writer.pair_keys, &writer.cost_keys, &writer.cost_files
+	};
+	uint32_t function = NONE;
 
 	fputs("# callgrind format\nversion: 1\ncreator: gmon " PACKAGE_VERSION "\ncmd: ", out);
 	put_text(out, profile_first_process(profile)->command);
 	fprintf(out,
 		"\ndesc: Note: calls of code that was not built with -pg are shown as 1\n"
 		"positions: line\nevents: Microseconds\nsummary: %" PRIu64 "\n",
-		microseconds(summary->time.all));
-	EACH(row, lines)
-		if (row->figures.self.all > 0)
-			put_own_cost(&writer, row);
-	EACH(edge, summary->edges)
-		put_call(&writer, edge);
-	free(lines.items);
-	index_free(&writer.objects);
-	index_free(&writer.files);
-	index_free(&writer.functions);
+		export_units(summary->time.all, 1e6));
+	sum_costs(&writer);
+	SORT(writer.costs, compare_costs);
+	EACH(cost, writer.costs) {
+		if (cost->seconds == 0 && cost->calls == 0)
+			continue;
+		if (cost->function != function)
+			put_caller(&writer, function = cost->function);
+		put_cost(&writer, cost);
+	}
+	free(writer.pairs.items);
+	free(writer.costs.items);
+	for (size_t i = 0; i < COUNT_OF(indexes); i++)
+		index_free(indexes[i]);
 }

@@ -17,7 +17,7 @@ void export_folded(FILE *out, struct profile *profile, const struct summary *sum
 		     at = summary->nodes.items[at].parent)
 			PUSH(path, summary->nodes.items[at].function);
 		while (path.count > 0) {
-			put_field(out, profile->functions.items[path.items[--path.count]].name,
+			put_field(out, profile->functions.items[path.items[--path.count]].display,
 				  ";");
 			fputc(path.count ? ';' : ' ', out);
 		}

@@ -15,8 +15,9 @@ static void put_names(struct json *json, const struct profile *profile)
 	json_open(json, "functions", '[');
 	EACH(function, profile->functions) {
 		json_open(json, NULL, '[');
-		json_text(json, NULL, function->name);
+		json_text(json, NULL, function->display);
 		json_count(json, NULL, function->module);
+		json_switch(json, NULL, function->is_inlined);
 		json_close(json, ']');
 	}
 	json_close(json, ']');
@@ -39,6 +40,8 @@ static void put_notes(struct json *json, const struct profile *profile)
 		json_text(json, NULL, "Times include waiting.");
 	if (profile->is_plain)
 		json_text(json, NULL, "A gmon.out has no call stacks, and so no total times.");
+	EACH(warning, profile->name_warnings)
+		json_text(json, NULL, warning->message);
 	EACH(process, profile->processes) {
 		if (!process->is_selected)
 			continue;

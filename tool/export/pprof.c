@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "tool/export/export.h"
+#include "tool/model/naming.h"
 #include "tool/util/escape.h"
 #include "tool/util/say.h"
 
@@ -28,11 +29,14 @@ enum {
 	MAPPING_LIMIT,
 	MAPPING_FILE = 5,
 	MAPPING_BUILD_ID,
-	MAPPING_HAS_FUNCTIONS
+	MAPPING_HAS_FUNCTIONS,
+	MAPPING_HAS_FILES,
+	MAPPING_HAS_LINES,
+	MAPPING_HAS_INLINES
 };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_LINE };
 
 enum { WIRE_NUMBER = 0, WIRE_BYTES = 2 };
 
@@ -42,6 +46,10 @@ struct writer {
 	struct profile *profile;
 	message whole;
 	struct index strings, locations, functions;
+	struct mapping {
+		uint64_t start, size;
+	} * mappings; /* by module */
+	level_list levels;
 };
 
 static void put_varint(message *to, uint64_t number)
@@ -98,57 +106,104 @@ static message pair_of(struct writer *writer, const char *first, const char *sec
 	return pair;
 }
 
-static uint64_t function_id(struct writer *writer, uint32_t function, const char *file)
+static uint64_t function_id(struct writer *writer, struct level level)
 {
+	const struct function *function = &writer->profile->functions.items[level.function];
 	size_t before = writer->functions.keys.count;
-	uint64_t file_id = string_id(writer, file ? file : "");
-	uint64_t id = (uint64_t)index_add(&writer->functions, function, file_id) + 1;
+	uint64_t file_id = string_id(writer, level.line.file ? level.line.file : "");
+	uint64_t id = (uint64_t)index_add(&writer->functions, level.function, file_id) + 1;
 	message entry = { 0 };
-
-	if (id > before) {
-		put_number(&entry, FUNCTION_ID, id);
-		put_number(&entry, FUNCTION_NAME,
-			   string_id(writer, writer->profile->functions.items[function].name));
-		put_number(&entry, FUNCTION_FILE, file_id);
-		put_message(&writer->whole, PROFILE_FUNCTION, entry);
-	}
-	return id;
-}
-
-static uint64_t location_id(struct writer *writer, struct location at)
-{
-	size_t before = writer->locations.keys.count;
-	uint64_t id = (uint64_t)index_add(&writer->locations, at.module, at.address) + 1;
-	message entry = { 0 }, line = { 0 };
-	int number;
 
 	if (id <= before)
 		return id;
+	put_number(&entry, FUNCTION_ID, id);
+	put_number(&entry, FUNCTION_NAME, string_id(writer, function->display));
+	/* pprof shortens a name in its own way if the two are the same. */
+	if (function->symbol && strcmp(function->symbol, function->display) != 0)
+		put_number(&entry, FUNCTION_SYMBOL, string_id(writer, function->symbol));
+	put_number(&entry, FUNCTION_FILE, file_id);
+	put_number(&entry, FUNCTION_LINE, (uint64_t)function->line);
+	put_message(&writer->whole, PROFILE_FUNCTION, entry);
+	return id;
+}
 
-	const char *file = binary_source(&writer->profile->modules.items[at.module].binary,
-					 at.address, &number);
+/* The hook's address in a function that IS_ENTERED may be among inlined code, which was not called.
+ */
+static uint64_t location_id(struct writer *writer, struct location at, bool is_entered)
+{
+	size_t before = writer->locations.keys.count;
+	uint64_t id = (uint64_t)index_add(&writer->locations, 2 * (uint64_t)at.module + is_entered,
+					  at.address) +
+		      1;
+	message entry = { 0 };
 
-	put_number(&line, LINE_FUNCTION, function_id(writer, at.function, file));
-	put_number(&line, LINE_NUMBER, (uint64_t)number);
+	if (id <= before)
+		return id;
 	put_number(&entry, LOCATION_ID, id);
 	put_number(&entry, LOCATION_MAPPING, at.module);
-	put_number(&entry, LOCATION_ADDRESS, at.address);
-	put_message(&entry, LOCATION_LINE, line);
+	put_number(&entry, LOCATION_ADDRESS, writer->mappings[at.module].start + at.address);
+	naming_levels(writer->profile, at, &writer->levels);
+	EACH(level, writer->levels) {
+		message line = { 0 };
+
+		if (is_entered && level != LAST(writer->levels))
+			continue;
+		put_number(&line, LINE_FUNCTION, function_id(writer, *level));
+		put_number(&line, LINE_NUMBER, (uint64_t)level->line.number);
+		put_message(&entry, LOCATION_LINE, line);
+	}
 	put_message(&writer->whole, PROFILE_LOCATION, entry);
 	return id;
 }
 
-static void put_mapping(struct writer *writer, uint32_t position)
+static void survey(struct writer *writer, struct location at)
 {
+	if (at.address >= writer->mappings[at.module].size)
+		writer->mappings[at.module].size = at.address + 1;
+	naming_levels(writer->profile, at, &writer->levels);
+}
+
+/* Find how far each module reaches, and the inlined functions, whose names must differ too. */
+static void survey_all(struct writer *writer)
+{
+	struct profile *profile = writer->profile;
+
+	writer->mappings = allocate(profile->modules.count, sizeof *writer->mappings);
+	for (size_t i = 0; i < profile->modules.count; i++)
+		writer->mappings[i].size = profile->modules.items[i].text_high;
+	EACH(frame, profile->frames)
+		survey(writer, frame->at);
+	EACH(arc, profile->arcs) {
+		survey(writer, arc->caller);
+		survey(writer, arc->callee);
+	}
+	naming_tell_apart(profile);
+}
+
+/*
+ * Addresses in a profile are those in each file, which all begin near 0; but pprof has one address
+ * space.  So each file is given a place there, at *NEXT, as if it were mapped from its first byte.
+ */
+static void put_mapping(struct writer *writer, uint32_t position, uint64_t *next)
+{
+	const uint64_t spacing = UINT64_C(1) << 32;
 	const struct module *module = &writer->profile->modules.items[position];
+	struct mapping *mapping = &writer->mappings[position];
+	bool has_build_id =
+		strncmp(module->build_id, BINARY_BY_CONTENT, strlen(BINARY_BY_CONTENT)) != 0;
 	message entry = { 0 };
 
+	mapping->start = *next;
+	*next += (mapping->size / spacing + 1) * spacing;
 	put_number(&entry, MAPPING_ID, position);
-	put_number(&entry, MAPPING_START, module->text_low);
-	put_number(&entry, MAPPING_LIMIT, module->text_high);
+	put_number(&entry, MAPPING_START, mapping->start);
+	put_number(&entry, MAPPING_LIMIT, mapping->start + mapping->size);
 	put_number(&entry, MAPPING_FILE, string_id(writer, module->path));
-	put_number(&entry, MAPPING_BUILD_ID, string_id(writer, module->build_id));
+	put_number(&entry, MAPPING_BUILD_ID,
+		   string_id(writer, has_build_id ? module->build_id : ""));
 	put_number(&entry, MAPPING_HAS_FUNCTIONS, true);
+	for (unsigned field = MAPPING_HAS_FILES; field <= MAPPING_HAS_INLINES; field++)
+		put_number(&entry, field, module->binary.knowledge == KNOWS_LINES);
 	put_message(&writer->whole, PROFILE_MAPPING, entry);
 }
 
@@ -178,15 +233,16 @@ static void put_samples(struct writer *writer)
 		message stack = { 0 };
 
 		for (uint32_t at = sample->frame; at != NONE; at = profile->frames.items[at].caller)
-			put_varint(&stack, location_id(writer, profile->frames.items[at].at));
+			put_varint(&stack,
+				   location_id(writer, profile->frames.items[at].at, false));
 		put_sample(writer, stack, sample->thread, sample->seconds, 0,
 			   sample->is_waiting ? "waiting" : "running");
 	}
 	EACH(arc, profile->arcs) {
 		message stack = { 0 };
 
-		put_varint(&stack, location_id(writer, arc->callee));
-		put_varint(&stack, location_id(writer, arc->caller));
+		put_varint(&stack, location_id(writer, arc->callee, true));
+		put_varint(&stack, location_id(writer, arc->caller, false));
 		put_sample(writer, stack, arc->thread, 0, arc->count, NULL);
 	}
 }
@@ -215,8 +271,10 @@ void export_pprof(FILE *out, struct profile *profile, const struct summary *summ
 	const struct process *process = profile_first_process(profile);
 	const char *time = profile->has_waiting ? "wall" : "cpu";
 	message *whole = &writer.whole;
+	uint64_t next = 0;
 
 	(void)summary;
+	survey_all(&writer);
 	string_id(&writer, "");
 	put_message(whole, PROFILE_SAMPLE_TYPE, pair_of(&writer, "samples", "count"));
 	put_message(whole, PROFILE_SAMPLE_TYPE, pair_of(&writer, "calls", "count"));
@@ -228,13 +286,15 @@ void export_pprof(FILE *out, struct profile *profile, const struct summary *summ
 	put_number(whole, PROFILE_DURATION, process->numbers[PROCESS_ELAPSED_NS]);
 	/* Readers take the first mapping for the program. */
 	if (process->executable != NO_MODULE)
-		put_mapping(&writer, process->executable);
+		put_mapping(&writer, process->executable, &next);
 	for (uint32_t i = NO_MODULE + 1; i < profile->modules.count; i++)
 		if (i != process->executable)
-			put_mapping(&writer, i);
+			put_mapping(&writer, i, &next);
 	put_samples(&writer);
 	write_gzipped(out, whole);
 	free(whole->items);
+	free(writer.mappings);
+	free(writer.levels.items);
 	index_free(&writer.strings);
 	index_free(&writer.locations);
 	index_free(&writer.functions);

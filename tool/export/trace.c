@@ -12,12 +12,23 @@ struct track {
 	uint64_t pid, tid;
 };
 
+/* Two hosts may use the same ids, so each has a range of its own; Linux's ids are below this. */
+#define IDS_OF_A_HOST UINT64_C(10000000)
+
+static uint64_t id_on_host(const struct process *process, uint64_t id)
+{
+	uint64_t base = process->host_number * IDS_OF_A_HOST;
+
+	return id + base + (base >= CPU_PID ? CPU_PID : 0);
+}
+
 static struct track track_of_thread(const struct profile *profile, uint32_t position)
 {
 	const struct thread *thread = &profile->threads.items[position];
+	const struct process *process = process_of(profile, thread);
 
-	return (struct track){ process_of(profile, thread)->numbers[PROCESS_PID],
-			       thread->numbers[THREAD_TID] };
+	return (struct track){ id_on_host(process, process->numbers[PROCESS_PID]),
+			       id_on_host(process, thread->numbers[THREAD_TID]) };
 }
 
 static void open_event(struct json *json, const char *phase, const char *name, struct track track)
@@ -49,9 +60,16 @@ static void put_span(struct json *json, const char *name, struct track track, ui
 
 static void put_threads(struct json *json, const struct profile *profile, uint64_t origin)
 {
-	EACH(process, profile->processes)
-		put_name(json, "process_name", (struct track){ process->numbers[PROCESS_PID], 0 },
-			 process->name);
+	EACH(process, profile->processes) {
+		uint64_t pid = process->numbers[PROCESS_PID];
+		char *name = profile->boot_times.count > 1
+				     ? format_string("%s (%s, pid %" PRIu64 ")", process->name,
+						     process->host, pid)
+				     : format_string("%s", process->name);
+
+		put_name(json, "process_name", (struct track){ id_on_host(process, pid), 0 }, name);
+		free(name);
+	}
 	for (uint32_t i = 0; i < profile->threads.count; i++) {
 		const struct thread *thread = &profile->threads.items[i];
 

@@ -50,8 +50,9 @@ static void explain_calls(warning_list *warnings, struct profile *profile)
 
 	const struct module *program = profile_open_module(profile, process->executable);
 	/* The file at that path may be another by now. */
-	struct traits traits =
-		program->binary.code ? traits_read(program->path) : (struct traits){ 0 };
+	struct traits traits = binary_is_at(program->path, program->build_id)
+				       ? traits_read(program->path)
+				       : (struct traits){ 0 };
 	bool has_calls = false;
 
 	EACH(module, profile->modules)

@@ -11,6 +11,7 @@
 
 #include "format/detail_read.h"
 #include "format/gmon_out_read.h"
+#include "tool/elf/saved.h"
 #include "tool/util/magic.h"
 #include "tool/util/output.h"
 #include "tool/util/say.h"
@@ -31,7 +32,7 @@ static enum input_kind kind_of(const char *path, const uint8_t *head, size_t siz
 {
 	if (detail_has_magic(head, size))
 		return INPUT_DETAIL;
-	if (size >= INPUT_MAGIC_SIZE && memcmp(head, INPUT_PACK_MAGIC, INPUT_MAGIC_SIZE) == 0)
+	if (size >= INPUT_MAGIC_SIZE && memcmp(head, SAVED_MAGIC, INPUT_MAGIC_SIZE) == 0)
 		return INPUT_PACK;
 	if (size >= INPUT_MAGIC_SIZE && memcmp(head, RUN_RECORD_MAGIC, INPUT_MAGIC_SIZE) == 0)
 		return INPUT_RUN;

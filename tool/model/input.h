@@ -8,7 +8,6 @@
 #define USUAL_DIRECTORY "gmon.data"
 
 /* What the tool itself writes: saved names or a pack, and the record of a run. */
-#define INPUT_PACK_MAGIC "GMONSAV\n"
 #define RUN_RECORD_MAGIC "GMONRUN\n"
 #define RUN_RECORD_SUFFIX ".run"
 

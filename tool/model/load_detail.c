@@ -1,7 +1,10 @@
 /* Adding one detail file to a profile, checking every reference in it. */
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "format/detail_read.h"
+#include "tool/elf/perf_map.h"
 #include "tool/model/load.h"
 
 #define CORRUPT ", so the file is corrupt"
@@ -21,6 +24,7 @@ struct loader {
 	size_t first_thread, first_frame;
 	struct index thread_ids;
 	LIST(uint32_t) modules; /* by the file's id */
+	bool has_sought_jit;
 };
 
 static char *string_of(const struct detail_item *item, int which)
@@ -74,11 +78,61 @@ static const char *add_process(struct loader *loader, const struct detail_item *
 	return NULL;
 }
 
+/* Takes PATH and BUILD_ID.  A file without an id is known by what was saved for this process. */
+static uint32_t use_module(struct loader *loader, char *path, char *build_id, uint64_t loaded_ns)
+{
+	struct profile *profile = loader->profile;
+	struct process *process = current_process(loader);
+	bool has_id = *build_id;
+	const char *saved = has_id ? NULL : saved_identity(&profile->saved, process->numbers, path);
+
+	if (saved) {
+		free(build_id);
+		build_id = format_string("%s", saved);
+	}
+
+	uint32_t position = profile_add_module(profile, path, build_id);
+	struct module *module = &profile->modules.items[position];
+
+	loaded_ns += process->numbers[PROCESS_STARTED_UNIX_NS];
+	if (!module->loaded_ns || loaded_ns < module->loaded_ns)
+		module->loaded_ns = loaded_ns;
+	module->has_unsaved |= !saved_covers(&profile->saved, process->numbers);
+	if (!has_id)
+		PUSH(process->modules_without_id, position);
+	return position;
+}
+
+/* The module for the process's code that is in no file: its JIT's map, if it wrote one. */
+static uint32_t find_jit(struct loader *loader)
+{
+	const struct profile *profile = loader->profile;
+	const struct process *process = current_process(loader);
+	char *path = perf_map_path(process->numbers[PROCESS_PID]);
+	char host[HOST_NAME_MAX + 1] = "";
+
+	gethostname(host, sizeof host);
+	if (!saved_identity(&profile->saved, process->numbers, path) &&
+	    (profile->opens_no_files || saved_covers(&profile->saved, process->numbers) ||
+	     strcmp(host, process->host) != 0 ||
+	     !perf_map_is_current(path, process->numbers[PROCESS_STARTED_UNIX_NS]))) {
+		free(path);
+		return NO_MODULE;
+	}
+
+	uint32_t position = use_module(loader, path, copy_string(NULL, 0), 0);
+
+	profile->modules.items[position].is_jit = true;
+	profile->modules.items[position].name = "[jit]";
+	return position;
+}
+
 static void add_module(struct loader *loader, const struct detail_item *item)
 {
 	const struct detail_string *id = &item->strings[MODULE_BUILD_ID];
-	uint32_t position = profile_add_module(loader->profile, string_of(item, MODULE_PATH),
-					       binary_hex(id->bytes, id->size));
+	uint32_t position =
+		use_module(loader, string_of(item, MODULE_PATH), binary_hex(id->bytes, id->size),
+			   item->numbers[MODULE_LOADED_NS]);
 	struct module *module = &loader->profile->modules.items[position];
 
 	module->text_low = item->numbers[MODULE_TEXT_LOW];
@@ -117,11 +171,17 @@ static void add_thread(struct loader *loader, const struct detail_item *item)
 }
 
 /* NUMBERS holds a module's id, then an address. */
-static bool read_location(const struct loader *loader, const uint64_t *numbers, struct location *to)
+static bool read_location(struct loader *loader, const uint64_t *numbers, struct location *to)
 {
 	if (numbers[0] >= loader->modules.count || numbers[1] > INT64_MAX)
 		return false;
-	*to = (struct location){ loader->modules.items[numbers[0]], NONE, numbers[1] };
+	if (numbers[0] == 0 && numbers[1] != 0 && !loader->has_sought_jit) {
+		loader->has_sought_jit = true;
+		loader->modules.items[0] = find_jit(loader);
+	}
+	*to = (struct location){ numbers[0] || numbers[1] ? loader->modules.items[numbers[0]]
+							  : NO_MODULE,
+				 NONE, numbers[1] };
 	return true;
 }
 

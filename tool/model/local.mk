@@ -4,3 +4,5 @@ gmon_SOURCES += tool/model/explain.c tool/model/explain.h tool/model/gmon_out_bu
 	tool/model/profile.h tool/model/selection.c tool/model/selection.h tool/model/summary.c \
 	tool/model/summary.h tool/model/table.c tool/model/table.h tool/model/tail_calls.c \
 	tool/model/tail_calls.h
+gmon_SOURCES += tool/model/match.c tool/model/match.h tool/model/module.c tool/model/naming.c \
+	tool/model/naming.h tool/model/saved.c tool/model/saved.h tool/commands/pack.c

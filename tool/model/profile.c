@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "tool/util/say.h"
+#include "tool/elf/demangle.h"
 
 struct naming profile_naming;
 
@@ -29,59 +29,109 @@ void profile_start(struct profile *profile)
 	LAST(profile->modules)->is_open = true;
 }
 
-struct module *profile_open_module(struct profile *profile, uint32_t position)
+static bool may_be_ada(const struct module *module, const char *file)
 {
-	struct module *module = &profile->modules.items[position];
+	const char *suffix = file ? strrchr(file, '.') : NULL;
 
-	if (module->is_open)
-		return module;
-
-	const char *problem = binary_open(&module->binary, module->path, module->build_id);
-
-	module->is_open = true;
-	module->symbols = symbols_read(&module->binary);
-	/* The vDSO has no path, and differs between kernels. */
-	if (problem && !module->binary.debug && strchr(module->path, '/'))
-		say("cannot name the functions in %s: %s; they are shown as addresses",
-		    module->path, problem);
-	return module;
+	return suffix ? strncmp(suffix, ".ad", 3) == 0 : module->has_ada;
 }
 
-static uint32_t add_function(struct profile *profile, uint32_t module, const struct symbol *symbol)
+static char *name_in_form(const struct module *module, const struct symbol *symbol,
+			  const char *file, enum name_form form)
 {
-	char *name = module == NO_MODULE
-			     ? format_string(symbol->start ? "[unknown]" : "[frames omitted]")
-			     : symbols_readable_name(symbol, profile->modules.items[module].name);
+	if (module->is_jit && symbol->name)
+		return format_string("%s", symbol->name);
+	if (!symbol->name || form == FORM_STABLE)
+		return symbols_readable_name(symbol, module->name);
 
-	int line;
+	char *plain = demangle(symbol->name, form, may_be_ada(module, file));
+	char *name = format_string("%s%s", plain, symbol->is_plt_stub ? "@plt" : "");
 
-	PUSH(profile->functions,
-	     (struct function){ .name = name,
-				.display = format_string("%s", name),
-				.file = binary_source(&profile->modules.items[module].binary,
-						      symbol->start, &line),
-				.module = module,
-				.address = symbol->start });
+	free(plain);
+	return name;
+}
+
+uint32_t profile_add_function(struct profile *profile, uint32_t position,
+			      const struct symbol *symbol, struct line definition)
+{
+	const struct module *module = &profile->modules.items[position];
+	const char *file = definition.file ? definition.file : symbol->file;
+	struct function function = { .name = name_in_form(module, symbol, file, FORM_STABLE),
+				     .full = name_in_form(module, symbol, file, FORM_FULL),
+				     .brief = name_in_form(module, symbol, file, FORM_BRIEF),
+				     .symbol = symbol->name,
+				     .file = file,
+				     .line = definition.number,
+				     .module = position,
+				     .address = symbol->start };
+
+	function.display = profile_naming.in_full || module->is_jit
+				   ? format_string("%s", function.full)
+				   : demangle_shorten(function.brief, 0, false);
+	for (const char *at = symbol->others, *end; at && (end = strchr(at, '\n')); at = end + 1) {
+		char *other = copy_string(at, (size_t)(end - at));
+
+		PUSH(function.others, demangle(other, FORM_BRIEF, may_be_ada(module, file)));
+		free(other);
+	}
+	PUSH(profile->functions, function);
 	return (uint32_t)profile->functions.count - 1;
+}
+
+/* Its first instruction may be an inlined function's, so the outermost scope there is asked. */
+static struct line definition_at(struct source *source, uint64_t address)
+{
+	struct code_span span = source_at(source, address);
+
+	for (const struct scope *scope; span.scope != NONE; span.scope = scope->caller) {
+		scope = source_scope(source, span.scope);
+		if (scope->caller != NONE)
+			span.line = scope->call;
+		else if (scope->definition.file)
+			span.line = scope->definition;
+	}
+	return span.line;
+}
+
+/* A JIT compiles one function many times. */
+static uint32_t jit_function(struct profile *profile, uint32_t module, const struct symbol *symbol)
+{
+	uint32_t position =
+		index_add_string(&profile->jit_names, module, symbol->name ? symbol->name : "");
+
+	if (position == profile->jit_functions.count)
+		PUSH(profile->jit_functions,
+		     profile_add_function(profile, module, symbol, (struct line){ 0 }));
+	return *AT(profile->jit_functions, position);
 }
 
 uint32_t profile_function_at(struct profile *profile, uint32_t module, uint64_t address)
 {
-	struct symbol *symbol =
-		symbols_find(&profile_open_module(profile, module)->symbols, address);
+	struct module *home = profile_open_module(profile, module);
+	struct symbol *symbol = symbols_find(&home->symbols, address);
 
-	if (symbol) {
-		if (symbol->function == NONE)
-			symbol->function = add_function(profile, module, symbol);
+	if (symbol && symbol->function == NONE)
+		symbol->function =
+			home->is_jit ? jit_function(profile, module, symbol)
+				     : profile_add_function(
+					       profile, module, symbol,
+					       definition_at(&home->binary.source, symbol->start));
+	if (symbol)
 		return symbol->function;
-	}
+	if (home->is_jit)
+		module = NO_MODULE;
 
 	/* With nothing to say where the function begins, each address stands for itself. */
 	struct symbol bare = { .start = module == NO_MODULE ? address != 0 : address };
+
+	if (module == NO_MODULE)
+		bare.name = address ? "[unknown]" : "[frames omitted]";
+
 	uint32_t position = index_add(&profile->unnamed_addresses, module, bare.start);
 
 	if (position == profile->unnamed_functions.count)
-		PUSH(profile->unnamed_functions, add_function(profile, module, &bare));
+		PUSH(profile->unnamed_functions,
+		     profile_add_function(profile, module, &bare, (struct line){ 0 }));
 	return profile->unnamed_functions.items[position];
 }
 
@@ -119,6 +169,7 @@ static void free_process(struct process *process)
 		free(loss->description);
 	}
 	free(process->losses.items);
+	free(process->modules_without_id.items);
 	free(process->name);
 	free(process->host);
 	free(process->command);
@@ -138,14 +189,23 @@ static void free_thread(struct thread *thread)
 
 void profile_free(struct profile *profile)
 {
-	void *const lists[] = { profile->modules.items,		  profile->processes.items,
-				profile->threads.items,		  profile->frames.items,
-				profile->samples.items,		  profile->arcs.items,
-				profile->functions.items,	  profile->rivals.items,
-				profile->unnamed_functions.items, profile->boot_times.items };
+	void *const lists[] = { profile->modules.items,
+				profile->processes.items,
+				profile->threads.items,
+				profile->frames.items,
+				profile->samples.items,
+				profile->arcs.items,
+				profile->functions.items,
+				profile->rivals.items,
+				profile->unnamed_functions.items,
+				profile->boot_times.items,
+				profile->inlined_functions.items,
+				profile->jit_functions.items,
+				profile->files.items };
 
 	EACH(module, profile->modules) {
 		binary_close(&module->binary);
+		binary_close(&module->stripped);
 		free(module->symbols.items);
 		free(module->path);
 		free(module->build_id);
@@ -157,13 +217,22 @@ void profile_free(struct profile *profile)
 	EACH(function, profile->functions) {
 		free(function->name);
 		free(function->display);
+		free(function->full);
+		free(function->brief);
+		strings_free(&function->others);
 	}
+	EACH(file, profile->files)
+		free(file->bytes);
 	EACH(rival, profile->rivals)
 		free(rival->name);
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		free(lists[i]);
 	run_records_free(&profile->runs);
 	index_free(&profile->module_names);
+	saved_free(&profile->saved);
+	warnings_free(&profile->name_warnings);
+	index_free(&profile->inlined_names);
+	index_free(&profile->jit_names);
 	index_free(&profile->host_names);
 	index_free(&profile->unnamed_addresses);
 }

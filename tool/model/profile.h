@@ -3,20 +3,35 @@
 #define TOOL_MODEL_PROFILE_H
 
 #include "format/detail.h"
+#include "tool/elf/saved.h"
 #include "tool/elf/symbols.h"
 #include "tool/model/run_record.h"
 #include "tool/util/index.h"
+#include "tool/util/warnings.h"
 
-/* The first module is for code that is in none, such as a JIT's. */
+/* The first module is for code that is in none, such as that of a JIT without a map file. */
 enum { NO_MODULE = 0 };
 
+/* GNAT's binder puts this function in every program that has Ada in it. */
+#define ADA_MARK "adainit"
+
 struct module {
-	char *path, *build_id;
+	char *path;
+	char *build_id; /* or what else binary_identity() gave when its names were saved; or empty
+			 */
 	const char *name;
+	const char *named_file; /* where the command line says that it is now, or NULL */
 	uint64_t text_low, text_high, stand_in;
+	uint64_t loaded_ns; /* since 1970, by the first process that had it */
 	bool is_executable, has_calls;
-	bool is_open; /* the binary is opened when it is first needed */
+	bool is_jit;	  /* PATH is a perf map file */
+	bool has_unsaved; /* some process had it whose names were not saved */
+
+	bool is_open; /* the rest is filled in when it is first needed */
+	bool has_ada;
+	const char *doubt; /* why its names may be wrong, or NULL */
 	struct binary binary;
+	struct binary stripped; /* saved names that a debug file has been preferred to */
 	symbol_list symbols;
 };
 
@@ -27,9 +42,14 @@ struct location {
 };
 
 struct function {
-	char *name;	  /* its symbol, demangled if it is C++; the same in every profile */
-	char *display;	  /* for people; as short as tells it from the profile's other functions */
-	const char *file; /* where it is defined, or NULL */
+	char *name;    /* its symbol, demangled if it is C++; the same in every profile */
+	char *display; /* for people; as short as tells it from the profile's other functions */
+	char *full, *brief; /* demangled from any language, in those forms; see demangle.h */
+	const char *symbol; /* as in the file, or NULL */
+	string_list others; /* the brief names of functions that were folded into it */
+	const char
+		*file; /* where it is defined, or NULL; without -g, just a static one's base name */
+	int line;
 	uint32_t module;
 	uint64_t address;
 	bool is_inlined; /* stands for all the inlined copies in its module, and has no address */
@@ -46,6 +66,7 @@ struct process {
 	uint32_t host_number, executable;
 	bool is_selected;
 	LIST(struct loss) losses;
+	LIST(uint32_t) modules_without_id;
 };
 
 /* Times in events are nanoseconds on the monotonic clock, which loading aligns between hosts. */
@@ -120,6 +141,11 @@ struct profile {
 	run_list runs;
 	struct index module_names, unnamed_addresses;
 	LIST(uint32_t) unnamed_functions;
+	struct index inlined_names, jit_names;
+	LIST(uint32_t) inlined_functions, jit_functions;
+	struct saved saved;
+	LIST(struct saved_input) files; /* the inputs, if they are kept; PROGRAM is a module */
+	warning_list name_warnings;	/* these have been said already */
 	struct index host_names;
 	LIST(uint64_t) boot_times; /* by host */
 
@@ -127,7 +153,12 @@ struct profile {
 	bool is_plain;		/* from gmon.out, which has no stacks, threads or clocks */
 	bool has_vague_callers; /* glibc rounds them */
 	bool has_waiting;
-	bool wants_events; /* set before loading, since the log can be large */
+
+	/* These are set before loading. */
+	bool wants_events; /* the log can be large */
+	bool keeps_files;
+	bool is_at_end_of_run; /* the binaries are those that ran, and no one is reading yet */
+	bool opens_no_files;
 };
 
 /* From the command line; each is NULL unless its flag was given. */
@@ -145,6 +176,10 @@ uint32_t profile_add_module(struct profile *profile, char *path, char *build_id)
 
 /* MODULE, with its binary and symbols read.  Says so, once, if they cannot be. */
 struct module *profile_open_module(struct profile *profile, uint32_t module);
+
+/* A new function for SYMBOL, which is defined at DEFINITION. */
+uint32_t profile_add_function(struct profile *profile, uint32_t module, const struct symbol *symbol,
+			      struct line definition);
 
 /* The function at ADDRESS in MODULE; added if it is new. */
 uint32_t profile_function_at(struct profile *profile, uint32_t module, uint64_t address);

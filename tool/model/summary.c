@@ -1,5 +1,6 @@
 #include "tool/model/summary.h"
 
+#include "tool/model/naming.h"
 #include "tool/model/spinning.h"
 #include "tool/model/tail_calls.h"
 
@@ -190,6 +191,7 @@ void summary_resolve(struct profile *profile)
 {
 	profile_name_functions(profile);
 	tail_calls_credit(profile);
+	naming_finish(profile);
 }
 
 struct summary summary_sum(const struct profile *profile)

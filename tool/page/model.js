@@ -58,8 +58,8 @@ function addTimes(root, rows) {
 
 function sumProfile(takesThread) {
   const root = makeTree(takesThread);
-  const rows = profile.functions.map(([name, module], fn) => (
-    { fn, name, module: profile.modules[module], self: 0, total: 0, calls: 0 }));
+  const rows = profile.functions.map(([name, module, inlined], fn) => (
+    { fn, name, inlined, module: profile.modules[module], self: 0, total: 0, calls: 0 }));
   addTimes(root, rows);
   for (let i = 0; i < profile.calls.length; i += 3) {
     if (takesThread(profile.calls[i])) rows[profile.calls[i + 1]].calls += profile.calls[i + 2];

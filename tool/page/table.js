@@ -9,7 +9,7 @@ function makeRow(row, whole) {
     element("td", profile.hasStacks ? formatShare(row.total, whole) : "", "number"),
     element("td", row.calls ? row.calls.toLocaleString("en") : "", "number"),
     element("td", row.module),
-    element("td", row.name));
+    element("td", row.inlined ? `${row.name} [inlined]` : row.name));
   return line;
 }
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "format/ranks.h"
+#include "tool/elf/saved.h"
 #include "tool/model/input.h"
 #include "tool/run/run.h"
 #include "tool/util/magic.h"
@@ -93,7 +94,7 @@ static bool list_own_files(const char *directory, string_list *paths)
 	static const struct {
 		const char *suffix, *magic;
 	} kinds[] = { { DETAIL_SUFFIX, DETAIL_MAGIC },
-		      { ".names", INPUT_PACK_MAGIC },
+		      { SAVED_SUFFIX, SAVED_MAGIC },
 		      { RUN_RECORD_SUFFIX, RUN_RECORD_MAGIC } };
 	struct stat status;
 
@@ -210,4 +211,21 @@ char *run_claim_directory(const char *wanted)
 		directory = format_string("%s.%d", wanted, number);
 	}
 	return directory;
+}
+
+/*
+ * Ranks end together and need nearly the same names.  So the first saves while the others wait, and
+ * they add only what it lacked.  Where there are no locks, the files just repeat each other.
+ */
+void run_wait_for_first_names(const char *directory)
+{
+	char *roll_path = format_string("%s/" ROLL_NAME, directory);
+	int roll = open(roll_path, O_RDWR | O_CLOEXEC);
+	string_list earlier = { 0 };
+
+	if (roll >= 0 && flock(roll, LOCK_EX) == 0 &&
+	    input_list_directory(directory, SAVED_SUFFIX, &earlier) && earlier.count > 0)
+		close(roll);
+	strings_free(&earlier);
+	free(roll_path);
 }

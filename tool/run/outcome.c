@@ -7,6 +7,7 @@
 
 #include "tool/doctor/advice.h"
 #include "tool/model/load.h"
+#include "tool/model/saved.h"
 #include "tool/model/unprofiled.h"
 #include "tool/run/run.h"
 #include "tool/run/tree.h"
@@ -91,6 +92,10 @@ static void conclude(const struct launch *launch)
 				       : "it did not start, ended by a raw system call, or could "
 					 "not write there");
 	run_record_write(record, path);
+	if (files.count > 0) {
+		run_wait_for_first_names(launch->directory);
+		saved_write_beside(launch->directory, &files);
+	}
 	if (files.count > 0 && !launch->is_quiet) {
 		give_advice(launch);
 		say_what_was_written(launch, files.count);

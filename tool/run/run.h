@@ -29,6 +29,9 @@ long run_own_rank(void);
  */
 char *run_claim_directory(const char *wanted);
 
+/* Call before saving names.  In the first rank to end, it holds the others until this one exits. */
+void run_wait_for_first_names(const char *directory);
+
 /* Run PATH with ARGUMENTS, passing signals on, and return its wait status. */
 int run_child(const char *path, char **arguments);
 

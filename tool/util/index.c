@@ -50,7 +50,7 @@ uint32_t index_find(const struct index *index, uint64_t a, uint64_t b)
 	return index->buckets ? *bucket_for(index, a, b) - 1 : NONE;
 }
 
-uint32_t index_add_string(struct index *index, uint32_t scope, const char *string)
+static struct index_key key_of(uint32_t scope, const char *string)
 {
 	uint64_t first = 1, second = 2;
 
@@ -58,7 +58,21 @@ uint32_t index_add_string(struct index *index, uint32_t scope, const char *strin
 		first = stir(first + (uint8_t)*string, ODD);
 		second = stir(second + (uint8_t)*string, OTHER_ODD);
 	}
-	return index_add(index, first, second << 32 | scope);
+	return (struct index_key){ first, second << 32 | scope };
+}
+
+uint32_t index_add_string(struct index *index, uint32_t scope, const char *string)
+{
+	struct index_key key = key_of(scope, string);
+
+	return index_add(index, key.a, key.b);
+}
+
+uint32_t index_find_string(const struct index *index, uint32_t scope, const char *string)
+{
+	struct index_key key = key_of(scope, string);
+
+	return index_find(index, key.a, key.b);
 }
 
 void index_free(struct index *index)

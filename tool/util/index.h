@@ -20,8 +20,9 @@ uint32_t index_add(struct index *index, uint64_t a, uint64_t b);
 /* The pair's number, or NONE. */
 uint32_t index_find(const struct index *index, uint64_t a, uint64_t b);
 
-/* The same as index_add() for a string within SCOPE, which is known by a 96-bit hash. */
+/* The same for a string within SCOPE, which is known by a 96-bit hash. */
 uint32_t index_add_string(struct index *index, uint32_t scope, const char *string);
+uint32_t index_find_string(const struct index *index, uint32_t scope, const char *string);
 
 void index_free(struct index *index);
 

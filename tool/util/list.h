@@ -21,19 +21,20 @@
 		size_t count, capacity;                                                            \
 	}
 
+#define ITEM_SIZE(list) sizeof(__typeof__(*(list).items))
+
 /* Append ITEM.  The others may move. */
 #define PUSH(list, ...)                                                                            \
 	do {                                                                                       \
 		if ((list).count == (list).capacity)                                               \
-			(list).items =                                                             \
-				list_grow((list).items, &(list).capacity, sizeof *(list).items);   \
+			(list).items = list_grow((list).items, &(list).capacity, ITEM_SIZE(list)); \
 		(list).items[(list).count] = (__VA_ARGS__);                                        \
 		(list).count++;                                                                    \
 	} while (0)
 
 /* The address of the item at POSITION, which is checked. */
 #define AT(list, position)                                                                         \
-	((__typeof__(*(list).items) *)list_at((list).items, (list).count, sizeof *(list).items,    \
+	((__typeof__(*(list).items) *)list_at((list).items, (list).count, ITEM_SIZE(list),         \
 					      position))
 
 #define LAST(list) AT(list, (list).count - 1)
@@ -42,7 +43,7 @@
 	for (__typeof__(*(list).items) *item = (list).items;                                       \
 	     item && item < (list).items + (list).count; item++)
 
-#define SORT(list, compare) list_sort((list).items, (list).count, sizeof *(list).items, compare)
+#define SORT(list, compare) list_sort((list).items, (list).count, ITEM_SIZE(list), compare)
 
 /* For comparison functions: -1, 0 or 1. */
 #define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
@@ -69,7 +70,7 @@ int list_compare_keys(const void *left, const void *right);
 /* How many of COUNT such ITEMS, which are sorted, have a key of at most KEY. */
 size_t list_rank(const void *items, size_t count, size_t item_size, uint64_t key);
 
-#define RANK(list, key) list_rank((list).items, (list).count, sizeof *(list).items, key)
+#define RANK(list, key) list_rank((list).items, (list).count, ITEM_SIZE(list), key)
 
 void strings_free(string_list *strings);
 

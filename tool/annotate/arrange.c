@@ -1,0 +1,176 @@
+/* Choosing which lines of a listing are shown together, in which order, and with what text. */
+#include <string.h>
+
+#include "tool/annotate/listing.h"
+
+/* A line with this share of its function's time leads a part; the others come after all of those.
+ */
+#define HOT_SHARE 0.03
+
+/* A function whose lines lie this close together is easier to read in one piece. */
+enum { SHORT_FUNCTION = 30 };
+
+struct entry {
+	struct line line;
+	bool is_hot;
+};
+
+typedef LIST(struct entry) entry_list;
+
+static int compare_entries(const void *left_item, const void *right_item)
+{
+	const struct line *left = left_item, *right = right_item;
+	int order = strcmp(left->file ? left->file : "", right->file ? right->file : "");
+
+	return order ? order : ORDER(left->number, right->number);
+}
+
+static int compare_costs(const struct cost *left, const struct cost *right)
+{
+	int order = ORDER(right->total.all, left->total.all);
+
+	return order ? order : ORDER(right->calls, left->calls);
+}
+
+static int compare_parts(const void *left_item, const void *right_item)
+{
+	const struct part *left = left_item, *right = right_item;
+	int order = compare_costs(&left->heat, &right->heat);
+
+	return order ? order : ORDER(*AT(left->lines, 0), *AT(right->lines, 0));
+}
+
+static int compare_functions(const void *left_item, const void *right_item)
+{
+	const struct listed_function *left = left_item, *right = right_item;
+	int order = compare_costs(&left->cost, &right->cost);
+
+	return order ? order : ORDER(left->function, right->function);
+}
+
+static const char *text_of(struct listing *listing, struct binary *binary, struct line line)
+{
+	if (source_saved_text(&binary->source, (struct line){ line.file, 0 }))
+		return source_saved_text(&binary->source, line);
+
+	size_t known = listing->files.files.count;
+	const struct source_file *file = source_file(&listing->files, line.file);
+
+	if (listing->files.files.count > known && !file->bytes)
+		warnings_add(&listing->warnings, "no-source",
+			     "cannot read %s: %s; its lines are shown by number", line.file,
+			     strerror(file->error));
+	else if (listing->files.files.count > known && source_file_is_newer(file, binary))
+		warnings_add(&listing->warnings, "changed-source",
+			     "%s is newer than the binary that ran; if it has been edited, the "
+			     "figures stand beside the wrong lines",
+			     line.file);
+	return source_file_line(file, line.number);
+}
+
+/* Show the line, in a new part unless it follows the last one shown. */
+static void show(struct listing *listing, struct listed_function *function, struct line line)
+{
+	uint32_t position = listing_line(listing, function->function, line);
+	struct listed_line *listed = AT(listing->lines, position);
+	uint32_t module = listing->profile->functions.items[function->function].module;
+
+	if (listed->is_shown)
+		return;
+	if (line.file)
+		listed->text =
+			text_of(listing, &listing->profile->modules.items[module].binary, line);
+	if (!listed->text && !listed->is_in_profile && listed->instructions.count == 0)
+		return;
+	listed->is_shown = true;
+
+	const struct listed_line *last =
+		function->parts.count ? AT(listing->lines, *LAST(LAST(function->parts)->lines))
+				      : NULL;
+
+	if (!last || last->line.file != line.file || line.number < last->line.number ||
+	    line.number - last->line.number > (listed->text ? 1 : SHORT_FUNCTION))
+		PUSH(function->parts, (struct part){ 0 });
+
+	struct part *part = LAST(function->parts);
+
+	PUSH(part->lines, position);
+	time_add(&part->heat.total, listed->cost.total);
+	part->heat.calls += listed->cost.calls;
+}
+
+static void show_around(struct listing *listing, struct listed_function *listed, struct line line)
+{
+	const struct function *function = &listing->profile->functions.items[listed->function];
+	int first = line.file == function->file && function->line && line.number >= function->line
+			    ? function->line
+			    : 1;
+
+	if (!line.file)
+		show(listing, listed, line);
+	for (int offset = -SOURCE_CONTEXT;
+	     line.file && offset <= SOURCE_CONTEXT && line.number <= INT32_MAX - SOURCE_CONTEXT;
+	     offset++)
+		if (line.number + offset >= first)
+			show(listing, listed, (struct line){ line.file, line.number + offset });
+}
+
+static bool is_short(const entry_list *entries)
+{
+	const struct entry *first = AT(*entries, entries->count > 1 && !AT(*entries, 0)->line.file);
+
+	return first->line.file == LAST(*entries)->line.file &&
+	       LAST(*entries)->line.number - first->line.number <= SHORT_FUNCTION;
+}
+
+static void make_parts(struct listing *listing, struct listed_function *function)
+{
+	entry_list entries = { 0 };
+
+	EACH(position, function->lines) {
+		const struct listed_line *line = AT(listing->lines, *position);
+
+		PUSH(entries,
+		     (struct entry){ line->line,
+				     line->cost.total.all > HOT_SHARE * function->cost.total.all });
+	}
+	SORT(entries, compare_entries);
+
+	bool in_one_piece = is_short(&entries);
+
+	EACH(entry, entries)
+		if (entry->is_hot || in_one_piece)
+			show_around(listing, function, entry->line);
+	EACH(entry, entries) {
+		uint32_t position = listing_line(listing, function->function, entry->line);
+
+		if (!AT(listing->lines, position)->is_shown)
+			show_around(listing, function, entry->line);
+	}
+	SORT(function->parts, compare_parts);
+	free(entries.items);
+}
+
+void listing_arrange(struct listing *listing)
+{
+	size_t kept = 0;
+
+	EACH(function, listing->functions)
+		if (function->lines.count > 0)
+			listing->functions.items[kept++] = *function;
+	listing->functions.count = kept;
+	SORT(listing->functions, compare_functions);
+	EACH(listed, listing->functions) {
+		const struct function *function =
+			&listing->profile->functions.items[listed->function];
+
+		make_parts(listing, listed);
+		if (listed->lines.count == 1 &&
+		    !AT(listing->lines, *AT(listed->lines, 0))->line.file)
+			warnings_add(&listing->warnings, "no-lines",
+				     "%s has no source lines; compile it with -g or install its "
+				     "debug file%s",
+				     function->display,
+				     listing->instructions.count ? "" : ", or add --asm");
+	}
+}

@@ -1,0 +1,94 @@
+/* A listing for scripts. */
+#include "tool/util/json.h"
+
+#include "tool/annotate/listing.h"
+
+static void put_cost(struct json *json, const struct listing *listing, const struct cost *cost)
+{
+	json_number(json, "self_seconds", cost->self.all);
+	json_number(json, "self_error_seconds", listing_error(listing, cost->self));
+	if (listing->profile->is_plain) {
+		json_text(json, "total_seconds", NULL);
+		json_text(json, "total_error_seconds", NULL);
+	} else {
+		json_number(json, "total_seconds", cost->total.all);
+		json_number(json, "total_error_seconds", listing_error(listing, cost->total));
+	}
+	if (listing->profile->has_waiting) {
+		json_number(json, "self_waiting_seconds", cost->self.waiting);
+		json_number(json, "total_waiting_seconds", cost->total.waiting);
+	}
+	json_count(json, "calls", cost->calls);
+}
+
+static void put_line(struct json *json, const struct listing *listing,
+		     const struct listed_line *line)
+{
+	json_open(json, NULL, '{');
+	json_text(json, "function", listing->profile->functions.items[line->function].name);
+	json_text(json, "file", line->line.file);
+	json_count(json, "line", (uint64_t)line->line.number);
+	json_text(json, "text", line->text ? line->text : "");
+	put_cost(json, listing, &line->cost);
+	if (listing->instructions.count > 0) {
+		json_open(json, "instructions", '[');
+		EACH(position, line->instructions) {
+			const struct listed_instruction *instruction =
+				AT(listing->instructions, *position);
+
+			json_open(json, NULL, '{');
+			json_count(json, "address", instruction->address);
+			json_text(json, "text", instruction->text);
+			put_cost(json, listing, &instruction->cost);
+			json_close(json, '}');
+		}
+		json_close(json, ']');
+	}
+	json_close(json, '}');
+}
+
+static void put_function(struct json *json, const struct listing *listing,
+			 const struct listed_function *listed)
+{
+	const struct function *function = &listing->profile->functions.items[listed->function];
+
+	json_open(json, NULL, '{');
+	json_text(json, "name", function->name);
+	json_text(json, "display", function->display);
+	json_text(json, "module", module_of(listing->profile, listed->function)->path);
+	json_switch(json, "inlined", function->is_inlined);
+	put_cost(json, listing, &listed->cost);
+	json_close(json, '}');
+}
+
+static void put_warnings(struct json *json, const warning_list *warnings)
+{
+	EACH(warning, *warnings) {
+		json_open(json, NULL, '{');
+		json_text(json, "kind", warning->kind);
+		json_text(json, "message", warning->message);
+		json_close(json, '}');
+	}
+}
+
+void listing_print_json(const struct listing *listing)
+{
+	struct json json = { .out = stdout };
+
+	json_open(&json, NULL, '{');
+	json_open(&json, "functions", '[');
+	EACH(function, listing->functions)
+		put_function(&json, listing, function);
+	json_close(&json, ']');
+	json_open(&json, "lines", '[');
+	EACH(function, listing->functions)
+		EACH(part, function->parts)
+			EACH(position, part->lines)
+				put_line(&json, listing, AT(listing->lines, *position));
+	json_close(&json, ']');
+	json_open(&json, "warnings", '[');
+	put_warnings(&json, &listing->profile->name_warnings);
+	put_warnings(&json, &listing->warnings);
+	json_close(&json, ']');
+	json_close(&json, '}');
+}

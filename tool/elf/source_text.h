@@ -1,0 +1,37 @@
+/* The text of source lines: as it was saved with the profile, or else from the files. */
+#ifndef TOOL_ELF_SOURCE_TEXT_H
+#define TOOL_ELF_SOURCE_TEXT_H
+
+#include "tool/elf/binary.h"
+
+/* So many lines before and after a line of code are shown with it, and so are saved. */
+enum { SOURCE_CONTEXT = 3 };
+
+struct source_file {
+	char *bytes; /* NULL if it cannot be read */
+	int error;
+	uint64_t modified_ns;
+	LIST(const char *) lines;
+};
+
+/* The files that have been read.  All zeros is an empty one. */
+struct source_files {
+	struct index paths;
+	LIST(struct source_file) files;
+};
+
+/* The file at PATH, read if it is new.  It may move at the next call. */
+const struct source_file *source_file(struct source_files *files, const char *path);
+void source_files_free(struct source_files *files);
+
+/* The text of the line NUMBER, or NULL. */
+const char *source_file_line(const struct source_file *file, int number);
+
+/* Whether FILE was written after BINARY, so that its lines may have moved. */
+bool source_file_is_newer(const struct source_file *file, const struct binary *binary);
+
+/* The saved text of LINE, or NULL.  Line 0 stands for the file: it is there if any line is. */
+const char *source_saved_text(const struct source *source, struct line line);
+void source_add_saved_text(struct source *source, struct line line, const char *text);
+
+#endif

@@ -1,0 +1,17 @@
+/* Finding the functions that a user means by what they typed. */
+#ifndef TOOL_MODEL_MATCH_H
+#define TOOL_MODEL_MATCH_H
+
+#include "tool/model/profile.h"
+
+/*
+ * For each function, whether PATTERNS takes it; allocated.  Commas separate patterns, but not
+ * inside brackets, and spaces do not count.  Each pattern takes the functions that it fits best: as
+ * a whole name or shell pattern, as the end of a qualified name, as a part, or so in any case.
+ */
+bool *match_functions(const struct profile *profile, const char *patterns);
+
+/* Say that PATTERNS took nothing, and which names come closest, and exit. */
+_Noreturn void match_fail(const struct profile *profile, const char *patterns);
+
+#endif

@@ -1,0 +1,140 @@
+/* Choosing where a module's names come from: the binary itself, or what was saved of it. */
+#include <string.h>
+
+#include "tool/elf/perf_map.h"
+#include "tool/model/profile.h"
+#include "tool/util/say.h"
+
+/* Takes MESSAGE. */
+static void warn(struct profile *profile, const char *kind, char *message)
+{
+	warnings_add(&profile->name_warnings, kind, "%s", message);
+	if (!profile->is_at_end_of_run)
+		say("%s", message);
+	free(message);
+}
+
+/* The extent of the text is all that a detail file says of a binary without a build id. */
+static bool has_same_text(const struct module *module)
+{
+	uint64_t high = 0;
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(module->binary.code, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+		    segment.p_vaddr + segment.p_memsz > high)
+			high = segment.p_vaddr + segment.p_memsz;
+	return !module->text_high || high == module->text_high;
+}
+
+static const char *check_without_identity(struct profile *profile, struct module *module)
+{
+	bool is_newer = module->binary.modified_ns > module->loaded_ns;
+
+	if (!has_same_text(module) || (is_newer && profile->is_at_end_of_run)) {
+		binary_close(&module->binary);
+		module->binary = (struct binary){ 0 };
+		return "it has been rebuilt since the profile was made";
+	}
+	if (profile->is_at_end_of_run)
+		return NULL;
+
+	char *doubt = format_string("%s has no build id%s; link with -Wl,--build-id", module->path,
+				    is_newer ? " and is newer than the profile, so its names are "
+					       "wrong if it has been rebuilt"
+					     : ", so nothing proves that it is the file that ran");
+
+	module->doubt = pool_add(&profile->saved.strings, doubt);
+	free(doubt);
+	return NULL;
+}
+
+static const char *open_file(struct profile *profile, struct module *module)
+{
+	const char *path = module->named_file ? module->named_file : module->path;
+
+	if (profile->opens_no_files)
+		return "it is not there";
+	if (module->is_jit)
+		return perf_map_open(&module->binary, path, module->build_id);
+
+	const char *problem = binary_open(&module->binary, path, module->build_id);
+
+	if (!problem && !*module->build_id && !profile->is_plain)
+		problem = check_without_identity(profile, module);
+	binary_lines(&module->binary);
+	return problem;
+}
+
+static void use_saved(struct module *module, struct saved_binary *saved)
+{
+	binary_close(&module->binary);
+	free(module->symbols.items);
+	module->binary = saved_take(saved);
+	module->symbols = symbols_read(&module->binary);
+	module->doubt = saved->doubt;
+}
+
+/* The file wins only if it has more: debug information installed since, or names for a later file.
+ */
+static const char *choose_names(struct profile *profile, struct module *module)
+{
+	struct saved_binary *saved = saved_find(&profile->saved, module->path, module->build_id);
+	const char *problem = NULL;
+
+	if (!saved || module->has_unsaved || saved->binary.knowledge < KNOWS_LINES) {
+		problem = open_file(profile, module);
+		module->symbols = symbols_read(&module->binary);
+	}
+	if (!saved)
+		return module->binary.knowledge ? NULL : problem;
+	if (module->binary.knowledge > saved->binary.knowledge ||
+	    (module->has_unsaved && module->binary.knowledge)) {
+		/* A debug file has no code and no PLT. */
+		if (!module->binary.code && !module->is_jit) {
+			module->stripped = saved_take(saved);
+			module->binary.excerpts = module->stripped.excerpts;
+			module->stripped.excerpts = (struct excerpts){ 0 };
+			free(module->symbols.items);
+			module->symbols = symbols_read(&module->binary);
+		}
+		module->doubt = module->doubt ? module->doubt : saved->doubt;
+		return NULL;
+	}
+	use_saved(module, saved);
+	return module->has_unsaved ? problem : NULL;
+}
+
+static bool has_ada(const struct module *module)
+{
+	EACH(symbol, module->symbols)
+		if (symbol->name && strcmp(symbol->name, ADA_MARK) == 0)
+			return true;
+	return strncmp(module->name, "libgna", strlen("libgna")) == 0;
+}
+
+struct module *profile_open_module(struct profile *profile, uint32_t position)
+{
+	struct module *module = &profile->modules.items[position];
+
+	if (module->is_open)
+		return module;
+
+	const char *problem = choose_names(profile, module);
+	const char *unreadable = binary_debug_problem(&module->binary);
+
+	module->is_open = true;
+	module->has_ada = has_ada(module);
+	/* The vDSO has no path, and differs between kernels. */
+	if (problem && strchr(module->path, '/'))
+		warn(profile, "no-names",
+		     format_string(
+			     "cannot name %s functions in %s: %s; they are shown as addresses",
+			     module->symbols.count ? "some" : "the", module->path, problem));
+	if (unreadable)
+		warn(profile, "no-lines",
+		     format_string("%s has no source lines: %s", module->path, unreadable));
+	if (module->doubt)
+		warn(profile, "unverified-binary", format_string("%s", module->doubt));
+	return module;
+}

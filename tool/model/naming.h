@@ -1,0 +1,38 @@
+/* Inlined functions, and the names under which functions are shown. */
+#ifndef TOOL_MODEL_NAMING_H
+#define TOOL_MODEL_NAMING_H
+
+#include "tool/model/profile.h"
+
+/* A function, and the line of it that an address is on. */
+struct level {
+	uint32_t function;
+	struct line line;
+};
+
+typedef LIST(struct level) level_list;
+
+/* Set LEVELS to the functions that are inlined at AT, innermost first, and last the real one. */
+void naming_levels(struct profile *profile, struct location at, level_list *levels);
+
+/* The line of AT's own function that AT is on: for inlined code in it, the line of the call. */
+struct line naming_line(struct profile *profile, struct location at);
+
+/*
+ * Call when all functions have been found.  With --inline, this gives each inlined function a frame
+ * and the calls that it made, so frames are numbered anew.  It ends with naming_tell_apart().
+ */
+void naming_finish(struct profile *profile);
+
+/* Make each function's display name just long enough to differ from the others'. */
+void naming_tell_apart(struct profile *profile);
+
+struct inlined_share {
+	double share;	     /* of a function's self time that is in code inlined into it */
+	const char *largest; /* the display name of the inlined function with most, or NULL */
+};
+
+/* This may add functions after those that a summary knows. */
+struct inlined_share naming_inlined_share(struct profile *profile, uint32_t function);
+
+#endif
