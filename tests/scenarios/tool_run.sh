@@ -116,7 +116,7 @@ test_conventions() {
 	needs_tool
 	gmon --version >out
 	expect_text out '^gmon .*[0-9]'
-	for command in run report threads sched export gprof split merge dump; do
+	for command in run report threads sched doctor export gprof split merge dump; do
 		gmon $command --help >out
 		expect_text out "^  .*gmon $command"
 	done

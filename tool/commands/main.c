@@ -1,8 +1,8 @@
 /* The gmon command: finds the subcommand and runs it. */
 #include <stdio.h>
+#include <string.h>
 
 #include "tool/commands/commands.h"
-#include <string.h>
 
 static const struct command *const commands[] = {
 	&run_command,	&report_command, &annotate_command, &diff_command,   &threads_command,

@@ -1,7 +1,10 @@
 #include "tool/doctor/advice.h"
 
-/* A few functions lack the hook in any program: those in assembly, or marked so. */
-enum { FEW_FUNCTIONS = 4 };
+/*
+ * A few functions lack the hook in any program: those in assembly, or marked so.  Without names,
+ * start-up code and the hook's own parts are among them too.
+ */
+enum { FEW_FUNCTIONS = 4, FEW_WITHOUT_NAMES = 24 };
 
 const char *advice_why_not_loaded(const struct traits *traits)
 {
@@ -13,10 +16,13 @@ const char *advice_why_not_loaded(const struct traits *traits)
 	if (traits->is_set_id)
 		return "it is set-id (setuid or setgid), so the loader preloads nothing into it; "
 		       "profile a copy without that bit";
+	if (traits->has_capabilities)
+		return "it has file capabilities, so the loader preloads nothing into it; profile "
+		       "a "
+		       "copy, which has none";
 	if (traits->is_static && traits->is_go)
 		return "it is written in Go and statically linked, so nothing can be preloaded; "
-		       "use "
-		       "Go's own profiler";
+		       "use Go's own profiler";
 	if (traits->is_static && !traits->holds_libgmon)
 		return "it is statically linked, so nothing can be preloaded; link it dynamically, "
 		       "or with -static -pg -lgmon";
@@ -27,15 +33,14 @@ const char *advice_why_not_written(const struct traits *traits)
 {
 	if (traits->is_go)
 		return "it is written in Go, which exits by a raw system call; 'gmon run "
-		       "--interval "
-		       "SECONDS' writes snapshots";
+		       "--interval SECONDS' writes snapshots";
 	if (traits->has_own_atexit)
 		return "it defines its own __cxa_atexit, and a profile is written by an exit "
 		       "handler, which that may never run; call _mcleanup() before exit, or use "
 		       "'gmon run --interval SECONDS'";
 	if (traits->calls_chroot)
-		return "it can call chroot(), after which paths lead into the new root; make the "
-		       "profile's directory there too, writable, and look for the profile in it";
+		return "it can call chroot(), after which paths lead into the new root; look for "
+		       "the profile under that root, where the program must be able to write";
 	return NULL;
 }
 
@@ -54,8 +59,8 @@ bool advice_on_flags(warning_list *warnings, const char *path, const struct trai
 	bool is_all_its_own = !traits->is_static && !traits->holds_libgmon;
 	size_t without = count.functions - count.with_hook;
 
-	if (count.with_hook > 0 && !traits->is_linked_with_pg && !traits->is_library &&
-	    (traits->has_symbol_table || !traits->is_static))
+	if (count.with_hook > 0 && !traits->is_linked_with_pg && !traits->starts_by_hand &&
+	    !traits->is_library && (traits->has_symbol_table || !traits->is_static))
 		warnings_add(warnings, "not-linked-with-pg",
 			     "%s writes no gmon.out: it was compiled with -pg but not linked with "
 			     "it; add -pg to the link command ('gmon run' counts its calls either "
@@ -63,7 +68,8 @@ bool advice_on_flags(warning_list *warnings, const char *path, const struct trai
 			     path);
 	if (count.is_known && count.with_hook == 0 && traits->is_linked_with_pg)
 		advice_not_compiled(warnings, path);
-	if (count.with_hook > 0 && is_all_its_own && without > FEW_FUNCTIONS &&
+	if (count.with_hook > 0 && is_all_its_own &&
+	    without > (traits->has_symbol_table ? FEW_FUNCTIONS : FEW_WITHOUT_NAMES) &&
 	    without > count.with_hook / 4)
 		warnings_add(warnings, "partly-compiled-with-pg",
 			     "only %zu of the %zu functions in %s were compiled with -pg, so the "
@@ -79,7 +85,8 @@ void advice_on_gmon_out(warning_list *warnings, const char *path, const struct t
 {
 	const char *why = advice_why_not_written(traits);
 
-	if (!advice_on_flags(warnings, path, traits) && !traits->is_linked_with_pg)
+	if (!advice_on_flags(warnings, path, traits) && !traits->is_linked_with_pg &&
+	    !traits->starts_by_hand)
 		warnings_add(
 			warnings, "no-pg",
 			"%s was neither compiled nor linked with -pg, so it has no call counts "

@@ -3,6 +3,7 @@
 #include <link.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "tool/elf/machine.h"
@@ -33,7 +34,9 @@ static void note_symbol(struct traits *traits, const char *name, const GElf_Sym 
 	bool is_defined = symbol->st_shndx != SHN_UNDEF;
 
 	traits->names_hook |= is_hook(name);
-	traits->is_linked_with_pg |= is_defined && is_named(name, "__gmon_start__");
+	/* gcrt1.o defines the one, which stripping may hide, and calls the other. */
+	traits->is_linked_with_pg |= is_named(name, is_defined ? "__gmon_start__" : "__monstartup");
+	traits->starts_by_hand |= !is_defined && is_named(name, "monstartup");
 	traits->holds_libgmon |= is_defined && is_named(name, "gmon_reset");
 	traits->has_own_atexit |=
 		is_defined && !traits->is_static && is_named(name, "__cxa_atexit");
@@ -52,9 +55,12 @@ static void note_section(struct traits *traits, Elf *elf, Elf_Scn *section, cons
 	for (int i = 0; data && has_symbols && gelf_getsym(data, i, &symbol); i++)
 		note_symbol(traits, elf_strptr(elf, header->sh_link, symbol.st_name), &symbol);
 	for (int i = 0; data && !has_symbols && gelf_getdyn(data, i, &entry); i++) {
-		if (entry.d_tag == DT_NEEDED)
-			traits->needs_libgmon |= is_named(
-				elf_strptr(elf, header->sh_link, entry.d_un.d_val), "libgmon.so.0");
+		const char *needed = entry.d_tag == DT_NEEDED
+					     ? elf_strptr(elf, header->sh_link, entry.d_un.d_val)
+					     : NULL;
+
+		traits->needs_libgmon |= is_named(needed, "libgmon.so.0");
+		traits->needs_libc_first |= is_named(needed, "libc.so.6") && !traits->needs_libgmon;
 		if (entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
 			traits->is_library = false;
 	}
@@ -98,6 +104,8 @@ struct traits traits_read(const char *path)
 		traits.is_set_id = stat(path, &status) == 0 &&
 				   ((status.st_mode & S_ISUID && status.st_uid != getuid()) ||
 				    (status.st_mode & S_ISGID && status.st_gid != getgid()));
+		traits.has_capabilities =
+			getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0;
 		note_sections(&traits, binary.code);
 		traits.is_static &= !traits.is_library;
 	}
@@ -153,14 +161,20 @@ static bool calls_hook(const struct binary *binary, const struct symbol *functio
 	return false;
 }
 
-/* Start-up code, the linker's stubs and the cold parts of functions never have the hook. */
-static bool could_have_hook(const struct symbol *symbol)
+/*
+ * Start-up code, the linker's stubs, the hook's own parts and the cold parts of functions never
+ * have the hook.  Where there are names, code without one is of these kinds.
+ */
+static bool could_have_hook(const struct symbol *symbol, const struct traits *traits)
 {
 	const char *name = symbol->name;
 
-	return symbol->is_sized && !symbol->is_plt_stub &&
-	       (!name || ((name[0] != '_' || name[1] == 'Z') && !strstr(name, ".cold") &&
-			  !is_hook(name) && !is_named(name, "atexit")));
+	if (!symbol->is_sized || symbol->is_plt_stub)
+		return false;
+	if (!name)
+		return !traits->has_symbol_table;
+	return (name[0] != '_' || name[1] == 'Z') && !strstr(name, ".cold") && !is_hook(name) &&
+	       !is_named(name, "count_nested") && !is_named(name, "atexit");
 }
 
 struct hook_count traits_count_hooks(const char *path, const struct traits *traits)
@@ -186,7 +200,7 @@ struct hook_count traits_count_hooks(const char *path, const struct traits *trai
 	EACH(symbol, symbols) {
 		bool has_hook = calls_hook(&binary, symbol, &hooks);
 
-		if (!has_hook && !could_have_hook(symbol))
+		if (!has_hook && !could_have_hook(symbol, traits))
 			continue;
 		count.functions++;
 		count.with_hook += has_hook;

@@ -80,14 +80,12 @@ static void explain_samples(warning_list *warnings, const struct profile *profil
 	if (samples < 0.5)
 		warnings_add(warnings, "no-samples",
 			     "there are no samples: the run was too short, or used no CPU time%s; "
-			     "run it "
-			     "for longer, or try 'gmon run --hz 5000' or '--clock wall'",
+			     "run it for longer, or try 'gmon run --hz 5000' or '--clock wall'",
 			     profile->is_plain ? " in the executable itself" : "");
 	else if (samples < FEW_SAMPLES)
 		warnings_add(warnings, "few-samples",
 			     "there are only %.0f samples, so the times are rough: the run was too "
-			     "short; "
-			     "run it for longer, or try 'gmon run --hz 5000'",
+			     "short; run it for longer, or try 'gmon run --hz 5000'",
 			     samples);
 }
 
@@ -101,8 +99,7 @@ static void check_program_fits(warning_list *warnings, struct profile *profile)
 		    !symbols_find(&program->symbols, arc->callee.address)) {
 			warnings_add(warnings, "wrong-program",
 				     "the profile has calls to addresses that are no function of "
-				     "%s: it is "
-				     "another program, or has been rebuilt since",
+				     "%s: it is another program, or has been rebuilt since",
 				     program->path);
 			return;
 		}

@@ -9,7 +9,7 @@
 static void warn(struct profile *profile, const char *kind, char *message)
 {
 	warnings_add(&profile->name_warnings, kind, "%s", message);
-	if (!profile->is_at_end_of_run)
+	if (!profile->keeps_quiet)
 		say("%s", message);
 	free(message);
 }
@@ -77,13 +77,15 @@ static void use_saved(struct module *module, struct saved_binary *saved)
 
 /* The file wins only if it has more: debug information installed since, or names for a later file.
  */
-static const char *choose_names(struct profile *profile, struct module *module)
+static const char *choose_names(struct profile *profile, struct module *module,
+				const char **why_no_lines)
 {
 	struct saved_binary *saved = saved_find(&profile->saved, module->path, module->build_id);
 	const char *problem = NULL;
 
 	if (!saved || module->has_unsaved || saved->binary.knowledge < KNOWS_LINES) {
 		problem = open_file(profile, module);
+		*why_no_lines = binary_debug_problem(&module->binary);
 		module->symbols = symbols_read(&module->binary);
 	}
 	if (!saved)
@@ -120,8 +122,7 @@ struct module *profile_open_module(struct profile *profile, uint32_t position)
 	if (module->is_open)
 		return module;
 
-	const char *problem = choose_names(profile, module);
-	const char *unreadable = binary_debug_problem(&module->binary);
+	const char *unreadable = NULL, *problem = choose_names(profile, module, &unreadable);
 
 	module->is_open = true;
 	module->has_ada = has_ada(module);

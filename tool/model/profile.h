@@ -145,7 +145,7 @@ struct profile {
 	LIST(uint32_t) inlined_functions, jit_functions;
 	struct saved saved;
 	LIST(struct saved_input) files; /* the inputs, if they are kept; PROGRAM is a module */
-	warning_list name_warnings;	/* these have been said already */
+	warning_list name_warnings;	/* said already, unless it keeps quiet */
 	struct index host_names;
 	LIST(uint64_t) boot_times; /* by host */
 
@@ -159,6 +159,7 @@ struct profile {
 	bool keeps_files;
 	bool is_at_end_of_run; /* the binaries are those that ran, and no one is reading yet */
 	bool opens_no_files;
+	bool keeps_quiet; /* the caller will say name_warnings */
 };
 
 /* From the command line; each is NULL unless its flag was given. */

@@ -104,7 +104,7 @@ void saved_write(FILE *out, struct profile *profile, bool with_text)
 	free(numbers);
 }
 
-void saved_write_beside(const char *directory, const string_list *detail_paths)
+warning_list saved_write_beside(const char *directory, const string_list *detail_paths)
 {
 	const char *first = basename(*AT(*detail_paths, 0)), *suffix = strrchr(first, '.');
 	char *path = format_string("%s/%.*s" SAVED_SUFFIX, directory,
@@ -114,13 +114,18 @@ void saved_write_beside(const char *directory, const string_list *detail_paths)
 	/* A download would hold up the end of the run; those who read the profile still ask. */
 	unsetenv("DEBUGINFOD_URLS");
 	profile_start(&profile);
-	profile.is_at_end_of_run = true;
+	profile.is_at_end_of_run = profile.keeps_quiet = true;
 	load_paths(&profile, detail_paths);
 
 	struct output output = output_open(path);
 
 	saved_write(output.stream, &profile, true);
 	output_close(&output);
+
+	warning_list warnings = profile.name_warnings;
+
+	profile.name_warnings = (warning_list){ 0 };
 	profile_free(&profile);
 	free(path);
+	return warnings;
 }

@@ -10,7 +10,8 @@ void saved_write(FILE *out, struct profile *profile, bool with_text);
 /*
  * At the end of a run, save the names for DETAIL_PATHS, which are in DIRECTORY, in a file beside
  * the first.  It changes the environment and may exit, so it wants a process of its own.
+ * Returns what could not be named, and why.
  */
-void saved_write_beside(const char *directory, const string_list *detail_paths);
+warning_list saved_write_beside(const char *directory, const string_list *detail_paths);
 
 #endif

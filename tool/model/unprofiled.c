@@ -214,7 +214,7 @@ static void settle(struct account *account)
 			account->seconds += life->start_up;
 		}
 		add_part(account, life->last->name,
-			 "that went on starting it, before its profile began", life->start_up);
+			 "it takes that long to start, before its profile begins", life->start_up);
 		certain += life->start_up;
 	}
 	/* The kernel forgets the children of a process that ignores SIGCHLD. */

@@ -48,22 +48,20 @@ static bool has_file_of(const string_list *files, uint64_t pid)
 	return found;
 }
 
-static void give_advice(const struct launch *launch)
+static void give_advice(const struct launch *launch, warning_list *warnings)
 {
 	struct traits traits = traits_read(launch->program);
-	warning_list warnings = { 0 };
 	struct profile profile;
 
-	advice_on_flags(&warnings, launch->program, &traits);
+	advice_on_flags(warnings, launch->program, &traits);
 	/* For a rank, the account would be of however many others have ended. */
 	if (!run_is_one_of_many()) {
 		load_profile(&profile, (char *[]){ (char *)launch->directory, NULL },
 			     (struct selection){ 0 });
-		unprofiled_add_warnings(&warnings, &profile);
+		unprofiled_add_warnings(warnings, &profile);
 		profile_free(&profile);
 	}
-	warnings_say(&warnings);
-	warnings_free(&warnings);
+	warnings_say(warnings);
 }
 
 static void say_what_was_written(const struct launch *launch, size_t files)
@@ -94,11 +92,14 @@ static void conclude(const struct launch *launch)
 	run_record_write(record, path);
 	if (files.count > 0) {
 		run_wait_for_first_names(launch->directory);
-		saved_write_beside(launch->directory, &files);
-	}
-	if (files.count > 0 && !launch->is_quiet) {
-		give_advice(launch);
-		say_what_was_written(launch, files.count);
+
+		warning_list warnings = saved_write_beside(launch->directory, &files);
+
+		if (!launch->is_quiet) {
+			give_advice(launch, &warnings);
+			say_what_was_written(launch, files.count);
+		}
+		warnings_free(&warnings);
 	}
 	strings_free(&files);
 	free(path);
