@@ -30,6 +30,10 @@ test_nothing_is_wrong() {
 		expect_findings '' app
 	done
 	expect_text advice 'Nothing is wrong'
+	if [[ $("${CROSS}gcc" -dumpmachine) == x86_64* ]]; then
+		build mishaps no-pie -mcmodel=large
+		expect_findings '' app
+	fi
 	for how in pie:no-names 'glibc:glibc-runtime no-names'; do
 		build mishaps "${how%:*}" -s
 		expect_findings "${how#*:}" app
@@ -173,6 +177,8 @@ test_missing_profiles_and_bad_operands() {
 	expect_findings no-profile app empty
 	refused 'cannot examine nowhere: No such file' doctor nowhere
 	refused 'cannot examine .*empty: it is not an ELF file' doctor empty
+	compile app.o gcc -c -pg "$tests/programs/mishaps.c"
+	refused 'cannot examine .*app.o: it is an object file' doctor app.o
 }
 
 test_target_that_would_be_misread() {

@@ -84,13 +84,21 @@ bool advice_on_flags(warning_list *warnings, const char *path, const struct trai
 void advice_on_gmon_out(warning_list *warnings, const char *path, const struct traits *traits)
 {
 	const char *why = advice_why_not_written(traits);
+	bool lacks_pg = !advice_on_flags(warnings, path, traits) && !traits->is_linked_with_pg &&
+			!traits->starts_by_hand;
 
-	if (!advice_on_flags(warnings, path, traits) && !traits->is_linked_with_pg &&
-	    !traits->starts_by_hand)
+	if (lacks_pg && traits->is_library)
+		warnings_add(
+			warnings, "no-pg",
+			"%s was not compiled with -pg, so 'gmon run' gives its times but no call "
+			"counts",
+			path);
+	else if (lacks_pg)
 		warnings_add(
 			warnings, "no-pg",
 			"%s was neither compiled nor linked with -pg, so it has no call counts "
-			"and writes no gmon.out; give -pg to both steps",
+			"and writes no gmon.out; give -pg to both steps ('gmon run' gives its "
+			"times either way)",
 			path);
 	if (why)
 		warnings_add(warnings, "not-written", "%s may leave no profile: %s", path, why);

@@ -34,6 +34,7 @@ static void note_symbol(struct traits *traits, const char *name, const GElf_Sym 
 	bool is_defined = symbol->st_shndx != SHN_UNDEF;
 
 	traits->names_hook |= is_hook(name);
+	traits->imports_hook |= !is_defined && is_hook(name);
 	/* gcrt1.o defines the one, which stripping may hide, and calls the other. */
 	traits->is_linked_with_pg |= is_named(name, is_defined ? "__gmon_start__" : "__monstartup");
 	traits->starts_by_hand |= !is_defined && is_named(name, "monstartup");
@@ -145,6 +146,9 @@ static bool calls_hook(const struct binary *binary, const struct symbol *functio
 
 	const uint8_t *code = binary_bytes(binary, function->start, size);
 
+	/* With -mcmodel=large, gcc works out the hook's address and has "call *%r10". */
+	if (code && binary->header.e_machine == EM_X86_64 && memmem(code, size, "\x41\xff\xd2", 3))
+		return true;
 	for (uint64_t end = LONGEST_DIRECT_CALL; code && end <= size; end++) {
 		const uint8_t *call = code + end - LONGEST_DIRECT_CALL;
 		bool is_through_got = binary->header.e_machine == EM_X86_64 && call > code &&
@@ -208,6 +212,9 @@ struct hook_count traits_count_hooks(const char *path, const struct traits *trai
 		    (!largest || symbol->end - symbol->start > largest->end - largest->start))
 			largest = symbol;
 	}
+	/* Something calls it, in a way that is not decoded here. */
+	if (traits->imports_hook && count.with_hook == 0)
+		count.is_known = false;
 	if (largest)
 		count.largest_without = symbols_readable_name(largest, basename(path));
 	index_free(&hooks);

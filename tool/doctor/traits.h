@@ -13,9 +13,10 @@ struct traits {
 	bool is_linked_with_pg; /* it has gcrt1.o, which asks for gmon.out */
 	bool starts_by_hand;	/* it calls monstartup(), and so needs no gcrt1.o */
 	bool names_hook;	/* it imports or defines mcount or __fentry__ */
-	bool needs_libgmon;	/* the shared library */
-	bool needs_libc_first;	/* so that libc's definitions come before the library's */
-	bool holds_libgmon;	/* libgmon.a */
+	bool imports_hook;
+	bool needs_libgmon;    /* the shared library */
+	bool needs_libc_first; /* so that libc's definitions come before the library's */
+	bool holds_libgmon;    /* libgmon.a */
 	bool has_own_atexit, calls_chroot;
 };
 

@@ -103,6 +103,8 @@ static const char *check_file(struct binary *binary, const char *identity, const
 {
 	if (!gelf_getehdr(binary->main, &binary->header))
 		return otherwise;
+	if (binary->header.e_type != ET_EXEC && binary->header.e_type != ET_DYN)
+		return "it is an object file or a core dump, and not a linked program or library";
 	if (binary->header.e_machine == EM_PPC64 && (binary->header.e_flags & EF_PPC64_ABI) != 2)
 		return "it is for ppc64 ELFv1, whose symbols name function descriptors and not "
 		       "code; use that system's gprof";
