@@ -55,6 +55,7 @@ enum {
 	PROCESS_RANK,		 /* plus one; 0 if it has none */
 	PROCESS_CPU_BEFORE_NS,	 /* used before the profile began, by earlier programs too */
 	PROCESS_CHILDREN_CPU_NS, /* used by the children that it has waited for */
+	PROCESS_HOOK_NS,
 	PROCESS_NUMBERS
 };
 enum { PROCESS_NAME, PROCESS_HOST, PROCESS_COMMAND, PROCESS_STRINGS };

@@ -27,7 +27,7 @@ little_endian() { printf "%0$(($1 * 2))x\n" "$2" | fold -w 2 | tac | tr -d '\n';
 
 # detail_file turns lines of 'TYPE NUMBER...|STRING|...' into a detail file; see gmon-detail(5).
 detail_file() {
-	local folder items
+	local folder items head
 	needs basenc
 	folder=$(mktemp -d -p .)
 	LC_ALL=C awk -F '|' -v folder="$folder" '
@@ -35,10 +35,14 @@ detail_file() {
 			for (; n >= 128; n = int(n / 128)) hex = hex sprintf("%02X", n % 128 + 128)
 			return hex sprintf("%02X", n)
 		}
+		function word(n,   bytes, k) {
+			for (k = 0; k < 4; k++) bytes = bytes sprintf("\\x%02x", int(n / 256 ^ k) % 256)
+			return bytes
+		}
 		BEGIN { for (i = 1; i < 256; i++) code[sprintf("%c", i)] = sprintf("%02X", i) }
 		{
 			count = split($1, words, " ")
-			if (words[1] != type) file = sprintf("%s/%09d.%d", folder, NR, type = words[1])
+			if (words[1] != type[records]) type[++records] = words[1]
 			hex = number(count - 1)
 			for (i = 2; i <= count; i++) hex = hex number(words[i] + 0)
 			hex = hex number(NF - 1)
@@ -46,16 +50,72 @@ detail_file() {
 				hex = hex number(length($i))
 				for (at = 1; at <= length($i); at++) hex = hex code[substr($i, at, 1)]
 			}
-			printf "%s", hex >file
-		}'
-	: >"$folder/end.0"
+			printf "%s", hex >(folder "/" records)
+			size[records] += length(hex) / 2
+		}
+		END {
+			printf "" >(folder "/" ++records)
+			for (i = 1; i <= records; i++) print i, word(type[i]) word(size[i])
+		}' >"$folder/heads"
 	printf 'GMONDTL\n\1\0\0\0'
-	for items in "$folder"/*; do
-		{ little_endian 4 "${items##*.}" && little_endian 4 $(($(wc -c <"$items") / 2)); } | "$tests/unhex" >record
-		basenc --base16 -d "$items" >>record
+	while read -r items head; do
+		{ printf '%b' "$head" && basenc --base16 -d "$folder/$items"; } >record
 		cat record
 		# gzip ends with the same checksum, and then the size.
 		gzip -1 <record | tail -c 8 | head -c 4
-	done
+	done <"$folder/heads"
 	rm -r "$folder" record
 }
+
+# functions OUTPUT NAME... makes a program or library that has functions of those names.
+functions() {
+	local name
+	{
+		echo .text
+		for name in "${@:2}"; do
+			printf '.type "%s", %%function\n"%s": .fill 64, 1, 0\n.size "%s", 64\n' "$name" "$name" "$name"
+		done
+	} | "${CROSS}gcc" -x assembler -nostdlib -shared - -o "$1"
+}
+
+# made_up FILE PROGRAM [LIBRARY...] writes a detail file at 1000 Hz, from lines of these kinds:
+#   runs|waits CALLER;...;FUNCTION SAMPLES [THREAD [VARIANCE]]
+#   calls CALLER;FUNCTION COUNT [THREAD]
+#   lost NAME COUNT
+#   set pid|rank|host|wall|ending|hook_ns|extra_ns VALUE
+# Thread 1 is the first.  NAME#2 is the second function of that name, by address.
+made_up() {
+	local module
+	mkdir -p "$(dirname "$1")"
+	{
+		for module in "${@:2}"; do
+			echo "module $(realpath "$module")" && "${CROSS}nm" -n -t d --defined-only "$module" | sed 's/^/symbol /'
+		done
+		cat
+	} | awk '
+		function thread(id) { if (id == "") id = 1; if (id > threads) threads = id; return id }
+		function place(name) { if (!(name in at)) { print "no " name >"/dev/stderr"; exit 1 } return at[name] }
+		BEGIN { it["pid"] = 100; it["rank"] = -1; it["host"] = "host"; it["ending"] = threads = 1 }
+		$1 == "module" { modules = modules "2|" $2 "\n"; module++ }
+		$1 == "symbol" { at[$4 (seen[$4]++ ? "#" seen[$4] : "")] = module " " $2 + 8 }
+		$1 == "set" { it[$2] = $3 }
+		$1 == "lost" { losses = losses "7 " $3 "|" $2 "|were lost\n" }
+		$1 == "calls" { split($2, ends, ";"); arcs = arcs "6 " thread($4) " " place(ends[1]) " " place(ends[2]) " " $3 "\n" }
+		$1 == "runs" || $1 == "waits" {
+			depth = split($2, stack, ";")
+			for (i = 1; i <= depth; i++) { frames = frames "4 " (i > 1 ? frame : 0) " " place(stack[i]) "\n"; frame++ }
+			samples = samples "5 " thread($4) " " frame " " ($1 == "waits") " " $3 " " $5 + 0 "\n"
+			if ($1 == "runs") { ns += $3 * 1000000; cpu[thread($4)] += $3 * 1000000 } else it["wall"] = 1
+		}
+		END {
+			printf "1 %d 1 0 0 0 1000 %d %d 0 %.0f %.0f %.0f 0 0 %d 0 0 %.0f|app|%s\n%s", it["pid"], it["wall"], it["ending"],
+				ns + it["hook_ns"] + it["extra_ns"], ns, it["hook_ns"], it["rank"] + 1, it["hook_ns"], it["host"], modules
+			for (i = 1; i <= threads; i++) printf "3 %d %d 0 0 %.0f|thread%d\n", i, it["pid"] + i - 1, cpu[i], i
+			printf "%s%s%s%s", frames, samples, arcs, losses
+		}' | detail_file >"$1"
+}
+
+# expect_json WHAT FILTER EXPECTED checks the compact output of jq on ./out.
+expect_json() { expect_equal "$1" "$(jq -c "$2" out | paste -s -d ' ')" "$3"; }
+
+expect_no_text() { ! grep -Eq -- "$2" "$1" || fail "'$2' is in $1: $(head -c 600 "$1")"; }

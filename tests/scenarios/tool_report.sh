@@ -10,7 +10,7 @@ test_total_time_comes_from_stacks() {
 	expect_near frequent "$(reported total_seconds frequent_caller)" 0.06
 	gmon report >out
 	expect_text out '^CPU time .* sampled .* in the profiler .* unexplained'
-	expect_text out ' 60 +called by frequent_caller'
+	expect_text out ' 60 .* called by frequent_caller'
 	gmon report --lines >out
 	expect_text out 'subject\.h:[0-9]+ in work'
 }
@@ -39,7 +39,7 @@ test_diff() {
 	gmon report --diff --json | jq -c '[.functions[] | select(.name == "doze" or .name == "large") | [.calls_before, .calls]]' >out
 	expect_equal "calls before and after" "$(cat out)" '[[0,2],[1,0]]'
 	gmon report --diff >out
-	expect_text out '\+2  large'
+	expect_text out '\+2 +new +large'
 }
 
 test_names() {
@@ -200,4 +200,21 @@ test_merge_streams() {
 	while ((${#files[@]} < 10000)); do files+=(gmon.out); done
 	prlimit --data=20000000 gmon merge -o sum "${files[@]}"
 	expect_calls leaf 10000000 sum
+}
+
+# Every option in every command's help is offered, and so are the words that an option takes.
+test_completion() {
+	needs_reader
+	# shellcheck source=tool/completion/gmon
+	. "$prefix/share/bash-completion/completions/gmon"
+	offered() { COMP_WORDS=(gmon "$@") COMP_CWORD=$# && _gmon && echo "${COMPREPLY[*]}"; }
+	local command
+	for command in $(offered '' | tr ' ' '\n' | grep -v -e '^-' -e gprof); do
+		expect_equal "options of $command" "$(offered "$command" --)" \
+			"$(gmon "$command" --help | sed -n '/^Options:/,/^$/p' | cut -c 7- | grep -o '^--[a-z-]*' | xargs)"
+	done
+	expect_equal help "$(offered help dif)" diff
+	expect_equal keys "$(offered report --sort p)" per-call
+	expect_equal groups "$(offered threads --by r)" rank
+	expect_equal limits "$(offered diff --fail-over t)" time=10%
 }

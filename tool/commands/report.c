@@ -3,91 +3,171 @@
 #include "tool/commands/commands.h"
 #include "tool/model/explain.h"
 #include "tool/model/load.h"
+#include "tool/model/match.h"
+#include "tool/report/diff.h"
 
 enum { USUAL_LIMIT = 40 };
 
-struct choices {
-	struct selection selection;
-	const char *module, *function, *limit, *all, *lines, *arcs, *diff, *json;
+static const char *const sort_words[] = {
+	[SORT_SELF] = "self",	      [SORT_TOTAL] = "total", [SORT_CALLS] = "calls",
+	[SORT_PER_CALL] = "per-call", [SORT_NAME] = "name",   NULL
 };
 
-static struct balance balance_of(const struct profile *profile)
-{
-	struct balance balance = { 0 };
+struct choices {
+	struct selection selection;
+	const char *module, *function, *limit, *all, *lines, *arcs, *diff, *json, *sort, *by, *idle;
+};
 
-	EACH(process, profile->processes) {
-		if (!process->is_selected)
-			continue;
-		balance.cpu += seconds_of(process->numbers[PROCESS_CPU_NS]);
-		balance.sampled += seconds_of(process->numbers[PROCESS_SAMPLED_NS]);
-		balance.profiler += seconds_of(process->numbers[PROCESS_PROFILER_NS]);
-		balance.paused += seconds_of(process->numbers[PROCESS_PAUSED_NS]);
-	}
-	balance.unexplained = balance.cpu - balance.sampled - balance.profiler - balance.paused;
-	return balance;
-}
-
-static void prepare(struct report *report, char *const *operands, const struct choices *choices)
+static size_t row_limit(const struct choices *choices)
 {
 	size_t limit =
 		(size_t)command_number(&report_command, "limit", choices->limit, USUAL_LIMIT);
 
-	*report = (struct report){ .limit = choices->all || limit == 0 ? SIZE_MAX : limit,
+	return choices->all || limit == 0 ? SIZE_MAX : limit;
+}
+
+static uint32_t main_program(const struct profile *profile)
+{
+	const struct process *busiest = profile_first_process(profile);
+
+	EACH(process, profile->processes)
+		if (process->is_selected &&
+		    process->numbers[PROCESS_CPU_NS] > busiest->numbers[PROCESS_CPU_NS])
+			busiest = process;
+	return busiest->executable;
+}
+
+/* The JSON's figures are of every thread, so there the idle ones only count for nothing in the
+ * order. */
+static void discount_idle(struct report *report)
+{
+	const struct profile *profile = &report->profile;
+	double *idle = allocate(profile->functions.count, sizeof *idle);
+
+	EACH(sample, profile->samples)
+		if (report->idle.threads[sample->thread])
+			idle[profile->frames.items[sample->frame].at.function] += sample->seconds;
+	EACH(row, report->rows)
+		row->weight -= idle[row->function];
+	free(idle);
+}
+
+static void make_rows(struct report *report, const struct choices *choices)
+{
+	struct profile *profile = &report->profile;
+
+	report->rows = report->by_line
+			       ? table_by_line(profile, choices->module)
+			       : table_by_function(profile, &report->summary, choices->module);
+	if (choices->function) {
+		bool *is_taken = match_functions(profile, choices->function);
+
+		table_keep_functions(&report->rows, is_taken);
+		free(is_taken);
+		if (report->rows.count == 0)
+			match_fail(profile, choices->function);
+	}
+	table_weigh(&report->rows, report->sort_key);
+	if (report->spreads) {
+		EACH(row, report->rows)
+			row->weight =
+				report->spreads[row->function].of[report_measure(report)].most.all;
+	} else if (report->idle.count > 0 && report->sort_key == SORT_SELF && !report->by_line) {
+		discount_idle(report);
+	}
+	table_sort(&report->rows, report->sort_key);
+}
+
+static void prepare(struct report *report, char *const *operands, const struct choices *choices)
+{
+	struct profile *profile = &report->profile;
+	enum grouping grouping =
+		choices->by ? command_choice(&report_command, "by", choices->by, grouping_words)
+			    : 0;
+
+	*report = (struct report){ .limit = row_limit(choices),
+				   .sort_key = command_choice(&report_command, "sort",
+							      choices->sort, sort_words),
 				   .by_line = choices->lines,
 				   .is_by_thread = choices->selection.thread,
 				   .with_arcs = choices->arcs,
 				   .is_by_function = choices->function };
-	load_profile(&report->profile, operands, choices->selection);
-	report->summary = summary_make(&report->profile);
-	report->rows = report->by_line ? table_by_line(&report->profile, choices->module)
-				       : table_by_function(&report->profile, &report->summary,
-							   choices->module);
-	if (choices->function)
-		table_keep_functions(&report->rows, choices->function);
-	report->balance = balance_of(&report->profile);
-}
-
-static void require_function(const struct choices *choices, size_t rows)
-{
-	if (choices->function && rows == 0)
-		fail("no function in the profile matches '%s'", choices->function);
+	if (choices->by && choices->lines)
+		command_misused(&report_command, "--by is for functions, so it takes no --lines");
+	if (report->sort_key == SORT_PER_CALL && (choices->by || choices->lines))
+		command_misused(&report_command, "--%s has no time per call to sort by",
+				choices->by ? "by" : "lines");
+	load_profile(profile, operands, choices->selection);
+	if (choices->by && profile->is_plain)
+		fail("a gmon.out has no ranks, threads or processes; use 'gmon run'");
+	summary_resolve(profile);
+	explain_add_warnings(&report->warnings, profile);
+	if (profile->has_waiting && !choices->idle && !choices->selection.thread)
+		report->idle = idle_find(profile);
+	if (report->idle.count > 0 && !choices->json)
+		idle_drop_samples(profile, &report->idle);
+	report->summary = summary_sum(profile);
+	report->spinning = spinning_measure(profile, &report->summary);
+	report->quality = quality_of(profile, &report->summary, !report->is_by_thread);
+	report->main_program = main_program(profile);
+	if (choices->by) {
+		report->groups = groups_make(profile, grouping, report->idle.threads);
+		report->spreads = spread_measure(profile, &report->summary, &report->groups);
+	}
+	make_rows(report, choices);
+	quality_add_warnings(report);
 }
 
 static void compare(char **operands, const struct choices *choices)
 {
-	static struct report before, after;
-	char *program = operands[0] && input_is_elf(operands[0]) ? *operands++ : NULL;
-	char *first = operands[0] ? operands[0] : USUAL_DIRECTORY ".old";
-	char *second = operands[0] && operands[1] ? operands[1] : USUAL_DIRECTORY;
+	static struct comparison comparison;
 
-	if (operands[0] && operands[1] && operands[2])
-		command_misused(&report_command, "--diff compares two runs, and was given more");
-	if (choices->lines)
-		command_misused(&report_command,
-				"--diff compares functions, so it takes no --lines");
-	prepare(&before, (char *[]){ first, program, NULL }, choices);
-	prepare(&after, (char *[]){ second, program, NULL }, choices);
-	require_function(choices, before.rows.count + after.rows.count);
-	report_print_difference(&before, &after, choices->json);
-	explain_losses(&before.profile);
-	explain_losses(&after.profile);
+	if (choices->lines || choices->by)
+		command_misused(&report_command, "--diff compares functions, so it takes no --%s",
+				choices->lines ? "lines" : "by");
+
+	static const char *const orders[] = { "self", "total", "calls", "name", NULL };
+	enum diff_order order =
+		ORDER_SELF + command_choice(&report_command, "sort", choices->sort, orders);
+
+	comparison = (struct comparison){ .modules = choices->module,
+					  .functions = choices->function,
+					  .selection = choices->selection,
+					  .limits = { -1, -1 },
+					  .row_limit = row_limit(choices),
+					  .shows_unchanged = true };
+	diff_add_runs(&comparison, &report_command, operands);
+	diff_load(&comparison);
+	diff_judge(&comparison);
+	diff_sort(&comparison, order);
+	if (choices->json)
+		diff_print_json(&comparison, true);
+	else
+		diff_print_text(&comparison, false);
+	fflush(stdout);
+	warnings_say(&comparison.warnings);
 }
 
 static int run(int count, char **arguments)
 {
 	static struct report report;
-	struct choices choices = { 0 };
+	struct choices choices = { .sort = "self" };
 	const struct flag flags[] = {
 		SELECTION_FLAGS(choices.selection),
 		{ "module", 'm', "NAME", "only functions in these modules", &choices.module },
 		{ "function", 'f', "NAME", "show these functions' callers and callees",
 		  &choices.function },
 		{ "lines", 'l', NULL, "by source line (needs -g)", &choices.lines },
+		{ "sort", 0, "self|total|calls|per-call|name", "the order of the rows",
+		  &choices.sort },
+		{ "by", 0, GROUPING_CHOICES, "minimum, mean and maximum over these", &choices.by },
+		{ "idle", 0, NULL, "rank idle threads too (wall clock)", &choices.idle },
 		{ "limit", 'n', "N", "show N rows (default 40)", &choices.limit },
 		{ "all", 'a', NULL, "show every row, caller and callee", &choices.all },
-		{ "diff", 0, NULL, "compare two runs (default: the last two)", &choices.diff },
+		{ "diff", 0, NULL, "compare two runs; 'gmon diff' does more", &choices.diff },
 		{ "json", 0, NULL, "print JSON, with every row", &choices.json },
 		{ "arcs", 0, NULL, "add who calls whom to the JSON", &choices.arcs },
+		NAMING_FLAGS,
 		DEBUG_DIRECTORY_FLAG,
 		{ 0 },
 	};
@@ -98,12 +178,12 @@ static int run(int count, char **arguments)
 		return STATUS_OK;
 	}
 	prepare(&report, operands, &choices);
-	require_function(&choices, report.rows.count);
 	if (choices.json)
 		report_print_json(&report);
 	else
 		report_print_text(&report);
-	explain_profile(&report.profile);
+	fflush(stdout);
+	warnings_say(&report.warnings);
 	return STATUS_OK;
 }
 
@@ -114,7 +194,8 @@ const struct command report_command = {
 	"  gmon report\n"
 	"  gmon report --thread 'worker*' --module libz\n"
 	"  gmon report --function deflate\n"
-	"  gmon report --diff gmon.data.old gmon.data\n"
+	"  gmon report --inline --sort total\n"
+	"  gmon report --by rank\n"
 	"  gmon report ./app gmon.out\n",
 	run,
 };

@@ -40,12 +40,12 @@ static char *rounded(double value, int digit, double (*round_to)(double), bool i
 			     round_to(value / unit) * unit + 0.0);
 }
 
-static char *text_with_unit(double value, double error, const char *unit)
+static char *text_with_unit(double value, double error, const char *unit, bool is_signed)
 {
-	char *middle = rounded(value, last_digit(error), round, false);
+	char *middle = rounded(value, last_digit(error), round, is_signed);
 	char *arm = rounded(error, last_digit(error), ceil, false);
-	char *text = value == 0 ? format_string("<%s%s", arm, unit)
-				: format_string("%s ±%s%s", middle, arm, unit);
+	char *text = value == 0 && !is_signed ? format_string("<%s%s", arm, unit)
+					      : format_string("%s ±%s%s", middle, arm, unit);
 
 	free(middle);
 	free(arm);
@@ -54,7 +54,12 @@ static char *text_with_unit(double value, double error, const char *unit)
 
 char *interval_text(double value, double error)
 {
-	return text_with_unit(value, error, "");
+	return text_with_unit(value, error, "", false);
+}
+
+char *interval_change_text(double value, double error)
+{
+	return text_with_unit(value, error, "", true);
 }
 
 char *interval_duration_text(double seconds, double error)
@@ -66,7 +71,7 @@ char *interval_duration_text(double seconds, double error)
 		seconds *= 1000;
 		error *= 1000;
 	}
-	return text_with_unit(seconds, error, units[unit]);
+	return text_with_unit(seconds, error, units[unit], false);
 }
 
 char *interval_value_text(double value, double error, bool is_signed)

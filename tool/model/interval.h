@@ -39,6 +39,9 @@ char *interval_text(double value, double error);
 /* The same in the unit that suits it, as in "420 ±90 µs". */
 char *interval_duration_text(double seconds, double error);
 
+/* The same for a difference, as in "+0.40 ±0.16". */
+char *interval_change_text(double value, double error);
+
 /* The value alone; with its sign, if IS_SIGNED. */
 char *interval_value_text(double value, double error, bool is_signed);
 

@@ -101,8 +101,10 @@ static struct state step(struct state state, enum kind kind, bool is_inlined)
 	return state;
 }
 
-void spinning_measure(struct summary *summary, const struct profile *profile)
+struct spinning spinning_measure(const struct profile *profile, const struct summary *summary)
 {
+	struct spinning spinning = { .of_function =
+					     allocate(profile->functions.count, sizeof(double)) };
 	struct classifier classifier = {
 		profile, allocate(profile->modules.count, sizeof *classifier.modules),
 		allocate(profile->functions.count, sizeof *classifier.kinds)
@@ -132,11 +134,12 @@ void spinning_measure(struct summary *summary, const struct profile *profile)
 			running.all -= running.waiting;
 			running.variance *= node->self.all > 0 ? running.all / node->self.all : 0;
 			running.waiting = 0;
-			time_add(&summary->spinning, running);
-			summary->functions[node->function].spinning += running.all;
+			time_add(&spinning.time, running);
+			spinning.of_function[node->function] += running.all;
 		}
 	}
 	free(states);
 	free(classifier.modules);
 	free(classifier.kinds);
+	return spinning;
 }

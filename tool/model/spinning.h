@@ -7,7 +7,11 @@
 
 #include "tool/model/summary.h"
 
-/* Fill in the spinning time of SUMMARY and its functions, from its call tree. */
-void spinning_measure(struct summary *summary, const struct profile *profile);
+struct spinning {
+	struct time time;
+	double *of_function; /* the seconds of each one's self time; allocated */
+};
+
+struct spinning spinning_measure(const struct profile *profile, const struct summary *summary);
 
 #endif

@@ -1,7 +1,6 @@
 #include "tool/model/summary.h"
 
 #include "tool/model/naming.h"
-#include "tool/model/spinning.h"
 #include "tool/model/tail_calls.h"
 
 static uint32_t edge_between(struct summary *summary, struct index *edges, uint32_t caller,
@@ -202,7 +201,6 @@ struct summary summary_sum(const struct profile *profile)
 	build_tree(&summary, profile);
 	sum_tree(&summary, profile->functions.count);
 	sum_arcs(&summary, profile);
-	spinning_measure(&summary, profile);
 	return summary;
 }
 

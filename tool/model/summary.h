@@ -15,7 +15,6 @@ struct node {
 struct figures {
 	struct time self, total;
 	uint64_t calls;
-	double spinning; /* the seconds of SELF in which it spun, waiting for others */
 };
 
 struct edge {
@@ -32,7 +31,7 @@ struct summary {
 	uint32_t *node_of_frame;
 	struct figures *functions;
 	edge_list edges;
-	struct time time, spinning;
+	struct time time;
 	uint64_t calls;
 };
 

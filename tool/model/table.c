@@ -8,12 +8,42 @@
 static int compare_rows(const void *left_item, const void *right_item)
 {
 	const struct row *left = left_item, *right = right_item;
-	int order = ORDER(right->figures.self.all, left->figures.self.all);
+	int order = ORDER(right->weight, left->weight);
 
+	order = order ? order : ORDER(right->figures.self.all, left->figures.self.all);
 	order = order ? order : ORDER(right->figures.total.all, left->figures.total.all);
 	order = order ? order : ORDER(right->figures.calls, left->figures.calls);
 	order = order ? order : strcmp(left->name, right->name);
+	order = order ? order : ORDER(left->line, right->line);
+	return order ? order : strcmp(left->display, right->display);
+}
+
+static int compare_names(const void *left_item, const void *right_item)
+{
+	const struct row *left = left_item, *right = right_item;
+	int order = strcmp(left->display, right->display);
+
 	return order ? order : ORDER(left->line, right->line);
+}
+
+void table_weigh(row_list *rows, enum sort_key key)
+{
+	EACH(row, *rows) {
+		const struct figures *figures = &row->figures;
+
+		if (key == SORT_PER_CALL)
+			row->weight =
+				figures->calls ? figures->total.all / (double)figures->calls : -1;
+		else if (key == SORT_CALLS)
+			row->weight = (double)figures->calls;
+		else
+			row->weight = key == SORT_TOTAL ? figures->total.all : figures->self.all;
+	}
+}
+
+void table_sort(row_list *rows, enum sort_key key)
+{
+	SORT(*rows, key == SORT_NAME ? compare_names : compare_rows);
 }
 
 /* "libz" takes libz.so.1, as people expect. */
@@ -28,16 +58,23 @@ static bool takes_module(const char *patterns, const struct module *module)
 	return takes;
 }
 
-/* Keep the rows that have something to show and are in MODULES, in order. */
-static row_list finish(const struct profile *profile, row_list rows, const char *modules)
+bool *table_take_modules(const struct profile *profile, const char *modules)
 {
 	bool *is_taken = allocate(profile->modules.count, sizeof *is_taken), takes_any = false;
-	size_t kept = 0;
 
 	for (size_t i = 0; i < profile->modules.count; i++)
 		takes_any |= is_taken[i] = takes_module(modules, &profile->modules.items[i]);
 	if (!takes_any)
 		fail("no module matches '%s'; 'gmon dump' lists them", modules);
+	return is_taken;
+}
+
+/* Keep the rows that have something to show and are in MODULES, in order. */
+static row_list finish(const struct profile *profile, row_list rows, const char *modules)
+{
+	bool *is_taken = table_take_modules(profile, modules);
+	size_t kept = 0;
+
 	EACH(row, rows)
 		if (is_taken[row->module - profile->modules.items] &&
 		    (row->figures.total.all > 0 || row->figures.calls > 0))
@@ -52,6 +89,7 @@ static struct row row_for(const struct profile *profile, uint32_t function)
 {
 	return (struct row){ .function = function,
 			     .name = profile->functions.items[function].name,
+			     .display = profile->functions.items[function].display,
 			     .module = module_of(profile, function) };
 }
 
@@ -107,27 +145,12 @@ row_list table_by_line(struct profile *profile, const char *modules)
 	return finish(profile, lines.rows, modules);
 }
 
-/* A C++ function answers to its name without the parameters, which may not be the first brackets.
- */
-static bool takes_function(const char *patterns, const char *name)
-{
-	bool takes = selection_takes(patterns, name, 0);
-
-	for (const char *end = name; !takes && (end = strchr(end, '(')); end++) {
-		char *bare = copy_string(name, (size_t)(end - name));
-
-		takes = selection_takes(patterns, bare, 0);
-		free(bare);
-	}
-	return takes;
-}
-
-void table_keep_functions(row_list *rows, const char *patterns)
+void table_keep_functions(row_list *rows, const bool *is_taken)
 {
 	size_t kept = 0;
 
 	EACH(row, *rows)
-		if (takes_function(patterns, row->name))
+		if (is_taken[row->function])
 			rows->items[kept++] = *row;
 	rows->count = kept;
 }

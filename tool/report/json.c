@@ -1,27 +1,108 @@
+/* The report as JSON. */
 #include "tool/report/report.h"
 
 #include "tool/util/json.h"
 
+void report_put_estimate(struct json *json, const char *key, double value, bool is_known)
+{
+	char digits[32];
+
+	snprintf(digits, sizeof digits, "%.4g", value);
+	if (is_known)
+		json_number(json, key, strtod(digits, NULL));
+	else
+		json_text(json, key, NULL);
+}
+
+/* The errors of FIGURES, and its times for each of CALLS calls. */
+static void put_estimates(struct json *json, const struct report *report, struct figures figures,
+			  uint64_t calls)
+{
+	static const char *const keys[2][3] = {
+		{ "self_error_seconds", "self_seconds_per_call", "self_error_seconds_per_call" },
+		{ "total_error_seconds", "total_seconds_per_call", "total_error_seconds_per_call" },
+	};
+	double each = calls ? 1 / (double)calls : 0;
+
+	for (int is_total = 0; is_total < 2; is_total++) {
+		struct time time = is_total ? figures.total : figures.self;
+		bool is_known = !is_total || report_has_totals(report);
+
+		report_put_estimate(json, keys[is_total][0], report_error(report, time), is_known);
+		report_put_estimate(json, keys[is_total][1], time.all * each, is_known && calls);
+		report_put_estimate(json, keys[is_total][2], report_error(report, time) * each,
+				    is_known && calls);
+	}
+}
+
+static void put_range(struct json *json, const struct report *report, const struct spread *spread,
+		      enum measure measure)
+{
+	static const char *const keys[] = { [MEASURE_SELF] = "self_seconds",
+					    [MEASURE_TOTAL] = "total_seconds",
+					    [MEASURE_CALLS] = "calls" };
+	const struct range *range = &spread->of[measure];
+	const struct groups *groups = &report->groups;
+	double count = (double)groups->first_threads.count;
+
+	json_open(json, keys[measure], '{');
+	json_number(json, "min", range->least.all);
+	json_number(json, "mean", count > 0 ? range->sum.all / count : 0);
+	json_number(json, "max", range->most.all);
+	if (measure != MEASURE_CALLS) {
+		report_put_estimate(json, "min_error", report_error(report, range->least), true);
+		report_put_estimate(json, "mean_error", report_error(report, range->sum) / count,
+				    count > 0);
+		report_put_estimate(json, "max_error", report_error(report, range->most), true);
+	}
+	json_switch(json, "uneven", spread_is_uneven(range, groups->first_threads.count));
+	if (range->groups_with_any) {
+		json_open(json, "max_in", '{');
+		groups_put_identity(json, &report->profile, groups->grouping,
+				    AT(report->profile.threads,
+				       *AT(groups->first_threads, range->group_with_most)));
+		json_close(json, '}');
+	} else {
+		json_text(json, "max_in", NULL);
+	}
+	json_close(json, '}');
+}
+
 static void put_row(struct json *json, const struct report *report, const struct row *row)
 {
+	const struct function *function = AT(report->profile.functions, row->function);
+
 	json_open(json, NULL, '{');
 	json_text(json, "name", row->name);
+	json_text(json, "display", row->display);
 	json_text(json, "module", row->module->path);
-	if (report->by_line) {
-		json_text(json, "file", row->file);
+	json_text(json, "file", report->by_line ? row->file : function->file);
+	if (report->by_line)
 		json_count(json, "line", (uint64_t)row->line);
-	}
+	json_switch(json, "inlined", function->is_inlined);
 	json_number(json, "self_seconds", row->figures.self.all);
 	/* Without stacks it is unknown, and gprof's guess can be far out. */
-	if (report->profile.is_plain || report->by_line)
-		json_text(json, "total_seconds", NULL);
-	else
+	if (report_has_totals(report))
 		json_number(json, "total_seconds", row->figures.total.all);
+	else
+		json_text(json, "total_seconds", NULL);
 	if (report->profile.has_waiting) {
 		json_number(json, "self_waiting_seconds", row->figures.self.waiting);
 		json_number(json, "total_waiting_seconds", row->figures.total.waiting);
 	}
+	if (report->spinning.time.all > 0 && !report->by_line)
+		json_number(json, "self_spinning_seconds",
+			    report->spinning.of_function[row->function]);
 	json_count(json, "calls", row->figures.calls);
+	json_switch(json, "calls_exact", row->figures.calls > 0 && report->quality.has_exact_calls);
+	/* A line's calls are those that it made, so its time is not theirs. */
+	put_estimates(json, report, row->figures, report->by_line ? 0 : row->figures.calls);
+	if (report->spreads) {
+		json_open(json, "spread", '{');
+		for (enum measure measure = 0; measure < MEASURES; measure++)
+			put_range(json, report, &report->spreads[row->function], measure);
+		json_close(json, '}');
+	}
 	json_close(json, '}');
 }
 
@@ -37,8 +118,11 @@ static void put_arcs(struct json *json, const struct report *report)
 		json_text(json, "callee", profile->functions.items[edge->callee].name);
 		json_text(json, "callee_module", module_of(profile, edge->callee)->path);
 		json_count(json, "calls", edge->calls);
-		if (!profile->is_plain)
+		if (!profile->is_plain) {
 			json_number(json, "seconds", edge->seconds);
+			json_number(json, "self_seconds", edge->self_seconds);
+			put_estimates(json, report, edge_figures(edge), edge->calls);
+		}
 		json_close(json, '}');
 	}
 	json_close(json, ']');
@@ -69,18 +153,45 @@ static void put_balance(struct json *json, const struct balance *balance)
 	json_number(json, "profiler_seconds", balance->profiler);
 	json_number(json, "paused_seconds", balance->paused);
 	json_number(json, "unexplained_seconds", balance->unexplained);
+	json_number(json, "unprofiled_seconds", balance->unprofiled);
 	json_close(json, '}');
+}
+
+void report_put_warnings(struct json *json, const warning_list *warnings)
+{
+	json_open(json, "warnings", '[');
+	EACH(warning, *warnings) {
+		json_open(json, NULL, '{');
+		json_text(json, "kind", warning->kind);
+		json_text(json, "message", warning->message);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
 }
 
 void report_print_json(const struct report *report)
 {
+	const struct quality *quality = &report->quality;
 	struct json json = { .out = stdout };
 
 	json_open(&json, NULL, '{');
 	json_count(&json, "rate", report->profile.rate);
 	if (!report->profile.is_plain)
-		put_balance(&json, &report->balance);
+		put_balance(&json, &report->quality.balance);
 	put_losses(&json, &report->profile);
+	report_put_warnings(&json, &report->warnings);
+	report_put_estimate(&json, "stacks_cut_share", quality->cut_share,
+			    !report->profile.is_plain);
+	report_put_estimate(&json, "hook_seconds_per_call", quality->hook_seconds,
+			    quality->hook_seconds > 0);
+	report_put_estimate(&json, "hook_error_seconds_per_call", quality->hook_error,
+			    quality->hook_seconds > 0);
+	json_number(&json, "spinning_seconds", report->spinning.time.all);
+	json_count(&json, "idle_threads", report->idle.count);
+	if (report->spreads) {
+		json_text(&json, "by", grouping_words[report->groups.grouping]);
+		json_count(&json, "groups", report->groups.first_threads.count);
+	}
 	json_open(&json, "functions", '[');
 	EACH(row, report->rows)
 		put_row(&json, report, row);

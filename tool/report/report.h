@@ -2,26 +2,89 @@
 #ifndef TOOL_REPORT_REPORT_H
 #define TOOL_REPORT_REPORT_H
 
+#include "tool/model/spinning.h"
 #include "tool/model/table.h"
+#include "tool/report/idle.h"
+#include "tool/report/spread.h"
+#include "tool/util/warnings.h"
 
-/* The selected processes' clocks, summed, in seconds. */
+/* The selected processes' clocks, summed, in seconds.  UNPROFILED is no part of CPU. */
 struct balance {
-	double cpu, sampled, profiler, paused, unexplained;
+	double cpu, sampled, profiler, paused, unexplained, unprofiled;
+};
+
+/* How far a profile's figures can be trusted. */
+struct quality {
+	struct balance balance;
+	bool has_exact_calls;
+	double cut_share;		 /* of the samples, whose stack ended early */
+	double hook_seconds, hook_error; /* for each call; 0 if the run does not show it */
 };
 
 struct report {
 	struct profile profile;
 	struct summary summary;
+	struct spinning spinning;
 	row_list rows;
-	struct balance balance;
+	struct quality quality;
+	warning_list warnings;
+	uint32_t main_program; /* the module of the process that used the most CPU time */
+
+	struct idle idle; /* empty if they are ranked like the others */
+	struct groups groups;
+	struct spread *spreads; /* by function; NULL without --by */
 
 	size_t limit; /* of rows, as text */
+	enum sort_key sort_key;
 	bool by_line, is_by_thread, is_by_function;
 	bool with_arcs; /* in JSON */
 };
 
-void report_print_text(const struct report *report);
+static inline bool report_has_totals(const struct report *report)
+{
+	return !report->profile.is_plain && !report->by_line;
+}
+
+/* Half the 95% interval of TIME. */
+static inline double report_error(const struct report *report, struct time time)
+{
+	return interval_half_width(time, report->summary.time, report->profile.rate);
+}
+
+/* The callee's figures, for the calls that one caller made. */
+static inline struct figures edge_figures(const struct edge *edge)
+{
+	return (struct figures){ .self = { .all = edge->self_seconds,
+					   .variance = edge->self_variance },
+				 .total = { .all = edge->seconds, .variance = edge->variance },
+				 .calls = edge->calls };
+}
+
+/* The figure whose spread ranks the rows, and is shown as text. */
+static inline enum measure report_measure(const struct report *report)
+{
+	return report->sort_key == SORT_CALLS	? MEASURE_CALLS
+	       : report->sort_key == SORT_TOTAL ? MEASURE_TOTAL
+						: MEASURE_SELF;
+}
+
+/* quality.c.  HAS_ALL_THREADS says that SUMMARY has every call of the selected processes. */
+struct quality quality_of(const struct profile *profile, const struct summary *summary,
+			  bool has_all_threads);
+void quality_add_warnings(struct report *report);
+
+/* cells.c: each returns an allocated text for a grid, or NULL. */
+char *cell_seconds(const struct report *report, struct time time);
+char *cell_share(const struct report *report, struct time time);
+char *cell_per_call(const struct report *report, struct time time, uint64_t calls);
+char *cell_name(const struct report *report, const char *before, uint32_t function);
+
+void report_print_text(struct report *report);
+void report_print_graph(const struct report *report);
 void report_print_json(const struct report *report);
-void report_print_difference(const struct report *before, const struct report *after, bool as_json);
+void report_put_warnings(struct json *json, const warning_list *warnings);
+
+/* VALUE to four digits, which is more than any interval supports; or null. */
+void report_put_estimate(struct json *json, const char *key, double value, bool is_known);
 
 #endif

@@ -1,12 +1,20 @@
+/* The report as text: what was run, the flat profile or its spread, and remarks on the top rows. */
 #include "tool/report/report.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "tool/model/naming.h"
+#include "tool/report/grid.h"
 #include "tool/util/escape.h"
 
-enum { GRAPHED_FUNCTIONS = 5, NEIGHBOURS_SHOWN = 6, WIDEST_MODULE = 24 };
+/* Inlined code is remarked on in this many rows, if they have this share of the time. */
+enum { TOP_ROWS = 3 };
+#define LEAST_TOP_SHARE 0.05
+
+/* Smaller shares of the time go unmentioned above the table. */
+#define LEAST_SHARE 0.005
 
 static void print_run(const struct profile *profile)
 {
@@ -23,16 +31,16 @@ static void print_run(const struct profile *profile)
 		       "them.\n"
 		       "In libgmon's, _start stands for every caller outside the executable.\n");
 	else
-		printf("%zu process%s, %zu thread%s, sampled at %" PRIu64 " Hz\n", processes,
-		       processes == 1 ? "" : "es", threads, threads == 1 ? "" : "s", profile->rate);
+		printf("%zu process%s, %zu thread%s, sampled at %" PRIu64
+		       " Hz; ± gives 95%% intervals\n",
+		       processes, processes == 1 ? "" : "es", threads, threads == 1 ? "" : "s",
+		       profile->rate);
 }
 
 static void print_balance(const struct report *report)
 {
-	const struct balance *balance = &report->balance;
+	const struct balance *balance = &report->quality.balance;
 
-	if (report->profile.is_plain)
-		return;
 	printf("%s %.2f s = %.2f s sampled + %.2f s in the profiler",
 	       report->is_by_thread ? "CPU time of all threads" : "CPU time", balance->cpu,
 	       balance->sampled, balance->profiler);
@@ -40,176 +48,204 @@ static void print_balance(const struct report *report)
 		printf(" + %.2f s paused", balance->paused);
 	printf(" %c %.2f s unexplained\n", balance->unexplained <= -0.005 ? '-' : '+',
 	       fabs(balance->unexplained));
-	if (report->profile.has_waiting)
-		printf("The times below include %.2f s of waiting.\n",
-		       report->summary.time.waiting);
+	if (balance->unprofiled >= fmax(0.01, LEAST_SHARE * balance->cpu))
+		printf("Another %.2f s of the run's CPU time was not profiled.\n",
+		       balance->unprofiled);
 }
 
-static void print_time(const struct report *report, double seconds)
+static void print_quality(const struct report *report)
 {
-	double whole = report->summary.time.all;
+	const struct quality *quality = &report->quality;
 
-	printf("%9.3f %5.1f%% ", seconds, whole > 0 ? 100 * seconds / whole : 0);
-}
+	if (quality->hook_seconds > 0) {
+		char *cost = interval_duration_text(quality->hook_seconds, quality->hook_error);
 
-static void print_calls(uint64_t calls)
-{
-	if (calls)
-		printf("%12" PRIu64 "  ", calls);
-	else
-		printf("%14s", "");
-}
-
-static bool has_totals(const struct report *report)
-{
-	return !report->profile.is_plain && !report->by_line;
-}
-
-static void print_row(const struct report *report, const struct row *row, int module_width)
-{
-	print_time(report, row->figures.self.all);
-	if (report->profile.has_waiting)
-		printf("%9.3f ", row->figures.self.waiting);
-	if (has_totals(report))
-		print_time(report, row->figures.total.all);
-	print_calls(row->figures.calls);
-	put_padded(stdout, row->module->name, module_width);
-	fputs("  ", stdout);
-	if (row->file) {
-		put_text(stdout, basename(row->file));
-		printf(":%d in ", row->line);
+		printf("Counting took %s a call, which is part of the profiler's time.\n", cost);
+		free(cost);
 	}
-	put_text(stdout, row->name);
-	putchar('\n');
+	if (quality->cut_share >= LEAST_SHARE)
+		printf("%.0f%% of the stacks were cut short, so callers' total times are too "
+		       "low.\n",
+		       round(100 * quality->cut_share));
+}
+
+static void print_waiting(const struct report *report)
+{
+	const struct summary *summary = &report->summary;
+
+	if (report->profile.has_waiting) {
+		char *seconds = interval_value_text(summary->time.waiting,
+						    report_error(report, summary->time), false);
+
+		printf("The times below include %s s of waiting.\n", seconds);
+		free(seconds);
+	}
+	if (report->idle.count > 0)
+		grid_print_paragraph("Left out: %zu idle thread%s, with %.1f s of waiting; --idle "
+				     "includes them.",
+				     report->idle.count, report->idle.count == 1 ? "" : "s",
+				     report->idle.seconds);
+	if (report->spinning.time.all > LEAST_SHARE * summary->time.all) {
+		char *seconds = cell_seconds(report, report->spinning.time);
+		char *share = cell_share(report, report->spinning.time);
+
+		grid_print_paragraph(
+			"OpenMP or MPI spun for %s s (%s), waiting for others%s.", seconds, share,
+			report->spreads ? "" : "; --by thread or --by rank shows for whom");
+		free(seconds);
+		free(share);
+	}
+}
+
+static size_t rows_shown(const struct report *report)
+{
+	return report->rows.count < report->limit ? report->rows.count : report->limit;
+}
+
+static void print_table(const struct report *report, struct grid *grid)
+{
+	grid_print(grid);
+	if (rows_shown(report) < report->rows.count)
+		printf("... and %zu more; --all shows them\n",
+		       report->rows.count - rows_shown(report));
+}
+
+static void put_row(struct grid *grid, const struct report *report, const struct row *row)
+{
+	const struct figures *figures = &row->figures;
+	bool has_totals = report_has_totals(report);
+	char *place = row->file ? format_string("%s:%d in ", basename(row->file), row->line) : NULL;
+
+	grid_put(grid, cell_seconds(report, figures->self));
+	grid_put(grid, cell_share(report, figures->self));
+	grid_put(grid, figures->self.waiting > 0
+			       ? interval_value_text(figures->self.waiting,
+						     report_error(report, figures->self), false)
+			       : NULL);
+	grid_put(grid, has_totals ? cell_seconds(report, figures->total) : NULL);
+	grid_put(grid, has_totals ? cell_share(report, figures->total) : NULL);
+	grid_put_count(grid, figures->calls);
+	grid_put(grid,
+		 report->by_line ? NULL : cell_per_call(report, figures->self, figures->calls));
+	grid_put(grid, has_totals ? cell_per_call(report, figures->total, figures->calls) : NULL);
+	grid_put(grid, cell_name(report, place ? place : "", row->function));
+	free(place);
 }
 
 static void print_flat(const struct report *report)
 {
-	size_t shown = report->rows.count < report->limit ? report->rows.count : report->limit;
-	int width = (int)strlen("module");
+	struct grid grid = { 0 };
 
-	for (size_t i = 0; i < shown; i++) {
-		int length = (int)strnlen(report->rows.items[i].module->name, WIDEST_MODULE);
-
-		width = length > width ? length : width;
-	}
-
-	char *heading = format_string("%9s %6s %s%s%12s  %-*s  %s", "self s", "",
-				      report->profile.has_waiting ? "  waiting " : "",
-				      has_totals(report) ? "  total s        " : "",
-				      report->by_line ? "calls made" : "calls", width, "module",
-				      report->by_line ? "line" : "function");
-
+	grid_add_column(&grid, "self s", COLUMN_NUMBER);
+	grid_add_column(&grid, "", COLUMN_NUMBER);
+	grid_add_column(&grid, "waiting", COLUMN_NUMBER);
+	grid_add_column(&grid, "total s", COLUMN_NUMBER);
+	grid_add_column(&grid, "", COLUMN_NUMBER);
+	grid_add_column(&grid, report->by_line ? "calls made" : "calls", COLUMN_NUMBER);
+	grid_add_column(&grid, "self/call",
+			report_has_totals(report) ? COLUMN_OPTIONAL : COLUMN_NUMBER);
+	grid_add_column(&grid, "total/call",
+			report->sort_key == SORT_PER_CALL ? COLUMN_NUMBER : COLUMN_OPTIONAL);
+	grid_add_column(&grid, report->by_line ? "line" : "function", COLUMN_NAME);
+	for (size_t i = 0; i < rows_shown(report); i++)
+		put_row(&grid, report, &report->rows.items[i]);
 	putchar('\n');
-	print_heading(heading);
-	free(heading);
-	for (size_t i = 0; i < shown; i++)
-		print_row(report, &report->rows.items[i], width);
-	if (shown < report->rows.count)
-		printf("... and %zu more; --all shows them\n", report->rows.count - shown);
+	print_table(report, &grid);
 }
 
-/* Edges, grouped by one of their ends, the heaviest first in each group. */
-struct neighbours {
-	const struct edge **edges;
-	size_t *starts; /* by function, with one more at the end */
-	bool of_callee;
-};
-
-static uint32_t end_of(const struct edge *edge, bool callee)
+/* TIME shared among COUNT. */
+static char *spread_cell(const struct report *report, struct time time, size_t count)
 {
-	return callee ? edge->callee : edge->caller;
+	double value = time.all / (double)count;
+
+	if (report_measure(report) == MEASURE_CALLS)
+		return format_string("%.*f", value == floor(value) ? 0 : 1, value);
+	return interval_text(value, report_error(report, time) / (double)count);
 }
 
-static struct neighbours group_edges(const struct report *report, bool of_callee)
+static void print_spread(const struct report *report)
 {
-	size_t functions = report->profile.functions.count;
-	struct neighbours groups = { allocate(report->summary.edges.count, sizeof(void *)),
-				     allocate(functions + 2, sizeof(size_t)), of_callee };
+	static const char *const titles[] = { [MEASURE_SELF] = "Self time, in seconds,",
+					      [MEASURE_TOTAL] = "Total time, in seconds,",
+					      [MEASURE_CALLS] = "Calls" };
+	const struct groups *groups = &report->groups;
+	size_t count = groups->first_threads.count;
+	struct grid grid = { 0 };
 
-	EACH(edge, report->summary.edges)
-		groups.starts[end_of(edge, of_callee) + 2]++;
-	for (size_t i = 2; i < functions + 2; i++)
-		groups.starts[i] += groups.starts[i - 1];
-	EACH(edge, report->summary.edges)
-		groups.edges[groups.starts[end_of(edge, of_callee) + 1]++] = edge;
-	return groups;
-}
+	grid_add_column(&grid, "minimum", COLUMN_NUMBER);
+	grid_add_column(&grid, "mean", COLUMN_NUMBER);
+	grid_add_column(&grid, "maximum", COLUMN_NUMBER);
+	grid_add_column(&grid, "max/mean", COLUMN_NUMBER);
+	grid_add_column(&grid, "maximum in", COLUMN_NAME);
+	grid_add_column(&grid, "function", COLUMN_NAME);
+	for (size_t i = 0; i < rows_shown(report); i++) {
+		uint32_t function = report->rows.items[i].function;
+		const struct range *range = &report->spreads[function].of[report_measure(report)];
 
-static int compare_edges(const void *left_item, const void *right_item)
-{
-	const struct edge *left = *(const struct edge *const *)left_item;
-	const struct edge *right = *(const struct edge *const *)right_item;
-	int order = ORDER(right->seconds, left->seconds);
-
-	order = order ? order : ORDER(right->calls, left->calls);
-	return order ? order : ORDER(left, right);
-}
-
-static void print_graph_line(const struct report *report, double seconds, uint64_t calls,
-			     const char *relation, const char *name)
-{
-	if (has_totals(report))
-		print_time(report, seconds);
-	print_calls(calls);
-	fputs(relation, stdout);
-	if (*relation)
-		put_text(stdout, name), putchar('\n');
-	else
-		print_heading(name);
-}
-
-static void print_neighbours(const struct report *report, const struct neighbours *groups,
-			     uint32_t function)
-{
-	const struct edge **edges = groups->edges + groups->starts[function];
-	size_t count = groups->starts[function + 1] - groups->starts[function];
-	size_t most =
-		report->limit == SIZE_MAX || report->is_by_function ? SIZE_MAX : NEIGHBOURS_SHOWN;
-
-	list_sort(edges, count, sizeof(void *), compare_edges);
-	for (size_t i = 0; i < count && i < most; i++)
-		print_graph_line(
-			report, edges[i]->seconds, edges[i]->calls,
-			groups->of_callee ? "    called by " : "    calls ",
-			report->profile.functions.items[end_of(edges[i], !groups->of_callee)].name);
-	if (count > most)
-		printf("%*s    ... and %zu more\n", has_totals(report) ? 31 : 14, "", count - most);
-}
-
-static void print_graph(const struct report *report)
-{
-	struct neighbours callers = group_edges(report, true), callees = group_edges(report, false);
-	size_t most =
-		report->limit == SIZE_MAX || report->is_by_function ? SIZE_MAX : GRAPHED_FUNCTIONS;
-	size_t shown = 0;
-
-	EACH(row, report->rows) {
-		if (shown == most)
-			break;
-		putchar('\n');
-		if (shown++ == 0)
-			print_heading(has_totals(report)
-					      ? "  total s               calls  callers and callees"
-					      : "       calls  callers and callees");
-		print_graph_line(report, row->figures.total.all, row->figures.calls, "", row->name);
-		print_neighbours(report, &callers, row->function);
-		print_neighbours(report, &callees, row->function);
+		grid_put(&grid, spread_cell(report, range->least, 1));
+		grid_put(&grid, spread_cell(report, range->sum, count));
+		grid_put(&grid, spread_cell(report, range->most, 1));
+		grid_put(&grid, spread_is_uneven(range, count)
+					? format_string("%.1fx", range->most.all * (double)count /
+									 range->sum.all)
+					: NULL);
+		grid_put(&grid, range->groups_with_any ? groups_label(groups, &report->profile,
+								      range->group_with_most)
+						       : NULL);
+		grid_put(&grid, cell_name(report, "", function));
 	}
-	if (shown < report->rows.count)
-		printf("\n--function NAME shows another function's callers and callees.\n");
-	free(callers.edges);
-	free(callers.starts);
-	free(callees.edges);
-	free(callees.starts);
+	putchar('\n');
+	grid_print_paragraph(
+		"%s by %s (%zu of them%s); max/mean is given where it is beyond noise.",
+		titles[report_measure(report)], grouping_words[groups->grouping], count,
+		groups->unranked ? ", without the processes that have no rank" : "");
+	print_table(report, &grid);
 }
 
-void report_print_text(const struct report *report)
+static void print_inlined(struct report *report)
+{
+	const char *gap = "\n";
+
+	for (size_t i = 0; i < rows_shown(report) && i < TOP_ROWS; i++) {
+		const struct row *row = &report->rows.items[i];
+
+		if (row->figures.self.all <= LEAST_TOP_SHARE * report->summary.time.all)
+			continue;
+
+		struct inlined_share inlined =
+			naming_inlined_share(&report->profile, row->function);
+
+		if (inlined.share <= 0.5)
+			continue;
+		fputs(gap, stdout);
+		gap = "";
+		grid_print_paragraph("%s is mostly inlined code (%.0f%% of its self time), chiefly "
+				     "%s; --inline shows it.",
+				     AT(report->profile.functions, row->function)->display,
+				     100 * inlined.share, inlined.largest);
+	}
+}
+
+void report_print_text(struct report *report)
 {
 	print_run(&report->profile);
-	print_balance(report);
-	if (report->rows.count > 0 && (report->by_line || !report->is_by_function))
+	if (!report->profile.is_plain)
+		print_balance(report);
+	print_quality(report);
+	print_waiting(report);
+	if (report->rows.count == 0)
+		return;
+	if (report->spreads) {
+		print_spread(report);
+		return;
+	}
+
+	/* A gmon.out's graph has no times, so the flat rows have to give them. */
+	if (!report->is_by_function || !report_has_totals(report))
 		print_flat(report);
-	if (!report->by_line)
-		print_graph(report);
+	if (report->by_line)
+		return;
+	if (!profile_naming.with_inlines)
+		print_inlined(report);
+	report_print_graph(report);
 }

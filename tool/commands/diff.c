@@ -1,0 +1,108 @@
+/* gmon diff: its options. */
+#include "tool/report/diff.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "tool/commands/commands.h"
+#include "tool/model/load.h"
+
+enum { USUAL_LIMIT = 40, STATUS_OVER_LIMIT = 3 };
+
+#define SPACES " \t\r\n"
+
+/* Read one "calls=2%" at TEXT, and return what follows it; or NULL if that is not what is there. */
+static const char *parse_limit(const char *text, struct limits *limits)
+{
+	size_t length = strcspn(text, "=" SPACES);
+	double *limit = length == strlen("calls") && strncasecmp(text, "calls", length) == 0
+				? &limits->calls
+			: length == strlen("time") && strncasecmp(text, "time", length) == 0
+				? &limits->time
+				: NULL;
+	const char *sign = text + length + strspn(text + length, SPACES);
+	char *end;
+
+	if (!limit || *limit >= 0 || *sign != '=')
+		return NULL;
+	*limit = strtod(sign + 1, &end) / 100;
+	if (end == sign + 1 || !isfinite(*limit) || *limit < 0)
+		return NULL;
+	end += strspn(end, SPACES);
+
+	/* Without the sign, 0.1 could be a share or a percentage. */
+	return *end == '%' ? end + 1 : *limit == 0 ? end : NULL;
+}
+
+static struct limits parse_limits(const char *typed)
+{
+	struct limits limits = { -1, -1 };
+
+	for (const char *rest = typed; rest;) {
+		rest = parse_limit(rest + strspn(rest, SPACES), &limits);
+		if (!rest)
+			command_misused(&diff_command,
+					"--fail-over takes calls=N%%, time=N%% or both, as in "
+					"calls=2%%,time=10%%, not '%s'",
+					typed);
+		rest += strspn(rest, "," SPACES);
+		rest = *rest ? rest : NULL;
+	}
+	return limits;
+}
+
+static int run(int count, char **arguments)
+{
+	static const char *const orders[] = {
+		[ORDER_CHANGE] = "change", [ORDER_SELF] = "self", [ORDER_TOTAL] = "total",
+		[ORDER_CALLS] = "calls",   [ORDER_NAME] = "name", NULL
+	};
+	static struct comparison comparison;
+	const char *limits = NULL, *rows = NULL, *all = NULL, *sort = "change", *markdown = NULL,
+		   *json = NULL;
+	const struct flag flags[] = {
+		{ "fail-over", 0, "LIMITS", "exit with 3 past these, as in calls=2%,time=10%",
+		  &limits },
+		SELECTION_FLAGS(comparison.selection),
+		{ "module", 'm', "NAME", "only functions in these modules", &comparison.modules },
+		{ "function", 'f', "NAME", "only these functions", &comparison.functions },
+		{ "sort", 0, "change|self|total|calls|name", "the order of the rows", &sort },
+		{ "limit", 'n', "N", "show N rows (default 40)", &rows },
+		{ "all", 'a', NULL, "show every function, changed or not", &all },
+		{ "markdown", 0, NULL, "print Markdown, for a pull request", &markdown },
+		{ "json", 0, NULL, "print JSON, with every function", &json },
+		NAMING_FLAGS,
+		DEBUG_DIRECTORY_FLAG,
+		{ 0 },
+	};
+	char **operands = command_parse(&diff_command, flags, count, arguments, false);
+	enum diff_order order = command_choice(&diff_command, "sort", sort, orders);
+	size_t row_limit = (size_t)command_number(&diff_command, "limit", rows, USUAL_LIMIT);
+
+	if (markdown && json)
+		command_misused(&diff_command, "give --markdown or --json, not both");
+	comparison.limits = parse_limits(limits);
+	comparison.row_limit = all || row_limit == 0 ? SIZE_MAX : row_limit;
+	comparison.shows_unchanged = all || comparison.functions;
+	diff_add_runs(&comparison, &diff_command, operands);
+	diff_load(&comparison);
+	diff_judge(&comparison);
+	diff_sort(&comparison, order);
+	if (json)
+		diff_print_json(&comparison, false);
+	else
+		diff_print_text(&comparison, markdown);
+	fflush(stdout);
+	warnings_say(&comparison.warnings);
+	return comparison.over_limits > 0 ? STATUS_OVER_LIMIT : STATUS_OK;
+}
+
+const struct command diff_command = {
+	"diff",
+	"[OPTION...] [BEFORE [AFTER]] | BEFORE... vs AFTER...",
+	"Show what changed between runs: more calls, or slower calls",
+	"  gmon diff                        (the last two runs)\n"
+	"  gmon diff old.* vs new.*\n"
+	"  gmon diff --fail-over calls=2%,time=10% --markdown base/ head/\n",
+	run,
+};

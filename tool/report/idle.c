@@ -1,0 +1,72 @@
+#include "tool/report/idle.h"
+
+#include "tool/model/selection.h"
+
+#define MOST_RUNNING_SHARE 0.01
+#define LEAST_SHARE_OF_ONE_PLACE 0.9
+
+/* How far up from the system call a locking function is looked for. */
+enum { LOCK_DEPTH = 6 };
+
+#define LOCKS "*lll_lock_wait*,*mutex_lock*,*mutex_timedlock*,*mutex_clocklock*,*rwlock_*lock*"
+
+struct activity {
+	double running, waiting;
+	const struct sample *longest_wait;
+};
+
+static bool is_in_lock(const struct profile *profile, uint32_t frame)
+{
+	for (int depth = 0; frame != NONE && depth < LOCK_DEPTH; depth++) {
+		const struct frame *at = &profile->frames.items[frame];
+
+		if (selection_takes(LOCKS, profile->functions.items[at->at.function].name, 0))
+			return true;
+		frame = at->caller;
+	}
+	return false;
+}
+
+static bool is_idle(const struct profile *profile, const struct thread *thread,
+		    const struct activity *activity)
+{
+	return activity->longest_wait &&
+	       thread->numbers[THREAD_TID] != process_of(profile, thread)->numbers[PROCESS_PID] &&
+	       activity->running <= MOST_RUNNING_SHARE * activity->waiting &&
+	       activity->longest_wait->seconds >= LEAST_SHARE_OF_ONE_PLACE * activity->waiting &&
+	       !is_in_lock(profile, activity->longest_wait->frame);
+}
+
+struct idle idle_find(const struct profile *profile)
+{
+	struct activity *activities = allocate(profile->threads.count, sizeof *activities);
+	struct idle idle = { .threads = allocate(profile->threads.count, sizeof *idle.threads) };
+
+	EACH(sample, profile->samples) {
+		struct activity *activity = &activities[sample->thread];
+
+		*(sample->is_waiting ? &activity->waiting : &activity->running) += sample->seconds;
+		if (sample->is_waiting &&
+		    (!activity->longest_wait || sample->seconds > activity->longest_wait->seconds))
+			activity->longest_wait = sample;
+	}
+	for (size_t i = 0; i < profile->threads.count; i++) {
+		if (!is_idle(profile, &profile->threads.items[i], &activities[i]))
+			continue;
+		idle.threads[i] = true;
+		idle.count++;
+		idle.seconds += activities[i].running + activities[i].waiting;
+	}
+	free(activities);
+	return idle;
+}
+
+void idle_drop_samples(struct profile *profile, const struct idle *idle)
+{
+	size_t kept = 0;
+
+	EACH(sample, profile->samples)
+		if (!idle->threads[sample->thread])
+			profile->samples.items[kept++] = *sample;
+	profile->samples.count = kept;
+}

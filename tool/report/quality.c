@@ -1,0 +1,129 @@
+/* What a profile says of its own reliability, and the warnings that depend on the rows shown. */
+#include "tool/report/report.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "tool/model/unprofiled.h"
+
+/* The hook's time is measured by sampling, which takes this many samples to be of use. */
+enum { LEAST_HOOK_SAMPLES = 10 };
+
+/* For a run that does not show the cost: the hook is some 16 instructions. */
+#define USUAL_HOOK_SECONDS 1.5e-9
+
+/* The hook is warned of for a function with this share of the time, whose calls are this short. */
+#define LEAST_SHARE 0.02
+#define MOST_HOOKS_PER_CALL 4
+
+enum { MOST_NAMED = 3 };
+
+/* With fewer samples than this, an interval is wider than half of its figure either way. */
+enum { FEW_SAMPLES = 24, ENOUGH_SAMPLES = 100 };
+
+static bool spoils_counts(const struct loss *loss)
+{
+	return strcmp(loss->name, "calls") == 0 || strcmp(loss->name, "detail") == 0 ||
+	       strcmp(loss->name, "module-race") == 0;
+}
+
+struct quality quality_of(const struct profile *profile, const struct summary *summary,
+			  bool has_all_threads)
+{
+	/* glibc's runtime, which is known by its wide bins, loses calls that threads make at once.
+	 */
+	struct quality quality = { .has_exact_calls = !profile->has_vague_callers };
+	struct balance *balance = &quality.balance;
+	struct time hook = { 0 };
+	double cut = 0;
+
+	EACH(process, profile->processes) {
+		double rate = (double)process->numbers[PROCESS_RATE];
+
+		if (!process->is_selected || profile->is_plain)
+			continue;
+		balance->cpu += seconds_of(process->numbers[PROCESS_CPU_NS]);
+		balance->sampled += seconds_of(process->numbers[PROCESS_SAMPLED_NS]);
+		balance->profiler += seconds_of(process->numbers[PROCESS_PROFILER_NS]);
+		balance->paused += seconds_of(process->numbers[PROCESS_PAUSED_NS]);
+		hook.all += seconds_of(process->numbers[PROCESS_HOOK_NS]);
+		hook.variance += seconds_of(process->numbers[PROCESS_HOOK_NS]) / rate;
+		quality.has_exact_calls &= process->numbers[PROCESS_ENDING] != ENDING_SNAPSHOT;
+		EACH(loss, process->losses) {
+			quality.has_exact_calls &= !spoils_counts(loss);
+			if (strcmp(loss->name, "stacks-cut") == 0)
+				cut += (double)loss->count / rate;
+		}
+	}
+	balance->unexplained =
+		balance->cpu - balance->sampled - balance->profiler - balance->paused;
+	balance->unprofiled = unprofiled_seconds(profile);
+	if (cut > 0)
+		quality.cut_share = cut / fmax(cut, fmax(balance->sampled, summary->time.all));
+	if (has_all_threads && summary->calls > 0 && hook.all > 0 &&
+	    hook.all * hook.all >= LEAST_HOOK_SAMPLES * hook.variance) {
+		quality.hook_seconds = hook.all / (double)summary->calls;
+		quality.hook_error = interval_half_width(hook, hook, 0) / (double)summary->calls;
+	}
+	return quality;
+}
+
+static void warn_of_hook(struct report *report)
+{
+	double measured = report->quality.hook_seconds;
+	double hook = measured > 0 ? measured : USUAL_HOOK_SECONDS;
+	char *names = copy_string(NULL, 0);
+	size_t count = 0;
+
+	EACH(row, report->rows) {
+		const struct figures *figures = &row->figures;
+
+		if (figures->self.all <= LEAST_SHARE * report->summary.time.all ||
+		    figures->self.all > MOST_HOOKS_PER_CALL * hook * (double)figures->calls ||
+		    ++count > MOST_NAMED)
+			continue;
+
+		char *longer = format_string("%s%s%s", names, count > 1 ? ", " : "", row->display);
+
+		free(names);
+		names = longer;
+	}
+	if (count > 0)
+		warnings_add(
+			&report->warnings, "hook-cost",
+			"counting a call %s %.2g ns, which is large beside a call of %s%s; -pg "
+			"distorts the time of such small functions, so check it in a build without",
+			measured > 0 ? "took about" : "usually takes about", hook * 1e9, names,
+			count > MOST_NAMED ? " and others" : "");
+	free(names);
+}
+
+/* A long run can still have too few samples for any one row. */
+static void warn_of_few_samples(struct report *report)
+{
+	double most = 0;
+
+	EACH(warning, report->warnings)
+		if (strcmp(warning->kind, "few-samples") == 0 ||
+		    strcmp(warning->kind, "no-samples") == 0)
+			return;
+	EACH(row, report->rows) {
+		struct time time = report->is_by_function ? row->figures.total : row->figures.self;
+
+		if (time.variance > 0)
+			most = fmax(most, time.all * time.all / time.variance);
+	}
+	if (report->rows.count > 0 && most < FEW_SAMPLES)
+		warnings_add(
+			&report->warnings, "few-samples",
+			"no row rests on more than %.0f samples, so the times are rough; run it "
+			"%.0f times as long, or with that many times the --hz",
+			most, ceil(ENOUGH_SAMPLES / fmax(most, 1)));
+}
+
+void quality_add_warnings(struct report *report)
+{
+	if (!report->by_line)
+		warn_of_hook(report);
+	warn_of_few_samples(report);
+}
