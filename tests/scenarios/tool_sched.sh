@@ -39,3 +39,13 @@ test_the_worst_rival_is_summed_over_its_turns() {
 		'8 0 2 1000000 0' '8 2 2 3000000 0' '8 0 2 6000000 0' '8 2 2 8000000 0' '8 0 3 3000000 0' '8 2 3 6000000 0' >log.gmon
 	expect_equal rival "$(gmon sched --json --thread app log.gmon | jq -r '.threads[].worst[].rival')" twice
 }
+
+test_equal_pids_on_two_hosts() {
+	needs_reader
+	logged 7 0 0 east '8 0 1 0 0' '8 2 1 1000000 0' >a.gmon
+	logged 7 0 0 west '8 0 1 0 0' '8 2 1 2000000 0' >b.gmon
+	gmon sched --json . >out
+	expect_json threads '[.threads[] | [.host, .cpus[].seconds]] | sort' '[["east",0.001],["west",0.002]]'
+	gmon sched . >out
+	expect_text out 'pid 7 on west'
+}

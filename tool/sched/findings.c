@@ -139,6 +139,7 @@ static struct worst_case describe(struct finder *finder, const struct thread *th
 		uint32_t function = profile_function_at(profile, at.module, at.address);
 
 		worst.function = profile->functions.items[function].name;
+		worst.display = profile->functions.items[function].display;
 	}
 	return worst;
 }
@@ -213,6 +214,8 @@ finding_list sched_find(struct profile *profile, struct timeline *timeline,
 		const struct thread *thread = &profile->threads.items[i];
 		struct finding finding = { .thread = thread,
 					   .pid = process_of(profile, thread)->numbers[PROCESS_PID],
+					   .host = process_of(profile, thread)->host,
+					   .is_among_hosts = profile->boot_times.count > 1,
 					   .is_sampled = timeline_is_sampled(thread) };
 
 		if (!thread->is_selected)

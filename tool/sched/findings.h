@@ -20,7 +20,7 @@ struct worst_case {
 	struct holder rival;	 /* who had the CPU for most of it */
 	const struct mark *mark; /* the last before it, or NULL */
 	uint64_t mark_age;
-	const char *function; /* the last sampled before it, or NULL */
+	const char *function, *display; /* the last sampled before it, or NULL */
 };
 
 enum { MEDIAN, P90, P99, LONGEST, PERCENTILES };
@@ -28,6 +28,8 @@ enum { MEDIAN, P90, P99, LONGEST, PERCENTILES };
 struct finding {
 	const struct thread *thread;
 	uint64_t pid;
+	const char *host;
+	bool is_among_hosts; /* whose pids may be equal */
 	bool is_sampled;
 	uint64_t running_ns, lost_ns;
 	uint64_t wakeup_wait_ns; /* on the run queue after blocking */

@@ -57,6 +57,7 @@ static void put_finding(struct json *json, const struct finding *finding)
 	json_count(json, "pid", finding->pid);
 	json_count(json, "tid", finding->thread->numbers[THREAD_TID]);
 	json_text(json, "name", finding->thread->name);
+	json_text(json, "host", finding->host);
 	json_switch(json, "sampled", finding->is_sampled);
 	json_count(json, "preemptions", finding->preemptions);
 	json_count(json, "voluntary_switches", finding->voluntary);

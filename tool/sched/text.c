@@ -30,7 +30,7 @@ static void print_worst(const struct worst_case *worst)
 	}
 	if (worst->function) {
 		fputs(", last sampled in ", stdout);
-		put_text(stdout, worst->function);
+		put_text(stdout, worst->display);
 	}
 	putchar('\n');
 }
@@ -58,9 +58,11 @@ static void print_preemptions(const struct finding *finding, size_t limit)
 
 static void print_finding(const struct finding *finding, size_t limit)
 {
-	char *heading = format_string("%s (tid %" PRIu64 ", pid %" PRIu64 ")%s",
+	char *heading = format_string("%s (tid %" PRIu64 ", pid %" PRIu64 "%s%s)%s",
 				      finding->thread->name, finding->thread->numbers[THREAD_TID],
-				      finding->pid, finding->is_sampled ? ", sampled" : "");
+				      finding->pid, finding->is_among_hosts ? " on " : "",
+				      finding->is_among_hosts ? finding->host : "",
+				      finding->is_sampled ? ", sampled" : "");
 
 	print_heading(heading);
 	free(heading);
