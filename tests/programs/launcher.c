@@ -303,13 +303,15 @@ static void start_job(int count, char **arguments)
 	watch(SIGHUP);
 	signal(SIGRTMIN, SIG_IGN);
 	signal(SIGTTOU, SIG_IGN);
-	if ((job = fork()) == 0)
+	REQUIRE((job = fork()) >= 0);
+	if (job == 0)
 		become_job(arguments[2], command, tty);
 	close(replies[1]);
 	close(spare[1]);
 	close(errors[1]);
 	program = ask('p');
 	group = getpgid(job);
+	REQUIRE(program > 1 && group > 1);
 }
 
 static void give_up(int signal)

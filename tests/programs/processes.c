@@ -129,6 +129,7 @@ static void worker_terminated(void)
 
 	pid_t child = fork();
 
+	REQUIRE(child >= 0);
 	if (child == 0) {
 		call_leaf(8);
 		REQUIRE(write(ready[1], &byte, 1) == 1);

@@ -37,6 +37,24 @@ enum { CANNOT_RUN = 77 };
 		}                                                                                  \
 	} while (0)
 
+/* A failed fork() or getpgid() gives -1, which as a target is every process, and negated is init.
+ */
+INLINED pid_t checked_target(pid_t target)
+{
+	REQUIRE(target != -1 && (target != 1 || getpid() == 1));
+	return target;
+}
+
+INLINED pid_t checked_group(pid_t group)
+{
+	REQUIRE(group == 0 || group > 1);
+	return group;
+}
+
+#define kill(target, ...) kill(checked_target(target), __VA_ARGS__)
+#define sigqueue(target, ...) sigqueue(checked_target(target), __VA_ARGS__)
+#define killpg(group, ...) killpg(checked_group(group), __VA_ARGS__)
+
 struct mode {
 	const char *name;
 	void (*run)(void);

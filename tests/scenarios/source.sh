@@ -63,3 +63,12 @@ test_signal_safe_objects() {
 	done
 	expect_between "files checked" $checked 50 1000
 }
+
+# subject.h and proc_signal() refuse the pids that stand for every process and for init.
+test_signals_have_checked_targets() {
+	local sends='\b(kill|killpg|sigqueue)\([^)]'
+	enter_source
+	expect_equal "senders in the tool" "$(grep -rlE "$sends" tool --include '*.c')" tool/run/proc.c
+	expect_equal "senders without subject.h" "$(grep -rlE "$sends" tests bench examples --include '*.c' --include '*.cc' |
+		xargs grep -L '^#include ".*subject.h"' || true)" ""
+}

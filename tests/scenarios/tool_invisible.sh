@@ -82,3 +82,13 @@ test_preload_survives_a_shell() {
 	gmon run -q -- sh -c 'eval "LD_PRELOAD=$LD_PRELOAD ./app return"' >out
 	expect_equal calls "$(reported calls leaf)" 1000
 }
+
+# In a namespace of its own, whose init is a shell that notes the signal.
+test_never_signals_init() {
+	needs_tool
+	local isolated=(unshare --user --map-root-user --pid --fork --mount-proc)
+	"${isolated[@]}" true || skip "needs namespaces"
+	# shellcheck disable=SC2016 # for the inner shells
+	"${isolated[@]}" bash -c 'trap "echo signalled" USR1; gmon run -q -- sh -c "kill -USR1 \$PPID; sleep 0.1"; echo "status $?"' >out
+	expect_equal "what init saw" "$(xargs <out)" "status 0"
+}

@@ -21,7 +21,7 @@
 /* As a shell reports it. */
 enum { STATUS_CANNOT_EXECUTE = 126 };
 
-static pid_t child, witness;
+static pid_t parent, child, witness;
 
 /* systemd names the process that its sockets and its watchdog are meant for. */
 static void take_over_variables(pid_t runner)
@@ -65,6 +65,7 @@ static void start(const char *path, char **arguments)
 	/* If it is ignored, there is no status to wait for. */
 	sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
 
+	parent = getppid();
 	tree_start();
 	if (pipe2(gate, O_CLOEXEC) != 0 || (child = fork()) < 0)
 		fail("cannot run %s: %s", arguments[0], strerror(errno));
@@ -86,7 +87,7 @@ static void start(const char *path, char **arguments)
 	witness = witness_start(child, arguments);
 	tree_set_command(child, path, witness);
 	if (write(gate[1], "", 1) != 1)
-		kill(child, SIGKILL);
+		proc_signal(child, SIGKILL);
 	close(gate[1]);
 }
 
@@ -160,15 +161,16 @@ static void pass_on(siginfo_t *info)
 		return;
 	if (went_to_group) {
 		if (has_left_our_group())
-			killpg(child, number);
+			proc_signal(-child, number);
 	} else if (is_sent && info->si_pid == child) {
-		/* It was meant for the program's parent.  0 is one outside this namespace. */
-		if (getppid() > 0)
-			kill(getppid(), number);
+		/* It was meant for the program's parent, and not for whoever has adopted this
+		 * process. */
+		if (getppid() == parent)
+			proc_signal(parent, number);
 	} else if (info->si_code == SI_QUEUE) {
 		syscall(SYS_rt_sigqueueinfo, child, number, info);
 	} else {
-		kill(child, number);
+		proc_signal(child, number);
 	}
 }
 
@@ -179,7 +181,7 @@ static bool give_terminal(int stop_signal)
 			       ? open("/dev/tty", O_RDWR | O_CLOEXEC)
 			       : -1;
 	bool is_given = terminal >= 0 && tcgetpgrp(terminal) == getpgrp() &&
-			tcsetpgrp(terminal, child) == 0 && killpg(child, SIGCONT) == 0;
+			tcsetpgrp(terminal, child) == 0 && proc_signal(-child, SIGCONT);
 
 	if (terminal >= 0)
 		close(terminal);

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -81,7 +80,7 @@ static void remove_orphans(const char *directory)
 
 	for (struct dirent *entry; listing && (entry = readdir(listing));)
 		if (fnmatch(".gmon-[0-9]*-[0-9]*.log", entry->d_name, 0) == 0 &&
-		    kill((pid_t)strtol(entry->d_name + strlen(".gmon-"), NULL, 10), 0) != 0 &&
+		    getpgid((pid_t)strtol(entry->d_name + strlen(".gmon-"), NULL, 10)) < 0 &&
 		    errno == ESRCH)
 			unlinkat(dirfd(listing), entry->d_name, 0);
 	if (listing)

@@ -1,6 +1,7 @@
 #include "tool/run/proc.h"
 
 #include <dirent.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -84,6 +85,11 @@ void proc_children(pid_t pid, number_list *pids)
 bool proc_descriptors(pid_t pid, number_list *fds)
 {
 	return list_numbers(pid, "fd", fds);
+}
+
+bool proc_signal(pid_t target, int number)
+{
+	return abs(target) > 1 && kill(target, number) == 0;
 }
 
 pid_t proc_own_pid(pid_t pid)

@@ -23,6 +23,12 @@ void proc_children(pid_t pid, number_list *pids);
 /* Add its descriptors to FDS.  Returns false if they cannot be seen. */
 bool proc_descriptors(pid_t pid, number_list *fds);
 
+/*
+ * As kill(), but -1, 0 and 1 are refused: a failed call or a lost parent gives those, and they mean
+ * every process, this group and init.  Returns whether it was sent.
+ */
+bool proc_signal(pid_t target, int number);
+
 /* Its pid in its own namespace. */
 pid_t proc_own_pid(pid_t pid);
 

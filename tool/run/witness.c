@@ -73,10 +73,10 @@ static void keep_in_step(pid_t runner, pid_t program)
 	bool differ = proc_stat(runner).state == 'T' && proc_stat(program).state != 'T';
 
 	if (differ && differed && shared->runner_follows_program) {
-		kill(runner, SIGCONT);
+		proc_signal(runner, SIGCONT);
 	} else if (differ && differed) {
 		shared->program_follows_runner = true;
-		kill(program, SIGSTOP);
+		proc_signal(program, SIGSTOP);
 	}
 	differed = differ;
 }
@@ -103,7 +103,7 @@ static _Noreturn void serve(pid_t runner, pid_t program)
 	}
 	/* The kernel does this sooner, unless the program has changed its user or group. */
 	if (proc_stat(program).birth == birth)
-		kill(program, SIGKILL);
+		proc_signal(program, SIGKILL);
 	_exit(0);
 }
 
@@ -117,7 +117,7 @@ pid_t witness_start(pid_t program, char **words)
 	if (shared == MAP_FAILED ||
 	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0 ||
 	    (witness = fork()) < 0) {
-		kill(program, SIGKILL);
+		proc_signal(program, SIGKILL);
 		fail("cannot run %s: %s", words[0], strerror(errno));
 	}
 	channel = ends[witness == 0];
@@ -138,7 +138,7 @@ static bool ask(const siginfo_t *info)
 		/* It stays stopped if the group was stopped and only this process continued. */
 		while (poll(&(struct pollfd){ channel, POLLIN, 0 }, 1, PAUSE_MS) <= 0)
 			if (proc_stat(witness).state == 'T')
-				kill(witness, SIGCONT);
+				proc_signal(witness, SIGCONT);
 		recv(channel, &heard, sizeof heard, 0);
 	}
 	/* If it has been killed, at least the terminal's keys are known to go to the group. */
@@ -182,7 +182,7 @@ void witness_end(void)
 
 	/* If it has been waited for already, its pid may be another's. */
 	if (waitid(P_PID, (id_t)witness, &info, WEXITED | WNOHANG | WNOWAIT) == 0) {
-		kill(witness, SIGKILL);
+		proc_signal(witness, SIGKILL);
 		waitpid(witness, NULL, 0);
 	}
 	close(channel);
