@@ -194,9 +194,28 @@ static int write_and_rename(const struct request *request)
 	return result;
 }
 
+/* Another thread may change directory between opening it and asking its name, so compare the two.
+ */
+static int open_working_directory(char name[PATH_MAX])
+{
+	for (int tries_left = 3;; tries_left--) {
+		struct stat opened = { 0 }, named;
+		int fd = sys_open(".", O_PATH | O_DIRECTORY);
+
+		if (SYS(getcwd, name, PATH_MAX) < 0)
+			memcpy(name, ".", 2);
+		if (fd < 0 || !tries_left || SYS(newfstatat, fd, "", &opened, AT_EMPTY_PATH) < 0 ||
+		    sys_stat(name, &named, 0) < 0 ||
+		    (opened.st_ino == named.st_ino && opened.st_dev == named.st_dev))
+			return fd;
+		SYS(close, fd);
+	}
+}
+
 static int write_regular(const struct request *request)
 {
-	int here = request->file->path[0] == '/' ? -1 : sys_open(".", O_PATH | O_DIRECTORY);
+	struct file *file = request->file;
+	int here = file->path[0] == '/' ? -1 : open_working_directory(file->directory);
 
 	out.here = here >= 0 ? here : AT_FDCWD;
 

@@ -16,7 +16,8 @@ struct file {
 	void (*fill)(struct sink *sink);
 	const char *extension; /* goes after the name and any suffix */
 	struct stat last_written;
-	char path[PATH_MAX]; /* where the last try went */
+	char path[PATH_MAX];	  /* where the last try went */
+	char directory[PATH_MAX]; /* what a relative path started from */
 };
 
 /* Write FILE under NAME.  Returns 0 or -errno; after a failure, nothing on disk has changed. */

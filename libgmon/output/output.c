@@ -117,7 +117,6 @@ static void retract_snapshot(struct output *output)
 static int deliver(struct output *output, const struct destination *wanted,
 		   const struct destination *last_resort)
 {
-	char directory[PATH_MAX];
 	int result = write_somewhere(output, wanted, last_resort);
 
 	if (result < 0)
@@ -127,7 +126,7 @@ static int deliver(struct output *output, const struct destination *wanted,
 		retract_snapshot(output);
 	output->snapshot[0] = '\0';
 	if (current->is_periodic || current->ending == ENDING_EXEC)
-		joined(output->snapshot, working_directory(directory), output->file.path);
+		joined(output->snapshot, output->file.directory, output->file.path);
 	output->snapshot_status = output->file.last_written;
 	return 0;
 }
