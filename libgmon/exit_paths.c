@@ -6,72 +6,46 @@
 #include "base/os/clock.h"
 #include "base/os/link.h"
 #include "base/process/image.h"
-#include "base/process/lock.h"
 #include "base/process/message.h"
 #include "base/process/process.h"
 #include "libgmon/session.h"
+#include "profil/handler.h"
 #include "profil/sampler.h"
 
 /* A fork child that has used less CPU time than this was only a step on the way to exec. */
 #define BRIEF_CHILD_NS (10 * NS_PER_MS)
 
-#define PATIENCE_NS NS_PER_SECOND
+#define SAMPLER_PATIENCE_NS (20 * NS_PER_MS)
 
 /* Every sanitizer defines this. */
 void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak));
 
 static atomic_bool cleanup_is_expected, cleanup_is_waiting, is_exiting, destructors_have_run;
 
-/* The thread that began to end the process first. */
-static _Atomic pid_t ender;
-
-/*
- * Without a profile to write, that thread would have ended the process by now.  Let it, so that
- * the status is its own; but not for ever, as a debugger may have cancelled its signal.
- */
-static void give_way_to_ender(void)
+static void end(struct occasion occasion, enum ending_rank rank)
 {
-	if (!ender || ender == sys_tid())
-		return;
-
-	signal_mask previous = lock_enter();
-
-	lock_release();
-	clock_sleep(PATIENCE_NS);
-	mask_set(previous);
-}
-
-void exit_paths_wait_for_death(void)
-{
-	for (int64_t waited = 0; !ender && waited < PATIENCE_NS / 10; waited += NS_PER_MS)
-		clock_sleep(NS_PER_MS);
-	give_way_to_ender();
-}
-
-static void end(struct occasion occasion)
-{
-	pid_t nobody = 0;
-
 	if (!process_is_profiled())
 		return;
-	atomic_compare_exchange_strong(&ender, &nobody, sys_tid());
-	give_way_to_ender();
+	if (!occasion.signal)
+		ending_order_give_way_to_signal(false);
+	ending_order_claim(rank);
 	session_end(occasion);
 	/* A signal may have come to another thread while this one was writing. */
-	give_way_to_ender();
+	ending_order_give_way();
 }
 
-void exit_paths_leave_profile(int signal)
+void exit_paths_leave_profile(int signal, enum ending_rank rank)
 {
-	end((struct occasion){ .ending = signal ? ENDING_SIGNAL : ENDING_EXIT, .signal = signal });
+	end((struct occasion){ .ending = signal ? ENDING_SIGNAL : ENDING_EXIT, .signal = signal },
+	    rank);
 }
 
 static void end_by_exit(bool detail_only)
 {
-	end((struct occasion){ .ending = ENDING_EXIT, .detail_only = detail_only });
+	end((struct occasion){ .ending = ENDING_EXIT, .detail_only = detail_only }, ENDING_IN_TURN);
 	/* So that leak checkers do not see its memory. */
 	if (process_is_profiled())
-		sampler_stop(PATIENCE_NS / 50);
+		sampler_stop(SAMPLER_PATIENCE_NS);
 }
 
 static void after_destructors(void *unused)
@@ -127,7 +101,7 @@ void exit_paths_note_exit(void *unused)
 
 static void on_sudden_exit(void)
 {
-	exit_paths_leave_profile(0);
+	exit_paths_leave_profile(0, ENDING_IN_TURN);
 }
 
 void exit_paths_guard(void)
@@ -146,33 +120,37 @@ void exit_paths_before_exec(void)
 {
 	if (!process_is_profiled())
 		return;
-	give_way_to_ender();
+	ending_order_give_way_to_signal(false);
+	ending_order_give_way();
 	/* The exec would cut a snapshot short, and leave its temporary file. */
 	session_hold_snapshots(true);
 	if (!process.is_fork_child || clock_read(CLOCK_PROCESS_CPUTIME_ID) >= BRIEF_CHILD_NS)
 		session_write((struct occasion){ .ending = ENDING_EXEC });
 	else
 		session_retract_snapshots();
+	handler_before_exec();
 }
 
 void exit_paths_after_failed_exec(void)
 {
-	if (process_is_profiled())
-		session_hold_snapshots(false);
+	if (!process_is_profiled())
+		return;
+	session_hold_snapshots(false);
+	handler_after_failed_exec();
 }
 
-void exit_paths_start_in_child(void)
+void exit_paths_exit_group(int status)
 {
-	ender = 0;
+	/* A vfork() child has its own mask, so this is safe there too. */
+	mask_set(MASK_ALL);
+	exit_paths_leave_profile(0, ENDING_IN_TURN);
+	for (;;)
+		SYS_FOR_PROGRAM(exit_group, status);
 }
 
 EXPORT void _exit(int status)
 {
-	/* A vfork() child has its own mask, so this is safe there too. */
-	mask_set(MASK_ALL);
-	exit_paths_leave_profile(0);
-	for (;;)
-		SYS(exit_group, status);
+	exit_paths_exit_group(status);
 }
 
 EXPORT void _Exit(int status) __attribute__((alias("_exit")));

@@ -2,8 +2,9 @@
 #ifndef LIBGMON_EXIT_PATHS_H
 #define LIBGMON_EXIT_PATHS_H
 
-/* atexit(), for a handler that belongs to no library and so is not run early with its destructors.
- */
+#include "libgmon/ending_order.h"
+
+/* atexit(), for a handler that has no OWNER and so does not run with a library's destructors. */
 int __cxa_atexit(void (*function)(void *), void *argument, void *owner);
 
 /* Watch for quick_exit() and sanitizers' exits from now on.  Not signal-safe. */
@@ -19,15 +20,13 @@ void exit_paths_note_exit(void *unused);
 void exit_paths_cleanup(void);
 
 /* Write the profile of a process that is about to end without exit(): by SIGNAL, unless 0. */
-void exit_paths_leave_profile(int signal);
+void exit_paths_leave_profile(int signal, enum ending_rank rank);
 
-/* Give another thread, which has been sent a fatal signal, the time to end the process. */
-void exit_paths_wait_for_death(void);
+/* What _exit() does. */
+_Noreturn void exit_paths_exit_group(int status);
 
 /* Bracket a call that does not return if it succeeds. */
 void exit_paths_before_exec(void);
 void exit_paths_after_failed_exec(void);
-
-void exit_paths_start_in_child(void);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/os/link.h"
 #include "base/process/process.h"
+#include "base/process/threads.h"
 #include "libgmon/exit_paths.h"
 #include "libgmon/session.h"
 #include "libgmon/sigaction_shim.h"
@@ -22,17 +23,28 @@ static bool is_emulated(void)
 	return SYS(madvise, 0, 0, -1) == 0;
 }
 
+static enum ending_rank rank_of(const siginfo_t *info)
+{
+	/* These look sent, but come from what a thread has just done. */
+	const signal_mask own_doing = BIT(SIGABRT) | BIT(SIGPIPE) | BIT(SIGXFSZ);
+	bool is_sent =
+		info->si_code == SI_USER || info->si_code == SI_QUEUE || info->si_code == SI_TKILL;
+
+	return is_sent && !(own_doing & mask_of(info->si_signo)) ? ENDING_SENT : ENDING_IN_TURN;
+}
+
 static void on_fatal(int signal, siginfo_t *info, void *context)
 {
 	static const struct sigaction by_default = { .sa_handler = SIG_DFL };
 	signal_mask only_this = ~mask_of(signal);
 
-	if (is_spared(info))
+	/* A handler that was installed past the shim may call this as the one before it. */
+	if ((!(FAULTS & mask_of(signal)) && sigaction_shim_was_bypassed(signal)) || is_spared(info))
 		return;
 	mask_set(MASK_ALL);
 	if (process_is_profiled())
 		dying_of |= mask_of(signal);
-	exit_paths_leave_profile(signal);
+	exit_paths_leave_profile(signal, rank_of(info));
 
 	/*
 	 * Queue the same signal with the same details, to arrive on return from here.  A core dump
@@ -67,22 +79,13 @@ void fatal_signal_start_in_child(void)
 	sigaction_shim_start_in_child();
 }
 
-/*
- * A fatal signal to one's own process used to end it before kill() returned.  Now another thread
- * may be handling it, and the caller must not run on and exit with some other status meanwhile.
- */
-EXPORT int kill(pid_t target, int signal)
+void fatal_signal_after_sending(pid_t target, int signal)
 {
-	struct sigaction action = { 0 };
 	signal_mask blocked = 0;
-	long result = SYS(kill, target, signal);
 
-	if (result == 0 && signal > 0 && signal < FIRST_REAL_TIME && process_is_profiled() &&
+	if (threads_count() > 1 && sigaction_shim_is_fatal(signal) && process_is_profiled() &&
 	    process.pid != 1 &&
 	    (target == process.pid || target == 0 || target == -SYS(getpgid, 0)) &&
-	    SYS(rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked) == 0 &&
-	    !(blocked & mask_of(signal)) && link_libc()->sigaction(signal, NULL, &action) == 0 &&
-	    action.sa_sigaction == on_fatal)
-		exit_paths_wait_for_death();
-	return sys_to_errno(result);
+	    SYS(rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked) == 0)
+		ending_order_give_way_to_signal(!(blocked & mask_of(signal)));
 }

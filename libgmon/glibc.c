@@ -35,7 +35,7 @@ static void start_for_gcrt1(unsigned long low, unsigned long high)
 	}
 }
 
-EXPORT void __monstartup(unsigned long low, unsigned long high)
+EXPORT_STRONG void __monstartup(unsigned long low, unsigned long high)
 {
 	start_for_gcrt1(low, high);
 }
@@ -56,7 +56,7 @@ __attribute__((constructor)) static void construct(void)
 {
 	is_constructed = true;
 	/* Now, because the first use may be in a signal handler, where a lookup is not safe. */
-	link_libc();
+	link_look_up_all();
 	if (early_high)
 		runtime_begin_session(early_low, early_high);
 	else
@@ -68,7 +68,7 @@ EXPORT void moncontrol(int mode)
 	session_set_recording(mode);
 }
 
-EXPORT void _mcleanup(void)
+EXPORT_STRONG void _mcleanup(void)
 {
 	exit_paths_cleanup();
 }

@@ -1,10 +1,11 @@
 #include "libgmon/runtime.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "base/os/clock.h"
 #include "base/os/link.h"
+#include "base/os/peek.h"
+#include "base/process/budgets.h"
 #include "base/process/image.h"
 #include "base/process/lock.h"
 #include "base/process/losses.h"
@@ -13,6 +14,7 @@
 #include "base/process/process.h"
 #include "base/process/settings.h"
 #include "base/util/random.h"
+#include "libgmon/ending_order.h"
 #include "libgmon/exit_paths.h"
 #include "libgmon/fatal_signal.h"
 #include "libgmon/output/call_totals.h"
@@ -26,24 +28,32 @@
 #include "profil/collect/round.h"
 #include "profil/collect/samples.h"
 #include "profil/collect/tick_alias.h"
+#include "profil/collect/timer_sharing.h"
 #include "profil/handler.h"
 #include "profil/sample/ring.h"
+#include "profil/sample/timer_source.h"
 #include "profil/sampler.h"
 #include "profil/sched/sched_log.h"
 #include "profil/sched/thread_log.h"
 #include "profil/unwind/eh_frame.h"
 #include "profil/unwind/row_cache.h"
 
+/* Null unless the program uses liburing, whose system calls pass no wrapper. */
+extern const char io_uring_queue_init[] __attribute__((weak, visibility("default")));
+
 static void welcome_thread(struct thread *thread, bool is_caller)
 {
+	/* If libc has made it out of sight, libc has also taken back the sampling signal. */
+	if (thread->watched)
+		handler_install();
 	sched_log_begin_thread(thread, is_caller);
 	handler_begin_thread(thread, is_caller);
 }
 
 static void retire_thread(struct thread *thread)
 {
-	handler_end_thread(thread);
 	call_totals_close_thread(thread);
+	handler_stop_thread(thread);
 	sched_log_end_thread(thread);
 	arcs_recycle(&thread->arcs);
 }
@@ -61,7 +71,19 @@ static struct thread_hooks thread_hooks = {
 	.destroy = destroy_thread,
 };
 
+static void end_profile(int signal)
+{
+	exit_paths_leave_profile(signal, ENDING_IN_TURN);
+}
+
+static const struct round_hooks round_hooks = {
+	.settle_addresses = call_totals_collect,
+	.write_snapshot = session_snapshot,
+	.write_log = session_write_log,
+};
+
 static const struct sampler_hooks sampler_hooks = {
+	.end_profile = end_profile,
 	.pause_counting = mcount_pause_thread,
 	.resume_counting = mcount_resume_thread,
 };
@@ -83,7 +105,11 @@ static void start_in_child(void)
 	process_start_in_child();
 	seed_phases();
 	losses_clear();
-	sampler_forget_in_child();
+	session_start_in_child();
+	thread_life_reset_in_child();
+	budgets_start_in_child();
+	timer_source_start_in_child();
+	timer_sharing_start_in_child();
 	mcount_start_in_child();
 	samples_start_in_child(whole);
 	profil_buffers_start_in_child(whole);
@@ -92,25 +118,21 @@ static void start_in_child(void)
 	tick_alias_start_in_child();
 	sched_spool_start_in_child();
 	sched_log_start_in_child();
-	round_start(call_totals_collect, session_snapshot);
+	round_start(&round_hooks);
 	threads_start_in_child();
-	thread_life_start_in_child();
 	output_start_in_child();
-	exit_paths_start_in_child();
+	ending_order_start_in_child();
 	fatal_signal_start_in_child();
 	mask_set(previous);
+	thread_life_start_in_child();
 }
 
-/*
- * Most children exec at once, and making a thread calls malloc(), which may be the program's own.
- * So a child gets a sampler only for settings that need one, or with its first new thread.
- */
 EXPORT pid_t fork(void)
 {
 	pid_t child = link_libc()->fork();
 
-	if (child == 0 && process_is_profiled() && sampler_is_needed())
-		thread_life_start_sampler();
+	if (child == 0 && process_is_profiled())
+		thread_life_after_fork((uintptr_t)__builtin_return_address(0));
 	return child;
 }
 
@@ -124,57 +146,89 @@ static void start_module_map(void)
 	modules_refresh(call_totals_collect);
 }
 
-static void cache_lasting_code(void)
+static void learn_lasting_objects(void)
 {
 	struct elf_object libc;
+	/* A name that sanitizers leave alone, and that no program takes the address of. */
+	uintptr_t probe = link_first("sigset");
 
-	elf_object_find((uintptr_t)strerrordesc_np, &libc);
+	elf_object_find(0, &image.object);
+	elf_object_find((uintptr_t)__errno_location, &libc);
+	process_name_executable(&image.object, probe != 0);
+	process.is_in_front_of_libc = !elf_object_contains(&libc, probe);
+	peek_note_lasting(image.object.start, image.object.end);
+	peek_note_lasting(libc.start, libc.end);
 	row_cache_allow(image.object.start, image.object.text_end);
 	row_cache_allow(libc.start, libc.text_end);
 }
 
-static void start_once(void)
+/* Two copies would share one signal and one file.  The executable's gets the calls, so it wins. */
+static bool has_rival_copy(void)
 {
-	int saved_errno = errno;
+	uintptr_t first = link_first("sprofil");
+
+	return (elf_object_contains(&image.object, first) && !link_is_runtime_code(first) &&
+		elf_object_contains(&image.object, link_first("_mcleanup"))) ||
+	       handler_is_anothers();
+}
+
+static void start_sampling(void)
+{
+	const signal_mask sample_signal = mask_of(SAMPLE_SIGNAL);
 	signal_mask previous = lock_enter();
 
-	message_start();
-	process_start();
-	seed_phases();
-	settings_read();
-	thread_hooks.ring_size = ring_size();
-	threads_start(&thread_hooks);
-	call_totals_start();
-	lock_leave(previous);
-
-	elf_object_find(0, &image.object);
-	mcount_start(image.object.text_end - image.object.start);
-	cache_lasting_code();
-	pthread_atfork(NULL, NULL, start_in_child);
-	thread_life_start(&sampler_hooks);
-
-	previous = lock_enter();
 	handler_install();
 	if (settings.detail)
 		start_module_map();
 	if (settings.sched)
 		events_send_to(sched_spool_add);
-	round_start(call_totals_collect, session_snapshot);
+	if (io_uring_queue_init)
+		timer_source_avoid_kernel(NULL);
+	round_start(&round_hooks);
 	process.is_started = true;
-	lock_leave(previous);
+	lock_leave(previous & ~sample_signal);
 	if (!threads_self())
 		losses_add(LOSS_THREAD_MEMORY, 1);
-	errno = saved_errno;
+}
+
+static void start_once(void)
+{
+	process_start();
+	learn_lasting_objects();
+	if (has_rival_copy())
+		return;
+	link_pin();
+	link_look_up_all();
+
+	signal_mask previous = lock_enter();
+
+	message_start();
+	seed_phases();
+	settings_read();
+	output_start();
+	thread_hooks.ring_size = ring_size();
+	threads_start(&thread_hooks);
+	call_totals_start();
+	lock_leave(previous);
+	mcount_start(image.object.text_end - image.object.start);
+	pthread_atfork(NULL, NULL, start_in_child);
+	start_sampling();
+	thread_life_start(&sampler_hooks);
 }
 
 void runtime_start(void)
 {
 	static atomic_flag claimed = ATOMIC_FLAG_INIT;
+	static atomic_bool is_done;
+	int saved_errno = errno;
 
-	if (!atomic_flag_test_and_set(&claimed))
+	if (!atomic_flag_test_and_set(&claimed)) {
 		start_once();
-	while (!process.is_started)
+		is_done = true;
+	}
+	while (!is_done && !process.is_started)
 		clock_sleep(NS_PER_MS);
+	errno = saved_errno;
 }
 
 static void begin(uintptr_t low, uintptr_t high)
@@ -184,7 +238,10 @@ static void begin(uintptr_t low, uintptr_t high)
 	runtime_start();
 	if (process_is_profiled()) {
 		exit_paths_guard();
-		fatal_signal_take_over();
+		/* Else the program would find these handlers, and take them for another library's.
+		 */
+		if (process.is_in_front_of_libc)
+			fatal_signal_take_over();
 		session_begin(low, high);
 	}
 	errno = saved_errno;
@@ -198,6 +255,9 @@ void runtime_begin_session(uintptr_t low, uintptr_t high)
 
 void runtime_begin_session_if_detail_is_wanted(void)
 {
-	if (!session_is_running() && settings_ask_for_detail())
+	static atomic_flag has_asked = ATOMIC_FLAG_INIT;
+
+	if (!atomic_flag_test_and_set(&has_asked) && !session_is_running() &&
+	    settings_ask_for_detail())
 		begin(0, 0);
 }

@@ -1,13 +1,54 @@
 #include "libgmon/session.h"
 
+#include "base/os/mutex.h"
 #include "base/process/image.h"
 #include "base/process/lock.h"
 #include "base/process/process.h"
+#include "base/process/settings.h"
 #include "libgmon/output/call_totals.h"
+#include "libgmon/output/sched_spool.h"
 #include "mcount/mcount.h"
 
 static atomic_bool running; /* changed under the lock */
 static _Atomic pid_t snapshots_held_in;
+
+/*
+ * The writer's lock.  It guards the files and what is known of them, and is held with all signals
+ * blocked.  Its holder waits for the disk, so only a thread that asks for a write waits for it.
+ */
+static struct mutex writer;
+
+static signal_mask enter_writer(void)
+{
+	signal_mask previous = mask_set(MASK_ALL);
+
+	mutex_acquire(&writer);
+	return previous;
+}
+
+static void leave_writer(signal_mask previous)
+{
+	mutex_release(&writer);
+	mask_set(previous);
+}
+
+/* Starting from zero drops the scheduler log, which a writer may be reading. */
+static signal_mask enter_to_reset(void)
+{
+	signal_mask previous = mask_set(MASK_ALL);
+
+	if (settings.sched)
+		mutex_acquire(&writer);
+	lock_acquire();
+	return previous;
+}
+
+static void leave_after_reset(signal_mask previous)
+{
+	if (settings.sched)
+		mutex_release(&writer);
+	lock_leave(previous);
+}
 
 static void set_recording(bool recording)
 {
@@ -27,7 +68,7 @@ void session_begin(uintptr_t low, uintptr_t high)
 
 	elf_object_find(low, &object);
 
-	signal_mask previous = lock_enter();
+	signal_mask previous = enter_to_reset();
 
 	if (!running || !image.high) {
 		set_recording(false);
@@ -38,24 +79,12 @@ void session_begin(uintptr_t low, uintptr_t high)
 		running = true;
 		set_recording(true);
 	}
-	lock_leave(previous);
+	leave_after_reset(previous);
 }
 
 bool session_is_running(void)
 {
 	return running;
-}
-
-/* Takes the lock and returns true if the caller's process has a session. */
-static bool enter(signal_mask *previous)
-{
-	if (!running || !process_is_profiled())
-		return false;
-	*previous = lock_enter();
-	if (running)
-		return true;
-	lock_leave(*previous);
-	return false;
 }
 
 void session_set_recording(bool recording)
@@ -67,28 +96,33 @@ void session_set_recording(bool recording)
 
 void session_reset(void)
 {
-	signal_mask previous;
+	if (!running || !process_is_profiled())
+		return;
 
-	if (enter(&previous)) {
+	signal_mask previous = enter_to_reset();
+
+	if (running)
 		call_totals_reset();
-		lock_leave(previous);
-	}
+	leave_after_reset(previous);
 }
 
 static int write_profile(struct occasion occasion, bool is_last)
 {
-	signal_mask previous;
-	int result = 0;
-
-	if (!enter(&previous))
+	if (!process_is_profiled())
 		return -ENOTSUP;
+
+	signal_mask previous = enter_writer();
+	int result = running ? 0 : -ENOTSUP;
+
 	if (is_last) {
+		lock_acquire();
 		running = false;
 		set_recording(false);
+		lock_release();
 	}
-	if (!occasion.is_periodic || snapshots_held_in != process.pid)
+	if (result == 0 && (!occasion.is_periodic || snapshots_held_in != process.pid))
 		result = output_write(&occasion);
-	lock_leave(previous);
+	leave_writer(previous);
 	return result;
 }
 
@@ -120,10 +154,29 @@ void session_hold_snapshots(bool held)
 
 void session_retract_snapshots(void)
 {
-	signal_mask previous;
+	signal_mask previous = enter_writer();
 
-	if (enter(&previous)) {
-		output_retract_snapshots();
-		lock_leave(previous);
-	}
+	output_retract_snapshots();
+	leave_writer(previous);
+}
+
+void session_write_log(void)
+{
+	if (!sched_spool_has_full_segments())
+		return;
+
+	signal_mask previous = enter_writer();
+
+	output_write_log();
+	leave_writer(previous);
+}
+
+void session_wait_for_writer(void)
+{
+	leave_writer(enter_writer());
+}
+
+void session_start_in_child(void)
+{
+	mutex_reset_in_child(&writer);
 }

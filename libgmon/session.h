@@ -34,4 +34,12 @@ void session_hold_snapshots(bool held);
 /* Remove what the periodic writes have left. */
 void session_retract_snapshots(void);
 
+/* Move the full part of the scheduler log from memory to disk. */
+void session_write_log(void);
+
+/* Return once no other thread is writing. */
+void session_wait_for_writer(void);
+
+void session_start_in_child(void);
+
 #endif

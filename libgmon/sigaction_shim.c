@@ -6,14 +6,15 @@
 
 enum { SIGNAL_COUNT = 65 };
 
-#define TIMERS (BIT(SIGALRM) | BIT(SIGVTALRM) | BIT(SIGPROF) | BIT(SIGUSR1) | BIT(SIGUSR2))
 #define OTHER_FATAL                                                                                \
-	(TIMERS | BIT(SIGABRT) | BIT(SIGTERM) | BIT(SIGINT) | BIT(SIGHUP) | BIT(SIGQUIT) |         \
-	 BIT(SIGPIPE) | BIT(SIGXCPU) | BIT(SIGXFSZ) | BIT(SIGTRAP) | BIT(SIGSYS) | BIT(SIGIO) |    \
-	 BIT(SIGPWR))
+	(BIT(SIGALRM) | BIT(SIGVTALRM) | BIT(SIGPROF) | BIT(SIGUSR1) | BIT(SIGUSR2) |              \
+	 BIT(SIGABRT) | BIT(SIGTERM) | BIT(SIGINT) | BIT(SIGHUP) | BIT(SIGQUIT) | BIT(SIGPIPE) |   \
+	 BIT(SIGXCPU) | BIT(SIGXFSZ) | BIT(SIGTRAP) | BIT(SIGSYS) | BIT(SIGIO) | BIT(SIGPWR))
 
-/* Those whose handlers are used to preempt coroutines. */
-#define PREEMPTING (TIMERS | BIT(SIGURG) | (MASK_ALL << (FIRST_REAL_TIME - 1)))
+/* These come from the thread's own instructions, and their handlers often walk the stack. */
+#define SYNCHRONOUS (FAULTS | BIT(SIGTRAP) | BIT(SIGSYS))
+
+THREAD_LOCAL volatile unsigned sigaction_shim_handlers_run;
 
 static const struct signal_watcher *_Atomic watcher;
 static _Atomic signal_mask fatal;
@@ -23,6 +24,14 @@ static struct sigaction believed[SIGNAL_COUNT];
 static void (*_Atomic programs_handler[SIGNAL_COUNT])(int, siginfo_t *, void *);
 
 static void watch(int signal);
+
+/* libc's sigaction(), for a call that the program has not asked for and its filter may forbid. */
+static bool own_sigaction(int signal, const struct sigaction *action, struct sigaction *previous)
+{
+	return sys_action_allows(
+		       SYS_ACTION(rt_sigaction, signal, action, previous, sizeof(signal_mask))) &&
+	       link_libc()->sigaction(signal, action, previous) == 0;
+}
 
 /* The kernel has reset the handler, keeping its flags: one of which is the runtime's. */
 static void watch_after_reset(int signal)
@@ -36,7 +45,7 @@ static void watch_after_reset(int signal)
 	lock_leave(previous);
 }
 
-/* Stands in for a handler of the program's, where something must be done before or after it. */
+/* Stands in for a handler of the program's. */
 static void on_handled_signal(int signal, siginfo_t *info, void *context)
 {
 	void (*handler)(int, siginfo_t *, void *) = programs_handler[signal];
@@ -44,10 +53,12 @@ static void on_handled_signal(int signal, siginfo_t *info, void *context)
 		signal == SIGABRT && info->si_code == SI_TKILL && info->si_pid == sys_pid();
 	uintptr_t thread = cpu_thread_pointer();
 
+	sigaction_shim_handlers_run++;
 	if (believed[signal].sa_flags & SA_RESETHAND && process_is_profiled())
 		watch_after_reset(signal);
 	handler(signal, info, context);
-	/* Returning on another thread would give it the first one's signal stack. */
+	/* A coroutine may return from here on another thread, which must keep its own signal stack.
+	 */
 	if (cpu_thread_pointer() != thread)
 		SYS(sigaltstack, NULL, &((ucontext_t *)context)->uc_stack);
 	/* abort() goes on to reset the action, unseen, and to raise the signal again. */
@@ -66,7 +77,7 @@ static void watch(int signal)
 {
 	struct sigaction action = { 0 };
 
-	if (link_libc()->sigaction(signal, NULL, &action) != 0 || is_ours(&action) ||
+	if (!own_sigaction(signal, NULL, &action) || is_ours(&action) ||
 	    action.sa_handler == SIG_IGN ||
 	    (action.sa_handler == SIG_DFL && !(fatal & mask_of(signal))))
 		return;
@@ -76,14 +87,14 @@ static void watch(int signal)
 		action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
 		sigfillset(&action.sa_mask);
 	} else if ((action.sa_flags & SA_RESETHAND && fatal & mask_of(signal)) ||
-		   mask_of(signal) & (PREEMPTING | BIT(SIGABRT))) {
+		   !(mask_of(signal) & SYNCHRONOUS)) {
 		programs_handler[signal] = action.sa_sigaction;
 		action.sa_sigaction = on_handled_signal;
 		action.sa_flags |= SA_SIGINFO;
 	} else {
 		return;
 	}
-	link_libc()->sigaction(signal, &action, NULL);
+	own_sigaction(signal, &action, NULL);
 }
 
 static void watch_fatal(void)
@@ -97,10 +108,9 @@ static void watch_fatal(void)
 
 		if (now & ~before & mask_of(signal))
 			watch(signal);
-		else if (before & ~now & mask_of(signal) &&
-			 link_libc()->sigaction(signal, NULL, &action) == 0 &&
+		else if (before & ~now & mask_of(signal) && own_sigaction(signal, NULL, &action) &&
 			 action.sa_sigaction == watcher->on_fatal)
-			link_libc()->sigaction(signal, &believed[signal], NULL);
+			own_sigaction(signal, &believed[signal], NULL);
 	}
 }
 
@@ -121,14 +131,40 @@ void sigaction_shim_start_in_child(void)
 		watch_fatal();
 }
 
+bool sigaction_shim_is_fatal(int signal)
+{
+	struct sigaction action = { 0 };
+
+	return watcher && signal > 0 && signal < FIRST_REAL_TIME && fatal & mask_of(signal) &&
+	       own_sigaction(signal, NULL, &action) && action.sa_sigaction == watcher->on_fatal;
+}
+
+static bool is_unseen_handler(const struct sigaction *action)
+{
+	return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN && !is_ours(action);
+}
+
+bool sigaction_shim_was_bypassed(int signal)
+{
+	struct sigaction action = { 0 };
+
+	return own_sigaction(signal, NULL, &action) && is_unseen_handler(&action);
+}
+
+bool sigaction_shim_sees_every_handler(void)
+{
+	for (int signal = 1; watcher && signal < SIGNAL_COUNT; signal++)
+		if (!(mask_of(signal) & SYNCHRONOUS) && sigaction_shim_was_bypassed(signal))
+			return false;
+	return watcher;
+}
+
 int sigaction_shim_change(int signal, const struct sigaction *action, struct sigaction *previous)
 {
-	if (signal <= 0 || signal >= SIGNAL_COUNT || !watcher ||
-	    !((FAULTS | OTHER_FATAL) & mask_of(signal) || PREEMPTING & mask_of(signal)))
+	if (signal <= 0 || signal >= SIGNAL_COUNT || !watcher)
 		return link_libc()->sigaction(signal, action, previous);
 
-	/* The child of a vfork() has actions of its own, and must leave its parent's notes alone.
-	 */
+	/* A vfork() child has actions of its own, and must leave its parent's notes alone. */
 	bool is_profiled = process_is_profiled();
 	signal_mask mask = is_profiled ? lock_enter() : 0;
 

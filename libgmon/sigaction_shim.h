@@ -1,6 +1,6 @@
 /*
  * Standing in front of signals' actions, in a way that the program cannot see: of the default one
- * where it ends the process, and of those handlers that need something done before or after them.
+ * where it ends the process, and of the program's handlers, other than those for faults.
  */
 #ifndef LIBGMON_SIGACTION_SHIM_H
 #define LIBGMON_SIGACTION_SHIM_H
@@ -27,6 +27,19 @@ struct signal_watcher {
 /* Harmless if it has been done. */
 void sigaction_shim_take_over(const struct signal_watcher *watcher);
 void sigaction_shim_start_in_child(void);
+
+/* Whether SIGNAL's action is the default, with the watcher in front of it. */
+bool sigaction_shim_is_fatal(int signal);
+
+/* Whether SIGNAL has a handler that the shim is not in front of. */
+bool sigaction_shim_was_bypassed(int signal);
+
+/* How many of the program's handlers the calling thread has entered, of those that the shim sees.
+ */
+extern THREAD_LOCAL volatile unsigned sigaction_shim_handlers_run;
+
+/* Whether it sees all that could interrupt a wait.  Makes a system call for each signal. */
+bool sigaction_shim_sees_every_handler(void);
 
 /* sigaction(), as the program should see it.  Signal-safe. */
 int sigaction_shim_change(int signal, const struct sigaction *action, struct sigaction *previous);

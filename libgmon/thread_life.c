@@ -1,12 +1,16 @@
 #include "libgmon/thread_life.h"
 
+#include <dlfcn.h>
+#include <sys/single_threaded.h>
 #include <threads.h>
 
 #include "base/os/link.h"
 #include "base/process/lock.h"
 #include "base/process/losses.h"
 #include "base/process/process.h"
+#include "base/process/settings.h"
 #include "base/process/threads.h"
+#include "profil/handler.h"
 #include "profil/sampler.h"
 #include "profil/sched/sched_log.h"
 
@@ -14,19 +18,22 @@ static pthread_key_t exit_key;
 static bool has_exit_key;
 
 /* Threads that will announce their end, and calls that are starting the sampler. */
-static atomic_long keepers;
+static atomic_long sampler_holders;
 
-static void drop_keeper(void)
+static uintptr_t foreign_allocator;
+static bool parent_had_one_thread;
+
+/* Returns whether it was the last. */
+static bool release_sampler(void)
 {
-	if (--keepers == 0)
-		sampler_stop(INT64_MAX);
+	if (--sampler_holders > 0)
+		return false;
+	sampler_stop(INT64_MAX);
+	return true;
 }
 
-static void on_thread_exit(void *unused)
+static bool announce_exit(void)
 {
-	(void)unused;
-	if (!process_is_profiled())
-		return;
 	if (thread_self) {
 		signal_mask previous = mask_set(MASK_ALL);
 
@@ -36,37 +43,127 @@ static void on_thread_exit(void *unused)
 		sched_log_collect_thread(thread_self);
 		lock_leave(previous);
 	}
-	drop_keeper();
+	/* If the last thread then ends unannounced, its status must still be the process's. */
+	if (sys_tid() == process.pid && !sampler_is_needed())
+		sampler_stop_for_good(0);
+	return release_sampler();
+}
+
+static void on_thread_exit(void *unused)
+{
+	(void)unused;
+	if (process_is_profiled())
+		announce_exit();
+}
+
+bool thread_life_end_abruptly(void)
+{
+	/* A thread made by clone() may share its maker's TLS. */
+	return process_is_profiled() && thread_self && thread_self->tid == sys_tid() &&
+	       has_exit_key && pthread_getspecific(exit_key) && announce_exit();
 }
 
 static bool hook_exit(void)
 {
-	return has_exit_key && pthread_setspecific(exit_key, &keepers) == 0;
+	return has_exit_key && pthread_setspecific(exit_key, &sampler_holders) == 0;
+}
+
+static void *never_run(void *unused)
+{
+	return unused;
+}
+
+/*
+ * At its first pthread_create(), glibc puts its own handler on the sampling signal.  It does that
+ * before it looks at the attributes, so a call that must fail gets it over with.
+ */
+static void let_libc_claim_signal(void)
+{
+	pthread_attr_t impossible;
+	pthread_t id;
+
+	if (!__libc_single_threaded)
+		return;
+
+	int saved_errno = errno;
+
+	pthread_attr_init(&impossible);
+	pthread_attr_setguardsize(&impossible, SIZE_MAX);
+	link_libc()->bare_pthread_create(&id, &impossible, never_run, NULL);
+	pthread_attr_destroy(&impossible);
+	handler_install();
+	errno = saved_errno;
 }
 
 void thread_life_start_sampler(void)
 {
-	if (keepers++ > 0)
+	if (sampler_holders++ > 0) {
+		let_libc_claim_signal();
 		sampler_start();
-	drop_keeper();
+	}
+	release_sampler();
+}
+
+void thread_life_expect_unseen_thread(void)
+{
+	if (process_is_profiled())
+		thread_life_start_sampler();
 }
 
 void thread_life_start(const struct sampler_hooks *hooks)
 {
 	/* Started from a plug-in, say: the main thread keeps the sampler, but will not stop it. */
 	bool main_is_silent = sys_tid() != process.pid;
+	bool may_miss_threads =
+		link_may_miss_threads() || !process.is_in_front_of_libc || !__libc_single_threaded;
 
 	sampler_prepare(hooks, main_is_silent);
+	foreign_allocator = link_foreign_allocator();
 	has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
-	keepers = hook_exit() + main_is_silent + 1;
-	/* Even if it must stop at once: this is also what makes glibc claim the sampling signal. */
-	sampler_start();
-	drop_keeper();
+	sampler_holders = hook_exit() + main_is_silent;
+	if (may_miss_threads)
+		let_libc_claim_signal();
+	if (sampler_is_needed() || (may_miss_threads && !sys_has_unknown_filter()))
+		thread_life_start_sampler();
 }
 
+void thread_life_reset_in_child(void)
+{
+	parent_had_one_thread = threads_count() == 1;
+	sampler_forget_in_child();
+}
+
+/*
+ * Making a thread calls calloc().  libc's is usable in a child from the start.  Any other may have
+ * been locked at the fork: by another thread, or by the allocator's own fork().
+ */
 void thread_life_start_in_child(void)
 {
-	keepers = hook_exit();
+	sampler_holders = hook_exit();
+	if (!sampler_is_needed())
+		return;
+	if (!foreign_allocator)
+		thread_life_start_sampler();
+	else if (settings.wall_clock || settings.interval_ns)
+		losses_add(LOSS_CHILD_SAMPLER, 1);
+}
+
+static bool share_a_module(uintptr_t one, uintptr_t other)
+{
+	struct dl_find_object first, second;
+
+	return _dl_find_object((void *)one, &first) != 0 ||
+	       _dl_find_object((void *)other, &second) != 0 ||
+	       first.dlfo_link_map == second.dlfo_link_map;
+}
+
+void thread_life_after_fork(uintptr_t caller)
+{
+	if (foreign_allocator && sampler_is_needed() && parent_had_one_thread &&
+	    !share_a_module(caller, foreign_allocator)) {
+		losses_forget(LOSS_CHILD_SAMPLER);
+		thread_life_start_sampler();
+	}
 }
 
 static void attach_new_thread(struct thread *prepared)
@@ -86,6 +183,7 @@ static void *enter_thread(void *record)
 	void *(*start)(void *) = prepared->start;
 	void *argument = prepared->start_argument;
 
+	sys_set_filter(prepared->creators_filter, false);
 	attach_new_thread(prepared);
 	return start(argument);
 }
@@ -113,23 +211,27 @@ static int create(pthread_t *id, const pthread_attr_t *attributes, void *(*start
 {
 	struct thread *prepared = prepare();
 
+	if (process.is_started)
+		let_libc_claim_signal();
 	if (!prepared)
 		return link_libc()->pthread_create(id, attributes, start, argument);
 	prepared->start = start;
 	prepared->start_argument = argument;
-	keepers++;
+	prepared->creators_filter = sys_filter();
+	sampler_holders++;
 
 	int error = link_libc()->pthread_create(id, attributes, enter_thread, prepared);
 
+	/* The sampler may have the last thread that a limit allows. */
+	if (error == EAGAIN && sampler_stop_for_good(-EAGAIN))
+		error = link_libc()->pthread_create(id, attributes, enter_thread, prepared);
 	if (error) {
 		signal_mask previous = lock_enter();
 
 		threads_cancel(prepared);
 		lock_leave(previous);
-		drop_keeper();
+		release_sampler();
 	} else {
-		/* Afterwards, so that the sampler never takes the last thread that a limit allows.
-		 */
 		thread_life_start_sampler();
 	}
 	return error;

@@ -1,18 +1,29 @@
 /*
- * Seeing threads begin and end.  A thread made by pthread_create() or thrd_create() is sampled
- * from its first instruction.  While any such thread lives, so may the sampler; the last one stops
- * it, or the process would not end when main() calls pthread_exit().
+ * Seeing threads begin and end, and so deciding when there is a sampler.  A thread made by
+ * pthread_create() or thrd_create() is sampled from its first instruction.  The last such thread
+ * stops the sampler, or the process would not end when main() calls pthread_exit().
  */
 #ifndef LIBGMON_THREAD_LIFE_H
 #define LIBGMON_THREAD_LIFE_H
 
 #include "profil/sampler.h"
 
-/* Count the calling thread among those, and start the sampler. */
+/* Count the calling thread among those, and start the sampler if it is needed already. */
 void thread_life_start(const struct sampler_hooks *hooks);
+
+/* Call before and after the rest of a fork child is set up; and then from fork(), as called by
+ * CALLER. */
+void thread_life_reset_in_child(void);
 void thread_life_start_in_child(void);
+void thread_life_after_fork(uintptr_t caller);
+
+/* Call before libc makes a thread that pthread_create() here will not see. */
+void thread_life_expect_unseen_thread(void);
 
 /* Start the sampler, unless no thread is left that would stop it. */
 void thread_life_start_sampler(void);
+
+/* The caller is about to end by a raw system call.  Returns whether no known thread is left. */
+bool thread_life_end_abruptly(void);
 
 #endif

@@ -38,7 +38,7 @@ struct arc_table *arc_table_make(struct arc_table *older, size_t homes, size_t s
 	if (homes > MOST_HOMES)
 		return NULL;
 
-	struct arc_table *table = is_dense ? pages_map_resident(bytes) : pages_map(bytes);
+	struct arc_table *table = is_dense ? pages_allocate_resident(bytes) : pages_allocate(bytes);
 
 	if (table) {
 		set_up(table, homes, homes + spare);
@@ -73,19 +73,19 @@ void arc_table_drain(struct arc_table *table, arc_visitor *visit, void *context)
 	}
 }
 
-/* Unmap TABLE alone, and return the one behind it. */
-static struct arc_table *unmap_newest(struct arc_table *table)
+/* Free TABLE alone, and return the one behind it. */
+static struct arc_table *free_newest(struct arc_table *table)
 {
 	struct arc_table *older = table->older;
 
-	pages_unmap(table, bytes_for(table->slot_count));
+	pages_free(table, bytes_for(table->slot_count));
 	return older;
 }
 
 struct arc_table *arc_table_recycle(struct arc_table *table)
 {
 	while (table && table->older)
-		table = unmap_newest(table);
+		table = free_newest(table);
 	if (table) {
 		FOR_EACH_ARC(slot, table)
 			*slot = (struct arc_slot){ 0 };
@@ -97,7 +97,7 @@ struct arc_table *arc_table_recycle(struct arc_table *table)
 void arc_table_free(struct arc_table *table)
 {
 	while (table)
-		table = unmap_newest(table);
+		table = free_newest(table);
 }
 
 void arc_table_restart(struct arc_table *newest)

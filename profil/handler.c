@@ -26,22 +26,25 @@ struct kernel_action {
 	signal_mask mask;
 };
 
+THREAD_LOCAL volatile unsigned handler_samples_taken;
+
+static THREAD_LOCAL bool had_perf_before_exec;
 static void (*glibc_handler)(int, siginfo_t *, void *);
 
 struct interruption {
 	struct thread *thread;
 	ucontext_t *context;
-	bool from_perf;
+	bool from_perf, perf_is_spent;
 };
 
-static void leave_in_ring(struct thread *thread, const struct trace *trace, uint32_t samples)
+static void leave_in_ring(struct thread *thread, const struct trace *trace, struct weight weight)
 {
 	/* If the sampler has fallen behind, do its work rather than lose a sample. */
-	if (!ring_put(thread->sampling, trace, samples)) {
+	if (!ring_put(thread->sampling, trace, weight)) {
 		lock_acquire();
 		samples_collect_thread(thread);
 		lock_release();
-		ring_put(thread->sampling, trace, samples);
+		ring_put(thread->sampling, trace, weight);
 	}
 	thread->slot->has_samples = true;
 }
@@ -61,46 +64,64 @@ static void read_for_timer(struct reading *reading)
 	reading->sleeps = usage.ru_nvcsw;
 }
 
+static void sample_if_due(struct thread *thread, struct reading *reading, const ucontext_t *context)
+{
+	struct sampling *sampling = thread->sampling;
+	struct unwind unwind;
+	struct trace trace;
+
+	unwind_start_at_signal(&unwind, context);
+	reading->in_profiler = trace_is_profiler(&unwind.view.peek, reading->pc);
+	if (!reading->from_perf) {
+		read_for_timer(reading);
+		sampling->last_signal_sleeps = reading->sleeps;
+		if (atomic_exchange(&sampling->timer.was_restarted, false))
+			weight_skip_ticks(&sampling->weights, reading);
+	}
+
+	struct weight weight = weight_of_signal(&sampling->weights, reading);
+
+	if (weight.samples) {
+		trace_take(&trace, &unwind, thread->paused);
+		trace.taken_at = settings.sched ? clock_now() : 0;
+		leave_in_ring(thread, &trace, weight);
+	}
+}
+
 static void take_sample(void *argument)
 {
 	const struct interruption *interruption = argument;
 	struct thread *thread = interruption->thread;
-	struct weight_state *weights = &thread->sampling->weights;
+	struct sampling *sampling = thread->sampling;
 	struct reading reading = { .cpu_ns = clock_read_thread(0, THREAD_CPU),
 				   .from_perf = interruption->from_perf,
-				   .has_perf = thread->sampling->perf_ring,
+				   .is_user_time_only = sampling->timer.is_user_time_only,
+				   .stride = sampling->rate_cap.stride,
+				   .perf_period_ns = sampling->perf.ring || interruption->from_perf
+							     ? sampling->perf.period_ns
+							     : 0,
 				   .pc = frame_pc(interruption->context) };
-	struct unwind unwind;
-	struct trace trace;
 
 	valgrind_hush(true);
-	unwind_start_at_signal(&unwind, interruption->context);
-	reading.in_profiler = trace_is_profiler(&unwind.view.peek, reading.pc);
+	sample_if_due(thread, &reading, interruption->context);
 	if (reading.from_perf)
-		perf_source_note_signal(thread);
-	else
-		read_for_timer(&reading);
-
-	uint32_t samples = weight_weigh(weights, &reading);
-
-	if (samples) {
-		trace_take(&trace, &unwind, thread->paused);
-		trace.taken_at = settings.sched ? clock_now() : 0;
-		leave_in_ring(thread, &trace, samples);
-	}
+		perf_source_note_signal(thread, interruption->perf_is_spent);
 	/* A thread that will not announce its end has only this to be remembered by. */
 	if (settings.detail && thread->watched && !reading.from_perf)
 		usage_update_own(&thread->latest);
 	thread->latest.cpu_ns = reading.cpu_ns;
-	thread->sampling->last_signal_cpu_ns = reading.cpu_ns;
-	thread->sampling->last_signal_sleeps = reading.sleeps;
-	round_run_if_no_sampler();
-	valgrind_hush(false);
+	sampling->last_signal_cpu_ns = reading.cpu_ns;
 
+	bool made_round = round_run_if_no_sampler();
 	int64_t left = clock_read_thread(0, THREAD_CPU);
 
-	weight_discount_handler(weights, &reading, left);
+	valgrind_hush(false);
+	weight_discount_handler(&sampling->weights, &reading, left);
 	samples_add_profiler_time(left - reading.cpu_ns);
+	/* Fewer samples would not make rounds or a new perf event any cheaper. */
+	if (!made_round && !interruption->perf_is_spent &&
+	    rate_cap_note_handler(&sampling->rate_cap, reading.cpu_ns, left))
+		losses_add(LOSS_RATE_CUT, 1);
 }
 
 static void on_signal(int signal, siginfo_t *info, void *context)
@@ -112,11 +133,15 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 	} else if (info->si_code == POLL_IN || info->si_code == POLL_HUP) {
 		interruption.thread = thread_self;
 		interruption.from_perf = true;
+		interruption.perf_is_spent = info->si_code == POLL_HUP;
 	} else if (glibc_handler) {
 		glibc_handler(signal, info, context);
 	}
 	if (!interruption.thread)
 		return;
+	/* A thread made by clone() may have no TLS of its own. */
+	if (!interruption.thread->slot->adopted)
+		handler_samples_taken++;
 
 	stack_t ours = thread_stacks_signal_stack(interruption.thread);
 
@@ -128,6 +153,24 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 	else
 		cpu_call_on_stack(take_sample, &interruption,
 				  thread_stacks_work_top(interruption.thread));
+}
+
+bool handler_is_anothers(void)
+{
+	struct kernel_action action = { 0 };
+
+	SYS(rt_sigaction, SAMPLE_SIGNAL, NULL, &action, sizeof action.mask);
+	/* glibc's own blocks nothing. */
+	return action.handler != on_signal && action.flags & SA_SIGINFO &&
+	       action.mask & mask_of(SIGTERM);
+}
+
+bool handler_is_allowed(void)
+{
+	return sys_action_allows(SYS_ACTION(rt_sigreturn, 0)) &&
+	       sys_action_allows(
+		       SYS_ACTION(rt_sigprocmask, SIG_SETMASK, 0, 0, sizeof(signal_mask))) &&
+	       sys_action_allows(SYS_ACTION(clock_gettime, clock_of_thread(0, THREAD_CPU)));
 }
 
 void handler_install(void)
@@ -147,6 +190,14 @@ void handler_install(void)
 	SYS(rt_sigaction, SAMPLE_SIGNAL, &action, NULL, sizeof action.mask);
 }
 
+static void start_own_perf_event(struct thread *thread)
+{
+	int result = perf_source_start(thread);
+
+	if (result < 0)
+		losses_add_failure(LOSS_THREAD_PERF, result);
+}
+
 void handler_begin_thread(struct thread *thread, bool is_caller)
 {
 	struct sampling *sampling = thread->sampling;
@@ -157,18 +208,54 @@ void handler_begin_thread(struct thread *thread, bool is_caller)
 		if (reading.cpu_ns)
 			read_tick_clocks(&reading, thread->tid);
 		weight_start(&sampling->weights, &reading, random_next());
+		rate_cap_start(&sampling->rate_cap, reading.cpu_ns);
 		sampling->last_signal_cpu_ns = reading.cpu_ns;
 		sampling->has_begun = true;
+		if (!handler_is_allowed()) {
+			losses_add(LOSS_SANDBOX_SAMPLES, 1);
+			return;
+		}
 		timer_source_start(thread);
 	}
 	if (settings.use_perf && is_caller)
-		perf_source_start(thread);
+		start_own_perf_event(thread);
 }
 
-void handler_end_thread(struct thread *thread)
+void handler_stop_thread(struct thread *thread)
 {
 	timer_source_stop(thread);
 	perf_source_stop(thread);
+}
+
+void handler_resume_thread(struct thread *thread)
+{
+	thread->sampling->timer.was_restarted = true;
+	if (!thread->sampling->timer.is_running)
+		timer_source_start(thread);
+}
+
+void handler_before_exec(void)
+{
+	if (!perf_source_is_in_use() || !thread_self)
+		return;
+
+	signal_mask previous = lock_enter();
+
+	had_perf_before_exec = thread_self->sampling->perf.ring;
+	perf_source_stop(thread_self);
+	lock_leave(previous);
+}
+
+void handler_after_failed_exec(void)
+{
+	if (!had_perf_before_exec)
+		return;
+
+	signal_mask previous = mask_set(MASK_ALL);
+
+	had_perf_before_exec = false;
+	start_own_perf_event(thread_self);
+	mask_set(previous);
 }
 
 void handler_count_if_missed(struct thread *thread)
@@ -177,8 +264,9 @@ void handler_count_if_missed(struct thread *thread)
 	struct sampling *sampling = thread->sampling;
 	int64_t used = thread->latest.cpu_ns - sampling->weights.started_at_ns;
 
-	if (sampling->has_timer && !sampling->was_missed && used > plenty &&
-	    sampling->weights.explained_ns < used / 2) {
+	timer_source_count_if_missed(thread, thread->latest.cpu_ns);
+	if (sampling->timer.is_running && !sampling->timer.is_user_time_only &&
+	    !sampling->was_missed && used > plenty && sampling->weights.explained_ns < used / 2) {
 		sampling->was_missed = true;
 		losses_add(LOSS_THREAD_UNSEEN, 1);
 	}

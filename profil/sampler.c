@@ -1,7 +1,9 @@
 #include "profil/sampler.h"
 
 #include <linux/close_range.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "base/os/futex.h"
 #include "base/os/link.h"
@@ -14,6 +16,7 @@
 #include "base/process/procfs.h"
 #include "base/process/settings.h"
 #include "base/util/random.h"
+#include "base/util/text.h"
 #include "profil/collect/blocked_threads.h"
 #include "profil/collect/round.h"
 #include "profil/sample/thread_state.h"
@@ -28,6 +31,10 @@ enum { STACK_SIZE = 128 * 1024, LARGEST_STACK = 1 << 30 };
 #define SAMPLER_MASK (MASK_ALL & ~mask_of(SAMPLE_SIGNAL))
 
 #define STOP_POLL_NS (20 * NS_PER_US)
+#define MAIN_CHECK_NS (40 * NS_PER_MS)
+
+/* A main thread that has ended is still listed. */
+enum { MAIN_AND_SAMPLER = 2 };
 
 static const struct sampler_hooks *hooks;
 static size_t stack_size;
@@ -37,26 +44,12 @@ static _Atomic int64_t ended_samplers_ns;
 static atomic_bool last_start_failed, is_stopped_for_good;
 static bool may_be_last;
 
-struct schedule {
-	int64_t last_round, next_alone_check;
-};
-
-/* Threads that leave by a raw system call stop nothing, and must not leave the sampler behind. */
-static bool is_all_that_is_left(void)
-{
-	char stat[128];
-
-	return procfs_thread_count() == 2 &&
-	       procfs_read_thread(process.pid, "stat", stat, sizeof stat) > 0 &&
-	       *procfs_stat_field(stat, 3) == 'Z';
-}
-
-static int64_t time_to_sleep(const struct schedule *schedule)
+static int64_t time_to_sleep(int64_t last_round_at)
 {
 	int64_t now = clock_now(), span = round_time_to_next(now);
 
 	if (settings.wall_clock) {
-		int64_t busy = now - schedule->last_round;
+		int64_t busy = now - last_round_at;
 
 		if (settings.period_ns < span)
 			span = settings.period_ns > NS_PER_MS ? settings.period_ns : NS_PER_MS;
@@ -69,56 +62,120 @@ static int64_t time_to_sleep(const struct schedule *schedule)
 	return span;
 }
 
-static bool tick(struct schedule *schedule)
+static void make_round(int64_t *last_round_at)
 {
 	int64_t now = clock_now();
 
 	if (settings.wall_clock)
-		blocked_threads_sample(now - schedule->last_round);
-	schedule->last_round = now;
+		blocked_threads_sample(now - *last_round_at);
+	*last_round_at = now;
 
 	signal_mask previous = lock_enter();
 
 	round_run(tid);
 	lock_leave(previous);
-	round_snapshot_if_due();
-	if (now < schedule->next_alone_check)
-		return true;
-	schedule->next_alone_check = now + NS_PER_SECOND / 2;
-	return !is_all_that_is_left();
+	round_write_what_is_due();
 }
 
-/* Then its files never take a number that the program expects, or get closed by it. */
+/* The wait status with which the main thread has ended, or -1 if it has not. */
+static int main_threads_status(void)
+{
+	enum { STATE_FIELD = 3, EXIT_CODE_FIELD = 52 };
+	char stat[1024];
+	const void *robust_list = stat;
+	size_t size;
+
+	if (procfs_read_thread(process.pid, "stat", stat, sizeof stat) > 0) {
+		const char *code = procfs_stat_field(stat, EXIT_CODE_FIELD);
+
+		return *procfs_stat_field(stat, STATE_FIELD) == 'Z'
+			       ? (int)text_take_number(&code, 10)
+			       : -1;
+	}
+	/* libc gives every thread such a list, and the kernel takes it away at the thread's end. */
+	return SYS_OPTIONAL(get_robust_list, process.pid, &robust_list, &size) == 0 && !robust_list
+		       ? 0
+		       : -1;
+}
+
+/*
+ * A process's status is that of its last thread, so the sampler must not be that thread.  One that
+ * ends unannounced, by a raw system call or a seccomp filter, cannot stop the sampler; so once the
+ * main thread is gone it stays only for a setting, and while it has company.
+ */
+static bool should_leave(int *status)
+{
+	static int64_t checked_at;
+	int64_t now = clock_now();
+
+	if (now - checked_at < MAIN_CHECK_NS)
+		return false;
+	checked_at = now;
+	*status = main_threads_status();
+	return *status >= 0 && (!sampler_is_needed() || procfs_thread_count() <= MAIN_AND_SAMPLER);
+}
+
+/* Leave the status that the main thread would have left.  Returns if that is 0. */
+static void leave_like_main(int status)
+{
+	bool is_alone = procfs_thread_count() == MAIN_AND_SAMPLER;
+
+	is_stopped_for_good = true;
+	round_expect_sampler(false);
+	if (is_alone && (status || !may_be_last))
+		hooks->end_profile(WIFSIGNALED(status) ? WTERMSIG(status) : 0);
+	if (is_alone && WIFSIGNALED(status)) {
+		link_libc()->sigaction(WTERMSIG(status),
+				       &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+		mask_set(~mask_of(WTERMSIG(status)));
+		SYS(tgkill, process.pid, tid, WTERMSIG(status));
+	}
+	if (WIFEXITED(status) && WEXITSTATUS(status))
+		SYS(exit, WEXITSTATUS(status));
+}
+
+/* In a table of its own, its files take no number that the program expects and are not closed by
+ * it. */
 static void leave_descriptor_table(void)
 {
-	if (SYS(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
+	if (SYS_OPTIONAL(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
 		message_from_private_table();
 }
 
-static void *run(void *unused)
+static void *run(void *filter)
 {
-	int64_t now = clock_now();
-	struct schedule schedule = { now, now + NS_PER_SECOND / 2 };
+	int64_t last_round_at = clock_now();
+	int main_status = -1;
+	bool is_leaving = false;
 
+	sys_set_filter(filter, false);
 	hooks->pause_counting();
 	valgrind_hush(true);
 	SYS(prctl, PR_SET_NAME, "gmon-sampler");
 	if (!may_be_last)
 		leave_descriptor_table();
-	/* Then waking it does not preempt the program.  Blocked threads must be read on time,
-	 * though. */
-	if (!settings.wall_clock && SYS(sched_getscheduler, 0) == SCHED_OTHER)
-		SYS(sched_setscheduler, 0, SCHED_BATCH, &(struct sched_param){ 0 });
+	/* A batch thread preempts nobody when it wakes.  But blocked threads must be read on time.
+	 */
+	if (!settings.wall_clock && SYS_OPTIONAL(sched_getscheduler, 0) == SCHED_OTHER)
+		SYS_OPTIONAL(sched_setscheduler, 0, SCHED_BATCH, &(struct sched_param){ 0 });
 	sched_log_begin_sampler();
 	tid = sys_tid();
 	state = RUNNING;
-	do
-		futex_wait(&state, RUNNING, time_to_sleep(&schedule));
-	while (state == RUNNING && tick(&schedule));
+	while (!is_leaving) {
+		futex_wait(&state, RUNNING, time_to_sleep(last_round_at));
+		if (state != RUNNING)
+			break;
+		make_round(&last_round_at);
+		is_leaving = should_leave(&main_status);
+	}
 	sched_log_end_sampler();
 	ended_samplers_ns += clock_read_thread(0, THREAD_CPU);
+	if (is_leaving) {
+		atomic_compare_exchange_strong(&state, &(int){ RUNNING }, STOPPING);
+		leave_like_main(main_status);
+	}
 	valgrind_hush(false);
-	return unused;
+	return NULL;
 }
 
 void sampler_prepare(const struct sampler_hooks *sampler_hooks, bool may_be_last_thread)
@@ -137,10 +194,40 @@ static int create_thread(size_t size)
 	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 	pthread_attr_setstacksize(&attributes, size);
 
-	int error = link_libc()->pthread_create(&thread, &attributes, run, NULL);
+	int error =
+		link_libc()->bare_pthread_create(&thread, &attributes, run, (void *)sys_filter());
 
 	pthread_attr_destroy(&attributes);
 	return error;
+}
+
+/* libc makes these calls for a thread, and cannot be kept from them as the runtime's own code is.
+ */
+static bool filter_allows_a_thread(void)
+{
+	const long flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SYSVSEM | CLONE_SIGHAND |
+			   CLONE_THREAD | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
+	const uint32_t needed[] = {
+		SYS_ACTION(mmap, 0, STACK_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK,
+			   -1),
+		SYS_ACTION(mprotect, 0, STACK_SIZE, PROT_READ | PROT_WRITE),
+		SYS_ACTION(madvise, 0, STACK_SIZE, MADV_DONTNEED),
+		SYS_ACTION(rt_sigprocmask, SIG_SETMASK),
+		SYS_ACTION(set_robust_list, 0),
+		SYS_ACTION(rseq, 0),
+		SYS_ACTION(futex, 0, FUTEX_WAIT_PRIVATE),
+		SYS_ACTION(clock_gettime, CLOCK_MONOTONIC),
+		SYS_ACTION(gettid, 0),
+		SYS_ACTION(tgkill, process.pid),
+		SYS_ACTION(exit, 0),
+	};
+	uint32_t newer_clone = SYS_ACTION(clone3, 0);
+
+	for (size_t i = 0; i < COUNT_OF(needed); i++)
+		if (!sys_action_allows(needed[i]))
+			return false;
+	return sys_action_allows(newer_clone) ||
+	       (newer_clone == SECCOMP_RET_ERRNO && sys_action_allows(SYS_ACTION(clone, flags)));
 }
 
 void sampler_start(void)
@@ -154,16 +241,16 @@ void sampler_start(void)
 	signal_mask previous = mask_set(SAMPLER_MASK);
 
 	if (atomic_compare_exchange_strong(&state, &expected, CHANGING)) {
-		int error = EINVAL;
+		int error = filter_allows_a_thread() ? EINVAL : EPERM;
 
 		round_expect_sampler(true);
 		hooks->pause_counting();
 		for (size_t size = stack_size; error == EINVAL && size < LARGEST_STACK; size *= 8)
 			error = create_thread(size);
 		hooks->resume_counting();
-		/* EINVAL is what follows unshare(CLONE_NEWPID), after which no thread can be made.
-		 */
-		if (error && !last_start_failed && (error != EINVAL || sampler_is_needed()))
+		/* No thread can be made after unshare(CLONE_NEWPID), which gives EINVAL. */
+		if (error && !last_start_failed &&
+		    ((error != EINVAL && error != EPERM) || sampler_is_needed()))
 			losses_add_failure(LOSS_SAMPLER, -error);
 		last_start_failed = error;
 		if (error) {
@@ -197,16 +284,21 @@ bool sampler_stop(int64_t patience_ns)
 	return false;
 }
 
-void sampler_stop_for_good(void)
+bool sampler_stop_for_good(int cause)
 {
 	is_stopped_for_good = true;
-	if (sampler_stop(INT64_MAX) && settings.wall_clock)
-		losses_add_failure(LOSS_SAMPLER, -EPERM);
+
+	bool was_running = sampler_stop(INT64_MAX);
+
+	if (was_running && settings.wall_clock)
+		losses_add_failure(LOSS_SAMPLER, cause);
+	return was_running;
 }
 
 bool sampler_is_needed(void)
 {
-	return settings.interval_ns || settings.wall_clock || settings.use_perf || settings.sched;
+	return settings.interval_ns || settings.wall_clock || settings.sched ||
+	       (settings.use_perf && !sys_has_unknown_filter());
 }
 
 pid_t sampler_tid(void)
@@ -227,5 +319,6 @@ void sampler_forget_in_child(void)
 	tid = 0;
 	ended_samplers_ns = 0;
 	last_start_failed = false;
+	may_be_last = false;
 	round_expect_sampler(false);
 }

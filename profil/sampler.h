@@ -1,5 +1,6 @@
 /*
- * The sampler thread.  It makes a round each tick, samples blocked threads and writes snapshots.
+ * The sampler thread.  It makes the rounds (see round.h), samples blocked threads and writes
+ * snapshots.  It exists only once the program has a second thread or a setting needs it.
  * It takes none of the program's signals and, where the kernel allows, shares no descriptors.
  *
  * Call these without the lock.  Only sampler_cpu_time() and sampler_tid() are signal-safe.
@@ -12,10 +13,11 @@
 #include <sys/types.h>
 
 struct sampler_hooks {
-	/* Bracket calls of libc that may run the program's malloc(), which is not the program's
-	 * doing. */
+	/* Making a thread calls the program's malloc(), and such calls must not be counted. */
 	void (*pause_counting)(void);
 	void (*resume_counting)(void);
+	/* The program's last thread has ended unannounced: of SIGNAL, unless that is 0. */
+	void (*end_profile)(int signal);
 };
 
 /*
@@ -30,8 +32,8 @@ void sampler_start(void);
 /* Stop it, and wait up to PATIENCE_NS for its kernel thread to go.  Returns whether it ran. */
 bool sampler_stop(int64_t patience_ns);
 
-/* Stop it, and never start it again. */
-void sampler_stop_for_good(void);
+/* The same, and never start it again.  What that loses is put down to CAUSE, an -errno. */
+bool sampler_stop_for_good(int cause);
 
 /* Whether the settings ask for anything that only the sampler can do. */
 bool sampler_is_needed(void);

@@ -19,4 +19,9 @@ void cpu_call_on_stack(void (*function)(void *), void *argument, void *top);
 /* Where a signal handler installed by a raw system call returns to. */
 void cpu_signal_return(void);
 
+/*
+ * CPU_DEFINE_RELAY(NAME, CHOOSE) exports a function NAME of up to three words.  It passes them to
+ * CHOOSE, and jumps to the function that CHOOSE returns, which so sees NAME's caller as its own.
+ */
+
 #endif

@@ -8,14 +8,12 @@
 
 #include "base/os/clock.h"
 
-#define FUTEX_FOR_EVER INT64_C(-1)
-
 /* Sleep while WORD holds EXPECTED, for at most NS.  May return early. */
 static inline void futex_wait(atomic_int *word, int expected, int64_t ns)
 {
 	struct timespec limit = clock_timespec(ns);
 
-	SYS(futex, word, FUTEX_WAIT_PRIVATE, expected, ns < 0 ? NULL : &limit);
+	SYS(futex, word, FUTEX_WAIT_PRIVATE, expected, &limit);
 }
 
 static inline void futex_wake(atomic_int *word, int sleepers)

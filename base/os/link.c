@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdatomic.h>
 
+long (*_Atomic link_syscall)(long number, long a, long b, long c, long d, long e, long f);
+
 void *link_next(const char *name)
 {
 	int saved_errno = errno;
@@ -19,10 +21,27 @@ void *link_next(const char *name)
 void link_find_libc_by_name(struct libc *libc)
 {
 	libc->pthread_create = link_next("pthread_create");
+	/* Interceptors have no version. */
+	libc->bare_pthread_create = dlvsym(RTLD_DEFAULT, "pthread_create", "GLIBC_2.34");
+	if (!libc->bare_pthread_create ||
+	    link_is_runtime_code((uintptr_t)libc->bare_pthread_create))
+		libc->bare_pthread_create = dlvsym(RTLD_NEXT, "pthread_create", "GLIBC_2.34");
 	libc->sigaction = link_next("sigaction");
 	libc->execve = link_next("execve");
 	libc->execvpe = link_next("execvpe");
 	libc->fork = link_next("fork");
+}
+
+uintptr_t link_foreign_allocator_by_name(void)
+{
+	struct dl_find_object allocators, libcs;
+	void *allocator = dlsym(RTLD_DEFAULT, "calloc");
+
+	if (_dl_find_object(allocator, &allocators) == 0 &&
+	    _dl_find_object((void *)link_libc()->bare_pthread_create, &libcs) == 0 &&
+	    allocators.dlfo_link_map == libcs.dlfo_link_map)
+		return 0;
+	return (uintptr_t)allocator;
 }
 
 const struct libc *link_libc(void)

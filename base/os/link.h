@@ -14,14 +14,22 @@
 /* Marks a function that the program can see.  Weak, so the program may define the name itself. */
 #define EXPORT __attribute__((weak, visibility("default")))
 
+/* The same for one that must win over libc.a's, which mold prefers to a weak one. */
+#define EXPORT_STRONG __attribute__((visibility("default")))
+
 /* libc's own versions of functions that the runtime replaces or that sanitizers intercept. */
 struct libc {
 	int (*pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+	/* Past any sanitizer, which must not count the sampler among the program's threads. */
+	int (*bare_pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 	int (*sigaction)(int, const struct sigaction *, struct sigaction *);
 	int (*execve)(const char *, char *const[], char *const[]);
 	int (*execvpe)(const char *, char *const[], char *const[]);
 	pid_t (*fork)(void);
 };
+
+/* libc's syscall(), once it has been looked up.  Always NULL in a static link. */
+extern long (*_Atomic link_syscall)(long number, long a, long b, long c, long d, long e, long f);
 
 /* Signal-safe once the library's constructor has run. */
 const struct libc *link_libc(void);
@@ -29,18 +37,47 @@ const struct libc *link_libc(void);
 /* The definition of NAME that comes after the runtime's, in a dynamic link. */
 void *link_next(const char *name);
 
-/* The same for a function, looked up once for each place that this is written. */
-#define LINK_NEXT(function)                                                                        \
+struct link_entry {
+	const char *name;
+	void *_Atomic definition;
+};
+
+/*
+ * The same for a function.  dlsym() takes a lock and clears what dlerror() would say, so these are
+ * all looked up by link_look_up_all(), and here only by a call that comes before that.
+ */
+#define LINK_NEXT(function) LINK_NEXT_AS(function, #function)
+#define LINK_NEXT_AS(function, symbol)                                                             \
 	({                                                                                         \
-		static __typeof__(function) *_Atomic next;                                         \
-		if (!next)                                                                         \
-			next = link_next(#function);                                               \
-		(__typeof__(function) *)next;                                                      \
+		static struct link_entry entry                                                     \
+			__attribute__((section("libgmon_links"))) = { symbol, NULL };              \
+		if (!entry.definition)                                                             \
+			entry.definition = link_next(entry.name);                                  \
+		(__typeof__(function) *)entry.definition;                                          \
 	})
 
-/* The variant's way to fill in LIBC, and the way that they share. */
+/* Look up everything in libc that the runtime will call, while that is safe to do. */
+void link_look_up_all(void);
+
+/* Each variant's way to fill in LIBC, and what they share for a libc that is dynamic. */
 void link_find_libc(struct libc *libc);
 void link_find_libc_by_name(struct libc *libc);
+uintptr_t link_foreign_allocator_by_name(void);
+
+/* Whether this library stands in front of all the functions that it would like to. */
+extern const bool link_has_every_wrapper;
+
+/* Whether a thread can begin, or fall in step with the tick, without passing any of them. */
+bool link_may_miss_threads(void);
+
+/* The definition of NAME that the program's calls reach; 0 in a static link. */
+uintptr_t link_first(const char *name);
+
+/* The address of the program's calloc() if that is not libc's, else 0.  Takes the loader's lock. */
+uintptr_t link_foreign_allocator(void);
+
+/* Keep the library that holds the runtime from being unloaded. */
+void link_pin(void);
 
 bool link_is_runtime_code(uintptr_t pc);
 

@@ -1,7 +1,10 @@
 #include "base/os/link.h"
 
+#include <aio.h>
+#include <dlfcn.h>
+#include <link.h>
 #include <spawn.h>
-#include <time.h>
+#include <stdlib.h>
 
 /* Defined by build-aux/one-object.ld. */
 extern const char libgmon_text_start[] __attribute__((visibility("hidden")));
@@ -16,13 +19,28 @@ extern __typeof__(*((struct libc *)0)->execvpe) __execvpe __attribute__((weak));
 extern __typeof__(*((struct libc *)0)->sigaction) __sigaction;
 extern pid_t __fork(void);
 
+extern __typeof__(calloc) __calloc __attribute__((weak));
+
+/* In a static link these are null unless the program uses them.  The first make threads inside
+ * libc; the rest can wait for a fixed moment. */
+#define EACH_UNWRAPPED(apply)                                                                      \
+	apply(aio_fsync) apply(aio_read) apply(aio_write) apply(lio_listio) apply(getaddrinfo_a)   \
+		apply(mq_notify) apply(timer_create) apply(clock_nanosleep) apply(epoll_wait)      \
+			apply(ppoll) apply(select) apply(setitimer) apply(timerfd_settime)
+#define DECLARE(name) extern const char unwrapped_##name[] __asm__(#name) __attribute__((weak));
+#define IS_LINKED(name) || unwrapped_##name
+
+EACH_UNWRAPPED(DECLARE)
+
 extern int main(void) __attribute__((weak));
 
 /* A weak reference pulls nothing out of libc.a, so name public functions that need the above. */
 __attribute__((used)) static void (*const pullers[])(void) = {
-	(void (*)(void))timer_create,
+	(void (*)(void))aio_init,
 	(void (*)(void))posix_spawnp,
 };
+
+const bool link_has_every_wrapper = false;
 
 uintptr_t link_main = (uintptr_t)main;
 
@@ -34,7 +52,49 @@ bool link_is_runtime_code(uintptr_t pc)
 void link_find_libc(struct libc *libc)
 {
 	if (__pthread_create)
-		*libc = (struct libc){ __pthread_create, __sigaction, __execve, __execvpe, __fork };
+		*libc = (struct libc){ __pthread_create, __pthread_create, __sigaction,
+				       __execve,	 __execvpe,	   __fork };
 	else
 		link_find_libc_by_name(libc);
+}
+
+void link_look_up_all(void)
+{
+	link_libc();
+	if (!__pthread_create)
+		link_syscall = link_next("syscall");
+}
+
+bool link_may_miss_threads(void)
+{
+	return false EACH_UNWRAPPED(IS_LINKED);
+}
+
+uintptr_t link_first(const char *name)
+{
+	return __pthread_create ? 0 : (uintptr_t)dlsym(RTLD_DEFAULT, name);
+}
+
+uintptr_t link_foreign_allocator(void)
+{
+	if (!__pthread_create)
+		return link_foreign_allocator_by_name();
+
+	__typeof__(calloc) *volatile allocator = calloc;
+
+	return allocator == __calloc ? 0 : (uintptr_t)allocator;
+}
+
+void link_pin(void)
+{
+	struct dl_find_object object;
+
+	if (__pthread_create || _dl_find_object((void *)libgmon_text_start, &object) != 0 ||
+	    !*object.dlfo_link_map->l_name)
+		return;
+
+	/* By name, since a static link warns of any use of dlopen(). */
+	__typeof__(dlopen) *open_library = link_next("dlopen");
+
+	open_library(object.dlfo_link_map->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }

@@ -1,21 +1,41 @@
-/* Zeroed memory straight from the kernel.  Signal-safe; sizes need not be whole pages. */
+/*
+ * Zeroed memory in whole pages.  Signal-safe and without locks.
+ *
+ * A process may have only so many mappings, and lock only so much.  So blocks are cut from a few
+ * large arenas, which mlockall(MCL_FUTURE) does not lock and which are never unmapped.  Together
+ * they take at most a quarter of RLIMIT_AS and of RLIMIT_DATA.
+ */
 #ifndef BASE_OS_PAGES_H
 #define BASE_OS_PAGES_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+/* Call before the rest. */
+void pages_start(size_t page_size);
 
 /* Returns NULL if there is none to be had. */
-void *pages_map(size_t size);
+void *pages_allocate(size_t size);
 
 /* The same for memory that will all be touched, which is cheaper to fault in at once. */
-void *pages_map_resident(size_t size);
+void *pages_allocate_resident(size_t size);
 
-/* Grow PAGES, which may be NULL and may move.  On failure returns NULL and leaves them whole. */
+/* Move PAGES, which may be NULL, to a larger block.  On failure returns NULL and leaves them. */
 void *pages_grow(void *pages, size_t size, size_t new_size);
 
-void pages_unmap(void *pages, size_t size);
+/* PAGES may be NULL. */
+void pages_free(void *pages, size_t size);
 
 /* Give the memory back but keep the addresses, which then read as zero. */
 void pages_discard(void *pages, size_t size);
+
+/* Map the start of the file FD to be read, unlocked and out of fork children.  Else -errno. */
+long pages_map_file(int fd, size_t size);
+
+bool pages_are_ours(uintptr_t address);
+
+/* Call after the program's mlockall(), to undo it for the arenas. */
+void pages_unlock(void);
 
 #endif

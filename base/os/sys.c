@@ -2,9 +2,81 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
+
+/* Read first, because there may be no TLS yet. */
+static atomic_bool has_known_filters;
+
+static THREAD_LOCAL const struct seccomp_filter *own_filter;
+static const struct seccomp_filter *_Atomic shared_filter;
+static atomic_bool had_unknown_filter, is_unknown_filter_trusted;
+
+const struct seccomp_filter *sys_filter(void)
+{
+	if (!has_known_filters)
+		return NULL;
+
+	/* The kernel shares a filter only with threads whose own are among its older ones. */
+	const struct seccomp_filter *own = own_filter, *shared = shared_filter;
+
+	return !own || (shared && shared->depth > own->depth) ? shared : own;
+}
+
+void sys_set_filter(const struct seccomp_filter *filter, bool for_all)
+{
+	if (filter)
+		has_known_filters = true;
+	own_filter = filter;
+	if (for_all)
+		shared_filter = filter;
+}
+
+uint32_t sys_filter_action(long number, long a, long b, long c, long d, long e, long f)
+{
+	const struct seccomp_data call = { (int)number,
+					   CPU_AUDIT_ARCH,
+					   (uintptr_t)sys_call,
+					   { (uint64_t)a, (uint64_t)b, (uint64_t)c, (uint64_t)d,
+					     (uint64_t)e, (uint64_t)f } };
+
+	return seccomp_filter_action(sys_filter(), &call);
+}
+
+long sys_call(long number, long a, long b, long c, long d, long e, long f)
+{
+	if (has_known_filters && !sys_action_allows(sys_filter_action(number, a, b, c, d, e, f)))
+		return -EPERM;
+	return cpu_syscall(number, a, b, c, d, e, f);
+}
+
+bool sys_has_unknown_filter(void)
+{
+	if (is_unknown_filter_trusted)
+		return false;
+	/* The kernel says only that there is some filter, so an unknown one must be seen first. */
+	if (!had_unknown_filter && !sys_filter() && SYS(prctl, PR_GET_SECCOMP, 0, 0, 0, 0) > 0)
+		had_unknown_filter = true;
+	return had_unknown_filter;
+}
+
+void sys_trust_unknown_filters(void)
+{
+	is_unknown_filter_trusted = true;
+}
+
+uint64_t sys_limit(int resource)
+{
+	struct rlimit limit = { RLIM_INFINITY, RLIM_INFINITY };
+
+	/* What libc's getrlimit() calls, so every filter that a C program starts under allows it.
+	 */
+	SYS(prlimit64, 0, resource, NULL, &limit);
+	return limit.rlim_cur;
+}
 
 /* A closed pipe or a size limit also raises a signal, which would kill the program. */
 static void discard_signal(int signal, signal_mask pending_before)
@@ -19,22 +91,23 @@ static void discard_signal(int signal, signal_mask pending_before)
 int sys_open_to_write(int directory, const char *path, int flags)
 {
 	unsigned stopgaps = 0;
-	int fd;
 
 	/* Reads and writes of these fail, just as if they were still closed. */
-	while ((fd = sys_open("/", O_PATH)) >= 0 && fd <= STDERR_FILENO)
-		stopgaps |= 1U << fd;
-	if (fd >= 0)
-		SYS(close, fd);
-	fd = (int)SYS(openat, directory, path, flags | O_WRONLY | O_CLOEXEC | O_NOCTTY, 0666);
+	for (int stream = 0; stream <= STDERR_FILENO; stream++) {
+		int stopgap = SYS(fcntl, stream, F_GETFD) == -EBADF ? sys_open("/", O_PATH) : -1;
+
+		if (stopgap > STDERR_FILENO)
+			SYS(close, stopgap);
+		else if (stopgap >= 0)
+			stopgaps |= 1U << stopgap;
+	}
+
+	int fd = (int)SYS(openat, directory, path,
+			  (flags & O_RDWR ? flags : flags | O_WRONLY) | O_CLOEXEC | O_NOCTTY, 0666);
+
 	for (; stopgaps; stopgaps &= stopgaps - 1)
 		SYS(close, __builtin_ctz(stopgaps));
 	return fd;
-}
-
-bool sys_is_filtered(void)
-{
-	return SYS(prctl, PR_GET_SECCOMP, 0, 0, 0, 0) > 0;
 }
 
 bool sys_wait_for_room(int fd)

@@ -15,12 +15,35 @@
 #include <sys/syscall.h>
 #include <sys/types.h>
 
+#include "base/os/seccomp_filter.h"
 #include "cpu.h"
 
-/* SYS(close, fd) returns the result or -errno.  A call without arguments takes a 0. */
-#define SYS(name, ...) SYS_PADDED(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
-#define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
-	cpu_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+/*
+ * SYS(close, fd) returns the result or -errno.  A call without arguments takes a 0.
+ *
+ * A seccomp filter may kill for a call that the program itself never makes.  So a call that a known
+ * filter does not allow is not made, and gives -EPERM.  Under a filter whose rules are unknown, the
+ * same holds for every SYS_OPTIONAL() call.  libgmon(7) lists the calls of both kinds.
+ */
+#define SYS(name, ...) SYS_PADDED(sys_call, SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
+#define SYS_OPTIONAL(name, ...)                                                                    \
+	(sys_has_unknown_filter()                                                                  \
+		 ? -EPERM                                                                          \
+		 : SYS_PADDED(sys_call, SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0))
+
+/* A call that the program has asked for, which must meet its filters as it always did. */
+#define SYS_FOR_PROGRAM(name, ...)                                                                 \
+	SYS_PADDED(cpu_syscall, SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
+
+/* The SECCOMP_RET_ action that the calling thread's known filters give a call. */
+#define SYS_ACTION(name, ...)                                                                      \
+	SYS_PADDED(sys_filter_action, SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
+
+#define SYS_PADDED(function, number, a, b, c, d, e, f, ...)                                        \
+	function(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+long sys_call(long number, long a, long b, long c, long d, long e, long f);
+uint32_t sys_filter_action(long number, long a, long b, long c, long d, long e, long f);
 
 /* Never allocated lazily, so safe to touch in a signal handler and in the hook. */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
@@ -73,8 +96,25 @@ static inline int sys_stat(const char *path, struct stat *status, int flags)
 	return (int)SYS(newfstatat, AT_FDCWD, path, status, flags);
 }
 
-/* Whether a seccomp filter is in force, which may kill for a call that the program never makes. */
-bool sys_is_filtered(void);
+static inline bool sys_action_allows(uint32_t action)
+{
+	return action == SECCOMP_RET_ALLOW || action == SECCOMP_RET_LOG;
+}
+
+/* The newest filter that is known to be on the calling thread, or NULL. */
+const struct seccomp_filter *sys_filter(void);
+
+/* Say that it is FILTER from now on: for the calling thread, or FOR_ALL threads. */
+void sys_set_filter(const struct seccomp_filter *filter, bool for_all);
+
+/* Whether the calling thread has a filter that was inherited, or installed out of sight. */
+bool sys_has_unknown_filter(void);
+
+/* Take it on the user's word that unknown filters only refuse calls, and never kill. */
+void sys_trust_unknown_filters(void);
+
+/* The soft limit on RESOURCE. */
+uint64_t sys_limit(int resource);
 
 /* Wait a second at most for FD to take more: its reader may be a thread that needs the lock. */
 bool sys_wait_for_room(int fd);

@@ -12,12 +12,12 @@ static size_t round_up(size_t size, size_t step)
 	return (size + step - 1) & -step;
 }
 
-static void read_build_id(const ElfW(Phdr) *notes, struct elf_object *described)
+static void read_build_id(struct peek *peek, const ElfW(Phdr) *notes, struct elf_object *described)
 {
 	size_t step = notes->p_align == 8 ? 8 : 4;
-	const char *start = (const char *)(described->bias + notes->p_vaddr);
+	const char *start = peek_bytes(peek, described->bias + notes->p_vaddr, notes->p_memsz);
 
-	for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= notes->p_memsz;) {
+	for (size_t at = 0; start && at + sizeof(ElfW(Nhdr)) <= notes->p_memsz;) {
 		const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(start + at);
 		size_t content = round_up(at + sizeof *note + note->n_namesz, step);
 
@@ -31,11 +31,13 @@ static void read_build_id(const ElfW(Phdr) *notes, struct elf_object *described)
 	}
 }
 
-static void read_init(const ElfW(Phdr) *dynamic, struct elf_object *described)
+static void read_init(struct peek *peek, const ElfW(Phdr) *dynamic, struct elf_object *described)
 {
-	const ElfW(Dyn) *entries = (const ElfW(Dyn) *)(described->bias + dynamic->p_vaddr);
+	const ElfW(Dyn) *entries =
+		peek_bytes(peek, described->bias + dynamic->p_vaddr, dynamic->p_memsz);
 
-	for (size_t i = 0; i < dynamic->p_memsz / sizeof *entries && entries[i].d_tag; i++)
+	for (size_t i = 0; entries && i < dynamic->p_memsz / sizeof *entries && entries[i].d_tag;
+	     i++)
 		if (entries[i].d_tag == DT_INIT)
 			described->stand_in = described->bias + entries[i].d_un.d_ptr + 1;
 }
@@ -54,39 +56,36 @@ static void read_load(const ElfW(Phdr) *segment, struct elf_object *described)
 		described->text_end = described->end;
 }
 
-static void describe(const ElfW(Phdr) *segments, size_t count, uintptr_t bias,
+static void describe(struct peek *peek, const ElfW(Phdr) *segments, size_t count, uintptr_t bias,
 		     struct elf_object *described)
 {
-	struct peek peek = { 0 };
-
 	*described = (struct elf_object){ .bias = bias };
 	for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
-		uintptr_t start = bias + segment->p_vaddr;
-
 		if (segment->p_type == PT_LOAD)
 			read_load(segment, described);
 		else if (segment->p_type == PT_GNU_EH_FRAME)
 			described->has_unwind_index = true;
-		else if (segment->p_type == PT_NOTE &&
-			 peek_readable(&peek, start, segment->p_memsz))
-			read_build_id(segment, described);
-		else if (segment->p_type == PT_DYNAMIC &&
-			 peek_readable(&peek, start, segment->p_memsz))
-			read_init(segment, described);
+		else if (segment->p_type == PT_NOTE)
+			read_build_id(peek, segment, described);
+		else if (segment->p_type == PT_DYNAMIC)
+			read_init(peek, segment, described);
 	}
 }
 
-bool elf_object_read(uintptr_t header, uintptr_t bias, struct elf_object *described)
+bool elf_object_read(struct peek *peek, uintptr_t header, uintptr_t bias,
+		     struct elf_object *described)
 {
-	struct peek peek = { 0 };
 	ElfW(Ehdr) elf;
 
-	if (!peek_copy(&peek, header, &elf, sizeof elf) ||
-	    memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0 ||
-	    !peek_readable(&peek, header + elf.e_phoff, elf.e_phnum * sizeof(ElfW(Phdr))))
+	if (!peek_copy(peek, header, &elf, sizeof elf) || memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0)
 		return false;
-	describe((const ElfW(Phdr) *)(header + elf.e_phoff), elf.e_phnum, bias, described);
-	return true;
+
+	const ElfW(Phdr) *segments =
+		peek_bytes(peek, header + elf.e_phoff, elf.e_phnum * sizeof *segments);
+
+	if (segments)
+		describe(peek, segments, elf.e_phnum, bias, described);
+	return segments;
 }
 
 struct search {
@@ -101,7 +100,8 @@ static int consider_object(struct dl_phdr_info *object, size_t size, void *argum
 	struct elf_object described;
 
 	(void)size;
-	describe(object->dlpi_phdr, object->dlpi_phnum, object->dlpi_addr, &described);
+	describe(&(struct peek){ 0 }, object->dlpi_phdr, object->dlpi_phnum, object->dlpi_addr,
+		 &described);
 	if (!search->past_executable)
 		described.stand_in = getauxval(AT_ENTRY) + 1;
 
@@ -135,4 +135,20 @@ size_t elf_object_tls_size(void)
 
 	dl_iterate_phdr(add_tls_size, &total);
 	return total;
+}
+
+static int read_counters(struct dl_phdr_info *object, size_t size, void *counters)
+{
+	(void)size;
+	*(struct load_counters *)counters =
+		(struct load_counters){ object->dlpi_adds, object->dlpi_subs };
+	return 1;
+}
+
+struct load_counters elf_object_load_counters(void)
+{
+	struct load_counters counters = { 0 };
+
+	dl_iterate_phdr(read_counters, &counters);
+	return counters;
 }

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/os/peek.h"
+
 enum { LONGEST_BUILD_ID = 64 };
 
 /* Addresses are run-time ones: subtract the bias for those in the file. */
@@ -30,9 +32,18 @@ static inline bool elf_object_contains(const struct elf_object *object, uintptr_
 void elf_object_find(uintptr_t address, struct elf_object *object);
 
 /* Describe the library whose ELF header is at HEADER.  Signal-safe; false if it is not there. */
-bool elf_object_read(uintptr_t header, uintptr_t bias, struct elf_object *object);
+bool elf_object_read(struct peek *peek, uintptr_t header, uintptr_t bias,
+		     struct elf_object *object);
 
 /* The bytes of thread-local storage that the loaded objects need.  Takes the loader's lock. */
 size_t elf_object_tls_size(void);
+
+/* Each changes whenever the loader has done that to any object. */
+struct load_counters {
+	uint64_t loads, unloads;
+};
+
+/* Takes the loader's lock. */
+struct load_counters elf_object_load_counters(void);
 
 #endif

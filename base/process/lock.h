@@ -1,9 +1,9 @@
 /*
- * The profile lock.  It guards the thread registry, the module map, every total and the writer.
+ * The profile lock.  It guards the thread registry, the module map and every total.
  *
- * It is held only with all signals blocked, and its holder never waits for the program: it takes
- * no lock of libc's and runs none of the program's code.  So any context may wait for it, signal
- * handlers included.
+ * It is held only with all signals blocked, and its holder waits neither for the program nor for a
+ * disk: it takes no lock of libc's, runs none of the program's code and writes no file.  So any
+ * context may wait for it, signal handlers included.  It nests inside the writer's lock.
  */
 #ifndef BASE_PROCESS_LOCK_H
 #define BASE_PROCESS_LOCK_H
@@ -17,9 +17,6 @@ void lock_release(void);
 /* Block all signals and acquire.  Pass the result to lock_leave(). */
 signal_mask lock_enter(void);
 void lock_leave(signal_mask previous);
-
-/* Run FUNCTION on a roomy stack, since the caller's may be tiny.  Needs the lock. */
-void lock_run_on_stack(void (*function)(void *), void *argument);
 
 /* Free the lock in a fork child.  Returns whether what it guards is whole: nobody held it. */
 bool lock_reset_in_child(void);

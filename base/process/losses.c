@@ -14,13 +14,17 @@ static const struct {
 				 "thread(s) lost their samples, for a while or for good: "
 				 "out of memory" },
 	[LOSS_THREAD_TIMER] = { "thread-timer",
-				"thread(s) lost their samples, having no timer (see ulimit -i)" },
+				"thread(s) lost their samples, for a while or for good, having no "
+				"timer (they may use a quarter of ulimit -i)" },
 	[LOSS_THREAD_PERF] = { "thread-perf",
 			       "thread(s) were sampled by timer, at the kernel's tick, because "
 			       "perf "
-			       "events were refused; the seconds are right, but coarser" },
+			       "events were refused; the seconds are right, but coarser; under a "
+			       "seccomp filter they are not tried unless GMON_SECCOMP=trust" },
 	[LOSS_THREAD_UNSEEN] = { "thread-unseen",
-				 "thread(s) lost most of their CPU time: no sample reached them" },
+				 "thread(s) lost most of their CPU time: no sample reached them; "
+				 "if they run in step with the kernel's tick, GMON_SOURCE=perf "
+				 "cures that" },
 	[LOSS_THREAD_IN_STEP] = { "thread-in-step", "thread(s) ran in step with the kernel's tick, "
 						    "which skews their times; GMON_SOURCE=perf "
 						    "cures that where perf events are allowed" },
@@ -28,25 +32,61 @@ static const struct {
 					"faster than the sampler could run" },
 	[LOSS_MARKS] = { "marks", "mark(s) were lost from the log: they came faster than the "
 				  "sampler could run" },
-	[LOSS_LOG] = { "log", "event(s) were lost from the scheduler log: its file failed" },
+	[LOSS_LOG] = { "log",
+		       "event(s) were lost from the scheduler log, which could not be stored" },
 	[LOSS_THREAD_POLLED] = { "thread-polled", "thread(s) have a sampled scheduler log, not an "
 						  "exact one, because perf events were refused" },
 	[LOSS_SAMPLER] = { "sampler",
 			   "start(s) of the sampler thread failed, so waiting time, snapshots "
 			   "while idle and threads that never call the hook may be lost" },
-	[LOSS_WAITS] = { "waits", "reading(s) of blocked threads were lost: /proc is unreadable" },
+	[LOSS_WAITS] = { "waits",
+			 "reading(s) of blocked threads were lost; /proc must be readable" },
 	[LOSS_MODULE_RACE] = { "module-race",
 			       "library load(s) reused addresses before their unloading was seen; "
 			       "a few calls or samples may be credited to the wrong library" },
 	[LOSS_PROFIL_TICKS] = { "profil-ticks", "tick(s) were lost from full profil() counters" },
 	[LOSS_FULL_BINS] = { "full-bins",
 			     "bin(s) hold more samples than gprof can add; lower GMON_HZ" },
+	[LOSS_RIVALS] = { "rivals", "switch(es) of other processes were lost from the log, so some "
+				    "who took the CPU are not named" },
+	[LOSS_LOG_FULL] = { "log-full", "event(s) were left out of the scheduler log, which had "
+					"reached its share of the disk" },
+	[LOSS_CHILD_SAMPLER] = { "child-sampler",
+				 "fork child(ren) had no sampler thread, since making one would "
+				 "call the program's own malloc(); waiting time and snapshots "
+				 "while idle are lost" },
+	[LOSS_SANDBOX_SAMPLES] = { "sandbox-samples", "thread(s) were no longer sampled, because "
+						      "the program's seccomp filter forbids it; "
+						      "libgmon(7) lists the calls to allow" },
+	[LOSS_SANDBOX_FILES] = { "sandbox-files",
+				 "seccomp filter(s) of the program's forbid writing files, so the "
+				 "profile was written just before and may end there; libgmon(7) "
+				 "lists the calls to allow" },
+	[LOSS_KERNEL_TIME] = { "kernel-time", "thread(s) had only their user time sampled, because "
+					      "a sample in the kernel can end an io_uring wait "
+					      "early; GMON_KERNEL_TIME=1 samples it anyway" },
+	[LOSS_RATE_CUT] = { "rate-cut",
+			    "thread(s) were sampled less often than asked, to keep the profiler's "
+			    "share of their time under GMON_MAX_OVERHEAD; the seconds are right, "
+			    "but coarser; lower GMON_HZ or raise that limit" },
+	[LOSS_PERF_THROTTLED] = { "perf-throttled", "time(s) the kernel throttled a perf event, so "
+						    "some time was not sampled; lower GMON_HZ or "
+						    "raise kernel.perf_event_max_sample_rate" },
+	[LOSS_PERF_RECORDS] = { "perf-records", "perf sample(s) were lost, because their thread "
+						"had blocked every signal" },
+	[LOSS_STACKS_CUT] = { "stacks-cut", "sample(s) lack their callers, since code on their "
+					    "stack has neither unwind tables nor a frame pointer; "
+					    "build it with -fasynchronous-unwind-tables" },
+	[LOSS_PLUGIN_CALLS] = { "plugin-calls",
+				"library load(s) by dlmopen() or with RTLD_DEEPBIND may have bound "
+				"to glibc's hook, whose counts are lost; give dlmopen() a path "
+				"with a slash, and keep /proc mounted" },
 };
 
 static struct {
 	_Atomic uint64_t count;
 	atomic_int cause;
-	uint64_t said;
+	_Atomic uint64_t said;
 } losses[LOSS_KINDS];
 
 void losses_add(enum loss kind, uint64_t amount)
@@ -81,9 +121,8 @@ void losses_say(void)
 		uint64_t count = losses[kind].count;
 		int cause = losses[kind].cause;
 
-		if (count == losses[kind].said)
+		if (atomic_exchange(&losses[kind].said, count) == count || count == 0)
 			continue;
-		losses[kind].said = count;
 		if (cause)
 			message_say("%lu %s (%s)", count, words[kind].description,
 				    message_cause(cause));
@@ -92,10 +131,19 @@ void losses_say(void)
 	}
 }
 
+void losses_leave_unsaid(enum loss kind)
+{
+	losses[kind].said = losses[kind].count;
+}
+
+void losses_forget(enum loss kind)
+{
+	losses[kind].count = 0;
+	losses[kind].said = 0;
+}
+
 void losses_clear(void)
 {
-	for (enum loss kind = 0; kind < LOSS_KINDS; kind++) {
-		losses[kind].count = 0;
-		losses[kind].said = 0;
-	}
+	for (enum loss kind = 0; kind < LOSS_KINDS; kind++)
+		losses_forget(kind);
 }

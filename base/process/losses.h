@@ -22,6 +22,17 @@ enum loss {
 	LOSS_MARKS,
 	LOSS_LOG,
 	LOSS_THREAD_POLLED,
+	LOSS_RIVALS,
+	LOSS_LOG_FULL,
+	LOSS_CHILD_SAMPLER,
+	LOSS_SANDBOX_SAMPLES,
+	LOSS_SANDBOX_FILES,
+	LOSS_KERNEL_TIME,
+	LOSS_RATE_CUT,
+	LOSS_PERF_THROTTLED,
+	LOSS_PERF_RECORDS,
+	LOSS_STACKS_CUT,
+	LOSS_PLUGIN_CALLS,
 	LOSS_KINDS
 };
 
@@ -38,9 +49,13 @@ const char *losses_name(enum loss kind);
 /* The words that follow the count. */
 const char *losses_description(enum loss kind);
 
-/* Print a line for each kind that has grown since it was last said.  Needs the lock. */
+/* Print a line for each kind that has grown since it was last said.  Signals must be blocked. */
 void losses_say(void);
 
+/* Keep KIND out of the next losses_say(), and in the detail file. */
+void losses_leave_unsaid(enum loss kind);
+
+void losses_forget(enum loss kind);
 void losses_clear(void);
 
 #endif

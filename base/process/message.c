@@ -29,7 +29,7 @@ static void write_unless_data(int fd, const struct text *line)
 
 static void write_to_programs_stderr(const struct text *line)
 {
-	int process = sys_is_filtered() ? -EPERM : (int)SYS(pidfd_open, sys_pid(), 0);
+	int process = (int)SYS_OPTIONAL(pidfd_open, sys_pid(), 0);
 	int fd = process < 0 ? process : (int)SYS(pidfd_getfd, process, STDERR_FILENO, 0);
 
 	if (fd >= 0) {

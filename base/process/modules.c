@@ -9,9 +9,10 @@
 #include "base/os/valgrind.h"
 #include "base/process/losses.h"
 #include "base/process/process.h"
+#include "base/process/procfs.h"
 #include "base/process/settings.h"
+#include "base/util/tally.h"
 #include "base/util/text.h"
-#include "base/util/vector.h"
 
 enum { EXECUTABLE = 1, MOST_MODULES = UINT16_MAX };
 
@@ -20,7 +21,10 @@ static struct vector modules; /* struct module, by id */
 static struct vector loaded;  /* ids, in order of address */
 static struct vector paths;   /* terminated strings */
 
-static unsigned unloads;
+static struct tally ids; /* by hashes of path and build id: the latest module that has them */
+
+/* When the map was last known to be whole; see modules_refresh_for_unload(). */
+static struct load_counters counters_seen;
 
 static struct module *module_of(uint32_t id)
 {
@@ -63,24 +67,24 @@ static size_t rank_of(uintptr_t address)
 	return low;
 }
 
-/* A library that is loaded again keeps its id, so that the profile does not grow with time. */
-static uint32_t earlier_id(const struct module *module, const char *path)
+static uint64_t hash_of(const void *bytes, size_t size)
 {
-	for (uint32_t id = 1; id <= modules.count; id++) {
-		const struct module *earlier = module_of(id);
+	uint64_t hash = 0;
 
-		if (earlier->unloaded_at && strcmp(modules_path(earlier), path) == 0 &&
-		    memcmp(earlier->elf.build_id, module->elf.build_id, LONGEST_BUILD_ID) == 0)
-			return id;
-	}
-	return 0;
+	for (size_t i = 0; i < size; i++)
+		hash = (hash + ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);
+	return hash;
 }
 
+/* A library that is loaded again keeps its id, so that the profile does not grow with time. */
 static uint32_t store(struct module *module, const char *path)
 {
-	uint32_t id = earlier_id(module, path);
+	struct tally_key key = { hash_of(path, strlen(path)),
+				 hash_of(module->elf.build_id, LONGEST_BUILD_ID), 0 };
+	struct tally_entry *latest = tally_add(&ids, key, 0);
+	uint32_t id = latest ? (uint32_t)latest->sum : 0;
 
-	if (id) {
+	if (id && module_of(id)->unloaded_at && strcmp(modules_path(module_of(id)), path) == 0) {
 		module->path_offset = module_of(id)->path_offset;
 		module->loaded_at = module_of(id)->loaded_at;
 		*module_of(id) = *module;
@@ -88,9 +92,11 @@ static uint32_t store(struct module *module, const char *path)
 	}
 	module->path_offset = paths.count;
 	module->loaded_at = clock_now();
-	if (modules.count == MOST_MODULES || !vector_append(&paths, 1, path, strlen(path) + 1) ||
+	if (!latest || modules.count == MOST_MODULES ||
+	    !vector_append(&paths, 1, path, strlen(path) + 1) ||
 	    !vector_append(&modules, sizeof *module, module, 1))
 		return 0;
+	latest->sum = modules.count;
 	return (uint32_t)modules.count;
 }
 
@@ -111,49 +117,32 @@ static uint32_t add(struct module *module, const char *path)
 	return id;
 }
 
-/* The loader may free a link map at any moment, so it is read with care. */
-static bool read_link_map(struct peek *peek, const void *address, struct link_map *map)
+/* The loader may unmap a library or free its link map at any moment, so the kernel reads them. */
+static struct peek fresh_peek(void)
 {
-	return peek_copy(peek, (uintptr_t)address, map, sizeof *map) &&
-	       peek_string(peek, map->l_name);
+	static _Alignas(8) char bytes[4 * PATH_MAX];
+	static struct peek_copies copies;
+
+	copies = (struct peek_copies){ bytes, sizeof bytes, 0 };
+	return (struct peek){ .copies = &copies };
 }
 
-static uint64_t hash_name(const char *name)
+/* Returns a copy of its name, or NULL. */
+static const char *read_link_map(struct peek *peek, const void *address, struct link_map *map)
 {
-	uint64_t hash = 0;
-
-	while (*name)
-		hash = (hash + (unsigned char)*name++) * UINT64_C(0x100000001b3);
-	return hash;
-}
-
-static void add_hex(struct text *text, uintptr_t number)
-{
-	if (number >= 16)
-		add_hex(text, number / 16);
-	text_add_bytes(text, &"0123456789abcdef"[number % 16], 1);
+	return peek_copy(peek, (uintptr_t)address, map, sizeof *map)
+		       ? peek_string(peek, map->l_name)
+		       : NULL;
 }
 
 /* The loader keeps a relative name as it was given, and the directory may have changed since. */
 static const char *absolute_path(const char *name, const struct elf_object *elf)
 {
 	static char buffer[PATH_MAX];
-	char link_buffer[64];
-	struct text link = TEXT_IN(link_buffer);
-
 	if (name[0] == '/')
 		return name;
-	text_add(&link, "/proc/self/map_files/");
-	add_hex(&link, elf->start);
-	text_add(&link, "-");
-	add_hex(&link, elf->first_segment_end);
-
-	long length = SYS(readlinkat, AT_FDCWD, link.string, buffer, sizeof buffer - 1);
-
-	if (length > 0) {
-		buffer[length] = '\0';
+	if (procfs_mapped_path(elf->start, elf->first_segment_end, buffer))
 		return buffer;
-	}
 	if (!strrchr(name, '/') || SYS(getcwd, buffer, sizeof buffer) < 0)
 		return name;
 
@@ -166,18 +155,22 @@ static const char *absolute_path(const char *name, const struct elf_object *elf)
 static uint32_t discover(uintptr_t address)
 {
 	struct dl_find_object object;
-	struct peek peek = { 0 };
 	struct link_map map;
 	struct module module = { 0 };
 
-	if (_dl_find_object((void *)address, &object) != 0 ||
-	    !read_link_map(&peek, object.dlfo_link_map, &map) ||
-	    !elf_object_read((uintptr_t)object.dlfo_map_start, map.l_addr, &module.elf) ||
+	if (_dl_find_object((void *)address, &object) != 0)
+		return 0;
+
+	struct peek peek = fresh_peek();
+	const char *name = read_link_map(&peek, object.dlfo_link_map, &map);
+
+	if (!name ||
+	    !elf_object_read(&peek, (uintptr_t)object.dlfo_map_start, map.l_addr, &module.elf) ||
 	    !elf_object_contains(&module.elf, address))
 		return 0;
 	module.link_map = object.dlfo_link_map;
-	module.name_hash = hash_name(map.l_name);
-	return add(&module, absolute_path(map.l_name, &module.elf));
+	module.name_hash = hash_of(name, strlen(name));
+	return add(&module, absolute_path(name, &module.elf));
 }
 
 place modules_place(uintptr_t address)
@@ -193,11 +186,20 @@ place modules_place(uintptr_t address)
 
 enum presence { STILL_THERE, UNLOADED, REPLACED };
 
-static enum presence check_presence(struct peek *peek, uint32_t id)
+static bool has_same_name(const struct module *module)
+{
+	struct peek peek = fresh_peek();
+	struct link_map map;
+	const char *name = read_link_map(&peek, module->link_map, &map);
+
+	return name && hash_of(name, strlen(name)) == module->name_hash;
+}
+
+/* A newcomer often gets the very same addresses, so if there MAY_BE_NEW ones, names are read. */
+static enum presence check_presence(uint32_t id, bool may_be_new)
 {
 	const struct module *module = module_of(id);
 	struct dl_find_object object;
-	struct link_map map;
 
 	if (id == EXECUTABLE)
 		return STILL_THERE;
@@ -205,8 +207,7 @@ static enum presence check_presence(struct peek *peek, uint32_t id)
 		return UNLOADED;
 	if (object.dlfo_link_map == module->link_map &&
 	    (uintptr_t)object.dlfo_map_start == module->elf.start &&
-	    read_link_map(peek, object.dlfo_link_map, &map) &&
-	    hash_name(map.l_name) == module->name_hash)
+	    (!may_be_new || has_same_name(module)))
 		return STILL_THERE;
 	/* Asked again, because an unload may have finished between the two looks. */
 	return _dl_find_object((void *)module->elf.start, &object) == 0 ? REPLACED : UNLOADED;
@@ -222,13 +223,12 @@ static void drop_marked(void)
 	loaded.count = kept;
 }
 
-static void forget_unloaded(void (*settle)(void))
+static void forget_unloaded(void (*settle)(void), bool may_be_new)
 {
-	struct peek peek = { 0 };
 	size_t gone = 0;
 
 	for (size_t i = 0; i < loaded.count; i++) {
-		enum presence presence = check_presence(&peek, loaded_ids()[i]);
+		enum presence presence = check_presence(loaded_ids()[i], may_be_new);
 
 		if (presence == REPLACED) {
 			/* What is still waiting came after dlclose() settled, so most is the
@@ -254,7 +254,7 @@ static void forget_unloaded(void (*settle)(void))
 static void discover_all(void)
 {
 	struct dl_find_object object;
-	struct peek peek = { 0 };
+	struct peek peek = fresh_peek();
 	struct link_map map;
 
 	if (_dl_find_object((void *)executable.stand_in, &object) != 0)
@@ -270,21 +270,18 @@ static void discover_all(void)
 void modules_refresh(void (*settle)(void))
 {
 	valgrind_hush(true);
-	forget_unloaded(settle);
+	forget_unloaded(settle, true);
 	discover_all();
 	valgrind_hush(false);
 }
 
-void modules_note_unload(bool begins)
+void modules_refresh_for_unload(void (*settle)(void), struct load_counters counters)
 {
-	/* A child that was forked by a destructor sees only the end. */
-	if (begins || unloads > 0)
-		unloads += begins ? 1 : -1U;
-}
-
-bool modules_may_vanish(void)
-{
-	return unloads > 0;
+	if (counters.loads != counters_seen.loads)
+		modules_refresh(settle);
+	else if (counters.unloads != counters_seen.unloads)
+		forget_unloaded(settle, false);
+	counters_seen = counters;
 }
 
 static void add_executable(void)
@@ -300,11 +297,12 @@ void modules_start(const struct elf_object *elf)
 
 void modules_start_in_child(bool whole)
 {
-	unloads = 0;
 	if (whole || !settings.detail)
 		return;
 	vector_abandon(&modules, false);
 	vector_abandon(&loaded, false);
 	vector_abandon(&paths, false);
+	tally_abandon(&ids, false);
+	counters_seen = (struct load_counters){ 0 };
 	add_executable();
 }

@@ -53,8 +53,10 @@ size_t modules_count(void);
 const struct module *modules_at(uint32_t id);
 const char *modules_path(const struct module *module);
 
-/* Bracket a dlclose().  Meanwhile, only a thread that is running in a library may read it. */
-void modules_note_unload(bool begins);
-bool modules_may_vanish(void);
+/*
+ * The same before and after a dlclose(): learn the library while it is there, and settle its
+ * addresses before another can have them.  The loader's COUNTERS say how much can be skipped.
+ */
+void modules_refresh_for_unload(void (*settle)(void), struct load_counters counters);
 
 #endif

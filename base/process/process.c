@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include "base/os/clock.h"
+#include "base/os/pages.h"
 #include "base/os/peek.h"
 #include "base/os/valgrind.h"
+#include "base/process/procfs.h"
 #include "base/util/text.h"
 #include "format/ranks.h"
 
@@ -19,14 +21,22 @@ struct process process;
 /* The name that the program was started by, as it was then: some programs overwrite it. */
 static char name[NAME_MAX + 1];
 
-static void name_executable(void)
+/* Started as "ld.so ./program", the loader is what the kernel takes for the executable. */
+static bool ask_kernel_for_path(const struct elf_object *executable, bool is_dynamic)
+{
+	if (is_dynamic && !getauxval(AT_BASE))
+		return procfs_mapped_path(executable->start, executable->first_segment_end,
+					  process.executable);
+	return SYS(readlinkat, AT_FDCWD, "/proc/self/exe", process.executable, PATH_MAX - 1) > 0;
+}
+
+void process_name_executable(const struct elf_object *executable, bool is_dynamic)
 {
 	struct text path = TEXT_IN(process.executable);
 	struct text short_name = TEXT_IN(name);
 	const char *started_as = (const char *)getauxval(AT_EXECFN);
 
-	if (SYS(readlinkat, AT_FDCWD, "/proc/self/exe", path.string, path.capacity - 1) <= 0 &&
-	    started_as) {
+	if (!ask_kernel_for_path(executable, is_dynamic) && started_as) {
 		if (started_as[0] != '/')
 			text_add(&path, "%s/", process.starting_directory);
 		text_add(&path, "%s", started_as);
@@ -43,11 +53,11 @@ void process_start(void)
 	process.parent_pid = (pid_t)SYS(getppid, 0);
 	process.is_set_id = getauxval(AT_SECURE);
 	process.page_size = getauxval(AT_PAGESZ);
+	pages_start(process.page_size);
 	process.signal_frame_size = signal_frame ? signal_frame : USUAL_SIGNAL_FRAME;
 	if (SYS(getcwd, process.starting_directory, PATH_MAX) < 0 ||
 	    process.starting_directory[0] != '/')
 		process.starting_directory[0] = '\0';
-	name_executable();
 	process.pid = sys_pid();
 }
 

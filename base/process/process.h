@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "base/os/sys.h"
+#include "base/process/elf_object.h"
 
 struct process {
 	atomic_bool is_started; /* set last, when the whole runtime is ready */
@@ -13,6 +14,7 @@ struct process {
 	pid_t parent_pid;
 	bool is_fork_child;
 	bool is_set_id;
+	bool is_in_front_of_libc; /* the program's calls reach the runtime's wrappers */
 	size_t page_size;
 	size_t signal_frame_size;
 	char starting_directory[PATH_MAX]; /* empty if it has no name */
@@ -23,6 +25,7 @@ struct process {
 extern struct process process;
 
 void process_start(void);
+void process_name_executable(const struct elf_object *executable, bool is_dynamic);
 void process_start_in_child(void);
 
 /*
@@ -40,7 +43,7 @@ bool process_has_moved(void);
 /* The program's name, without directories. */
 const char *process_name(void);
 
-/* The host's name, in a buffer that the lock guards. */
+/* The host's name, in a buffer that the writer's lock guards. */
 const char *process_host(void);
 
 /* Like getenv(), but signal-safe, and safe from another thread's setenv().  NULL if set-id. */

@@ -42,6 +42,20 @@ const char *procfs_stat_field(const char *stat, int number)
 	return cursor;
 }
 
+uint64_t procfs_status_number(const char *status, const char *heading, unsigned base)
+{
+	size_t length = strlen(heading);
+
+	for (const char *cursor = status; *cursor; cursor++) {
+		if (*cursor == '\n' && strncmp(cursor + 1, heading, length) == 0 &&
+		    cursor[1 + length] == ':') {
+			cursor += length + sizeof "\n:";
+			return text_take_number(&cursor, base);
+		}
+	}
+	return 0;
+}
+
 size_t procfs_thread_count(void)
 {
 	const nlink_t dot_entries = 2;
@@ -52,7 +66,7 @@ size_t procfs_thread_count(void)
 	return status.st_nlink - dot_entries;
 }
 
-void procfs_each_thread(void (*visit)(pid_t tid))
+void procfs_each_thread(void (*visit)(pid_t tid, void *context), void *context)
 {
 	_Alignas(struct dirent64) char entries[2048] = { 0 };
 	int fd = sys_open(TASKS, O_RDONLY | O_DIRECTORY);
@@ -66,9 +80,58 @@ void procfs_each_thread(void (*visit)(pid_t tid))
 			pid_t tid = (pid_t)text_take_number(&name, 10);
 
 			if (tid)
-				visit(tid);
+				visit(tid, context);
 			at += entry->d_reclen;
 		}
 	}
 	SYS(close, fd);
+}
+
+void procfs_each_mapping(void (*visit)(uintptr_t start, uintptr_t end, void *context),
+			 void *context)
+{
+	char chunk[1024] = { 0 }, line[sizeof "0123456789abcdef-0123456789abcdef"];
+	struct text start_of_line = TEXT_IN(line);
+	int fd = sys_open("/proc/thread-self/maps", O_RDONLY);
+
+	if (fd < 0)
+		return;
+	for (long size; (size = SYS(read, fd, chunk, sizeof chunk)) > 0;) {
+		for (long at = 0; at < size; at++) {
+			text_add_bytes(&start_of_line, &chunk[at], 1);
+			if (chunk[at] != '\n')
+				continue;
+
+			const char *cursor = line;
+			uintptr_t start = text_take_number(&cursor, 16);
+
+			cursor++;
+			visit(start, text_take_number(&cursor, 16), context);
+			start_of_line = TEXT_IN(line);
+		}
+	}
+	SYS(close, fd);
+}
+
+static void add_hex(struct text *text, uintptr_t number)
+{
+	if (number >= 16)
+		add_hex(text, number / 16);
+	text_add_bytes(text, &"0123456789abcdef"[number % 16], 1);
+}
+
+bool procfs_mapped_path(uintptr_t start, uintptr_t end, char path[PATH_MAX])
+{
+	char buffer[64];
+	struct text link = TEXT_IN(buffer);
+
+	text_add(&link, "/proc/self/map_files/");
+	add_hex(&link, start);
+	text_add(&link, "-");
+	add_hex(&link, end);
+
+	long length = SYS(readlinkat, AT_FDCWD, link.string, path, PATH_MAX - 1);
+
+	path[length > 0 ? length : 0] = '\0';
+	return length > 0;
 }

@@ -7,7 +7,7 @@
 #include "base/process/process.h"
 #include "base/util/parse.h"
 
-enum { HIGHEST_RATE = 20000 };
+enum { HIGHEST_RATE = 20000, USUAL_MAX_OVERHEAD = 10 };
 
 #define SHORTEST_INTERVAL NS_PER_MS
 
@@ -58,7 +58,11 @@ static void read_rate_and_source(void)
 	int64_t tick_rate = (NS_PER_SECOND + settings.tick_ns / 2) / settings.tick_ns;
 	int64_t rate = tick_rate;
 
-	if (typed && (!parse_rate(typed, &rate) || rate < 1 || rate > HIGHEST_RATE)) {
+	if (typed && parse_is_ambiguous(typed)) {
+		message_say("GMON_HZ=%s is ambiguous: the mark may be a decimal point or may "
+			    "separate thousands; write the number without it; using %ld",
+			    typed, tick_rate);
+	} else if (typed && (!parse_rate(typed, &rate) || rate < 1 || rate > HIGHEST_RATE)) {
 		message_say("GMON_HZ=%s is not a number from 1 to %d; using %ld", typed,
 			    HIGHEST_RATE, tick_rate);
 		rate = tick_rate;
@@ -87,6 +91,35 @@ static void read_interval(void)
 			    typed);
 	else if (settings.interval_ns && settings.interval_ns < SHORTEST_INTERVAL)
 		settings.interval_ns = SHORTEST_INTERVAL;
+}
+
+static void read_max_overhead(void)
+{
+	const char *typed = typed_for("GMON_MAX_OVERHEAD");
+	int64_t percent = USUAL_MAX_OVERHEAD;
+
+	if (typed && (!parse_percentage(typed, &percent) || percent < 1 || percent > 100)) {
+		message_say("GMON_MAX_OVERHEAD=%s is not a percentage from 1 to 100; using %d",
+			    typed, USUAL_MAX_OVERHEAD);
+		percent = USUAL_MAX_OVERHEAD;
+	}
+	settings.max_overhead = percent;
+}
+
+static void read_kernel_time(void)
+{
+	static const char *const automatic[] = { "auto", NULL };
+	const char *typed = typed_for("GMON_KERNEL_TIME");
+	bool on;
+
+	if (!typed || parse_choice(typed, automatic) == 0)
+		return;
+	if (parse_switch(typed, &on))
+		settings.kernel_time = on ? KERNEL_TIME_ALWAYS : KERNEL_TIME_NEVER;
+	else
+		message_say(
+			"GMON_KERNEL_TIME=%s is not auto, on (1, yes) or off (0, no); using auto",
+			typed);
 }
 
 /* The directory that GMON_DETAIL names, or NULL.  People also type it as a switch. */
@@ -131,10 +164,15 @@ void settings_read(void)
 {
 	static const char *const clocks[] = { "cpu", "wall", NULL };
 	static const char *const outsides[] = { "caller", "drop", NULL };
+	static const char *const attitudes[] = { "avoid", "trust", NULL };
 
 	settings.tick_ns = clock_tick();
 	read_rate_and_source();
 	read_interval();
+	read_max_overhead();
+	read_kernel_time();
+	if (read_choice("GMON_SECCOMP", attitudes))
+		sys_trust_unknown_filters();
 	read_detail();
 	settings.sched = read_switch("GMON_SCHED") && settings.detail;
 	settings.wall_clock = read_choice("GMON_CLOCK", clocks);

@@ -7,10 +7,12 @@
 #include <stdint.h>
 
 struct settings {
-	int64_t tick_ns;     /* the kernel's */
-	int64_t rate;	     /* samples per second of a thread */
-	int64_t period_ns;   /* what a sample stands for */
-	int64_t interval_ns; /* between snapshots, or 0 */
+	int64_t tick_ns;      /* the kernel's */
+	int64_t rate;	      /* samples per second of a thread */
+	int64_t period_ns;    /* what a sample stands for */
+	int64_t interval_ns;  /* between snapshots, or 0 */
+	int64_t max_overhead; /* the percentage of a thread's CPU time that sampling may take */
+	enum { KERNEL_TIME_IF_HARMLESS, KERNEL_TIME_ALWAYS, KERNEL_TIME_NEVER } kernel_time;
 	bool use_perf, timer_only;
 	bool sched;
 	bool wall_clock;

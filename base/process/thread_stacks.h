@@ -13,8 +13,8 @@
 #include <stddef.h>
 
 /* Returns RECORD_SIZE zeroed bytes with both stacks below them, or NULL. */
-void *thread_stacks_map(size_t record_size);
-void thread_stacks_unmap(void *record, size_t record_size);
+void *thread_stacks_allocate(size_t record_size);
+void thread_stacks_free(void *record, size_t record_size);
 
 static inline void *thread_stacks_work_top(void *record)
 {

@@ -22,7 +22,7 @@ enum {
 	ROUNDS_PER_FULL_SCAN = 20,
 };
 
-/* One aligned granule, so that a slot's address leads to its chunk.  Never unmapped. */
+/* One aligned granule, so that a slot's address leads to its chunk.  Never freed. */
 struct chunk {
 	struct chunk *next;
 	size_t used;
@@ -44,7 +44,8 @@ static struct registry {
 	struct thread *spares;
 	struct queue exiting;	  /* they have said that they are about to end */
 	struct queue unannounced; /* they will not say so */
-	size_t registered, prepared, adopted, spare_count;
+	atomic_size_t registered, prepared;
+	size_t adopted, spare_count;
 	uint32_t last_id, last_id_at_scan;
 	unsigned rounds_since_scan;
 	struct tally known_tids; /* scratch for a scan */
@@ -73,7 +74,7 @@ static struct thread *obtain_record(void)
 	if (thread) {
 		registry.spares = thread->next;
 		registry.spare_count--;
-	} else if (!(thread = thread_stacks_map(record_size()))) {
+	} else if (!(thread = thread_stacks_allocate(record_size()))) {
 		return NULL;
 	}
 	clear_record(thread);
@@ -88,7 +89,7 @@ static void release_record(struct thread *thread)
 		registry.spare_count++;
 	} else {
 		hooks->destroy(thread);
-		thread_stacks_unmap(thread, record_size());
+		thread_stacks_free(thread, record_size());
 	}
 }
 
@@ -101,7 +102,7 @@ static struct thread_slot *obtain_slot(void)
 		return slot;
 	}
 	if (!registry.chunks || registry.chunks->used == CHUNK_SLOTS) {
-		struct chunk *chunk = pages_map(sizeof *chunk);
+		struct chunk *chunk = pages_allocate(sizeof *chunk);
 
 		if (!chunk)
 			return NULL;
@@ -219,6 +220,11 @@ static void reap_queue(struct queue *queue, size_t checks)
 	}
 }
 
+size_t threads_count(void)
+{
+	return registry.registered + registry.prepared;
+}
+
 size_t threads_reap(void)
 {
 	size_t before = registry.unannounced.length;
@@ -230,8 +236,7 @@ size_t threads_reap(void)
 
 struct thread *threads_prepare(void)
 {
-	/* Reaping here keeps memory in step with the live threads, however fast they come and go.
-	 */
+	/* Threads may come and go faster than rounds do, so memory is reused here too. */
 	reap_queue(&registry.exiting, CHECKS_PER_CREATION);
 
 	struct thread *thread = obtain_record();
@@ -312,8 +317,9 @@ void threads_announce_exit(struct thread *thread)
 		queue_push(&registry.exiting, thread);
 }
 
-static void adopt_if_unknown(pid_t tid)
+static void adopt_if_unknown(pid_t tid, void *unused)
 {
+	(void)unused;
 	/* /proc may belong to another pid namespace, so check that the thread is ours. */
 	if (tally_find(&registry.known_tids, (struct tally_key){ .a = (uint64_t)tid }) ||
 	    is_gone(tid))
@@ -335,7 +341,7 @@ static bool note_known(pid_t tid)
 
 size_t threads_adopt(pid_t ignored)
 {
-	size_t expected = registry.registered + registry.prepared + (ignored != 0);
+	size_t expected = threads_count() + (ignored != 0);
 
 	/* While threads come and go the count can hide a stranger, so look now and then anyway. */
 	if (procfs_thread_count() <= expected &&
@@ -351,7 +357,7 @@ size_t threads_adopt(pid_t ignored)
 	FOR_EACH_THREAD_SLOT(slot)
 		noted = noted && note_known(slot->tid);
 	if (noted)
-		procfs_each_thread(adopt_if_unknown);
+		procfs_each_thread(adopt_if_unknown, NULL);
 	return registry.last_id - registry.last_id_at_scan;
 }
 
@@ -365,8 +371,7 @@ void threads_start_in_child(void)
 	struct thread *thread = thread_self;
 	bool paused = thread && thread->paused;
 
-	/* The others' records are left in place, as libc leaves their stacks: a fork stays cheap.
-	 */
+	/* Freeing the others' records would slow the fork, so they stay, as their stacks do. */
 	registry = (struct registry){ 0 };
 	if (thread)
 		clear_record(thread);

@@ -44,6 +44,7 @@ struct thread {
 
 	void *(*start)(void *);
 	void *start_argument;
+	const struct seccomp_filter *creators_filter;
 
 	struct usage first, latest;
 
@@ -60,7 +61,7 @@ struct thread_hooks {
 	void (*arrive)(struct thread *thread, bool is_caller);
 	/* The thread is gone: take its data. */
 	void (*retire)(struct thread *thread);
-	/* The record is about to be unmapped. */
+	/* The record is about to be freed. */
 	void (*destroy)(struct thread *thread);
 };
 
@@ -88,6 +89,9 @@ struct thread *threads_self(void);
 
 /* Say that THREAD, the caller, is about to end. */
 void threads_announce_exit(struct thread *thread);
+
+/* How many are registered or about to be, some of which may be gone.  Needs no lock. */
+size_t threads_count(void);
 
 /* Retire the threads that are gone.  Returns how many went without announcing it. */
 size_t threads_reap(void);

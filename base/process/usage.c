@@ -7,6 +7,9 @@
 #include "base/process/procfs.h"
 #include "base/util/text.h"
 
+/* The lock guards it. */
+static char status[16384];
+
 static bool update_clocks(struct usage *usage, pid_t tid)
 {
 	int64_t user_ticks = clock_read_thread(tid, THREAD_USER_TICKS);
@@ -58,26 +61,19 @@ bool usage_read_runqueue(pid_t tid, int64_t *ns)
 	return true;
 }
 
-static uint64_t number_after(const char *text, const char *heading)
-{
-	size_t length = strlen(heading);
-
-	for (const char *cursor = text; *cursor; cursor++) {
-		if (*cursor == '\n' && strncmp(cursor + 1, heading, length) == 0) {
-			cursor += 1 + length;
-			return text_take_number(&cursor, 10);
-		}
-	}
-	return 0;
-}
-
 bool usage_read_switches(pid_t tid, uint64_t *sleeps, uint64_t *preemptions)
 {
-	static char status[16384];
-
 	if (procfs_read_thread(tid, "status", status, sizeof status) <= 0)
 		return false;
-	*sleeps = number_after(status, "voluntary_ctxt_switches:\t");
-	*preemptions = number_after(status, "nonvoluntary_ctxt_switches:\t");
+	*sleeps = procfs_status_number(status, "voluntary_ctxt_switches", 10);
+	*preemptions = procfs_status_number(status, "nonvoluntary_ctxt_switches", 10);
 	return true;
+}
+
+signal_mask usage_read_due_signals(pid_t tid)
+{
+	procfs_read_thread(tid, "status", status, sizeof status);
+	return (procfs_status_number(status, "SigPnd", 16) |
+		procfs_status_number(status, "ShdPnd", 16)) &
+	       ~procfs_status_number(status, "SigBlk", 16);
 }

@@ -3,6 +3,8 @@
 #define BASE_PROCESS_USAGE_H
 
 #include <stdbool.h>
+
+#include "base/os/sys.h"
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -24,6 +26,9 @@ bool usage_read_runqueue(pid_t tid, int64_t *ns);
 
 /* The same for its counts of context switches.  Needs the lock. */
 bool usage_read_switches(pid_t tid, uint64_t *sleeps, uint64_t *preemptions);
+
+/* The signals that are pending for it and that it does not block.  Needs the lock. */
+signal_mask usage_read_due_signals(pid_t tid);
 
 /* Bring its clocks and name up to date for the calling thread, without touching /proc. */
 void usage_update_own(struct usage *usage);

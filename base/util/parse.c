@@ -121,3 +121,26 @@ bool parse_rate(const char *typed, int64_t *per_second)
 
 	return parse_quantity(typed, units, per_second);
 }
+
+bool parse_percentage(const char *typed, int64_t *percent)
+{
+	const struct unit units[] = { { WORDS("", "%"), 1 }, { NULL, 0 } };
+
+	return parse_quantity(typed, units, percent);
+}
+
+bool parse_is_ambiguous(const char *typed)
+{
+	const char *cursor = skip_padding(typed);
+
+	cursor += *cursor == '+';
+
+	const char *start = cursor;
+
+	text_take_number(&cursor, 10);
+	if (cursor == start || cursor > start + 3 || (*cursor != '.' && *cursor != ','))
+		return false;
+	start = ++cursor;
+	text_take_number(&cursor, 10);
+	return cursor == start + 3 && parse_choice(cursor, WORDS("", "hz")) >= 0;
+}

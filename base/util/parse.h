@@ -18,5 +18,9 @@ int parse_choice(const char *typed, const char *const words[]);
 bool parse_switch(const char *typed, bool *on);
 bool parse_duration(const char *typed, int64_t *ns);
 bool parse_rate(const char *typed, int64_t *per_second);
+bool parse_percentage(const char *typed, int64_t *percent);
+
+/* Whether TYPED is a rate such as 1.000 or 2,500 Hz, which countries read differently. */
+bool parse_is_ambiguous(const char *typed);
 
 #endif

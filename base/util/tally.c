@@ -53,11 +53,11 @@ bool tally_reserve(struct tally *tally)
 		return true;
 
 	size_t count = tally->bucket_count ? tally->bucket_count * 2 : FIRST_BUCKETS;
-	uint32_t *buckets = pages_map(count * sizeof *buckets);
+	uint32_t *buckets = pages_allocate(count * sizeof *buckets);
 
 	if (!buckets)
 		return false;
-	pages_unmap(tally->buckets, tally->bucket_count * sizeof *buckets);
+	pages_free(tally->buckets, tally->bucket_count * sizeof *buckets);
 	tally->buckets = buckets;
 	tally->bucket_count = count;
 	fill_buckets(tally);
@@ -130,6 +130,6 @@ void tally_abandon(struct tally *tally, bool whole)
 {
 	vector_abandon(&tally->entries, whole);
 	if (whole)
-		pages_unmap(tally->buckets, tally->bucket_count * sizeof *tally->buckets);
+		pages_free(tally->buckets, tally->bucket_count * sizeof *tally->buckets);
 	*tally = (struct tally){ 0 };
 }

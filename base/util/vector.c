@@ -9,19 +9,19 @@ enum { FIRST_BYTES = 16384 };
 bool vector_reserve(struct vector *vector, size_t item_size, size_t extra)
 {
 	size_t needed = (vector->count + extra) * item_size;
-	size_t bytes = vector->mapped_bytes ? vector->mapped_bytes : FIRST_BYTES;
+	size_t bytes = vector->allocated_bytes ? vector->allocated_bytes : FIRST_BYTES;
 
 	while (bytes < needed)
 		bytes *= 2;
-	if (bytes == vector->mapped_bytes)
+	if (bytes == vector->allocated_bytes)
 		return true;
 
-	void *grown = pages_grow(vector->items, vector->mapped_bytes, bytes);
+	void *grown = pages_grow(vector->items, vector->allocated_bytes, bytes);
 
 	if (!grown)
 		return false;
 	vector->items = grown;
-	vector->mapped_bytes = bytes;
+	vector->allocated_bytes = bytes;
 	return true;
 }
 
@@ -39,6 +39,6 @@ void *vector_append(struct vector *vector, size_t item_size, const void *items, 
 void vector_abandon(struct vector *vector, bool whole)
 {
 	if (whole)
-		pages_unmap(vector->items, vector->mapped_bytes);
+		pages_free(vector->items, vector->allocated_bytes);
 	*vector = (struct vector){ 0 };
 }

@@ -9,7 +9,7 @@
 static int exec_path(const char *path, char *const arguments[], char *const environment[])
 {
 	/* Programs search PATH by trying each name in turn; that must not write a profile each. */
-	if (SYS(faccessat, AT_FDCWD, path, F_OK) != -ENOENT)
+	if (sys_stat(path, &(struct stat){ 0 }, 0) != -ENOENT)
 		exit_paths_before_exec();
 
 	int result = link_libc()->execve(path, arguments, environment);
@@ -33,7 +33,7 @@ static int exec_at(int directory, const char *path, char *const arguments[],
 {
 	exit_paths_before_exec();
 
-	long result = SYS(execveat, directory, path, arguments, environment, flags);
+	long result = SYS_FOR_PROGRAM(execveat, directory, path, arguments, environment, flags);
 
 	exit_paths_after_failed_exec();
 	return sys_to_errno(result);

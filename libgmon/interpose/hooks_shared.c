@@ -1,22 +1,19 @@
 /* Moments in a process's life that libgmon.so.0 sees by standing in front of libc. */
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include "base/os/link.h"
-#include "base/process/lock.h"
-#include "base/process/modules.h"
 #include "base/process/process.h"
-#include "base/process/settings.h"
 #include "libgmon/exit_paths.h"
-#include "libgmon/output/call_totals.h"
+#include "libgmon/runtime.h"
 #include "libgmon/session.h"
 #include "libgmon/thread_life.h"
-#include "profil/sampler.h"
 
 typedef int main_function(int count, char **arguments, char **environment);
 
 int __libc_start_main(main_function *main, int count, char **arguments, void *init, void *fini,
 		      void *loader_fini, void *stack_end);
+
+void __gmon_start__(void);
 
 /* gcrt1.o has registered _mcleanup() by now, wherever it did so; so this handler comes first. */
 static int enter_main(int count, char **arguments, char **environment)
@@ -34,35 +31,13 @@ EXPORT int __libc_start_main(main_function *main, int count, char **arguments, v
 					    stack_end);
 }
 
-static void refresh_on_stack(void *unused)
+/* Every object's _init() calls this if anyone defines it, and so before the object's constructors.
+ */
+EXPORT void __gmon_start__(void)
 {
-	(void)unused;
-	modules_refresh(call_totals_collect);
-	call_totals_collect();
-}
-
-/* Learn the library while it is there, and settle its addresses before another can have them. */
-static void note_unload(bool begins)
-{
-	if (!process_is_profiled())
-		return;
-
-	signal_mask previous = lock_enter();
-
-	modules_note_unload(begins);
-	if (settings.detail)
-		lock_run_on_stack(refresh_on_stack, NULL);
-	lock_leave(previous);
-}
-
-EXPORT int dlclose(void *library)
-{
-	note_unload(true);
-
-	int result = LINK_NEXT(dlclose)(library);
-
-	note_unload(false);
-	return result;
+	/* The first object may be one that does not need libc. */
+	if (environ)
+		runtime_begin_session_if_detail_is_wanted();
 }
 
 /* The parent leaves from inside libc, where its _exit() is not seen. */
@@ -74,7 +49,7 @@ EXPORT int daemon(int keeps_directory, int keeps_files)
 	int result = LINK_NEXT(daemon)(keeps_directory, keeps_files);
 
 	session_hold_snapshots(false);
-	if (process_is_profiled() && sampler_is_needed())
-		thread_life_start_sampler();
+	if (result == 0 && process_is_profiled())
+		thread_life_after_fork((uintptr_t)__builtin_return_address(0));
 	return result;
 }

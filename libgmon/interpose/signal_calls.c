@@ -72,6 +72,7 @@ EXPORT sighandler_t sigset(int number, sighandler_t handler)
 
 	signal_mask only_this = mask_of(number), blocked = 0;
 
-	SYS(rt_sigprocmask, holds ? SIG_BLOCK : SIG_UNBLOCK, &only_this, &blocked, sizeof blocked);
+	SYS_FOR_PROGRAM(rt_sigprocmask, holds ? SIG_BLOCK : SIG_UNBLOCK, &only_this, &blocked,
+			sizeof blocked);
 	return blocked & only_this ? SIG_HOLD : previous.sa_handler;
 }

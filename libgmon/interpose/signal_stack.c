@@ -23,7 +23,7 @@ static bool is_roomy(const stack_t *stack)
 static long change_stack(struct thread *thread, const stack_t *wanted, stack_t *previous)
 {
 	stack_t ours = thread_stacks_signal_stack(thread), now = { 0 };
-	long result = SYS(sigaltstack, wanted, previous);
+	long result = SYS_FOR_PROGRAM(sigaltstack, wanted, previous);
 
 	if (result < 0)
 		return result;
@@ -45,7 +45,7 @@ EXPORT int sigaltstack(const stack_t *wanted, stack_t *previous)
 	struct thread *thread = threads_self();
 
 	if (!thread)
-		return sys_to_errno(SYS(sigaltstack, wanted, previous));
+		return sys_to_errno(SYS_FOR_PROGRAM(sigaltstack, wanted, previous));
 
 	signal_mask mask = mask_set(MASK_ALL);
 	long result = change_stack(thread, wanted, previous);

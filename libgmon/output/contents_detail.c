@@ -1,3 +1,4 @@
+#include "base/os/pages.h"
 #include "libgmon/output/contents.h"
 
 #include <string.h>
@@ -14,10 +15,10 @@
 #include "profil/collect/samples.h"
 
 #define PUT(type, numbers, strings)                                                                \
-	detail_put(&writer, type, numbers, COUNT_OF(numbers), strings, COUNT_OF(strings))
-#define PUT_NUMBERS(type, numbers) detail_put(&writer, type, numbers, COUNT_OF(numbers), NULL, 0)
+	detail_put(writer, type, numbers, COUNT_OF(numbers), strings, COUNT_OF(strings))
+#define PUT_NUMBERS(type, numbers) detail_put(writer, type, numbers, COUNT_OF(numbers), NULL, 0)
 
-static struct detail_writer writer;
+static struct detail_writer *writer;
 
 static struct detail_string string_of(const char *string)
 {
@@ -34,11 +35,10 @@ static uint64_t since_start(int64_t moment)
 	return positive(moment - call_totals.started_at);
 }
 
-static void put_process(enum detail_ending ending, int signal)
+static void put_process(enum detail_ending ending, int signal, const struct cpu_account *account)
 {
 	char command[DETAIL_LONGEST_STRING];
 	long command_size = procfs_read("/proc/thread-self/cmdline", command, sizeof command);
-	struct cpu_account account = cpu_accounting_read();
 	const uint64_t numbers[PROCESS_NUMBERS] = {
 		[PROCESS_PID] = (uint64_t)process.pid,
 		[PROCESS_PARENT_PID] = (uint64_t)process.parent_pid,
@@ -49,14 +49,15 @@ static void put_process(enum detail_ending ending, int signal)
 		[PROCESS_WALL_CLOCK] = settings.wall_clock,
 		[PROCESS_ENDING] = ending,
 		[PROCESS_SIGNAL] = (uint64_t)signal,
-		[PROCESS_CPU_NS] = positive(account.cpu),
-		[PROCESS_SAMPLED_NS] = positive(account.sampled),
-		[PROCESS_PROFILER_NS] = positive(account.profiler),
-		[PROCESS_PAUSED_NS] = positive(account.paused),
+		[PROCESS_CPU_NS] = positive(account->cpu),
+		[PROCESS_SAMPLED_NS] = positive(account->sampled),
+		[PROCESS_PROFILER_NS] = positive(account->profiler),
+		[PROCESS_PAUSED_NS] = positive(account->paused),
 		[PROCESS_HAS_LOG] = settings.sched,
 		[PROCESS_RANK] = (uint64_t)process_rank() + 1,
 		[PROCESS_CPU_BEFORE_NS] = positive(call_totals.process_cpu_before),
 		[PROCESS_CHILDREN_CPU_NS] = positive(process_children_cpu()),
+		[PROCESS_HOOK_NS] = positive(account->hook),
 	};
 	const struct detail_string strings[PROCESS_STRINGS] = {
 		[PROCESS_NAME] = string_of(process_name()),
@@ -146,8 +147,10 @@ static void put_frame(const struct tally_entry *frame)
 
 static void put_samples(const struct tally_entry *stack)
 {
+	const struct tally_entry *extra = tally_find(&sample_totals.extra_variance, stack->key);
 	const uint64_t numbers[SAMPLES_NUMBERS] = { stack->key.a, stack->key.b, stack->key.c,
-						    stack->sum };
+						    stack->sum,
+						    extra ? stack->sum + extra->sum : 0 };
 
 	PUT_NUMBERS(DETAIL_SAMPLES, numbers);
 }
@@ -183,18 +186,29 @@ static void put_losses(void)
 	}
 }
 
-void contents_of_detail(struct sink *sink, enum detail_ending ending, int signal)
+void contents_of_detail_head(struct sink *sink, enum detail_ending ending, int signal,
+			     const struct cpu_account *account)
 {
-	detail_begin(&writer, sink);
-	put_process(ending, signal);
+	detail_begin(writer, sink);
+	put_process(ending, signal, account);
 	for (uint32_t id = 1; id <= modules_count(); id++)
 		put_module(modules_at(id));
 	put_threads();
 	put_each(&sample_totals.frames, put_frame);
 	put_each(&sample_totals.stacks, put_samples);
 	put_each(&call_totals.thread_arcs, put_arc);
-	detail_flush(&writer);
-	sched_spool_copy_into(sink);
+	detail_flush(writer);
+}
+
+void contents_of_detail_tail(struct sink *sink)
+{
+	sched_spool_put_rest(sink);
+	detail_begin_records(writer, sink);
 	put_losses();
-	detail_end(&writer);
+	detail_end(writer);
+}
+
+bool contents_start_detail(void)
+{
+	return (writer = pages_allocate(sizeof *writer));
 }

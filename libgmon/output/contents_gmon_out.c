@@ -40,6 +40,8 @@ void contents_of_gmon_out(struct sink *sink)
 	tally_sort(bins);
 	count_overfull_bins(bins);
 	gmon_out_begin(&writer, sink, GMON_OUT_NATIVE);
+	for (size_t i = 0; i < tally_size(&call_totals.arcs); i++)
+		gmon_out_note_caller(&writer, &histogram, tally_at(&call_totals.arcs, i)->key.a);
 	gmon_out_put_histogram(&writer, &histogram);
 	for (size_t i = 0; i < tally_size(&call_totals.arcs); i++) {
 		const struct tally_entry *arc = tally_at(&call_totals.arcs, i);

@@ -28,13 +28,25 @@ struct cpu_account cpu_accounting_read(void)
 	int64_t writing = clock_read_thread(0, THREAD_CPU) - write_began_at_cpu;
 	int64_t samplers = sampler_cpu_time() - call_totals.sampler_cpu_before;
 
-	return (struct cpu_account){
+	const struct tally *arcs = settings.detail ? &call_totals.thread_arcs : &call_totals.arcs;
+	struct cpu_account account = {
 		.profiler = samples_profiler_time() + samplers +
 			    (sampler_tid() == sys_tid() ? 0 : writing),
 		.cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID) - call_totals.process_cpu_before,
 		.sampled = time_of(sample_totals.running),
 		.paused = time_of(sample_totals.paused),
+		.hook = time_of(sample_totals.in_profiler),
+		.without_caller = time_of(sample_totals.without_caller),
+		.waiting = time_of(sample_totals.waiting),
+		.samples = sample_totals.running + sample_totals.waiting,
+		.threads = call_totals.ended_thread_count,
 	};
+
+	for (size_t i = 0; i < tally_size(arcs); i++)
+		account.calls += tally_at(arcs, i)->sum;
+	FOR_EACH_THREAD_SLOT(slot)
+		account.threads++;
+	return account;
 }
 
 static int64_t unexplained(const struct cpu_account *account)
@@ -42,11 +54,9 @@ static int64_t unexplained(const struct cpu_account *account)
 	return account->cpu - account->sampled - account->profiler - account->paused;
 }
 
-bool cpu_accounting_is_poor(void)
+bool cpu_accounting_is_poor(const struct cpu_account *account)
 {
-	struct cpu_account account = cpu_accounting_read();
-
-	return account.cpu > NS_PER_SECOND && unexplained(&account) > account.cpu / 4 * 3;
+	return account->cpu > NS_PER_SECOND && unexplained(account) > account->cpu / 4 * 3;
 }
 
 static void add_part(struct text *line, const char *before, int64_t ns, const char *after)
@@ -63,39 +73,29 @@ static const char *source_in_words(void)
 	return settings.use_perf && !losses_count(LOSS_THREAD_PERF) ? "perf" : "timer and perf";
 }
 
-static void say_counts(void)
+void cpu_accounting_say(const struct cpu_account *account)
 {
-	const struct tally *arcs = settings.detail ? &call_totals.thread_arcs : &call_totals.arcs;
-	uint64_t calls = 0, threads = call_totals.ended_thread_count;
-
-	for (size_t i = 0; i < tally_size(arcs); i++)
-		calls += tally_at(arcs, i)->sum;
-	FOR_EACH_THREAD_SLOT(slot)
-		threads++;
-	message_say("%lu calls, and %lu samples at %ld Hz by %s, from %lu thread(s)", calls,
-		    sample_totals.running + sample_totals.waiting, settings.rate, source_in_words(),
-		    threads);
-}
-
-void cpu_accounting_say(void)
-{
-	struct cpu_account account = cpu_accounting_read();
 	char buffer[256];
 	struct text line = TEXT_IN(buffer);
 
-	say_counts();
-	add_part(&line, "CPU time ", account.cpu, "");
-	add_part(&line, " = ", account.sampled, " sampled");
-	add_part(&line, " + ", account.profiler, " in the profiler");
-	if (account.paused)
-		add_part(&line, " + ", account.paused, " paused");
-	add_part(&line, " + ", unexplained(&account), " unexplained");
+	message_say("%lu calls, and %lu samples at %ld Hz by %s, from %lu thread(s)",
+		    account->calls, account->samples, settings.rate, source_in_words(),
+		    account->threads);
+	add_part(&line, "CPU time ", account->cpu, "");
+	add_part(&line, " = ", account->sampled, " sampled");
+	add_part(&line, " + ", account->profiler, " in the profiler");
+	if (account->paused)
+		add_part(&line, " + ", account->paused, " paused");
+	if (unexplained(account) >= 0)
+		add_part(&line, " + ", unexplained(account), " unexplained");
+	else
+		add_part(&line, " - ", -unexplained(account), " of sampling error");
 	if (settings.wall_clock)
-		add_part(&line, "; also ", time_of(sample_totals.waiting), " waiting");
+		add_part(&line, "; also ", account->waiting, " waiting");
 	message_say("%s", line.string);
-	if (image.high && sample_totals.without_caller) {
+	if (image.high && account->without_caller) {
 		line = TEXT_IN(buffer);
-		add_part(&line, "", time_of(sample_totals.without_caller),
+		add_part(&line, "", account->without_caller,
 			 " had no caller in the executable; gprof shows it as _start");
 		message_say("%s", line.string);
 	}

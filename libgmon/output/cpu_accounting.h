@@ -1,24 +1,28 @@
-/* Where the process's CPU time went, since the start or the last reset.  Needs the lock. */
+/* Where the process's CPU time went, since the start or the last reset. */
 #ifndef LIBGMON_OUTPUT_CPU_ACCOUNTING_H
 #define LIBGMON_OUTPUT_CPU_ACCOUNTING_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* In nanoseconds.  What the last three leave of the first is unexplained. */
 struct cpu_account {
+	/* In nanoseconds.  What the last three leave of the first is unexplained. */
 	int64_t cpu, sampled, profiler, paused;
+	int64_t hook;		/* the part of the profiler's that samples hit */
+	int64_t without_caller; /* the part of the sampled that gprof shows as _start */
+	int64_t waiting;
+	uint64_t calls, samples, threads;
 };
 
-/* The calling thread is the profiler's from now on.  The rest are for that thread alone. */
+/* The calling thread is the profiler's from now on, until it reads the account. */
 void cpu_accounting_begin_write(void);
 
+/* Needs the lock. */
 struct cpu_account cpu_accounting_read(void);
 
 /* Whether most of a run of some length is unexplained, which is worth a line unasked. */
-bool cpu_accounting_is_poor(void);
+bool cpu_accounting_is_poor(const struct cpu_account *account);
 
-/* Print what was recorded, and the account. */
-void cpu_accounting_say(void);
+void cpu_accounting_say(const struct cpu_account *account);
 
 #endif

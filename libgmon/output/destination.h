@@ -1,4 +1,5 @@
-/* What gmon.out is to be called.  Worked out at each write, as glibc does.  Needs the lock. */
+/* What gmon.out is to be called.  Worked out at each write, as glibc does.  Needs the writer's
+ * lock. */
 #ifndef LIBGMON_OUTPUT_DESTINATION_H
 #define LIBGMON_OUTPUT_DESTINATION_H
 

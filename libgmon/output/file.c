@@ -241,11 +241,11 @@ static int write_with_spare_descriptor(void *argument)
 static void write_from_private_table(struct request *request)
 {
 	static _Alignas(16) char stack[32 * 1024];
+	const int flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK;
 
 	/* A thread with a copy of the table.  This one sleeps until that one is done. */
-	if (__clone(write_with_spare_descriptor, stack + sizeof stack,
-		    CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK,
-		    request) < 0) {
+	if (!sys_action_allows(SYS_ACTION(clone, flags)) ||
+	    __clone(write_with_spare_descriptor, stack + sizeof stack, flags, request) < 0) {
 		/* A low number is then better than none. */
 		request->is_private = true;
 		request->result = write_regular(request);

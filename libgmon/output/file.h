@@ -1,4 +1,5 @@
-/* Putting a file in place in one step, so that no reader sees half of it.  Needs the lock. */
+/* Putting a file in place in one step, so that no reader sees half of it.  Needs the writer's lock.
+ */
 #ifndef LIBGMON_OUTPUT_FILE_H
 #define LIBGMON_OUTPUT_FILE_H
 

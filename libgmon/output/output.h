@@ -1,4 +1,8 @@
-/* The one writer, behind every ending and snapshot.  Signal-safe; needs the lock. */
+/*
+ * The one writer, behind every ending and snapshot.  It copies the totals under the lock, and
+ * writes the copy without it.  Signal-safe; needs the writer's lock (see session.c), and not the
+ * lock.
+ */
 #ifndef LIBGMON_OUTPUT_OUTPUT_H
 #define LIBGMON_OUTPUT_OUTPUT_H
 
@@ -8,14 +12,23 @@ struct occasion {
 	enum detail_ending ending;
 	int signal;
 	bool is_periodic;
+	bool may_be_last; /* a snapshot, after which no write may be possible */
 	bool detail_only;
 	const char *path; /* if not NULL, write only a gmon.out, only there, and say nothing */
 };
 
+/* Call once, after the settings have been read. */
+void output_start(void);
+
+/* Whether the caller's seccomp filters let it write a file.  Needs no lock. */
+bool output_is_allowed(void);
+
 /* Returns 0, or the -errno of a file that could be written nowhere. */
 int output_write(const struct occasion *occasion);
 
-/* Remove the files of the last write, if it was periodic. */
+void output_write_log(void);
+
+/* Remove the files of the last write, unless it was final. */
 void output_retract_snapshots(void);
 
 void output_start_in_child(void);

@@ -1,71 +1,85 @@
 #include "libgmon/output/sched_spool.h"
 
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/statfs.h>
 
+#include "base/os/pages.h"
 #include "base/process/losses.h"
 #include "base/process/process.h"
 #include "base/process/settings.h"
 #include "base/util/random.h"
 #include "base/util/text.h"
 #include "format/detail.h"
+#include "libgmon/output/file.h"
 
-/* A run of whole records in a file. */
-struct part {
-	char path[PATH_MAX];
-	uint64_t offset, size, events;
-	struct stat status;
+enum { SEGMENT_SIZE = 1 << 20, MOST_SEGMENTS = 1024, MOST_SEGMENTS_IN_MEMORY = 16 };
+
+/* A run of whole records. */
+struct segment {
+	char *bytes;
+	size_t size;
 };
 
-static struct part written, spool;
-static struct part last_copy;
-static struct sink buffer;
-static struct detail_writer writer;
-static uint64_t buffered_events;
+/* Allocated with the first event.  Segments before ON_DISK are mapped files; the one at FULL is
+ * filling. */
+static struct spool {
+	struct segment segments[MOST_SEGMENTS + 1];
+	atomic_size_t on_disk, full;
+	atomic_int cause; /* of the failure after which nothing more goes to disk, or 0 */
+	uint64_t size;
+	struct sink sink;
+	struct detail_writer writer;
+} * _Atomic spool;
+
 static int64_t origin;
 
-static void lose(uint64_t events, int cause)
+static int add_to_segment(struct sink *sink, const void *bytes, size_t size)
 {
-	losses_add(LOSS_LOG, events - 1);
-	losses_add_failure(LOSS_LOG, cause);
-}
+	struct segment *segment = &spool->segments[spool->full];
 
-static int append_to_spool(struct sink *sink, const void *bytes, size_t size)
-{
 	(void)sink;
-	if (!spool.path[0]) {
-		struct text path = TEXT_IN(spool.path);
-
-		file_make_directory(settings.detail_directory);
-		text_add(&path, "%s/.gmon-%d-%lu.log", settings.detail_directory, process.pid,
-			 random_next() % 1000000000);
-	}
-
-	/* Opened each time, since any thread may be the one to write, with its own descriptors. */
-	int fd = sys_open_to_write(AT_FDCWD, spool.path, O_NOFOLLOW | (spool.size ? 0 : O_CREAT));
-	int result = fd;
-
-	if (fd >= 0) {
-		/* Past the last whole record, whatever a failed write has left. */
-		SYS(lseek, fd, spool.size, SEEK_SET);
-		result = sys_write_all(fd, bytes, size);
-		SYS(fstat, fd, &spool.status);
-		SYS(close, fd);
-	}
-	if (result < 0) {
-		lose(buffered_events, result);
-	} else {
-		spool.size += size;
-		spool.events += buffered_events;
-	}
-	buffered_events = 0;
+	memcpy(segment->bytes + segment->size, bytes, size);
+	segment->size += size;
+	spool->size += size;
 	return 0;
 }
 
-static void empty_buffer(void)
+static void flush_to_segment(void)
 {
-	sink_start(&buffer, append_to_spool);
-	detail_begin_records(&writer, &buffer);
-	buffered_events = 0;
+	detail_flush(&spool->writer);
+	sink_flush(&spool->sink);
+}
+
+/* Returns 0 if a segment has room for all that is buffered and one more event; else -errno. */
+static int make_room(void)
+{
+	const size_t buffered = SINK_BUFFER_SIZE + 2 * DETAIL_WRITER_BUFFER_SIZE;
+
+	if (!spool) {
+		struct spool *fresh = pages_allocate(sizeof *fresh);
+
+		if (!fresh)
+			return -ENOMEM;
+		sink_start(&fresh->sink, add_to_segment);
+		detail_begin_records(&fresh->writer, &fresh->sink);
+		spool = fresh;
+	}
+	if (spool->segments[spool->full].size > SEGMENT_SIZE - buffered) {
+		flush_to_segment();
+		spool->full++;
+	}
+
+	struct segment *segment = &spool->segments[spool->full];
+
+	if (segment->bytes)
+		return 0;
+	if (spool->cause || spool->full == MOST_SEGMENTS)
+		return spool->cause ? spool->cause : -EDQUOT;
+	if (spool->full - spool->on_disk >= MOST_SEGMENTS_IN_MEMORY)
+		return -EBUSY;
+	return (segment->bytes = pages_allocate(SEGMENT_SIZE)) ? 0 : -ENOMEM;
 }
 
 void sched_spool_set_origin(int64_t moment)
@@ -77,99 +91,128 @@ void sched_spool_add(const struct event *event)
 {
 	uint64_t numbers[EVENT_VALUES + MOST_EVENT_VALUES];
 	struct detail_string text = { event->text, event->text ? strlen(event->text) : 0 };
+	int cause = make_room();
 
-	numbers[EVENT_KIND] = event->kind;
-	numbers[EVENT_THREAD] = event->thread;
-	numbers[EVENT_TIME_NS] = event->time > origin ? (uint64_t)(event->time - origin) : 0;
-	memcpy(&numbers[EVENT_VALUES], event->values, event->value_count * sizeof *numbers);
-	if (!writer.sink)
-		empty_buffer();
-	detail_put(&writer, DETAIL_EVENT, numbers, EVENT_VALUES + event->value_count, &text,
-		   event->text != NULL);
-	buffered_events++;
-	/* Before the sink would flush by itself, so that it is known which events each write holds.
-	 */
-	if (buffer.buffered >
-	    SINK_BUFFER_SIZE - DETAIL_WRITER_BUFFER_SIZE - DETAIL_WRITER_BUFFER_SIZE / 2) {
-		detail_flush(&writer);
-		sink_flush(&buffer);
+	if (cause == -EDQUOT) {
+		losses_add(LOSS_LOG_FULL, 1);
+	} else if (cause) {
+		losses_add_failure(LOSS_LOG, cause);
+	} else {
+		numbers[EVENT_KIND] = event->kind;
+		numbers[EVENT_THREAD] = event->thread;
+		numbers[EVENT_TIME_NS] =
+			event->time > origin ? (uint64_t)(event->time - origin) : 0;
+		memcpy(&numbers[EVENT_VALUES], event->values, event->value_count * sizeof *numbers);
+		detail_put(&spool->writer, DETAIL_EVENT, numbers, EVENT_VALUES + event->value_count,
+			   &text, event->text != NULL);
 	}
 }
 
-static void copy_bytes(int fd, const struct part *part, struct sink *sink)
+bool sched_spool_has_full_segments(void)
 {
-	static char chunk[SINK_BUFFER_SIZE];
+	return spool && spool->on_disk < spool->full && !spool->cause;
+}
 
-	for (uint64_t done = 0; done < part->size && !sink->error;) {
-		uint64_t left = part->size - done;
-		long got = SYS(pread64, fd, chunk, left < sizeof chunk ? left : sizeof chunk,
-			       part->offset + done);
+/* The detail file will hold a second copy, and a snapshot that it replaces a third. */
+static bool disk_has_room(int fd)
+{
+	struct statfs disk = { 0 };
+	uint64_t stored = (uint64_t)spool->on_disk * SEGMENT_SIZE;
 
-		if (got <= 0) {
-			sink->error = got ? (int)got : -EIO;
+	return SYS(fstatfs, fd, &disk) < 0 || disk.f_blocks == 0 ||
+	       4 * (stored + (uint64_t)2 * SEGMENT_SIZE) <
+		       disk.f_bavail * (uint64_t)disk.f_bsize + stored;
+}
+
+/* Returns the address of SEGMENT's copy on disk, or -errno. */
+static long store(const struct segment *segment)
+{
+	char buffer[PATH_MAX];
+	struct text path = TEXT_IN(buffer);
+
+	file_make_directory(settings.detail_directory);
+	text_add(&path, "%s/.gmon-%d-%lu.log", settings.detail_directory, process.pid,
+		 random_next() % 1000000000);
+
+	int fd = sys_open_to_write(AT_FDCWD, path.string, O_RDWR | O_CREAT | O_EXCL);
+
+	if (fd < 0)
+		return fd;
+	SYS(unlinkat, AT_FDCWD, path.string, 0);
+
+	long result =
+		disk_has_room(fd) ? sys_write_all(fd, segment->bytes, segment->size) : -EDQUOT;
+
+	if (result == 0)
+		result = pages_map_file(fd, segment->size);
+	SYS(close, fd);
+	return result;
+}
+
+void sched_spool_move_to_disk(void)
+{
+	while (sched_spool_has_full_segments()) {
+		struct segment *segment = &spool->segments[spool->on_disk];
+		long stored = store(segment);
+
+		/* A program that is short of descriptors may have one to spare at the next round.
+		 */
+		if (stored < 0) {
+			spool->cause = stored == -EMFILE ? 0 : (int)stored;
 			return;
 		}
-		sink_put(sink, chunk, (size_t)got);
-		done += (uint64_t)got;
+		pages_free(segment->bytes, SEGMENT_SIZE);
+		segment->bytes = (char *)stored;
+		spool->on_disk++;
 	}
 }
 
-static void copy_part(struct part *part, struct sink *sink)
+size_t sched_spool_full_segments(void)
 {
-	struct stat status = { 0 };
+	return spool ? spool->full : 0;
+}
 
-	if (part->size == 0)
+uint64_t sched_spool_size(void)
+{
+	return spool ? spool->size : 0;
+}
+
+void sched_spool_put_full(struct sink *sink, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct segment *segment = &spool->segments[i];
+
+		sink_put(sink, segment->bytes, segment->size);
+		if (i < spool->on_disk)
+			SYS(madvise, segment->bytes, segment->size, MADV_DONTNEED);
+	}
+}
+
+void sched_spool_put_rest(struct sink *sink)
+{
+	if (!spool || !spool->segments[spool->full].bytes)
 		return;
-
-	int fd = sys_open(part->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-
-	if (fd >= 0 && SYS(fstat, fd, &status) == 0 && file_is_same(&part->status, &status)) {
-		copy_bytes(fd, part, sink);
-	} else if (fd == -EMFILE) {
-		sink->error = fd;
-	} else {
-		lose(part->events, fd < 0 ? fd : -ESTALE);
-		part->size = part->events = 0;
-	}
-	if (fd >= 0)
-		SYS(close, fd);
-}
-
-void sched_spool_copy_into(struct sink *sink)
-{
-	last_copy.offset = sink->position;
-	copy_part(&written, sink);
-	copy_part(&spool, sink);
-	if (writer.sink) {
-		detail_flush(&writer);
-		sink_put(sink, buffer.buffer, buffer.buffered);
-	}
-	last_copy.size = sink->position - last_copy.offset;
-	last_copy.events = written.events + spool.events + buffered_events;
-}
-
-void sched_spool_start_in_child(void)
-{
-	if (!settings.sched)
-		return;
-	written.size = written.events = spool.size = spool.events = 0;
-	spool.path[0] = '\0';
-	empty_buffer();
+	flush_to_segment();
+	sink_put(sink, spool->segments[spool->full].bytes, spool->segments[spool->full].size);
 }
 
 void sched_spool_clear(void)
 {
-	if (spool.path[0])
-		SYS(unlinkat, AT_FDCWD, spool.path, 0);
-	sched_spool_start_in_child();
+	struct spool *old = spool;
+
+	if (!old)
+		return;
+	for (size_t i = 0; i <= old->full; i++) {
+		if (i < old->on_disk)
+			SYS(munmap, old->segments[i].bytes, old->segments[i].size);
+		else
+			pages_free(old->segments[i].bytes, SEGMENT_SIZE);
+	}
+	spool = NULL;
+	pages_free(old, sizeof *old);
 }
 
-void sched_spool_note_written(const struct file *file)
+void sched_spool_start_in_child(void)
 {
-	if (!settings.sched)
-		return;
-	sched_spool_clear();
-	written = last_copy;
-	written.status = file->last_written;
-	memcpy(written.path, file->path, sizeof written.path);
+	spool = NULL;
 }

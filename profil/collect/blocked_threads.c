@@ -1,10 +1,10 @@
 #include "profil/collect/blocked_threads.h"
 
 #include "base/os/clock.h"
+#include "base/os/pages.h"
 #include "base/process/image.h"
 #include "base/process/lock.h"
 #include "base/process/losses.h"
-#include "base/process/modules.h"
 #include "base/process/procfs.h"
 #include "base/process/settings.h"
 #include "base/util/random.h"
@@ -12,6 +12,13 @@
 #include "profil/collect/samples.h"
 
 enum { STACK_COPY_SIZE = 65536, SHORT_COPY_SIZE = 16384, THREADS_PER_LOCK = 32 };
+
+static struct {
+	char stack[STACK_COPY_SIZE];
+	_Alignas(8) char tables[STACK_COPY_SIZE];
+	struct unwind unwind;
+	struct trace trace;
+} * room;
 
 /* The line ends with "0xSP 0xPC", unless it says "running". */
 static bool read_position(pid_t tid, uintptr_t *sp, uintptr_t *pc)
@@ -47,22 +54,20 @@ static size_t copy_stack(uintptr_t sp, char *copy)
 
 static bool locate(const struct thread *thread, struct site *site)
 {
-	static char stack[STACK_COPY_SIZE];
-	static struct unwind unwind;
-	static struct trace trace;
 	uintptr_t sp, pc;
 
 	if (!read_position(thread->tid, &sp, &pc))
 		return false;
-	if (modules_may_vanish()) {
-		trace_of_pc(&trace, pc);
-	} else {
-		unwind_start_at_copy(&unwind, pc, sp, stack, copy_stack(sp, stack));
-		trace_take(&trace, &unwind, false);
-	}
-	if (trace.kind == TRACE_PROFILER || trace.kind == TRACE_PAUSED)
+
+	struct peek_copies copies = { room->tables, sizeof room->tables, 0 };
+	struct trace *trace = &room->trace;
+
+	unwind_start_at_copy(&room->unwind, pc, sp, room->stack, copy_stack(sp, room->stack),
+			     &copies);
+	trace_take(trace, &room->unwind, false);
+	if (trace->kind == TRACE_PROFILER || trace->kind == TRACE_PAUSED)
 		return false;
-	*site = samples_locate(&trace);
+	*site = samples_locate(trace);
 	return true;
 }
 
@@ -75,22 +80,26 @@ static void sample_thread(struct thread *thread, int64_t elapsed_ns)
 		return;
 	if (waiting->cpu_ns == 0)
 		waiting->credit_ns = (int64_t)(random_next() % (uint64_t)settings.period_ns);
-	if (cpu != waiting->cpu_ns || !waiting->is_blocked || waiting->lacks_callers) {
+	if (cpu != waiting->cpu_ns || !waiting->is_blocked)
 		waiting->is_blocked = locate(thread, &waiting->site);
-		waiting->lacks_callers = modules_may_vanish();
-	}
 	waiting->cpu_ns = cpu;
 	if (!waiting->is_blocked)
 		return;
 	waiting->credit_ns += elapsed_ns;
 	if (waiting->credit_ns >= settings.period_ns)
 		samples_add(thread, waiting->site, true,
-			    (uint64_t)(waiting->credit_ns / settings.period_ns));
+			    (struct weight){ (uint32_t)(waiting->credit_ns / settings.period_ns),
+					     (uint32_t)(elapsed_ns / settings.period_ns) });
 	waiting->credit_ns %= settings.period_ns;
 }
 
 void blocked_threads_sample(int64_t elapsed_ns)
 {
+	if (!room && !(room = pages_allocate(sizeof *room))) {
+		losses_add_failure(LOSS_WAITS, -ENOMEM);
+		return;
+	}
+
 	unsigned visited = 0;
 	signal_mask previous = lock_enter();
 

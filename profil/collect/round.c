@@ -6,6 +6,7 @@
 #include "base/process/settings.h"
 #include "profil/collect/samples.h"
 #include "profil/collect/tick_alias.h"
+#include "profil/collect/timer_sharing.h"
 #include "profil/sample/perf_source.h"
 #include "profil/sched/sched_log.h"
 
@@ -14,23 +15,22 @@
 #define ROUND_NS (10 * NS_PER_MS)
 #define HASTY_ROUND_NS NS_PER_MS
 
-enum { ROUNDS_BEFORE_CALM = 50 };
+enum { ROUNDS_BEFORE_CALM = 50, CHORES_SHARE = 100 };
 
-static void (*_Atomic settle_addresses)(void);
+static const struct round_hooks *_Atomic hooks;
 static atomic_bool has_sampler;
 static _Atomic int64_t last_round_at;
-static int64_t last_chores_at;
+static int64_t next_chores_at;
 static atomic_uint brisk_rounds_left = 1;
-static void (*take_snapshot)(void);
 static _Atomic int64_t next_snapshot_at = INT64_MAX;
 static atomic_bool log_is_filling;
 
-void round_start(void (*settle)(void), void (*snapshot)(void))
+void round_start(const struct round_hooks *round_hooks)
 {
-	take_snapshot = snapshot;
+	last_round_at = clock_now();
 	if (settings.interval_ns)
-		next_snapshot_at = clock_now() + settings.interval_ns;
-	settle_addresses = settle;
+		next_snapshot_at = last_round_at + settings.interval_ns;
+	hooks = round_hooks;
 }
 
 int64_t round_time_to_next(int64_t now)
@@ -44,43 +44,59 @@ int64_t round_time_to_next(int64_t now)
 	return span;
 }
 
-void round_snapshot_if_due(void)
+static void snapshot_if_due(void)
 {
 	int64_t due = next_snapshot_at, now = due == INT64_MAX ? 0 : clock_now();
 
 	if (now < due || !atomic_compare_exchange_strong(&next_snapshot_at, &due, INT64_MAX))
 		return;
-	take_snapshot();
+	hooks->write_snapshot();
 
-	/* However slow the disk, leave the lock free for at least half of the time. */
+	/* However slow the disk, spend at most half of the time writing. */
 	int64_t twice_taken = 2 * (clock_now() - now);
 
 	next_snapshot_at =
 		now + (settings.interval_ns > twice_taken ? settings.interval_ns : twice_taken);
 }
 
+void round_write_what_is_due(void)
+{
+	if (!hooks)
+		return;
+	hooks->write_log();
+	snapshot_if_due();
+}
+
 void round_expect_sampler(bool expected)
 {
 	has_sampler = expected;
+	perf_source_set_watched(expected);
 }
 
 static void do_chores_if_due(void)
 {
 	int64_t now = clock_now();
 
-	if (now - last_chores_at < CALM_ROUND_NS)
+	if (now < next_chores_at)
 		return;
-	last_chores_at = now;
-	if (settings.detail && !modules_may_vanish())
-		modules_refresh(settle_addresses);
+	if (settings.detail)
+		modules_refresh(hooks->settle_addresses);
 	if (perf_source_is_in_use())
 		FOR_EACH_THREAD_SLOT(slot)
-			perf_source_stop_if_ignored(slot->thread);
+			perf_source_check(slot->thread);
+	timer_sharing_run();
+
+	/* With thousands of libraries, do them less often rather than take more of a core. */
+	int64_t pause = CHORES_SHARE * (clock_now() - now);
+
+	next_chores_at = now + (pause < CALM_ROUND_NS	? CALM_ROUND_NS
+				: pause < NS_PER_SECOND ? pause
+							: NS_PER_SECOND);
 }
 
 void round_run(pid_t sampler)
 {
-	if (!settle_addresses)
+	if (!hooks)
 		return;
 	do_chores_if_due();
 	samples_collect();
@@ -92,19 +108,21 @@ void round_run(pid_t sampler)
 		brisk_rounds_left--;
 }
 
-void round_run_if_no_sampler(void)
+bool round_run_if_no_sampler(void)
 {
 	if (has_sampler)
-		return;
+		return false;
 
 	int64_t now = clock_now();
 
-	if (now - last_round_at < ROUND_NS)
-		return;
+	if (now - last_round_at < (settings.sched ? ROUND_NS : CALM_ROUND_NS) &&
+	    now < next_snapshot_at)
+		return false;
 	last_round_at = now;
 	lock_acquire();
 	if (!has_sampler)
 		round_run(0);
 	lock_release();
-	round_snapshot_if_due();
+	round_write_what_is_due();
+	return true;
 }

@@ -34,8 +34,9 @@ struct site samples_locate(const struct trace *trace)
 			      .frame = settings.detail ? innermost_frame(trace) : 0 };
 }
 
-void samples_add(const struct thread *thread, struct site site, bool waiting, uint64_t samples)
+void samples_add(const struct thread *thread, struct site site, bool waiting, struct weight weight)
 {
+	uint64_t samples = weight.samples;
 	struct tally_key bin = { .a = (site.bin - image.object.bias) & ~(uint64_t)1 };
 	struct tally_key stack = { thread->id, site.frame, waiting };
 
@@ -46,13 +47,18 @@ void samples_add(const struct thread *thread, struct site site, bool waiting, ui
 		losses_add(LOSS_SAMPLES, samples);
 	if (settings.detail && !(site.frame && tally_add(&sample_totals.stacks, stack, samples)))
 		losses_add(LOSS_DETAIL, samples);
+	else if (settings.detail && weight.grain > 1)
+		tally_add(&sample_totals.extra_variance, stack, samples * (weight.grain - 1));
 }
 
-static void add_running(const struct thread *thread, const struct trace *trace, uint32_t samples)
+static void add_running(const struct thread *thread, const struct trace *trace,
+			struct weight weight)
 {
 	struct site site = samples_locate(trace);
 
-	samples_add(thread, site, false, samples);
+	samples_add(thread, site, false, weight);
+	if (trace->kind == TRACE_CUT_SHORT)
+		losses_add(LOSS_STACKS_CUT, weight.samples);
 	if (settings.sched && site.frame)
 		events_put(&(struct event){ .kind = EVENT_SAMPLE,
 					    .thread = thread->id,
@@ -65,14 +71,14 @@ void samples_collect_thread(struct thread *thread)
 {
 	static struct trace trace;
 
-	for (uint32_t samples; (samples = ring_take(thread->sampling, &trace));) {
-		profil_buffers_add(trace.addresses[0], samples * settings.period_ns);
+	for (struct weight weight; (weight = ring_take(thread->sampling, &trace)).samples;) {
+		profil_buffers_add(trace.addresses[0], weight.samples * settings.period_ns);
 		if (trace.kind == TRACE_PROFILER)
-			sample_totals.in_profiler += samples;
+			sample_totals.in_profiler += weight.samples;
 		else if (trace.kind == TRACE_PAUSED)
-			sample_totals.paused += samples;
+			sample_totals.paused += weight.samples;
 		else
-			add_running(thread, &trace, samples);
+			add_running(thread, &trace, weight);
 	}
 }
 
@@ -103,10 +109,13 @@ void samples_clear(void)
 
 	tally_clear(&totals->histogram);
 	tally_clear(&totals->stacks);
+	tally_clear(&totals->extra_variance);
 	*totals = (struct sample_totals){ .histogram = totals->histogram,
 					  .frames = totals->frames,
-					  .stacks = totals->stacks };
+					  .stacks = totals->stacks,
+					  .extra_variance = totals->extra_variance };
 	measured_profiler_ns = 0;
+	losses_forget(LOSS_STACKS_CUT);
 }
 
 void samples_start_in_child(bool whole)
@@ -114,5 +123,6 @@ void samples_start_in_child(bool whole)
 	tally_abandon(&sample_totals.histogram, whole);
 	tally_abandon(&sample_totals.frames, whole);
 	tally_abandon(&sample_totals.stacks, whole);
+	tally_abandon(&sample_totals.extra_variance, whole);
 	samples_clear();
 }

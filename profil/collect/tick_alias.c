@@ -14,14 +14,14 @@ enum {
 
 static struct thread_slot *last_checked;
 
-/* Ticks that hit but bring no signal mean a long system call or a blocked signal: no aliasing. */
+/* Ticks that hit but bring no signal mean only a long system call or a blocked signal. */
 static bool dodges_ticks(const struct thread *thread)
 {
 	const struct sampling *sampling = thread->sampling;
 	int64_t cpu = clock_read_thread(thread->tid, THREAD_CPU);
 
 	return cpu - sampling->last_signal_cpu_ns > TICKS_UNSEEN * settings.tick_ns &&
-	       clock_read_thread(thread->tid, THREAD_TICKS) - sampling->weights.ticks_seen_ns <
+	       clock_read_thread(thread->tid, THREAD_TICKS) - sampling->weights.last_tick.ticks_ns <
 		       settings.tick_ns &&
 	       cpu > sampling->last_signal_cpu_ns;
 }
@@ -40,20 +40,23 @@ static bool dodges_by_sleeping(const struct thread *thread)
 
 static bool try_perf_once(struct thread *thread)
 {
-	bool has_tried = thread->sampling->has_tried_perf;
-
-	thread->sampling->has_tried_perf = true;
 	/* perf's signal does not say whose it is, and an adopted thread cannot look that up. */
-	return !has_tried && !settings.timer_only && !thread->slot->adopted && !sys_is_filtered() &&
-	       perf_source_start_for(thread);
+	return !thread->sampling->perf.was_tried && !settings.timer_only &&
+	       !thread->slot->adopted && perf_source_start(thread) == 0;
 }
 
-static void check(struct thread *thread)
+void tick_alias_prevent(struct thread *thread)
+{
+	if (try_perf_once(thread))
+		thread->sampling->aliasing_is_settled = true;
+}
+
+void tick_alias_check(struct thread *thread)
 {
 	struct sampling *sampling = thread->sampling;
 
-	if (sampling->aliasing_is_settled || !sampling->has_timer || thread->exiting ||
-	    !(sampling->weights.is_in_step || dodges_ticks(thread)))
+	if (sampling->aliasing_is_settled || sampling->perf.ring || !sampling->timer.is_running ||
+	    thread->exiting || !(sampling->weights.is_in_step || dodges_ticks(thread)))
 		return;
 	if (try_perf_once(thread)) {
 		sampling->aliasing_is_settled = true;
@@ -65,11 +68,9 @@ static void check(struct thread *thread)
 
 void tick_alias_check_some(void)
 {
-	if (settings.use_perf)
-		return;
 	for (int i = 0; i < THREADS_PER_ROUND && (last_checked = threads_next_slot(last_checked));
 	     i++)
-		check(last_checked->thread);
+		tick_alias_check(last_checked->thread);
 }
 
 void tick_alias_start_in_child(void)

@@ -1,12 +1,20 @@
 /*
- * Rescuing threads that run in step with the kernel's tick, as control loops and audio do.  The
- * tick then always hits the same code, or never hits at all; so they get a perf event instead.
+ * The kernel checks CPU timers only at its tick.  A thread whose wake-ups are tied to the tick, as
+ * in control loops and audio, is then always found in the same code, or is never found at all.  We
+ * detect that, and give the thread a perf event; where there is none, we say that its times are
+ * skewed.
  */
 #ifndef PROFIL_COLLECT_TICK_ALIAS_H
 #define PROFIL_COLLECT_TICK_ALIAS_H
 
-/* Look at the next few threads.  Needs the lock. */
+#include "base/process/threads.h"
+
+/* Look at THREAD, or at the next few.  Need the lock. */
+void tick_alias_check(struct thread *thread);
 void tick_alias_check_some(void);
+
+/* THREAD may fall in step where nothing would notice, so give it the event now.  Needs the lock. */
+void tick_alias_prevent(struct thread *thread);
 
 void tick_alias_start_in_child(void);
 

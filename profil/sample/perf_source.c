@@ -1,12 +1,11 @@
 #include "profil/sample/perf_source.h"
 
-#include <linux/perf_event.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "base/os/pages.h"
 #include "base/process/lock.h"
 #include "base/process/losses.h"
+#include "base/process/perf_ring.h"
 #include "base/process/process.h"
 #include "base/process/settings.h"
 #include "base/util/random.h"
@@ -14,15 +13,19 @@
 
 /*
  * Signals queue up while a thread blocks them by a raw system call, and when the queue is full the
- * kernel sends SIGIO, which kills.  So an event needs room in the queue, and is closed if unheard.
+ * kernel sends SIGIO, which kills.  So an event needs room in the queue, and may send only so many
+ * unheard: the sampler stops it then, or with no sampler it is spent after that many and renewed.
  */
-enum { LEAST_QUEUE_ROOM = 8192, MOST_UNHEARD = 512 };
+enum { LEAST_QUEUE_ROOM = 8192, MOST_UNHEARD = 512, UNLIMITED = 0 };
 
-static atomic_bool is_in_use;
+/* A record of throttling has a time and two ids.  A sample's is nothing but its header. */
+enum { THROTTLE_RECORD_SIZE = 32 };
 
-static size_t ring_bytes(void)
+static atomic_bool is_in_use, is_watched;
+
+void perf_source_set_watched(bool watched)
 {
-	return 2 * process.page_size;
+	is_watched = watched;
 }
 
 static long send_signals_to(int fd, pid_t tid)
@@ -35,71 +38,65 @@ static long send_signals_to(int fd, pid_t tid)
 	return result ? result : SYS(fcntl, fd, F_SETFL, O_ASYNC);
 }
 
-/* Returns the event's ring, or -errno.  The mapping keeps the event alive without a descriptor. */
-static long open_event(pid_t tid, uint64_t period, bool fires_once)
+/* Returns the ring of an event that fires SIGNALS times, or -errno. */
+static long open_event(pid_t tid, int64_t period, int signals)
 {
 	struct perf_event_attr event = {
 		.type = PERF_TYPE_SOFTWARE,
 		.size = PERF_ATTR_SIZE_VER0,
 		.config = PERF_COUNT_SW_TASK_CLOCK,
-		.sample_period = period,
+		.sample_period = (uint64_t)period,
 		.disabled = 1,
 		/* Even for root: a signal raised in the kernel would cut a sleep short. */
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
 	};
-	struct rlimit queue = { 0 };
-
-	SYS(prlimit64, 0, RLIMIT_SIGPENDING, NULL, &queue);
-	if (queue.rlim_cur < LEAST_QUEUE_ROOM)
-		return -EAGAIN;
-
-	long fd = SYS(perf_event_open, &event, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	int fd = sys_limit(RLIMIT_SIGPENDING) < LEAST_QUEUE_ROOM ? -EAGAIN
+								 : perf_ring_open(event, tid, -1);
 
 	if (fd < 0)
 		return fd;
 
-	long result = send_signals_to((int)fd, tid);
+	long result = send_signals_to(fd, tid);
 
 	if (result == 0)
-		result = SYS(mmap, NULL, ring_bytes(), PROT_READ, MAP_SHARED, fd, 0);
+		result = perf_ring_map(fd, process.page_size, PROT_READ);
 	if (result > 0)
-		SYS(ioctl, fd, fires_once ? PERF_EVENT_IOC_REFRESH : PERF_EVENT_IOC_ENABLE,
-		    fires_once);
+		SYS(ioctl, fd,
+		    signals == UNLIMITED ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_REFRESH, signals);
 	SYS(close, fd);
 	return result;
 }
 
-/* Returns 0 or -errno. */
-static int start_event(struct thread *thread, uint64_t period, bool is_first)
+static int start_event(struct thread *thread, bool is_first)
 {
-	thread->sampling->perf_is_first_period = is_first;
-	long ring = open_event(thread->tid, period, is_first);
+	struct perf_state *perf = &thread->sampling->perf;
+	uint32_t stride = thread->sampling->rate_cap.stride;
+	int64_t usual = settings.period_ns * stride;
+	/* A round period would stay in step with a loop that works for round amounts of time. */
+	int64_t period = usual - usual / 16 + (int64_t)(random_next() % (uint64_t)(usual / 8));
+
+	perf->stride = stride;
+	perf->period_ns = period;
+	perf->head_at_last_signal = perf->head_scanned = 0;
+
+	/* A random first period gives a thread shorter than a period its fair chance. */
+	long ring =
+		is_first ? open_event(thread->tid, 1 + (int64_t)(random_next() % (uint64_t)period),
+				      1)
+			 : open_event(thread->tid, period, is_watched ? UNLIMITED : MOST_UNHEARD);
 
 	if (ring < 0)
 		return (int)ring;
-	thread->sampling->perf_ring = (void *)ring;
+	perf->ring = (void *)ring;
 	is_in_use = true;
 	return 0;
 }
 
-static void start_own_event(struct thread *thread, uint64_t period, bool is_first)
+int perf_source_start(struct thread *thread)
 {
-	int result = start_event(thread, period, is_first);
-
-	if (result < 0)
-		losses_add_failure(LOSS_THREAD_PERF, result);
-}
-
-void perf_source_start(struct thread *thread)
-{
-	/* A random first period gives a thread shorter than a period its fair chance. */
-	start_own_event(thread, 1 + random_next() % (uint64_t)settings.period_ns, true);
-}
-
-bool perf_source_start_for(struct thread *thread)
-{
-	return start_event(thread, (uint64_t)settings.period_ns, false) == 0;
+	thread->sampling->perf.was_tried = true;
+	return start_event(thread, thread == thread_self);
 }
 
 bool perf_source_is_in_use(void)
@@ -107,39 +104,65 @@ bool perf_source_is_in_use(void)
 	return is_in_use;
 }
 
-void perf_source_note_signal(struct thread *thread)
+void perf_source_note_signal(struct thread *thread, bool is_spent)
 {
-	thread->sampling->perf_signals++;
-	if (thread->sampling->perf_is_first_period) {
-		lock_acquire();
-		perf_source_stop(thread);
-		lock_release();
-		start_own_event(thread, (uint64_t)settings.period_ns, false);
+	struct perf_state *perf = &thread->sampling->perf;
+
+	perf->signals++;
+	if (!perf->ring || (!is_spent && perf->stride == thread->sampling->rate_cap.stride))
+		return;
+	lock_acquire();
+	perf_source_stop(thread);
+	lock_release();
+
+	int result = start_event(thread, false);
+
+	if (result < 0)
+		losses_add_failure(LOSS_THREAD_PERF, result);
+}
+
+/* Returns the ring's head.  The kernel overwrites old records, so the count is a lower bound. */
+static uint64_t count_throttling(struct perf_state *perf)
+{
+	const volatile struct perf_event_mmap_page *control = perf->ring;
+	const char *records = (const char *)control + process.page_size;
+	uint64_t head = control->data_head, at = perf->head_scanned;
+
+	for (at = head - at > process.page_size ? head - process.page_size : at; at < head;
+	     at += sizeof(struct perf_event_header)) {
+		const struct perf_event_header *header =
+			(const struct perf_event_header *)(records + at % process.page_size);
+
+		if (header->type == PERF_RECORD_THROTTLE && header->size == THROTTLE_RECORD_SIZE)
+			losses_add(LOSS_PERF_THROTTLED, 1);
 	}
+	return perf->head_scanned = head;
 }
 
 void perf_source_stop(struct thread *thread)
 {
-	pages_unmap(atomic_exchange(&thread->sampling->perf_ring, NULL), ring_bytes());
+	struct perf_state *perf = &thread->sampling->perf;
+
+	if (perf->ring)
+		count_throttling(perf);
+	perf_ring_unmap(atomic_exchange(&perf->ring, NULL), process.page_size);
 }
 
-void perf_source_stop_if_ignored(struct thread *thread)
+void perf_source_check(struct thread *thread)
 {
-	struct sampling *sampling = thread->sampling;
-	const volatile struct perf_event_mmap_page *ring = sampling->perf_ring;
+	struct perf_state *perf = &thread->sampling->perf;
 
-	if (!ring)
+	if (!perf->ring)
 		return;
 
-	/* Each period leaves a record that is nothing but a header; throttling adds a few more. */
-	uint64_t periods = ring->data_head / sizeof(struct perf_event_header);
+	uint64_t head = count_throttling(perf);
+	uint64_t unheard = (head - perf->head_at_last_signal) / sizeof(struct perf_event_header);
 
-	if (sampling->perf_signals != sampling->perf_signals_checked ||
-	    periods < sampling->perf_periods_checked) {
-		sampling->perf_signals_checked = sampling->perf_signals;
-		sampling->perf_periods_checked = periods;
-	} else if (periods > sampling->perf_periods_checked + MOST_UNHEARD) {
+	if (perf->signals != perf->signals_checked) {
+		perf->signals_checked = perf->signals;
+		perf->head_at_last_signal = head;
+	} else if (unheard > MOST_UNHEARD) {
 		perf_source_stop(thread);
-		losses_add(LOSS_THREAD_PERF, 1);
+		losses_add(LOSS_PERF_RECORDS, unheard);
 	}
 }

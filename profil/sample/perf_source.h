@@ -1,5 +1,5 @@
 /*
- * The perf source: a signal after each period of the thread's user time, for rates above the tick.
+ * The perf source: a signal after each period of the thread's user time, whatever the tick does.
  * The thread's timer keeps running beside it, for kernel time and to fall back on.  Signal-safe.
  */
 #ifndef PROFIL_SAMPLE_PERF_SOURCE_H
@@ -7,20 +7,22 @@
 
 #include "base/process/threads.h"
 
-/* THREAD must be the caller, with signals blocked and the lock free.  A failure is counted. */
-void perf_source_start(struct thread *thread);
+/* Say whether a sampler will call perf_source_check(), from now on. */
+void perf_source_set_watched(bool is_watched);
 
-/* Call at each of its signals, under the same conditions. */
-void perf_source_note_signal(struct thread *thread);
+/* Give THREAD, which has no event, one.  Returns 0 or -errno.  Needs the lock unless it is the
+ * caller. */
+int perf_source_start(struct thread *thread);
 
-/* Start it for another thread, which has no perf event yet.  Needs the lock. */
-bool perf_source_start_for(struct thread *thread);
+/* Call at each of its signals, without the lock.  The kernel says if the event IS_SPENT. */
+void perf_source_note_signal(struct thread *thread, bool is_spent);
 
 /* Whether any thread has had one. */
 bool perf_source_is_in_use(void);
 
-/* Both need the lock. */
+/* Both need the lock.  The second counts what the event has lost, and stops it if it is not heard.
+ */
 void perf_source_stop(struct thread *thread);
-void perf_source_stop_if_ignored(struct thread *thread);
+void perf_source_check(struct thread *thread);
 
 #endif

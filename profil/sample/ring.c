@@ -2,8 +2,14 @@
 
 #include "base/process/settings.h"
 
-/* A trace is one word of samples, kind and depth, the time, the charged address, the stack. */
-enum { HEAD_WORDS = 3, SAMPLES_SHIFT = 32, KIND_SHIFT = 16 };
+/* A trace is one word of samples, grain, kind and depth, the time, the charged address, the stack.
+ */
+enum { HEAD_WORDS = 3, SAMPLES_SHIFT = 32, GRAIN_SHIFT = 12, KIND_SHIFT = 10 };
+
+enum { DEPTH_MASK = (1 << KIND_SHIFT) - 1, KIND_MASK = 3, GRAIN_MASK = (1 << 20) - 1 };
+
+_Static_assert((int)DEEPEST_TRACE <= DEPTH_MASK && (int)TRACE_KINDS <= KIND_MASK + 1,
+	       "they fit the word");
 
 static uint32_t ring_words(void)
 {
@@ -15,7 +21,7 @@ size_t ring_size(void)
 	return ring_words() * sizeof(uintptr_t);
 }
 
-bool ring_put(struct sampling *sampling, const struct trace *trace, uint32_t samples)
+bool ring_put(struct sampling *sampling, const struct trace *trace, struct weight weight)
 {
 	uint32_t mask = ring_words() - 1;
 	uint32_t head = atomic_load_explicit(&sampling->ring_head, memory_order_relaxed);
@@ -24,8 +30,10 @@ bool ring_put(struct sampling *sampling, const struct trace *trace, uint32_t sam
 
 	if (head - tail + HEAD_WORDS + trace->depth > ring_words())
 		return false;
-	sampling->ring[head++ & mask] = (uintptr_t)samples << SAMPLES_SHIFT |
-					(uintptr_t)trace->kind << KIND_SHIFT | trace->depth;
+	sampling->ring[head++ & mask] =
+		(uintptr_t)weight.samples << SAMPLES_SHIFT |
+		(uintptr_t)(weight.grain < GRAIN_MASK ? weight.grain : GRAIN_MASK) << GRAIN_SHIFT |
+		(uintptr_t)trace->kind << KIND_SHIFT | trace->depth;
 	sampling->ring[head++ & mask] = (uintptr_t)trace->taken_at;
 	sampling->ring[head++ & mask] = trace->charged;
 	for (size_t i = 0; i < trace->depth; i++)
@@ -35,22 +43,23 @@ bool ring_put(struct sampling *sampling, const struct trace *trace, uint32_t sam
 	return true;
 }
 
-uint32_t ring_take(struct sampling *sampling, struct trace *trace)
+struct weight ring_take(struct sampling *sampling, struct trace *trace)
 {
 	uint32_t mask = ring_words() - 1;
 	uint32_t tail = atomic_load_explicit(&sampling->ring_tail, memory_order_relaxed);
 
 	if (tail == sampling->ring_head)
-		return 0;
+		return (struct weight){ 0 };
 
 	uintptr_t header = sampling->ring[tail++ & mask];
 
-	trace->kind = (uint16_t)(header >> KIND_SHIFT);
-	trace->depth = (uint16_t)header;
+	trace->kind = header >> KIND_SHIFT & KIND_MASK;
+	trace->depth = header & DEPTH_MASK;
 	trace->taken_at = (int64_t)sampling->ring[tail++ & mask];
 	trace->charged = sampling->ring[tail++ & mask];
 	for (size_t i = 0; i < trace->depth; i++)
 		trace->addresses[i] = sampling->ring[tail++ & mask];
 	atomic_store_explicit(&sampling->ring_tail, tail, memory_order_release);
-	return (uint32_t)(header >> SAMPLES_SHIFT);
+	return (struct weight){ (uint32_t)(header >> SAMPLES_SHIFT),
+				header >> GRAIN_SHIFT & GRAIN_MASK };
 }

@@ -8,9 +8,9 @@
 size_t ring_size(void);
 
 /* Returns false if there is no room.  An empty ring has room for any trace. */
-bool ring_put(struct sampling *sampling, const struct trace *trace, uint32_t samples);
+bool ring_put(struct sampling *sampling, const struct trace *trace, struct weight weight);
 
-/* Returns the number of samples that TRACE stands for, or 0 if the ring is empty. */
-uint32_t ring_take(struct sampling *sampling, struct trace *trace);
+/* Returns what TRACE stands for: no samples if the ring is empty. */
+struct weight ring_take(struct sampling *sampling, struct trace *trace);
 
 #endif

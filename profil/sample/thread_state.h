@@ -3,6 +3,8 @@
 #define PROFIL_SAMPLE_THREAD_STATE_H
 
 #include "base/process/threads.h"
+#include "profil/sample/rate_cap.h"
+#include "profil/sample/weight.h"
 
 /*
  * The signal that both sources send.  glibc keeps it for setuid(), so the program can neither
@@ -16,43 +18,41 @@ struct site {
 	uint32_t frame;
 };
 
-/* Belongs to the thread's own signal handler. */
-struct weight_state {
-	int64_t ticks_seen_ns, user_ticks_seen_ns; /* those clocks at the last timer signal */
-	int64_t started_at_ns;			   /* the CPU clock when sampling began */
-	int64_t accounted_ns;			   /* how much of it since is spoken for */
-	int64_t explained_ns;			   /* and how much of that by a signal's place */
-	int64_t credit_ns;			   /* weighed, but not yet a whole sample */
-	int64_t user_ns_since_perf;
-	int64_t perf_handler_left_ns;
-	uintptr_t perf_pc;
-
-	/* Over the last timer signals: by how much each tick misjudged the CPU time, in
-	 * microseconds. */
-	struct tick_errors {
-		int64_t last_cpu_ns, sleeps_before;
-		int64_t ticks, error_sum, error_squares;
-	} errors;
-	atomic_bool is_in_step; /* with the tick; the sampler reads this */
-};
-
 /* Belongs to the sampler. */
 struct waiting {
 	int64_t cpu_ns; /* while this stands still, so does the thread */
-	bool is_blocked, lacks_callers;
+	bool is_blocked;
 	struct site site;
 	int64_t credit_ns;
 };
 
+/* Changed under the lock, or by the thread itself before it has a timer. */
+struct timer_state {
+	int id;
+	atomic_bool is_running, is_user_time_only;
+	atomic_bool was_restarted; /* so the ticks since the last signal are of no use */
+	bool is_waiting;	   /* for the budget to allow it */
+	bool was_counted;	   /* as a loss */
+	int64_t cpu_at_last_look;
+};
+
+struct perf_state {
+	void *_Atomic ring; /* NULL without an event; the lock guards what it points to */
+	_Atomic int64_t period_ns;
+	uint32_t stride; /* that the period was made for */
+	_Atomic uint64_t signals;
+	uint64_t signals_checked, head_at_last_signal, head_scanned;
+	bool was_tried;
+};
+
 struct sampling {
-	bool has_begun, has_timer, was_missed;
-	int timer;
-	bool perf_is_first_period, has_tried_perf, aliasing_is_settled;
+	bool has_begun, was_missed, aliasing_is_settled;
 	_Atomic int64_t last_signal_cpu_ns, last_signal_sleeps;
-	void *_Atomic perf_ring; /* the lock guards what it points to */
-	_Atomic uint64_t perf_signals;
-	uint64_t perf_signals_checked, perf_periods_checked; /* when the signals last moved */
+	struct timer_state timer;
+	struct perf_state perf;
+	/* These two belong to the thread's own signal handler. */
 	struct weight_state weights;
+	struct rate_cap rate_cap;
 	struct waiting waiting;
 	_Atomic uint32_t ring_head, ring_tail;
 	uintptr_t ring[];

@@ -43,28 +43,24 @@ static void append(struct trace *trace, uintptr_t address)
 	trace->addresses[trace->depth++] = address;
 }
 
-static uintptr_t charge(const struct unwind *unwind)
+static uintptr_t charge(struct unwind *unwind)
 {
 	bool is_in_image = elf_object_contains(&image.object, unwind->address);
 
-	return charge_stops_at(is_in_image, unwind->in_plt_stub) ? unwind->address : 0;
-}
-
-void trace_of_pc(struct trace *trace, uintptr_t pc)
-{
-	trace->kind = TRACE_PROGRAM;
-	trace->addresses[0] = pc;
-	trace->depth = 1;
-	trace->charged = settings.drop_outside || elf_object_contains(&image.object, pc)
-				 ? pc
-				 : image.object.stand_in;
+	if (!charge_stops_at(is_in_image, unwind->in_plt_stub))
+		return 0;
+	return charge_address(unwind->address,
+			      !unwind->was_interrupted ||
+				      (unwind->address % 2 == 0 && unwind_is_at_last_byte(unwind)));
 }
 
 void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
 {
 	size_t steps_left = LONGEST_WALK;
 
-	trace_of_pc(trace, unwind->address);
+	trace->kind = TRACE_PROGRAM;
+	trace->addresses[0] = trace->charged = unwind->address;
+	trace->depth = 1;
 	if (trace_is_profiler(&unwind->view.peek, unwind->address)) {
 		trace->kind = TRACE_PROFILER;
 		return;
@@ -82,5 +78,7 @@ void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
 		if (!charged)
 			charged = charge(unwind);
 	}
+	if ((settings.detail || !charged) && !unwind->is_whole)
+		trace->kind = TRACE_CUT_SHORT;
 	trace->charged = charged ? charged : image.object.stand_in;
 }

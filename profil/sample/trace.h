@@ -8,8 +8,10 @@ enum { DEEPEST_TRACE = 512 };
 
 enum trace_kind {
 	TRACE_PROGRAM,
+	TRACE_CUT_SHORT, /* the program's too, but callers that were wanted are missing */
 	TRACE_PROFILER,
 	TRACE_PAUSED,
+	TRACE_KINDS
 };
 
 struct trace {
@@ -22,9 +24,6 @@ struct trace {
 
 /* Whether PC is in the runtime or in a stub.  Signal-safe. */
 bool trace_is_profiler(struct peek *peek, uintptr_t pc);
-
-/* A trace of PC alone, for a stack that cannot be read. */
-void trace_of_pc(struct trace *trace, uintptr_t pc);
 
 /*
  * Walk from the start of UNWIND: the whole stack for a detail file, else only as far as the frame

@@ -4,133 +4,169 @@
 #include "base/process/settings.h"
 
 enum {
-	/* Samples may stray this many ticks from the CPU clock before they are pulled back. */
-	DRIFT_TICKS = 3,
-	/* More ticks of user time than this between signals means that they were held up. */
-	LATE_TICKS = 4,
+	/* A thread that is preempted between ticks can miss a few in a row, but rarely more. */
+	MOST_MISSED_TICKS = 3,
+	/* This many of perf's periods and ticks without its signal mean that it has stopped. */
+	PERF_SILENCE = 4,
+	/* The test for a thread in step with the tick looks at this many, and asks for 4 sigma. */
+	WINDOW_TICKS = 512,
+	SIGMAS_SQUARED = 16,
 };
-
-enum { WINDOW_TICKS = 256, SIGMAS_SQUARED = 25 };
 
 #define BACK_TO_BACK_NS (20 * NS_PER_US)
 
-void weight_start(struct weight_state *weights, const struct reading *reading, uint64_t phase)
+static int64_t least(int64_t one, int64_t other)
 {
-	*weights = (struct weight_state){
-		.ticks_seen_ns = reading->ticks_ns,
-		.user_ticks_seen_ns = reading->user_ticks_ns,
+	return one < other ? one : other;
+}
+
+void weight_start(struct weight_state *state, const struct reading *reading, uint64_t phase)
+{
+	*state = (struct weight_state){
+		.last_tick = *reading,
 		.started_at_ns = reading->cpu_ns,
-		.errors.last_cpu_ns = reading->cpu_ns,
+		.perf_cpu_ns = reading->cpu_ns,
 		/* A random phase keeps rounding fair to threads that live less than a period. */
 		.credit_ns = (int64_t)(phase % (uint64_t)settings.period_ns),
+		.perf_unspent_ns = 2 * settings.period_ns,
 	};
 }
 
-/* How far the clock *SEEN has moved, in whole ticks' worth. */
-static int64_t advance(int64_t *seen, int64_t now)
+void weight_skip_ticks(struct weight_state *state, const struct reading *reading)
 {
-	int64_t moved = now > *seen ? now - *seen : 0;
+	state->last_tick = *reading;
+	state->has_had_tick = false;
+}
 
-	*seen = now;
-	return (moved + settings.tick_ns / 2) / settings.tick_ns * settings.tick_ns;
+/* Add RAN to *UNSPENT, and take up to WANTED from it.  It keeps no more than KEPT for later. */
+static int64_t spend(int64_t *unspent, int64_t ran, int64_t wanted, int64_t kept)
+{
+	int64_t spent = least(wanted, *unspent + ran);
+
+	*unspent = least(*unspent + ran - spent, kept);
+	return spent;
+}
+
+/* How far a clock that only ticks advance has moved, in whole ticks' worth. */
+static int64_t whole_ticks(int64_t moved)
+{
+	return moved > 0 ? (moved + settings.tick_ns / 2) / settings.tick_ns * settings.tick_ns : 0;
 }
 
 /*
- * A thread that wakes at a multiple of the tick's rate is hit at the same point of its loop every
- * time.  Then the ticks misjudge its CPU time by the same amount each, which chance would not.
+ * If a thread's wake-ups are tied to the tick, the ticks misjudge its CPU time in one direction.
+ * By chance their errors would cancel, and the sum would stay within a few standard deviations.
  */
-static void check_for_aliasing(struct weight_state *weights, const struct reading *reading,
-			       int64_t weight)
+static void check_for_aliasing(struct weight_state *state, const struct reading *reading,
+			       int64_t error_ns)
 {
-	struct tick_errors *errors = &weights->errors;
-	int64_t error = (reading->cpu_ns - errors->last_cpu_ns - weight) / NS_PER_US;
+	struct tick_errors *errors = &state->errors;
+	int64_t error = least(error_ns, 8 * settings.tick_ns) / NS_PER_US;
 
-	if (errors->ticks % WINDOW_TICKS == 0 || error > 1000000 || error < -1000000) {
-		*errors = (struct tick_errors){ reading->cpu_ns, reading->sleeps, .ticks = 1 };
+	if (errors->ticks % WINDOW_TICKS == 0 || error_ns < -NS_PER_SECOND) {
+		*errors = (struct tick_errors){ reading->sleeps, .ticks = 1 };
 		return;
 	}
-	errors->last_cpu_ns = reading->cpu_ns;
 	errors->ticks++;
-	errors->error_sum += error;
-	errors->error_squares += error * error;
+	errors->sum += error;
+	errors->squares += error * error;
 
 	int64_t noticeable = errors->ticks * settings.tick_ns / NS_PER_US / 50;
 
-	if (errors->error_sum * errors->error_sum > SIGMAS_SQUARED * errors->error_squares &&
-	    errors->error_sum * errors->error_sum > noticeable * noticeable &&
+	if (errors->sum * errors->sum > SIGMAS_SQUARED * errors->squares &&
+	    errors->sum * errors->sum > noticeable * noticeable &&
 	    reading->sleeps - errors->sleeps_before > errors->ticks / 4)
-		weights->is_in_step = true;
+		state->is_in_step = true;
 }
 
-/*
- * Each tick that hits the thread stands for a tick of CPU time, however little the thread ran:
- * that is what makes short and bursty threads come out right.  A long system call takes many ticks
- * and one signal, so they are counted on the clocks that only ticks advance.
- */
-static int64_t weigh_timer(struct weight_state *weights, const struct reading *reading)
+static bool perf_sees_user_time(struct weight_state *state, const struct reading *reading,
+				int64_t user)
 {
-	int64_t all = advance(&weights->ticks_seen_ns, reading->ticks_ns);
-	int64_t user = advance(&weights->user_ticks_seen_ns, reading->user_ticks_ns);
+	state->user_ns_since_perf = reading->perf_period_ns ? state->user_ns_since_perf + user : 0;
+	return reading->perf_period_ns &&
+	       state->user_ns_since_perf <=
+		       PERF_SILENCE * (settings.tick_ns + reading->perf_period_ns);
+}
+
+/* A tick that hit the delivery of perf's signal is in that signal's period already. */
+static bool hit_perf_delivery(const struct weight_state *state, const struct reading *reading)
+{
+	return reading->pc == state->perf_pc &&
+	       reading->cpu_ns - state->perf_handler_left_ns < BACK_TO_BACK_NS;
+}
+
+static int64_t weigh_tick(struct weight_state *state, const struct reading *reading)
+{
+	const struct reading *last = &state->last_tick;
+	const int64_t tick = settings.tick_ns;
+	int64_t ran = reading->cpu_ns - last->cpu_ns;
+	int64_t all = whole_ticks(reading->ticks_ns - last->ticks_ns);
+	int64_t user = all ? whole_ticks(reading->user_ticks_ns - last->user_ticks_ns) : tick;
 	int64_t kernel = all > user ? all - user : 0;
+	bool was_always_runnable = state->has_had_tick && reading->sleeps == last->sleeps;
+	/* A long system call takes many ticks, and one signal at its end. */
+	int64_t seen = user + kernel;
 
-	if (all == 0)
-		user = settings.tick_ns;
-	check_for_aliasing(weights, reading, user + kernel);
-	weights->user_ns_since_perf = reading->has_perf ? weights->user_ns_since_perf + user : 0;
-	if (reading->has_perf &&
-	    weights->user_ns_since_perf <= LATE_TICKS * (settings.tick_ns + settings.period_ns)) {
-		/* A tick that hit the delivery of perf's signal is in that signal's period. */
-		bool hit_delivery =
-			reading->pc == weights->perf_pc &&
-			reading->cpu_ns - weights->perf_handler_left_ns < BACK_TO_BACK_NS;
+	check_for_aliasing(state, reading, ran - seen);
+	state->last_tick = *reading;
+	state->has_had_tick = true;
 
-		return hit_delivery ? 0 : kernel;
-	}
-	if (user > LATE_TICKS * settings.tick_ns && !reading->in_profiler) {
-		/* Where that time went is unknown, so it must not land here. */
-		weights->accounted_ns += user + kernel - settings.tick_ns;
-		return settings.tick_ns;
-	}
-	return user + kernel;
+	/* Ticks that hit more often than chance would must not make more time than there was. */
+	int64_t affordable = spend(&state->timer_unspent_ns, ran, seen, MOST_MISSED_TICKS * tick);
+
+	if (reading->is_user_time_only)
+		kernel = 0;
+	if (perf_sees_user_time(state, reading, user))
+		return hit_perf_delivery(state, reading) ? 0
+		       : state->is_in_step		 ? least(kernel, affordable)
+							 : kernel;
+	/* A tick in user code signals at once.  Several mean that the signal was blocked, anywhere.
+	 */
+	if (reading->is_user_time_only || (user > tick && !reading->in_profiler))
+		return tick;
+	if (was_always_runnable && ran <= seen + MOST_MISSED_TICKS * tick)
+		return ran;
+	return state->is_in_step ? affordable : seen;
 }
 
-/* Stolen time, throttling and luck all part the samples from the clock.  Correct that gently. */
-static int64_t correct_drift(const struct weight_state *weights, int64_t cpu_ns, int64_t weight,
-			     int64_t most)
+/* Signals that were queued, or periods that the host stole, stand for no CPU time. */
+static int64_t weigh_perf(struct weight_state *state, const struct reading *reading)
 {
-	int64_t behind = cpu_ns - weights->started_at_ns - weights->accounted_ns - weight;
-	int64_t step = weight < most ? weight : most;
+	int64_t ran = reading->cpu_ns - state->perf_cpu_ns;
 
-	if (behind > DRIFT_TICKS * settings.tick_ns)
-		return weight + step;
-	return behind < -DRIFT_TICKS * settings.tick_ns ? weight - step : weight;
+	state->perf_cpu_ns = reading->cpu_ns;
+	return spend(&state->perf_unspent_ns, ran, reading->perf_period_ns,
+		     reading->perf_period_ns);
 }
 
-uint32_t weight_weigh(struct weight_state *weights, const struct reading *reading)
+struct weight weight_of_signal(struct weight_state *state, const struct reading *reading)
 {
-	int64_t weight = reading->from_perf ? settings.period_ns : weigh_timer(weights, reading);
+	const int64_t period = settings.period_ns;
+	int64_t ns = reading->from_perf ? weigh_perf(state, reading) : weigh_tick(state, reading);
+	int64_t ticks_grain = reading->from_perf ? 1 : (settings.tick_ns + period / 2) / period;
+	/* With perf, the stride is in its period, and ticks are too few to matter. */
+	int64_t grain = (ticks_grain > 1 ? ticks_grain : 1) *
+			(reading->from_perf || !reading->perf_period_ns ? reading->stride : 1);
+	int64_t due = reading->perf_period_ns || reading->stride == 1 ? period : grain * period;
 
-	weight = correct_drift(weights, reading->cpu_ns, weight,
-			       reading->from_perf ? settings.period_ns : settings.tick_ns);
-	weights->accounted_ns += weight;
-	weights->explained_ns += weight;
-	weights->credit_ns += weight;
-	if (weights->credit_ns < settings.period_ns)
-		return 0;
+	state->explained_ns += ns;
+	state->credit_ns += ns;
+	if (ns == 0 || state->credit_ns < due)
+		return (struct weight){ 0, 1 };
 
-	int64_t samples = weights->credit_ns / settings.period_ns;
+	int64_t samples = state->credit_ns / period;
 
-	weights->credit_ns %= settings.period_ns;
-	return (uint32_t)samples;
+	state->credit_ns %= period;
+	return (struct weight){ (uint32_t)samples, (uint32_t)grain };
 }
 
-void weight_discount_handler(struct weight_state *weights, const struct reading *reading,
+void weight_discount_handler(struct weight_state *state, const struct reading *reading,
 			     int64_t left_ns)
 {
-	weights->credit_ns -= left_ns - reading->cpu_ns;
+	state->credit_ns -= left_ns - reading->cpu_ns;
 	if (reading->from_perf) {
-		weights->user_ns_since_perf = 0;
-		weights->perf_handler_left_ns = left_ns;
-		weights->perf_pc = reading->pc;
+		state->user_ns_since_perf = 0;
+		state->perf_handler_left_ns = left_ns;
+		state->perf_pc = reading->pc;
 	}
 }

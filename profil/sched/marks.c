@@ -22,7 +22,7 @@ struct mark_ring {
 
 void marks_open(struct thread *thread)
 {
-	thread->logging->marks = pages_map(sizeof(struct mark_ring));
+	thread->logging->marks = pages_allocate(sizeof(struct mark_ring));
 }
 
 /* Atomic, because a signal handler may make a mark in the middle of this one. */
@@ -88,5 +88,5 @@ bool marks_collect(struct thread *thread)
 
 void marks_close(struct thread *thread)
 {
-	pages_unmap(atomic_exchange(&thread->logging->marks, NULL), sizeof(struct mark_ring));
+	pages_free(atomic_exchange(&thread->logging->marks, NULL), sizeof(struct mark_ring));
 }

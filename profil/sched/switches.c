@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 
 #include "base/os/clock.h"
-#include "base/os/pages.h"
 #include "base/process/losses.h"
+#include "base/process/perf_ring.h"
 #include "base/process/process.h"
 #include "base/process/procfs.h"
 #include "base/process/usage.h"
@@ -49,15 +49,15 @@ static int open_ring(struct switch_ring *ring, pid_t tid, int cpu)
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
 	};
-	long fd = SYS(perf_event_open, &event, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC), mapping;
+	int fd = perf_ring_open(event, tid, cpu);
+	long mapping;
 	size_t size = wanted_size(tid < 0);
 
 	if (fd < 0)
-		return (int)fd;
+		return fd;
 	do {
 		ring->data_size = size > process.page_size ? size : process.page_size;
-		mapping = SYS(mmap, NULL, process.page_size + ring->data_size,
-			      PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		mapping = perf_ring_map(fd, ring->data_size, PROT_READ | PROT_WRITE);
 	} while (mapping < 0 && (size /= 2) >= process.page_size);
 	SYS(close, fd);
 	if (mapping < 0)
@@ -72,7 +72,7 @@ int switches_open_thread(struct switch_ring *ring, pid_t tid, bool is_caller)
 {
 	ring->running_since = is_caller ? clock_now() : 0;
 	ring->is_running = is_caller;
-	SYS(getcpu, &ring->cpu, NULL, NULL);
+	SYS_OPTIONAL(getcpu, &ring->cpu, NULL, NULL);
 	return open_ring(ring, tid, -1);
 }
 
@@ -141,6 +141,8 @@ static void log_record(struct switch_ring *ring, struct perf_event_header header
 		event.values[0] = words[LOST_COUNT_WORD];
 		losses_add(LOSS_SWITCHES, event.values[0]);
 		events_put(&event);
+	} else if (header.type == PERF_RECORD_LOST) {
+		losses_add(LOSS_RIVALS, words[LOST_COUNT_WORD]);
 	} else if (header.type == PERF_RECORD_SWITCH_CPU_WIDE && is_out) {
 		log_rival(ring, &event, words[0], words[1], is_preempted);
 	}
@@ -202,7 +204,7 @@ void switches_close(struct switch_ring *ring)
 {
 	void *mapping = atomic_exchange(&ring->mapping, NULL);
 
-	pages_unmap(mapping, process.page_size + ring->data_size);
+	perf_ring_unmap(mapping, ring->data_size);
 	open_rings -= mapping != NULL;
 }
 

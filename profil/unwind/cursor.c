@@ -10,7 +10,7 @@ struct cursor cursor_span(struct cursor *cursor, uint64_t size)
 		cursor->failed = true;
 	else
 		cursor->at += size;
-	return (struct cursor){ start, cursor->at, cursor->failed };
+	return (struct cursor){ start, cursor->at, cursor->failed, cursor->moved_by };
 }
 
 uint64_t cursor_unsigned(struct cursor *cursor, size_t size)
@@ -89,7 +89,7 @@ static uint64_t read_form(struct cursor *cursor, unsigned form)
 uintptr_t cursor_pointer(struct cursor *cursor, unsigned encoding)
 {
 	unsigned base = encoding & ENCODED_BASE;
-	uintptr_t origin = base == ENCODED_FROM_HERE ? (uintptr_t)cursor->at : 0;
+	uintptr_t origin = base == ENCODED_FROM_HERE ? (uintptr_t)cursor->at + cursor->moved_by : 0;
 
 	if (base != 0 && base != ENCODED_FROM_HERE)
 		cursor->failed = true;

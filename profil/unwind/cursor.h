@@ -10,6 +10,7 @@
 struct cursor {
 	const uint8_t *at, *end;
 	bool failed;
+	uintptr_t moved_by; /* add this to get from a copy to the original */
 };
 
 enum pointer_encoding {

@@ -15,12 +15,15 @@ static struct tally executable_index;
 static struct cursor open_record(struct peek *peek, uintptr_t address)
 {
 	uint32_t length = 0;
-	const uint8_t *body = (const uint8_t *)address + sizeof length;
+	const uint8_t *body = NULL;
 
-	if (!peek_copy(peek, address, &length, sizeof length) || length == 0 ||
-	    length == UINT32_MAX || !peek_readable(peek, (uintptr_t)body, length))
+	address += sizeof length;
+	if (peek_copy(peek, address - sizeof length, &length, sizeof length) && length != 0 &&
+	    length != UINT32_MAX)
+		body = peek_bytes(peek, address, length);
+	if (!body)
 		return (struct cursor){ .failed = true };
-	return (struct cursor){ body, body + length, false };
+	return (struct cursor){ body, body + length, false, address - (uintptr_t)body };
 }
 
 static bool read_augmentation(const char *letters, struct cursor data, struct unwind_entry *entry)
@@ -68,7 +71,7 @@ static bool read_cie(struct cursor cie, struct unwind_entry *entry, bool *is_aug
 static bool read_fde(struct peek *peek, uintptr_t address, struct unwind_entry *entry)
 {
 	struct cursor fde = open_record(peek, address);
-	uintptr_t here = (uintptr_t)fde.at;
+	uintptr_t here = (uintptr_t)fde.at + fde.moved_by;
 	uint64_t distance_to_cie = cursor_unsigned(&fde, 4);
 	bool is_augmented = false;
 
@@ -88,35 +91,37 @@ struct search_table {
 	uint8_t version, section_encoding, count_encoding, row_encoding;
 	int32_t section;
 	uint32_t count;
-	struct {
-		int32_t start, fde;
-	} rows[];
+};
+
+struct search_row {
+	int32_t start, fde;
 };
 
 /* The last FDE that starts at or before PC, or 0. */
-static uintptr_t search_header(struct peek *peek, const struct search_table *table, uintptr_t pc)
+static uintptr_t search_header(struct peek *peek, uintptr_t base, uintptr_t pc)
 {
-	uintptr_t base = (uintptr_t)table;
+	struct search_table table;
+	struct search_row row;
+	uintptr_t fde = 0;
 
-	if (!peek_readable(peek, base, sizeof *table) || table->version != 1 ||
-	    (table->section_encoding & ENCODED_FORM) != ENCODED_AS_S32 ||
-	    table->count_encoding != ENCODED_AS_U32 ||
-	    table->row_encoding != (ENCODED_FROM_TABLE | ENCODED_AS_S32))
+	if (!peek_copy(peek, base, &table, sizeof table) || table.version != 1 ||
+	    (table.section_encoding & ENCODED_FORM) != ENCODED_AS_S32 ||
+	    table.count_encoding != ENCODED_AS_U32 ||
+	    table.row_encoding != (ENCODED_FROM_TABLE | ENCODED_AS_S32))
 		return 0;
-
-	size_t low = 0, high = table->count;
-
-	while (low < high) {
+	for (size_t low = 0, high = table.count; low < high;) {
 		size_t middle = (low + high) / 2;
 
-		if (!peek_readable(peek, (uintptr_t)&table->rows[middle], sizeof table->rows[0]))
+		if (!peek_copy(peek, base + sizeof table + middle * sizeof row, &row, sizeof row))
 			return 0;
-		if (base + (uintptr_t)(intptr_t)table->rows[middle].start <= pc)
+		if (base + (uintptr_t)(intptr_t)row.start <= pc) {
+			fde = base + (uintptr_t)(intptr_t)row.fde;
 			low = middle + 1;
-		else
+		} else {
 			high = middle;
+		}
 	}
-	return low ? base + (uintptr_t)(intptr_t)table->rows[low - 1].fde : 0;
+	return fde;
 }
 
 static uintptr_t search_executable_index(uintptr_t pc)
@@ -141,8 +146,9 @@ enum eh_frame_result eh_frame_find(struct peek *peek, uintptr_t pc, struct unwin
 	if (_dl_find_object((void *)pc, &object) != 0)
 		return EH_FRAME_NO_MODULE;
 
-	uintptr_t fde = object.dlfo_eh_frame ? search_header(peek, object.dlfo_eh_frame, pc)
-					     : search_executable_index(pc);
+	uintptr_t fde = object.dlfo_eh_frame
+				? search_header(peek, (uintptr_t)object.dlfo_eh_frame, pc)
+				: search_executable_index(pc);
 
 	if (fde && read_fde(peek, fde, entry) && pc >= entry->start && pc < entry->end)
 		return EH_FRAME_FOUND;

@@ -7,12 +7,12 @@
 #include "profil/unwind/row_cache.h"
 #include "profil/unwind/without_tables.h"
 
-static void start(struct unwind *unwind, uintptr_t pc)
+static void start(struct unwind *unwind, uintptr_t pc, struct peek_copies *copies)
 {
 	unwind->address = pc;
 	unwind->was_interrupted = true;
 	unwind->is_whole = false;
-	unwind->view = (struct stack_view){ 0 };
+	unwind->view = (struct stack_view){ .peek.copies = copies };
 	unwind->in_plt_stub = frame_is_plt_stub(&unwind->view.peek, pc);
 	for (int i = 0; i < UNWIND_RECIPES; i++)
 		unwind->recipes[i].address = 0;
@@ -29,14 +29,14 @@ static void read_context(struct unwind *unwind, const ucontext_t *context)
 
 void unwind_start_at_signal(struct unwind *unwind, const ucontext_t *context)
 {
-	start(unwind, frame_pc(context));
+	start(unwind, frame_pc(context), NULL);
 	read_context(unwind, context);
 }
 
 void unwind_start_at_copy(struct unwind *unwind, uintptr_t pc, uintptr_t sp, const void *stack,
-			  size_t size)
+			  size_t size, struct peek_copies *copies)
 {
-	start(unwind, pc);
+	start(unwind, pc, copies);
 	unwind->registers.known = 0;
 	unwind->registers.context = NULL;
 	registers_set(&unwind->registers, STACK_POINTER, sp);
@@ -92,10 +92,10 @@ static bool apply(struct unwind *unwind, const struct rule *rule, uintptr_t cfa,
 		break;
 	case RULE_AT_EXPRESSION:
 	case RULE_IS_EXPRESSION:
-		if (!expression_evaluate((struct cursor){ expression,
-							  expression + rule->expression_size,
-							  false },
-					 &unwind->registers, &unwind->view, value))
+		if (!expression_evaluate(
+			    (struct cursor){ .at = expression,
+					     .end = expression + rule->expression_size },
+			    &unwind->registers, &unwind->view, value))
 			return false;
 		break;
 	default:
@@ -277,6 +277,12 @@ static bool step(struct unwind *unwind)
 
 	return restore_caller(unwind, recipe) &&
 	       enter_caller(unwind, recipe->is_signal_frame, is_doubtful);
+}
+
+bool unwind_is_at_last_byte(struct unwind *unwind)
+{
+	return frame_is_return(&unwind->view.peek, unwind->address) &&
+	       starts_function(unwind, unwind->address + 1);
 }
 
 bool unwind_step(struct unwind *unwind)

@@ -32,11 +32,14 @@ struct unwind {
 void unwind_start_at_signal(struct unwind *unwind, const ucontext_t *context);
 
 /*
- * Start from all that is known of a blocked thread: SIZE bytes of its stack, from SP on.  Code and
- * unwind tables are still read in place, so no library may be unloaded during the walk.
+ * Start from all that is known of a blocked thread: SIZE bytes of its stack, from SP on.  It may
+ * wake and unload a library meanwhile, so code and unwind tables are read through COPIES.
  */
 void unwind_start_at_copy(struct unwind *unwind, uintptr_t pc, uintptr_t sp, const void *stack,
-			  size_t size);
+			  size_t size, struct peek_copies *copies);
+
+/* Whether the frame is at a one-byte return, with the next function right after it. */
+bool unwind_is_at_last_byte(struct unwind *unwind);
 
 /* Move to the caller.  Returns false at the end; unless IS_WHOLE, the walk was cut short. */
 bool unwind_step(struct unwind *unwind);

@@ -199,7 +199,7 @@ extern const char after_call[] __attribute__((visibility("hidden")));
 /* Only the stack pointer is known, until the test sets more. */
 static void start_at(const void *pc, const uintptr_t *stack, size_t size)
 {
-	unwind_start_at_copy(&unwind, (uintptr_t)pc, (uintptr_t)stack, stack, size);
+	unwind_start_at_copy(&unwind, (uintptr_t)pc, (uintptr_t)stack, stack, size, NULL);
 }
 
 static void expect_step_to_caller(const void *sp)

@@ -33,7 +33,7 @@ struct simulation {
 
 static struct simulation begin(int64_t period)
 {
-	struct simulation thread = { 0 };
+	struct simulation thread = { .clocks.stride = 1 };
 
 	settings.tick_ns = TICK;
 	settings.period_ns = period;
@@ -49,7 +49,7 @@ static void signal_after(struct simulation *thread, int64_t cpu_ns, int64_t user
 	thread->clocks.user_ticks_ns += user_ticks * TICK;
 	thread->clocks.ticks_ns += (user_ticks + kernel_ticks) * TICK;
 	thread->clocks.sleeps += sleeps;
-	thread->samples += weight_weigh(&thread->weights, &thread->clocks);
+	thread->samples += weight_of_signal(&thread->weights, &thread->clocks).samples;
 }
 
 TEST(seconds_are_right_at_any_rate)

@@ -2,7 +2,20 @@
 #ifndef BASE_CPU_H
 #define BASE_CPU_H
 
+#include <linux/audit.h>
+
 #include "base/os/cpu_calls.h"
+
+#define CPU_AUDIT_ARCH AUDIT_ARCH_AARCH64
+
+#define CPU_DEFINE_RELAY(name, choose)                                                             \
+	__asm__(".pushsection .text; .balign 4; .weak " #name "; .type " #name                     \
+		", %function\n" #name ":\n"                                                        \
+		".cfi_startproc; hint 34 /* bti c */\n"                                            \
+		"stp x30, x0, [sp, #-32]!; .cfi_def_cfa_offset 32; .cfi_offset x30, -32\n"         \
+		"stp x1, x2, [sp, #16]; bl " #choose "; mov x16, x0; ldp x1, x2, [sp, #16]\n"      \
+		"ldp x30, x0, [sp], #32; .cfi_def_cfa_offset 0; .cfi_restore x30; br x16\n"        \
+		".cfi_endproc; .size " #name ", . - " #name "; .popsection")
 
 static inline long cpu_syscall(long number, long a, long b, long c, long d, long e, long f)
 {

@@ -2,7 +2,20 @@
 #ifndef BASE_CPU_H
 #define BASE_CPU_H
 
+#include <linux/audit.h>
+
 #include "base/os/cpu_calls.h"
+
+#define CPU_AUDIT_ARCH AUDIT_ARCH_X86_64
+
+#define CPU_DEFINE_RELAY(name, choose)                                                             \
+	__asm__(".pushsection .text; .weak " #name "; .type " #name ", @function\n" #name ":\n"    \
+		".cfi_startproc; endbr64\n"                                                        \
+		"push %rdi; .cfi_adjust_cfa_offset 8; push %rsi; .cfi_adjust_cfa_offset 8\n"       \
+		"push %rdx; .cfi_adjust_cfa_offset 8; call " #choose "\n"                          \
+		"pop %rdx; .cfi_adjust_cfa_offset -8; pop %rsi; .cfi_adjust_cfa_offset -8\n"       \
+		"pop %rdi; .cfi_adjust_cfa_offset -8; jmp *%rax\n"                                 \
+		".cfi_endproc; .size " #name ", . - " #name "; .popsection")
 
 static inline long cpu_syscall(long number, long a, long b, long c, long d, long e, long f)
 {

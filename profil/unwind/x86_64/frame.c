@@ -156,9 +156,11 @@ bool frame_is_return(struct peek *peek, uintptr_t pc)
 /* This matches bytes without decoding them, so it can err, but only toward true. */
 bool frame_is_made_between(struct peek *peek, uintptr_t start, uintptr_t end)
 {
-	if (!peek_readable(peek, start, end - start + 1))
+	const uint8_t *code = peek_bytes(peek, start, end - start + 1);
+
+	if (!code)
 		return true;
-	for (const uint8_t *code = (const uint8_t *)start; (uintptr_t)code + 3 <= end; code++)
+	for (; start + 3 <= end; start++, code++)
 		if (code[0] == 0x48 &&
 		    (STARTS_WITH(code, MOV_RSP_RBP) || STARTS_WITH(code, SUB_BYTE_RSP) ||
 		     STARTS_WITH(code, SUB_WORD_RSP)))

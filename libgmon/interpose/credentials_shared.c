@@ -10,6 +10,7 @@
 #include "base/os/link.h"
 #include "base/os/sys.h"
 #include "libgmon/interpose/sampler_pause.h"
+#include "profil/collect/timer_sharing.h"
 #include "profil/sampler.h"
 
 typedef struct __user_cap_data_struct capabilities[_LINUX_CAPABILITY_U32S_3];
@@ -27,17 +28,25 @@ static bool sampler_may_differ(void)
 	capabilities ours, samplers;
 	pid_t sampler = sampler_tid();
 
-	if (!sampler)
+	/* capget() is one of the calls that sandboxes kill for. */
+	if (!sampler || sys_has_unknown_filter())
 		return true;
 	read_capabilities(0, ours);
 	read_capabilities(sampler, samplers);
 	return memcmp(ours, samplers, sizeof ours) != 0;
 }
 
+/* glibc tells each thread by a queued signal, and skips one for which the queue has no room. */
+static bool prepare(void)
+{
+	timer_sharing_make_room();
+	return sampler_pause_begin(sampler_may_differ());
+}
+
 #define WRAP(name, parameters, arguments)                                                          \
 	EXPORT int name parameters                                                                 \
 	{                                                                                          \
-		bool was_stopped = sampler_pause_begin(sampler_may_differ());                      \
+		bool was_stopped = prepare();                                                      \
 		int result = LINK_NEXT(name) arguments;                                            \
                                                                                                    \
 		sampler_pause_end(was_stopped);                                                    \

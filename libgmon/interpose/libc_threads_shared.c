@@ -1,14 +1,18 @@
 /*
- * SIGEV_THREAD, for libgmon.so.0.  libc makes those threads out of sight, and one that is short and
- * never calls the hook would be gone before the sampler found it; so its function attaches it.
+ * Calls that make a thread without pthread_create(), for libgmon.so.0.  Each starts the sampler,
+ * which will find that thread.  One for SIGEV_THREAD may be gone before then, so its function
+ * attaches it.
  */
 #include <dlfcn.h>
+#include <linux/sched.h>
 #include <mqueue.h>
 #include <time.h>
 
 #include "base/os/link.h"
 #include "base/process/process.h"
 #include "base/process/threads.h"
+#include "libgmon/thread_life.h"
+#include "profil/collect/timer_sharing.h"
 
 typedef void notifier(union sigval);
 
@@ -34,6 +38,7 @@ static struct sigevent *with_stand_in(const struct sigevent *event, struct sigev
 {
 	if (!event || event->sigev_notify != SIGEV_THREAD || !process_is_profiled())
 		return (struct sigevent *)event;
+	thread_life_expect_unseen_thread();
 	*copy = *event;
 	for (size_t i = 0; i < COUNT_OF(notifiers); i++) {
 		notifier *held = NULL;
@@ -66,6 +71,7 @@ EXPORT int timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
 {
 	struct sigevent copy;
 
+	timer_sharing_make_room();
 	return next_timer_create()(clock, with_stand_in(event, &copy), timer);
 }
 
@@ -75,3 +81,24 @@ EXPORT int mq_notify(mqd_t queue, const struct sigevent *event)
 
 	return LINK_NEXT(mq_notify)(queue, with_stand_in(event, &copy));
 }
+
+/* libc's headers give these so many types that they are declared here, with words for arguments. */
+#define WRAP(name, makes_thread)                                                                   \
+	int wrapped_##name(long a, long b, long c, long d, long e, long f, long g) __asm__(#name); \
+	EXPORT int wrapped_##name(long a, long b, long c, long d, long e, long f, long g)          \
+	{                                                                                          \
+		if (makes_thread)                                                                  \
+			thread_life_expect_unseen_thread();                                        \
+		return LINK_NEXT_AS(wrapped_##name, #name)(a, b, c, d, e, f, g);                   \
+	}
+
+WRAP(aio_fsync, true)
+WRAP(aio_fsync64, true)
+WRAP(aio_read, true)
+WRAP(aio_read64, true)
+WRAP(aio_write, true)
+WRAP(aio_write64, true)
+WRAP(getaddrinfo_a, true)
+WRAP(lio_listio, true)
+WRAP(lio_listio64, true)
+WRAP(clone, (c & CLONE_THREAD))

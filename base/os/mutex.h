@@ -1,0 +1,36 @@
+/* A lock on a futex.  All zeros is a free one.  Signal-safe while its holders block all signals. */
+#ifndef BASE_OS_MUTEX_H
+#define BASE_OS_MUTEX_H
+
+#include "base/os/futex.h"
+
+struct mutex {
+	atomic_int state;
+};
+
+enum { MUTEX_FREE, MUTEX_HELD, MUTEX_CONTENDED };
+
+static inline void mutex_acquire(struct mutex *mutex)
+{
+	int expected = MUTEX_FREE;
+
+	if (atomic_compare_exchange_strong(&mutex->state, &expected, MUTEX_HELD))
+		return;
+	/* Not for ever, since the holder's seccomp filter may forbid it to wake anyone. */
+	while (atomic_exchange(&mutex->state, MUTEX_CONTENDED) != MUTEX_FREE)
+		futex_wait(&mutex->state, MUTEX_CONTENDED, NS_PER_SECOND);
+}
+
+static inline void mutex_release(struct mutex *mutex)
+{
+	if (atomic_exchange(&mutex->state, MUTEX_FREE) == MUTEX_CONTENDED)
+		futex_wake(&mutex->state, 1);
+}
+
+/* Free it in a fork child.  Returns whether what it guards is whole: nobody held it. */
+static inline bool mutex_reset_in_child(struct mutex *mutex)
+{
+	return atomic_exchange(&mutex->state, MUTEX_FREE) == MUTEX_FREE;
+}
+
+#endif

@@ -1,0 +1,178 @@
+/*
+ * Loading and unloading libraries, for libgmon.so.0.  Only the detail file holds a library's calls,
+ * so without one these do nothing but pass the call on.
+ *
+ * A library that is opened with RTLD_DEEPBIND or by dlmopen() looks in libc before it looks here,
+ * and would call glibc's hook, which is off.
+ */
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+
+#include "base/os/link.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/modules.h"
+#include "base/process/process.h"
+#include "base/process/settings.h"
+#include "libgmon/output/call_totals.h"
+#include "libgmon/thread_life.h"
+
+struct dynamic_tables {
+	const ElfW(Sym) *symbols;
+	const char *names;
+	const ElfW(Rela) *relocations[2];
+	size_t relocation_bytes[2];
+};
+
+static bool wants_libraries_calls(void)
+{
+	return settings.detail && process_is_profiled();
+}
+
+/* The loader adds the bias to these entries, unless they are in read-only memory. */
+static struct dynamic_tables read_tables(const struct link_map *map)
+{
+	struct dynamic_tables tables = { 0 };
+
+	for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag; entry++) {
+		uintptr_t value = entry->d_un.d_val;
+		const void *address =
+			(const void *)(value < map->l_addr ? value + map->l_addr : value);
+
+		if (entry->d_tag == DT_SYMTAB)
+			tables.symbols = address;
+		else if (entry->d_tag == DT_STRTAB)
+			tables.names = address;
+		else if (entry->d_tag == DT_RELA || entry->d_tag == DT_JMPREL)
+			tables.relocations[entry->d_tag == DT_JMPREL] = address;
+		else if (entry->d_tag == DT_RELASZ || entry->d_tag == DT_PLTRELSZ)
+			tables.relocation_bytes[entry->d_tag == DT_PLTRELSZ] = value;
+	}
+	return tables;
+}
+
+/* The hook of that NAME that other libraries get, or 0 if it is no hook's. */
+static uintptr_t own_hook(const char *name)
+{
+	bool is_hook = strcmp(name, "mcount") == 0 || strcmp(name, "_mcount") == 0 ||
+		       strcmp(name, "__fentry__") == 0;
+
+	return is_hook ? link_first(name) : 0;
+}
+
+/* The kernel writes even to read-only pages, so none is left writable for a moment. */
+static void store_word(uintptr_t address, uintptr_t word)
+{
+	int fd = sys_open_to_write(AT_FDCWD, "/proc/thread-self/mem", 0);
+	long result = fd < 0 ? fd : SYS(pwrite64, fd, &word, sizeof word, address);
+
+	if (fd >= 0)
+		SYS(close, fd);
+	if (result < 0)
+		losses_add_failure(LOSS_PLUGIN_CALLS, (int)result);
+}
+
+/* Done before the load, so that the library's constructors count too. */
+static void point_libcs_symbols_here(void)
+{
+	static atomic_flag is_done = ATOMIC_FLAG_INIT;
+	struct dl_find_object libc;
+
+	if (atomic_flag_test_and_set(&is_done) ||
+	    _dl_find_object((void *)__errno_location, &libc) != 0)
+		return;
+
+	struct dynamic_tables tables = read_tables(libc.dlfo_link_map);
+
+	/* No entry says how many symbols there are; in libc, their names come right after them. */
+	for (const ElfW(Sym) *symbol = tables.symbols; (const char *)(symbol + 1) <= tables.names;
+	     symbol++) {
+		uintptr_t hook = own_hook(tables.names + symbol->st_name);
+
+		if (hook)
+			store_word((uintptr_t)&symbol->st_value, hook - libc.dlfo_link_map->l_addr);
+	}
+}
+
+static void rebind_hooks(const struct link_map *map)
+{
+	struct dynamic_tables tables = read_tables(map);
+
+	for (size_t kind = 0; kind < COUNT_OF(tables.relocations); kind++) {
+		for (size_t i = 0; i < tables.relocation_bytes[kind] / sizeof(ElfW(Rela)); i++) {
+			const ElfW(Rela) *relocation = &tables.relocations[kind][i];
+			size_t symbol = ELF64_R_SYM(relocation->r_info);
+			uintptr_t hook =
+				symbol ? own_hook(tables.names + tables.symbols[symbol].st_name)
+				       : 0;
+
+			if (hook && relocation->r_addend == 0)
+				store_word(map->l_addr + relocation->r_offset, hook);
+		}
+	}
+}
+
+/* Another namespace has a libc of its own, which is not there to change until the load is over. */
+static void *open_and_rebind(Lmid_t namespace, const char *path, int flags)
+{
+	struct link_map *library = LINK_NEXT(dlmopen)(namespace, path, flags);
+	int saved_errno = errno;
+
+	for (const struct link_map *map = library; map; map = map->l_next)
+		rebind_hooks(map);
+	errno = saved_errno;
+	return library;
+}
+
+/* Such a library's pthread_create() is libc's too. */
+__attribute__((used)) static void *choose_dlopen(const char *path, int flags)
+{
+	(void)path;
+	if (flags & RTLD_DEEPBIND) {
+		thread_life_expect_unseen_thread();
+		if (wants_libraries_calls())
+			point_libcs_symbols_here();
+	}
+	return LINK_NEXT(dlopen);
+}
+
+__attribute__((used)) static void *choose_dlmopen(Lmid_t namespace, const char *path, int flags)
+{
+	choose_dlopen(path, namespace == LM_ID_BASE ? flags : RTLD_DEEPBIND);
+	if (namespace == LM_ID_BASE || !path || !wants_libraries_calls())
+		return LINK_NEXT(dlmopen);
+	/* The loader looks at its caller only to search for a bare name, or to expand $ORIGIN. */
+	if (strrchr(path, '/') && !strrchr(path, '$'))
+		return open_and_rebind;
+	losses_add(LOSS_PLUGIN_CALLS, 1);
+	return LINK_NEXT(dlmopen);
+}
+
+CPU_DEFINE_RELAY(dlopen, choose_dlopen);
+CPU_DEFINE_RELAY(dlmopen, choose_dlmopen);
+
+static void note_unload(bool begins)
+{
+	if (!wants_libraries_calls())
+		return;
+
+	struct load_counters counters = elf_object_load_counters();
+	signal_mask previous = lock_enter();
+
+	modules_refresh_for_unload(call_totals_collect, counters);
+	/* Another thread may load a library at these addresses before the unloading is seen. */
+	if (begins && threads_count() > 1)
+		call_totals_collect();
+	lock_leave(previous);
+}
+
+EXPORT int dlclose(void *library)
+{
+	note_unload(true);
+
+	int result = LINK_NEXT(dlclose)(library);
+
+	note_unload(false);
+	return result;
+}

@@ -1,0 +1,237 @@
+/*
+ * Sleeps and waits, for libgmon.so.0.
+ *
+ * The kernel restarts one that SIGSTOP or a debugger has interrupted, unless a handler runs on the
+ * way; and a tick can hit just then.  Before Linux 5.10, any tick inside the call can end it.  So
+ * a wait that ends with EINTR, when only a sample has run, is taken up again for the time left.
+ */
+#include <poll.h>
+#include <semaphore.h>
+#include <sys/epoll.h>
+#include <sys/msg.h>
+#include <sys/select.h>
+#include <sys/timerfd.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include "base/os/clock.h"
+#include "base/os/link.h"
+#include "base/process/lock.h"
+#include "base/process/process.h"
+#include "libgmon/sigaction_shim.h"
+#include "profil/collect/tick_alias.h"
+#include "profil/handler.h"
+#include "profil/sampler.h"
+
+int __poll_chk(struct pollfd *fds, nfds_t count, int ms, size_t room);
+int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *span, const sigset_t *mask,
+		size_t room);
+
+enum { WAITS_PER_CHECK = 64 };
+
+#define LONGEST_PERIOD_IN_STEP_NS (100 * NS_PER_MS)
+
+struct wait {
+	unsigned samples, handlers;
+	struct timespec began; /* zeros if it has no time limit */
+};
+
+static void with_own_thread(void (*function)(struct thread *))
+{
+	if (!thread_self || sampler_tid() || !process_is_profiled())
+		return;
+
+	signal_mask previous = lock_enter();
+
+	function(thread_self);
+	lock_leave(previous);
+}
+
+static struct wait begin(bool is_timed)
+{
+	static THREAD_LOCAL unsigned waits;
+	struct wait wait = { handler_samples_taken, sigaction_shim_handlers_run, { 0 } };
+
+	/* A thread that sleeps across every tick takes no sample, so nothing else would notice. */
+	if (++waits % WAITS_PER_CHECK == 0)
+		with_own_thread(tick_alias_check);
+	if (is_timed && process.is_started)
+		clock_gettime(CLOCK_MONOTONIC, &wait.began);
+	return wait;
+}
+
+static bool should_resume(struct wait *wait, bool was_interrupted)
+{
+	bool took_sample = wait->samples != handler_samples_taken;
+
+	if (!was_interrupted || !took_sample || !sigaction_shim_sees_every_handler())
+		return false;
+	wait->samples = handler_samples_taken;
+	return wait->handlers == sigaction_shim_handlers_run;
+}
+
+static int64_t ns_waited(const struct wait *wait)
+{
+	return clock_now() - wait->began.tv_sec * NS_PER_SECOND - wait->began.tv_nsec;
+}
+
+/* What is left of SPAN, in *LEFT; or NULL for no limit. */
+static const struct timespec *span_left(const struct wait *wait, const struct timespec *span,
+					struct timespec *left)
+{
+	if (!span)
+		return NULL;
+
+	struct timespec waited = clock_timespec(ns_waited(wait));
+	bool borrows = span->tv_nsec < waited.tv_nsec;
+
+	left->tv_sec = span->tv_sec - waited.tv_sec - borrows;
+	left->tv_nsec = span->tv_nsec - waited.tv_nsec + borrows * NS_PER_SECOND;
+	if (left->tv_sec < 0)
+		*left = (struct timespec){ 0 };
+	return left;
+}
+
+static int ms_left(const struct wait *wait, int ms)
+{
+	int64_t left = ms - ns_waited(wait) / NS_PER_MS;
+
+	return ms <= 0 ? ms : left > 0 ? (int)left : 0;
+}
+
+/* NAME returns -1 with errno set.  It is called with FIRST, and then with AGAIN as often as needed.
+ */
+#define WRAP(type, name, parameters, is_timed, first, again)                                       \
+	EXPORT type name parameters                                                                \
+	{                                                                                          \
+		__attribute__((unused)) struct timespec left;                                      \
+		struct wait wait = begin(is_timed);                                                \
+		int saved_errno = errno;                                                           \
+		type result = LINK_NEXT(name) first;                                               \
+                                                                                                   \
+		while (should_resume(&wait, result == -1 && errno == EINTR)) {                     \
+			errno = saved_errno;                                                       \
+			result = LINK_NEXT(name) again;                                            \
+		}                                                                                  \
+		return result;                                                                     \
+	}
+
+/* For a call without a limit, with an absolute one, or whose limit the kernel counts down. */
+#define WRAP_SAME(type, name, parameters, arguments)                                               \
+	WRAP(type, name, parameters, false, arguments, arguments)
+
+#define SPAN_LEFT span_left(&wait, span, &left)
+#define MS_LEFT ms_left(&wait, ms)
+
+/* clang-format off */
+WRAP(int, poll, (struct pollfd *fds, nfds_t count, int ms), ms > 0,
+     (fds, count, ms), (fds, count, MS_LEFT))
+WRAP(int, __poll_chk, (struct pollfd *fds, nfds_t count, int ms, size_t room), ms > 0,
+     (fds, count, ms, room), (fds, count, MS_LEFT, room))
+WRAP(int, ppoll,
+     (struct pollfd *fds, nfds_t count, const struct timespec *span, const sigset_t *mask), span,
+     (fds, count, span, mask), (fds, count, SPAN_LEFT, mask))
+WRAP(int, __ppoll_chk,
+     (struct pollfd *fds, nfds_t count, const struct timespec *span, const sigset_t *mask,
+      size_t room), span,
+     (fds, count, span, mask, room), (fds, count, SPAN_LEFT, mask, room))
+WRAP(int, pselect,
+     (int count, fd_set *in, fd_set *out, fd_set *urgent, const struct timespec *span,
+      const sigset_t *mask), span,
+     (count, in, out, urgent, span, mask), (count, in, out, urgent, SPAN_LEFT, mask))
+WRAP(int, epoll_wait, (int fd, struct epoll_event *events, int most, int ms), ms > 0,
+     (fd, events, most, ms), (fd, events, most, MS_LEFT))
+WRAP(int, epoll_pwait,
+     (int fd, struct epoll_event *events, int most, int ms, const sigset_t *mask), ms > 0,
+     (fd, events, most, ms, mask), (fd, events, most, MS_LEFT, mask))
+WRAP(int, sigtimedwait, (const sigset_t *set, siginfo_t *info, const struct timespec *span), span,
+     (set, info, span), (set, info, SPAN_LEFT))
+WRAP_SAME(int, sigwaitinfo, (const sigset_t *set, siginfo_t *info), (set, info))
+WRAP_SAME(int, select, (int count, fd_set *in, fd_set *out, fd_set *urgent, struct timeval *span),
+	  (count, in, out, urgent, span))
+WRAP_SAME(int, pause, (void), ())
+WRAP_SAME(int, sigsuspend, (const sigset_t *mask), (mask))
+WRAP_SAME(int, sem_timedwait, (sem_t *semaphore, const struct timespec *until), (semaphore, until))
+WRAP_SAME(int, sem_clockwait, (sem_t *semaphore, clockid_t clock, const struct timespec *until),
+	  (semaphore, clock, until))
+WRAP_SAME(int, msgsnd, (int queue, const void *message, size_t size, int flags),
+	  (queue, message, size, flags))
+WRAP_SAME(ssize_t, msgrcv, (int queue, void *message, size_t size, long type, int flags),
+	  (queue, message, size, type, flags))
+/* clang-format on */
+
+/* A sleep that is cut short says what is left of it, in REST, which may be SPAN itself. */
+EXPORT int clock_nanosleep(clockid_t clock, int flags, const struct timespec *span,
+			   struct timespec *rest)
+{
+	struct wait wait = begin(false);
+	struct timespec left, *told = rest ? rest : &left;
+	int error = LINK_NEXT(clock_nanosleep)(clock, flags, span, told);
+
+	while (should_resume(&wait, error == EINTR))
+		error = LINK_NEXT(clock_nanosleep)(clock, flags,
+						   flags & TIMER_ABSTIME ? span : told, told);
+	return error;
+}
+
+EXPORT int nanosleep(const struct timespec *span, struct timespec *rest)
+{
+	struct wait wait = begin(false);
+	struct timespec left, *told = rest ? rest : &left;
+	int saved_errno = errno, result = LINK_NEXT(nanosleep)(span, told);
+
+	while (should_resume(&wait, result == -1 && errno == EINTR)) {
+		errno = saved_errno;
+		result = LINK_NEXT(nanosleep)(told, told);
+	}
+	return result;
+}
+
+EXPORT int thrd_sleep(const struct timespec *span, struct timespec *rest)
+{
+	struct wait wait = begin(false);
+	struct timespec left, *told = rest ? rest : &left;
+	int result = LINK_NEXT(thrd_sleep)(span, told);
+
+	while (should_resume(&wait, result == -1))
+		result = LINK_NEXT(thrd_sleep)(told, told);
+	return result;
+}
+
+EXPORT int usleep(useconds_t us)
+{
+	struct wait wait = begin(true);
+	struct timespec span = clock_timespec(us * NS_PER_US), left;
+	int saved_errno = errno, result = LINK_NEXT(usleep)(us);
+
+	if (!should_resume(&wait, result == -1 && errno == EINTR))
+		return result;
+	errno = saved_errno;
+	return nanosleep(span_left(&wait, &span, &left), NULL);
+}
+
+EXPORT unsigned sleep(unsigned seconds)
+{
+	struct wait wait = begin(true);
+	struct timespec span = { .tv_sec = seconds }, left;
+	int saved_errno = errno;
+	unsigned unslept = LINK_NEXT(sleep)(seconds);
+
+	/* It rounds down, so its result does not say whether it was cut short. */
+	if (!should_resume(&wait, true))
+		return unslept;
+	errno = saved_errno;
+	return nanosleep(span_left(&wait, &span, &left), &left) == 0 ? 0 : (unsigned)left.tv_sec;
+}
+
+/* A loop that waits by reading this descriptor passes none of the functions above. */
+EXPORT int timerfd_settime(int fd, int flags, const struct itimerspec *value,
+			   struct itimerspec *previous)
+{
+	int result = LINK_NEXT(timerfd_settime)(fd, flags, value, previous);
+
+	if (result == 0 && value->it_interval.tv_sec == 0 && value->it_interval.tv_nsec > 0 &&
+	    value->it_interval.tv_nsec <= LONGEST_PERIOD_IN_STEP_NS)
+		with_own_thread(tick_alias_prevent);
+	return result;
+}

@@ -1,0 +1,47 @@
+#include "profil/sample/rate_cap.h"
+
+#include "base/os/clock.h"
+#include "base/process/settings.h"
+
+/* The first samples meet cold caches and page faults, so this much above the share is let pass. */
+#define ALLOWANCE_NS (3 * NS_PER_MS)
+
+/*
+ * A sample counts for the time since the one before.  If the stride followed the cost of each
+ * sample, deep stacks would hand their time to whatever came next; so it is slow to come down.
+ */
+enum { SAMPLES_BEFORE_EASING = 64, LONGEST_STRIDE = 4096 };
+
+void rate_cap_start(struct rate_cap *cap, int64_t cpu_ns)
+{
+	*cap = (struct rate_cap){ .stride = 1, .window_start_ns = cpu_ns };
+}
+
+bool rate_cap_note_handler(struct rate_cap *cap, int64_t entered_ns, int64_t left_ns)
+{
+	int64_t window = left_ns - cap->window_start_ns;
+	int64_t allowed = window / 100 * settings.max_overhead;
+	int64_t full_window = SAMPLES_BEFORE_EASING * cap->stride *
+			      (settings.period_ns > NS_PER_MS ? settings.period_ns : NS_PER_MS);
+	bool was_cut = cap->was_cut;
+
+	cap->handler_ns += left_ns - entered_ns;
+	if (cap->handler_ns > allowed + ALLOWANCE_NS) {
+		int64_t programs = window - cap->handler_ns;
+		/* What brings the handler to half of its share of the program's own time. */
+		int64_t factor = 200 * cap->handler_ns /
+					 (settings.max_overhead * (programs > 0 ? programs : 1)) +
+				 1;
+		int64_t stride = cap->stride * (factor < 8 ? factor : 8);
+
+		cap->stride = (uint32_t)(stride < LONGEST_STRIDE ? stride : LONGEST_STRIDE);
+		cap->was_cut = true;
+	} else if (window < full_window) {
+		return false;
+	} else if (cap->handler_ns < allowed / 3) {
+		cap->stride = (cap->stride + 1) / 2;
+	}
+	cap->window_start_ns = left_ns;
+	cap->handler_ns = 0;
+	return cap->was_cut && !was_cut;
+}
