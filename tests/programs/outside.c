@@ -51,6 +51,19 @@ static const uint32_t machine_code[] = { 0xa9bf7bfd, 0xaa0003fd, 0xaa0003fe, 0xf
 					 0x54ffffe1, 0xa8c17bfd, 0xd65f03c0 };
 #endif
 
+/* An operand is a format for the lines of a perf map, which gets the code's address twice. */
+static void write_map(const char *format, void *code)
+{
+	char path[64];
+
+	snprintf(path, sizeof path, "/tmp/perf-%d.map", (int)getpid());
+
+	FILE *map = fopen(path, "w");
+
+	REQUIRE(map && fprintf(map, format, code, code) > 0 && fclose(map) == 0);
+	puts(path);
+}
+
 static void generated(void)
 {
 	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
@@ -59,6 +72,8 @@ static void generated(void)
 	REQUIRE(page != MAP_FAILED);
 	memcpy(page, machine_code, sizeof machine_code);
 	__builtin___clear_cache(page, page + sizeof machine_code);
+	if (operands[0])
+		write_map(operands[0], page);
 	FOR_CPU_US(400000)
 	((void (*)(long))page)(1000000);
 }

@@ -3,12 +3,11 @@
 
 #include "tool/annotate/listing.h"
 
-/* A line with this share of its function's time leads a part; the others come after all of those.
- */
+/* Lines with this share of their function's time get their surroundings first. */
 #define HOT_SHARE 0.03
 
 /* A function whose lines lie this close together is easier to read in one piece. */
-enum { SHORT_FUNCTION = 30 };
+enum { SHORT_FUNCTION = 30, USUAL_BEFORE = 3 };
 
 struct entry {
 	struct line line;
@@ -99,20 +98,33 @@ static void show(struct listing *listing, struct listed_function *function, stru
 	part->heat.calls += listed->cost.calls;
 }
 
-static void show_around(struct listing *listing, struct listed_function *listed, struct line line)
+static bool ends_definition(const struct listing *listing, const struct listed_function *function)
+{
+	const char *text = function->parts.count
+				   ? AT(listing->lines, *LAST(LAST(function->parts)->lines))->text
+				   : NULL;
+
+	return text && text[0] == '}';
+}
+
+/* Show LINE, the BEFORE lines before it and a few after, without straying into other functions. */
+static void show_around(struct listing *listing, struct listed_function *listed, struct line line,
+			int before)
 {
 	const struct function *function = &listing->profile->functions.items[listed->function];
 	int first = line.file == function->file && function->line && line.number >= function->line
 			    ? function->line
 			    : 1;
 
-	if (!line.file)
+	if (!line.file) {
 		show(listing, listed, line);
-	for (int offset = -SOURCE_CONTEXT;
-	     line.file && offset <= SOURCE_CONTEXT && line.number <= INT32_MAX - SOURCE_CONTEXT;
+		return;
+	}
+	for (int offset = line.number - first < before ? first - line.number : -before;
+	     offset <= SOURCE_AFTER && offset <= INT32_MAX - line.number &&
+	     (offset <= 0 || !ends_definition(listing, listed));
 	     offset++)
-		if (line.number + offset >= first)
-			show(listing, listed, (struct line){ line.file, line.number + offset });
+		show(listing, listed, (struct line){ line.file, line.number + offset });
 }
 
 static bool is_short(const entry_list *entries)
@@ -140,15 +152,32 @@ static void make_parts(struct listing *listing, struct listed_function *function
 
 	EACH(entry, entries)
 		if (entry->is_hot || in_one_piece)
-			show_around(listing, function, entry->line);
+			show_around(listing, function, entry->line,
+				    in_one_piece ? SOURCE_BEFORE : USUAL_BEFORE);
 	EACH(entry, entries) {
 		uint32_t position = listing_line(listing, function->function, entry->line);
 
 		if (!AT(listing->lines, position)->is_shown)
-			show_around(listing, function, entry->line);
+			show_around(listing, function, entry->line, USUAL_BEFORE);
 	}
 	SORT(function->parts, compare_parts);
 	free(entries.items);
+}
+
+static void explain_no_lines(struct listing *listing, uint32_t function)
+{
+	const char *name = listing->profile->functions.items[function].display;
+
+	if (module_of(listing->profile, function)->is_jit)
+		warnings_add(&listing->warnings, "no-lines",
+			     "%s was compiled while the program ran, and a perf map has neither "
+			     "lines nor code",
+			     name);
+	else
+		warnings_add(
+			&listing->warnings, "no-lines",
+			"%s has no source lines; compile it with -g or install its debug file%s",
+			name, listing->instructions.count ? "" : ", or add --asm");
 }
 
 void listing_arrange(struct listing *listing)
@@ -161,16 +190,9 @@ void listing_arrange(struct listing *listing)
 	listing->functions.count = kept;
 	SORT(listing->functions, compare_functions);
 	EACH(listed, listing->functions) {
-		const struct function *function =
-			&listing->profile->functions.items[listed->function];
-
 		make_parts(listing, listed);
 		if (listed->lines.count == 1 &&
 		    !AT(listing->lines, *AT(listed->lines, 0))->line.file)
-			warnings_add(&listing->warnings, "no-lines",
-				     "%s has no source lines; compile it with -g or install its "
-				     "debug file%s",
-				     function->display,
-				     listing->instructions.count ? "" : ", or add --asm");
+			explain_no_lines(listing, listed->function);
 	}
 }

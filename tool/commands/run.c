@@ -87,7 +87,8 @@ static int run(int count, char **arguments)
 		"GMON_HZ",  "GMON_CLOCK",      "GMON_SOURCE", "GMON_OUTSIDE", "GMON_INTERVAL",
 		"GMON_OUT", "GMON_OUT_PREFIX", "GMON_SCHED",  "GMON_VERBOSE"
 	};
-	const char *values[SETTINGS] = { 0 }, *directory = USUAL_DIRECTORY, *quiet = NULL;
+	const char *values[SETTINGS] = { 0 }, *directory = USUAL_DIRECTORY, *quiet = NULL,
+		   *no_names = NULL;
 	const struct flag flags[] = {
 		{ "detail", 'o', "DIR", "write the profile here (default gmon.data)", &directory },
 		{ "hz", 'F', "N", "samples per second of a thread, up to 20000", &values[HZ] },
@@ -102,6 +103,8 @@ static int run(int count, char **arguments)
 		{ "out-prefix", 0, "PREFIX", "name gmon.out PREFIX.<pid>", &values[PREFIX] },
 		{ "verbose", 'v', NULL, "have each process say what it recorded",
 		  &values[VERBOSE] },
+		{ "no-names", 0, NULL, "do not save names; the profile will need its binaries",
+		  &no_names },
 		{ "quiet", 'q', NULL, "do not say what was written", &quiet },
 		{ 0 },
 	};
@@ -119,6 +122,7 @@ static int run(int count, char **arguments)
 
 	struct launch launch = { .program = find_program(*command),
 				 .is_quiet = quiet,
+				 .saves_names = !no_names,
 				 .gmon_out_before = run_gmon_out_time() };
 
 	run_preload_library();

@@ -4,3 +4,5 @@ gmon_SOURCES += tool/elf/binary.c tool/elf/binary.h tool/elf/demangle.c tool/elf
 	tool/elf/source.c tool/elf/source.h tool/elf/source_text.c tool/elf/source_text.h \
 	tool/elf/symbols.c tool/elf/symbols.h
 gmon_SOURCES += tool/elf/disassemble.c tool/elf/disassemble.h
+
+dist_man_MANS += doc/gmon-pack.1

@@ -104,8 +104,8 @@ static void put_text_around(struct saved_writer *writer, struct line line)
 	if (!writer->with_text || !line.file || line.number == 0 ||
 	    !is_new_line(writer, line.file, -line.number))
 		return;
-	for (int64_t number = line.number - SOURCE_CONTEXT;
-	     number <= (int64_t)line.number + SOURCE_CONTEXT; number++) {
+	for (int64_t number = line.number - SOURCE_BEFORE;
+	     number <= (int64_t)line.number + SOURCE_AFTER; number++) {
 		const char *text =
 			number > 0 && number <= INT32_MAX && is_new_line(writer, line.file, number)
 				? text_of(writer, (struct line){ line.file, (int)number })

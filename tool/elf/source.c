@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct unit {
 	Dwarf_Die lines, tree; /* the same, but with -gsplit-dwarf */
@@ -68,6 +69,30 @@ static const char *text_of(Dwarf_Die *entry, unsigned name)
 	return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
 }
 
+/*
+ * Units reach one header by different ways, and builds in two directories do too.  Where "NAME/.."
+ * goes through a symbolic link it does not lead back, so there it stays.
+ */
+static void drop_detours(char *path)
+{
+	struct stat status;
+
+	for (char *dot; (dot = strstr(path, "/./"));)
+		memmove(dot, dot + 2, strlen(dot + 2) + 1);
+	for (char *up = path; (up = strstr(up, "/../"));) {
+		*up = '\0';
+
+		char *name = basename(path);
+		bool stays = !*name || strcmp(name, "..") == 0 || strcmp(name, ".") == 0 ||
+			     (lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
+
+		*up = '/';
+		if (!stays)
+			memmove(name, up + strlen("/../"), strlen(up + strlen("/../")) + 1);
+		up = stays ? up + 1 : name - (name > path);
+	}
+}
+
 /* RAW, from UNIT's table of files, may be relative to the directory of the compilation. */
 static const char *full_path(struct source *source, Dwarf_Die *unit, const char *raw)
 {
@@ -81,8 +106,7 @@ static const char *full_path(struct source *source, Dwarf_Die *unit, const char 
 		bool joins = raw[0] != '/' && directory && directory[0] == '/';
 		char *path = format_string("%s%s%s", joins ? directory : "", joins ? "/" : "", raw);
 
-		for (char *dot; (dot = strstr(path, "/./"));)
-			memmove(dot, dot + 2, strlen(dot + 2) + 1);
+		drop_detours(path);
 		PUSH(source->paths, pool_add(&source->strings, path));
 		free(path);
 	}
@@ -261,8 +285,11 @@ static bool descend(Dwarf_Die *entry, Dwarf_Off offset)
 	return true;
 }
 
-/* gcc gives no mangled name to lambdas and other local C++ functions, so theirs is put together. */
-static char *qualified_name(Dwarf_Die *copy)
+/*
+ * gcc gives no mangled name to lambdas and other local C++ functions, so theirs is put together.
+ * Sets *OWNER to the class or namespace, if there is one.
+ */
+static char *qualified_name(Dwarf_Die *copy, Dwarf_Die *owner)
 {
 	Dwarf_Die target = declaration_of(*copy), entry;
 	const char *own = text_of(copy, DW_AT_name);
@@ -279,10 +306,11 @@ static char *qualified_name(Dwarf_Die *copy)
 
 		if (tag == DW_TAG_lexical_block)
 			continue;
+		*owner = entry;
 		longer = format_string("%s%s::", prefix,
 				       name			 ? name
 				       : tag == DW_TAG_namespace ? "(anonymous namespace)"
-								 : "{unnamed}");
+								 : SOURCE_UNNAMED);
 		free(prefix);
 		prefix = longer;
 	}
@@ -291,26 +319,34 @@ static char *qualified_name(Dwarf_Die *copy)
 	return longer;
 }
 
-static const char *inlined_name(struct source *source, uint32_t position)
+/* Copies of one function share the work.  gcc gives a lambda's line only to its class. */
+static void describe_inlined(struct source *source, struct scope *scope)
 {
-	Dwarf_Die *entry = &AT(source->scopes, position)->entry;
+	Dwarf_Die *entry = &scope->entry, owner = *entry;
 	uint32_t origin = index_add(&source->origins, (uintptr_t)declaration_of(*entry).addr, 0);
 
-	if (origin < source->scope_of_origin.count)
-		return AT(source->scopes, *AT(source->scope_of_origin, origin))->name;
-	PUSH(source->scope_of_origin, position);
+	scope->call = line_of(source, entry, DW_AT_call_file, DW_AT_call_line);
+	if (origin < source->scope_of_origin.count) {
+		const struct scope *first =
+			AT(source->scopes, *AT(source->scope_of_origin, origin));
+
+		scope->name = first->name;
+		if (!scope->definition.file)
+			scope->definition = first->definition;
+		return;
+	}
+	PUSH(source->scope_of_origin, (uint32_t)(scope - source->scopes.items));
 
 	const char *mangled = text_of(entry, DW_AT_linkage_name);
 
 	mangled = mangled ? mangled : text_of(entry, DW_AT_MIPS_linkage_name);
-	if (mangled)
-		return pool_add(&source->strings, mangled);
 
-	char *qualified = qualified_name(entry);
-	const char *name = pool_add(&source->strings, qualified);
+	char *qualified = mangled ? NULL : qualified_name(entry, &owner);
 
+	scope->name = pool_add(&source->strings, mangled ? mangled : qualified);
+	if (!scope->definition.file)
+		scope->definition = line_of(source, &owner, DW_AT_decl_file, DW_AT_decl_line);
 	free(qualified);
-	return name;
 }
 
 struct scope *source_scope(struct source *source, uint32_t position)
@@ -321,9 +357,7 @@ struct scope *source_scope(struct source *source, uint32_t position)
 		return scope;
 	scope->is_described = true;
 	scope->definition = line_of(source, &scope->entry, DW_AT_decl_file, DW_AT_decl_line);
-	if (scope->caller != NONE) {
-		scope->call = line_of(source, &scope->entry, DW_AT_call_file, DW_AT_call_line);
-		scope->name = inlined_name(source, position);
-	}
+	if (scope->caller != NONE)
+		describe_inlined(source, scope);
 	return scope;
 }

@@ -9,6 +9,9 @@
 /* Nothing is inlined deeper than this. */
 enum { SOURCE_DEEPEST = 1000 };
 
+/* Stands for a class without a name, such as a lambda's, in the name of an inlined function. */
+#define SOURCE_UNNAMED "{unnamed}"
+
 struct line {
 	const char
 		*file; /* NULL if unknown; from the source's pool, so addresses can be compared */

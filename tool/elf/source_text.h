@@ -4,8 +4,8 @@
 
 #include "tool/elf/binary.h"
 
-/* So many lines before and after a line of code are shown with it, and so are saved. */
-enum { SOURCE_CONTEXT = 3 };
+/* So many lines before and after a line of code are saved, and so no more are shown with it. */
+enum { SOURCE_BEFORE = 10, SOURCE_AFTER = 3 };
 
 struct source_file {
 	char *bytes; /* NULL if it cannot be read */

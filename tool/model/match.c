@@ -55,10 +55,12 @@ static void add_spelling(string_list *spellings, char *text)
 /* With no arguments and no parameters, as in "std::vector::push_back". */
 static char *bare_name(const char *brief)
 {
+	static const char *const empties[] = { "<>", "!()" };
 	char *name = demangle_shorten(brief, 0, false);
 
-	for (char *empty; (empty = strstr(name, "<>"));)
-		memmove(empty, empty + 2, strlen(empty + 2) + 1);
+	for (size_t i = 0; i < COUNT_OF(empties); i++)
+		for (char *at; (at = strstr(name, empties[i]));)
+			memmove(at, at + strlen(empties[i]), strlen(at) - strlen(empties[i]) + 1);
 	return name;
 }
 

@@ -107,6 +107,12 @@ static const char *choose_names(struct profile *profile, struct module *module,
 	return module->has_unsaved ? problem : NULL;
 }
 
+const char *module_build_id(const struct module *module)
+{
+	return module->build_id[strspn(module->build_id, "0123456789abcdef")] ? ""
+									      : module->build_id;
+}
+
 static bool has_ada(const struct module *module)
 {
 	EACH(symbol, module->symbols)

@@ -1,5 +1,6 @@
 #include "tool/model/naming.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 
@@ -10,9 +11,13 @@ static uint32_t inlined_function(struct profile *profile, uint32_t module, struc
 	if (scope->function != NONE)
 		return scope->function;
 
-	/* Both strings are from the module's own pool. */
-	uint32_t position = index_add(&profile->inlined_names, (uintptr_t)scope->name,
-				      (uintptr_t)scope->definition.file);
+	/* Both strings are from the module's own pool.  Only its line tells a lambda from the next.
+	 */
+	uint64_t line =
+		strstr(scope->name, SOURCE_UNNAMED) ? (uint64_t)scope->definition.number : 0;
+	uint64_t file = index_add(&profile->inlined_files, (uintptr_t)scope->definition.file, 0);
+	uint32_t position =
+		index_add(&profile->inlined_names, (uintptr_t)scope->name, file << 32 | line);
 
 	if (position == profile->inlined_functions.count) {
 		PUSH(profile->inlined_functions,
@@ -166,28 +171,61 @@ static function_list all_functions(struct profile *profile)
 	return functions;
 }
 
-/* Two static functions of one name get their files' names, or if those are the same, their paths.
- */
-static void add_files(struct profile *profile)
+static bool differs_in_line(const struct function *left, const struct function *right)
 {
-	function_list functions = all_functions(profile);
+	return left->module == right->module && left->line && right->line &&
+	       left->line != right->line && left->is_inlined == right->is_inlined &&
+	       (left->is_inlined || strcmp(left->name, right->name) != 0);
+}
 
-	keep_ambiguous(&functions, differs_in_file);
-	EACH(function, functions)
-		if ((*function)->file)
-			set_display(*function, format_string("%s (%s)", (*function)->display,
-							     basename((*function)->file)));
-	keep_ambiguous(&functions, differs_in_file);
-	EACH(item, functions) {
-		struct function *function = *item;
-		size_t tail = function->file ? strlen(basename(function->file)) + 1 : 0;
+static bool differs_in_symbol(const struct function *left, const struct function *right)
+{
+	return left->module == right->module && !left->is_inlined && !right->is_inlined &&
+	       strcmp(left->name, right->name) != 0;
+}
 
-		if (tail)
-			set_display(function, format_string("%.*s%s)",
-							    (int)(strlen(function->display) - tail),
-							    function->display, function->file));
+enum place { BASE_NAME, PATH, LINE, ADDRESS, PLACES };
+
+static char *with_place(const struct function *function, int length, enum place place)
+{
+	const char *file = function->file ? function->file : "";
+
+	if (place == ADDRESS)
+		return format_string("%.*s (0x%" PRIx64 ")", length, function->display,
+				     function->address);
+	if (place == LINE)
+		return format_string("%.*s (%s:%d)", length, function->display, basename(file),
+				     function->line);
+	return format_string("%.*s (%s)", length, function->display,
+			     place == PATH ? file : basename(file));
+}
+
+/*
+ * Where names are not enough: two static functions differ in their files, Ada's overloads and
+ * lambdas in their lines, and instances in Rust's older mangling only in their addresses.
+ */
+static void add_places(struct profile *profile)
+{
+	static bool (*const differs[PLACES])(const struct function *, const struct function *) = {
+		differs_in_file, differs_in_file, differs_in_line, differs_in_symbol
+	};
+	int *lengths = allocate(profile->functions.count, sizeof *lengths);
+
+	for (size_t i = 0; i < profile->functions.count; i++)
+		lengths[i] = (int)strlen(profile->functions.items[i].display);
+	for (enum place place = 0; place < PLACES; place++) {
+		function_list functions = all_functions(profile);
+
+		keep_ambiguous(&functions, differs[place]);
+		EACH(item, functions)
+			if (place == ADDRESS ? !(*item)->is_inlined : (*item)->file != NULL)
+				set_display(*item,
+					    with_place(*item,
+						       lengths[*item - profile->functions.items],
+						       place));
+		free(functions.items);
 	}
-	free(functions.items);
+	free(lengths);
 }
 
 static void add_others(struct function *function)
@@ -236,7 +274,7 @@ void naming_tell_apart(struct profile *profile)
 		keep_ambiguous(&functions, differs_in_name);
 	}
 	free(functions.items);
-	add_files(profile);
+	add_places(profile);
 	EACH(function, profile->functions)
 		if (function->others.count > 0)
 			add_others(function);

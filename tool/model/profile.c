@@ -232,6 +232,7 @@ void profile_free(struct profile *profile)
 	saved_free(&profile->saved);
 	warnings_free(&profile->name_warnings);
 	index_free(&profile->inlined_names);
+	index_free(&profile->inlined_files);
 	index_free(&profile->jit_names);
 	index_free(&profile->host_names);
 	index_free(&profile->unnamed_addresses);

@@ -141,7 +141,7 @@ struct profile {
 	run_list runs;
 	struct index module_names, unnamed_addresses;
 	LIST(uint32_t) unnamed_functions;
-	struct index inlined_names, jit_names;
+	struct index inlined_names, inlined_files, jit_names;
 	LIST(uint32_t) inlined_functions, jit_functions;
 	struct saved saved;
 	LIST(struct saved_input) files; /* the inputs, if they are kept; PROGRAM is a module */
@@ -177,6 +177,9 @@ uint32_t profile_add_module(struct profile *profile, char *path, char *build_id)
 
 /* MODULE, with its binary and symbols read.  Says so, once, if they cannot be. */
 struct module *profile_open_module(struct profile *profile, uint32_t module);
+
+/* MODULE's build id in hex; empty if it has none. */
+const char *module_build_id(const struct module *module);
 
 /* A new function for SYMBOL, which is defined at DEFINITION. */
 uint32_t profile_add_function(struct profile *profile, uint32_t module, const struct symbol *symbol,

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -76,6 +77,33 @@ static void say_what_was_written(const struct launch *launch, size_t files)
 	    is_usual ? "" : launch->directory);
 }
 
+static void say_still_saving(int signal)
+{
+	static const char text[] =
+		"gmon: saving names from large debug files; --no-names skips this\n";
+
+	(void)signal;
+	(void)!write(STDERR_FILENO, text, sizeof text - 1);
+}
+
+/* Large debug files take seconds to unpack, which looks like a hang; so after one, it says so. */
+static warning_list save_names(const struct launch *launch, const string_list *files)
+{
+	sigset_t alarms;
+
+	run_wait_for_first_names(launch->directory);
+	sigemptyset(&alarms);
+	sigaddset(&alarms, SIGPROF);
+	signal(SIGPROF, say_still_saving);
+	sigprocmask(SIG_UNBLOCK, &alarms, NULL);
+	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = !launch->is_quiet }, NULL);
+
+	warning_list warnings = saved_write_beside(launch->directory, files);
+
+	setitimer(ITIMER_PROF, &(struct itimerval){ 0 }, NULL);
+	return warnings;
+}
+
 static void conclude(const struct launch *launch)
 {
 	const struct run_record *record = tree_record();
@@ -91,9 +119,8 @@ static void conclude(const struct launch *launch)
 					 "not write there");
 	run_record_write(record, path);
 	if (files.count > 0) {
-		run_wait_for_first_names(launch->directory);
-
-		warning_list warnings = saved_write_beside(launch->directory, &files);
+		warning_list warnings =
+			launch->saves_names ? save_names(launch, &files) : (warning_list){ 0 };
 
 		if (!launch->is_quiet) {
 			give_advice(launch, &warnings);

@@ -7,7 +7,7 @@
 
 struct launch {
 	const char *program, *directory;
-	bool is_quiet;
+	bool is_quiet, saves_names;
 	struct timespec gmon_out_before;
 };
 

@@ -1,0 +1,95 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# The names that functions are shown under, and found by.
+
+# shellcheck source=tests/scenarios/tool_lib.sh
+. "$tests/scenarios/tool_lib.sh"
+
+# expect_found PATTERNS NAMES [OPTION...]; NAMES are in order, with ' / ' between.
+expect_found() {
+	expect_equal "functions for '$1'" \
+		"$(gmon annotate --json "${@:3}" "$1" 2>err | jq -r '[.functions[].display] | sort | join(" / ")')" "$2"
+}
+
+test_other_languages() {
+	profile spellings.cc glibc
+	expect_found Grid::sum 'm::Grid<>::sum'
+	expect_found Grid::size 'm::Grid<>::size'
+	expect_found Grid::size '<m::Grid<u8>>::size' --full-names
+	expect_found step physics::step
+	expect_found __physics_MOD_step physics::step
+	expect_found Box.Box.grow 'shapes.Box!().Box.grow'
+	expect_found grow 'shapes.Box!(int).Box.grow(int)' --full-names
+	expect_found plain plain__name
+	expect_equal "calls by the name that scripts know" "$(reported calls __physics_MOD_step)" 1
+}
+
+# Ada's symbols could be C's, so its files' names decide.  Overloads differ only in their lines.
+test_ada() {
+	cat >step.c <<-'END'
+		#line 1 "physics.adb"
+		__attribute__((noipa)) void physics__step(void) { __asm__(""); }
+		__attribute__((noipa)) void physics__step__2(void) { __asm__(""); }
+		int main(void) { physics__step(); physics__step__2(); }
+	END
+	profile ./step.c glibc
+	expect_found physics.step 'physics.step (physics.adb:1) / physics.step (physics.adb:2)'
+}
+
+test_as_short_as_tells_them_apart() {
+	profile spellings.cc glibc
+	expect_found get table::get
+	expect_found alone 'alone<>'
+	expect_found put 'table::put(double) / table::put(int)'
+	expect_found both 'both<int, char> / both<int, double>'
+	expect_found 'operator<<' 'table::operator<< <>'
+	expect_found 'both<int,char>' 'void both<int, char>(int, char)' --full-names
+	expect_equal "lambdas" "$(gmon annotate --json 'main::*operator()' 2>err | jq '[.functions[].display] | unique | length')" 2
+}
+
+test_patterns() {
+	profile spellings.cc glibc
+	expect_found 'both<int, double>' 'both<int, double>'
+	expect_found 'both<int,double>, table::put(int)' 'both<int, double> / table::put(int)'
+	expect_found 'operator<<,get' 'table::get / table::operator<< <>'
+	expect_found 'table::g*' table::get
+	expect_found ALON 'alone<>'
+	refused "did you mean 'table::get'" annotate table::gte
+	refused "matches 'zzzzzz'$" annotate zzzzzz
+}
+
+test_two_statics_of_one_name() {
+	local name
+	needs_tool
+	for name in one two; do
+		echo "__attribute__((noipa)) static void helper(void) { __asm__(\"\"); } void $name(void) { helper(); __asm__(\"\"); }" >$name.c
+	done
+	echo 'void one(void), two(void); int main(void) { one(); two(); }' >main.c
+	for name in -g -g0; do
+		build ./main.c glibc $name one.c two.c
+		gmon run -q -- ./app
+		expect_found helper 'helper (one.c) / helper (two.c)'
+	done
+}
+
+test_folded_functions_show_every_name() {
+	needs_tool
+	cat >twins.c <<-'END'
+		__attribute__((noipa)) int red(int x) { return x * 3 + 1; }
+		__attribute__((noipa)) int blue(int x) { return x * 3 + 1; }
+		int main(void) { return red(1) - blue(1); }
+	END
+	build ./twins.c gold -ffunction-sections -Wl,--icf=all
+	gmon run -q -- ./app
+	rm app
+	expect_found red 'red | blue'
+	expect_found blue 'red | blue'
+	expect_equal calls "$(reported calls red)" 2
+}
+
+# The later of two entries for one address holds.
+test_jit_map() {
+	needs_tool
+	profile outside plain generated $'%p 40 replaced\r\nnot an entry\n\n%p 40 JS:*spin a.js:1\r\n'
+	rm "$(cat out)"
+	expect_near "seconds in the JIT's code" "$(reported self_seconds 'JS:*spin a.js:1')" 0.4
+}
