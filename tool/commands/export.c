@@ -8,19 +8,19 @@
 #include "tool/sched/timeline.h"
 #include "tool/util/output.h"
 
-enum format { FOLDED, PPROF, CALLGRIND, HTML, TRACE };
+enum format { FOLDED, PPROF, CALLGRIND, HTML, TRACE, FIREFOX };
 
 static int run(int count, char **arguments)
 {
-	static const char *const names[] = {
-		"folded", "pprof", "callgrind", "html", "trace", NULL
-	};
+	static const char *const names[] = { "folded", "pprof",	  "callgrind", "html",
+					     "trace",  "firefox", NULL };
 	static exporter *const exporters[] = { export_folded, export_pprof, export_callgrind,
-					       export_html, export_trace };
+					       export_html,   export_trace, export_firefox };
 	struct selection selection = { 0 };
 	const char *name = NULL, *path = NULL;
 	const struct flag flags[] = {
-		{ "format", 'f', "FORMAT", "folded, pprof, callgrind, html or trace", &name },
+		{ "format", 'f', "FORMAT", "folded, pprof, callgrind, html, trace or firefox",
+		  &name },
 		{ "output", 'o', "FILE", "write here, not to standard output", &path },
 		SELECTION_FLAGS(selection),
 		NAMING_FLAGS,
@@ -36,7 +36,7 @@ static int run(int count, char **arguments)
 	/* pprof has inlined functions within each location, and not as frames. */
 	if (format == PPROF)
 		profile_naming.with_inlines = NULL;
-	if (format == HTML || format == TRACE)
+	if (format == HTML || format == TRACE || format == FIREFOX)
 		load_with_events(&profile, operands, selection);
 	else
 		load_profile(&profile, operands, selection);
@@ -48,6 +48,8 @@ static int run(int count, char **arguments)
 
 	exporters[format](output.stream, &profile, &summary);
 	output_close(&output);
+	if (format == FIREFOX && !timeline_has_log(&profile))
+		say(EXPORT_WITHOUT_TIMES);
 	explain_losses(&profile);
 	summary_free(&summary);
 	profile_free(&profile);
@@ -62,6 +64,7 @@ const struct command export_command = {
 	"  gmon export --format pprof -o profile.pb.gz && pprof -top profile.pb.gz\n"
 	"  gmon export --format callgrind -o callgrind.out && callgrind_annotate callgrind.out\n"
 	"  gmon export --format folded | flamegraph.pl > flames.svg\n"
-	"  gmon export --format trace -o trace.json      # for Perfetto; needs run --sched\n",
+	"  gmon export --format trace -o trace.json      # for Perfetto; needs run --sched\n"
+	"  gmon export --format firefox -o profile.json  # for profiler.firefox.com\n",
 	run,
 };

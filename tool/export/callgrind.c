@@ -131,6 +131,9 @@ static void put_callee(struct writer *writer, const struct cost *cost)
 {
 	const struct function *function = &writer->profile->functions.items[cost->callee];
 
+	/* callgrind_annotate shows only the lines that have a cost of their own, even if it is 0.
+	 */
+	fprintf(writer->out, "%d 0\n", cost->line.number);
 	put_name(writer, "cob", &writer->objects, 0,
 		 module_of(writer->profile, cost->callee)->path);
 	/* callgrind_annotate would list the function twice, with its path spelled in two ways. */

@@ -189,8 +189,6 @@ static void put_mapping(struct writer *writer, uint32_t position, uint64_t *next
 	const uint64_t spacing = UINT64_C(1) << 32;
 	const struct module *module = &writer->profile->modules.items[position];
 	struct mapping *mapping = &writer->mappings[position];
-	bool has_build_id =
-		strncmp(module->build_id, BINARY_BY_CONTENT, strlen(BINARY_BY_CONTENT)) != 0;
 	message entry = { 0 };
 
 	mapping->start = *next;
@@ -199,8 +197,7 @@ static void put_mapping(struct writer *writer, uint32_t position, uint64_t *next
 	put_number(&entry, MAPPING_START, mapping->start);
 	put_number(&entry, MAPPING_LIMIT, mapping->start + mapping->size);
 	put_number(&entry, MAPPING_FILE, string_id(writer, module->path));
-	put_number(&entry, MAPPING_BUILD_ID,
-		   string_id(writer, has_build_id ? module->build_id : ""));
+	put_number(&entry, MAPPING_BUILD_ID, string_id(writer, module_build_id(module)));
 	put_number(&entry, MAPPING_HAS_FUNCTIONS, true);
 	for (unsigned field = MAPPING_HAS_FILES; field <= MAPPING_HAS_INLINES; field++)
 		put_number(&entry, field, module->binary.knowledge == KNOWS_LINES);

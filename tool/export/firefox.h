@@ -1,0 +1,70 @@
+/* The parts of the Firefox Profiler's processed format.  Its tables are stored column by column. */
+#ifndef TOOL_EXPORT_FIREFOX_H
+#define TOOL_EXPORT_FIREFOX_H
+
+#include "tool/model/profile.h"
+#include "tool/util/json.h"
+
+enum firefox_category { CATEGORY_OTHER, CATEGORY_PROGRAM, CATEGORY_LIBRARY, CATEGORY_WAITING };
+
+struct firefox_frame {
+	struct location at;
+	uint32_t symbol, inline_depth;
+	int line;
+	enum firefox_category category;
+};
+
+struct firefox_stack {
+	uint32_t frame, caller;
+};
+
+/* The tables that all threads share.  Its functions and libraries are the profile's, in order. */
+struct firefox {
+	struct json json;
+	struct profile *profile;
+	struct index string_keys, frame_keys, symbol_keys, waiting_keys;
+	string_list strings;
+	LIST(struct firefox_frame) frames;
+	LIST(struct firefox_stack) stacks; /* first one for each of the profile's frames */
+};
+
+void firefox_begin(struct firefox *firefox, FILE *out, struct profile *profile);
+
+/* Write the shared tables, and free them. */
+void firefox_end(struct firefox *firefox);
+
+/* ORIGIN is the run's start, in nanoseconds since 1970. */
+void firefox_put_meta(struct json *json, struct profile *profile, uint64_t origin);
+
+uint32_t firefox_string(struct firefox *firefox, const char *string);
+
+/* The stack of a sample at the profile's FRAME. */
+uint32_t firefox_stack(struct firefox *firefox, uint32_t frame, bool is_waiting);
+
+/* These write one cell; the second writes null for NONE. */
+static inline void cell(struct json *json, double number)
+{
+	json_number(json, NULL, number);
+}
+
+static inline void cell_or_null(struct json *json, uint32_t position)
+{
+	if (position == NONE)
+		json_text(json, NULL, NULL);
+	else
+		json_count(json, NULL, position);
+}
+
+/* Write the column KEY: STATEMENT writes one cell, for each ROW of LIST. */
+#define COLUMN(json, key, row, list, statement)                                                    \
+	do {                                                                                       \
+		json_open(json, key, '[');                                                         \
+		EACH(row, list)                                                                    \
+			statement;                                                                 \
+		json_close(json, ']');                                                             \
+	} while (0)
+
+/* Write a column that has the same LITERAL, in JSON, COUNT times. */
+void firefox_same_column(struct json *json, const char *key, size_t count, const char *literal);
+
+#endif
