@@ -110,7 +110,7 @@ expect_mappings_apart() {
 		((${range%%/*} >= end)) || fail "mappings overlap: $(sed -n '/^Mappings/,$p' out)"
 		range=${range#*/}
 		end=${range%%/*} count=$((count + 1))
-	done < <(sed -n '/^Mappings/,$s/^[0-9]*: //p' out)
+	done < <(sed -n '/^Mappings/,$s/^[0-9]*: //p' out | sort -g)
 	expect_between mappings $count 2 100
 }
 

@@ -67,13 +67,14 @@ detail_file() {
 	rm -r "$folder" record
 }
 
-# functions OUTPUT NAME... makes a program or library that has functions of those names.
+# functions OUTPUT NAME... makes a program or library that has functions of those names, of $size bytes.
 functions() {
 	local name
 	{
 		echo .text
 		for name in "${@:2}"; do
-			printf '.type "%s", %%function\n"%s": .fill 64, 1, 0\n.size "%s", 64\n' "$name" "$name" "$name"
+			printf '.type "%s", %%function\n"%s": .fill %d, 1, 0\n.size "%s", . - "%s"\n' \
+				"$name" "$name" "${size:-64}" "$name" "$name"
 		done
 	} | "${CROSS}gcc" -x assembler -nostdlib -shared - -o "$1"
 }

@@ -166,6 +166,18 @@ test_split() {
 	app=libone.so expect_seconds in_one 0.3 parts/libone.so.gmon.out
 }
 
+# With 9 bytes a function, made_up's addresses are last bytes, in a bin with the next function's first.
+test_split_keeps_a_last_byte_in_its_function() {
+	needs_reader
+	size=9 functions app leaf never caller unused _start
+	functions libone.so inner
+	printf '%s\n' 'runs leaf 300' 'runs caller;inner 200' | made_up one/1.gmon app libone.so
+	gmon split --by thread -o parts one >out
+	app=app
+	expect_equal seconds "$(for name in leaf caller 'never|unused'; do flat seconds "$name" parts/*; done | xargs)" \
+		"0.300 0.200 0.000"
+}
+
 test_split_prints_commands_that_work() {
 	profile endings glibc return
 	for folder in 'a b' "it's" $'new\nline\\'; do

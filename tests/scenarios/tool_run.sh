@@ -112,14 +112,28 @@ test_finds_its_library_when_moved() {
 	expect_text out 'moved here/lib.*/libgmon'
 }
 
+# A page spells --name as "Fl -name", or as "-name" after a short option.
+test_every_subcommand_and_option_is_in_the_manual() {
+	needs_reader
+	local command option pages=$prefix/share/man/man1
+	gmon --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' >commands
+	expect_between subcommands "$(wc -l <commands)" 13 99
+	while read -r command; do
+		gmon "$command" --help >out
+		expect_text out "^  .*gmon $command"
+		expect_text "$pages/gmon.1" "^.It Xr gmon-$command 1"
+		cat "$pages/gmon-$command.1" "$pages/gmon.1" >"$command.page"
+		sed -n '/^Options:/,/^$/s/^ *\(-., \)\?--\([a-z-]*\).*/\2/p' out >options
+		while read -r option; do
+			[[ $option == version ]] || expect_text "$command.page" " -$option( |\$)"
+		done <options
+	done <commands
+}
+
 test_conventions() {
 	needs_tool
 	gmon --version >out
 	expect_text out '^gmon .*[0-9]'
-	for command in run report threads sched doctor export gprof split merge dump; do
-		gmon $command --help >out
-		expect_text out "^  .*gmon $command"
-	done
 	for words in '' nonsense 'report --nonsense' 'export' 'export -f x' 'merge a' 'merge --json -o - a' 'split --by thread' 'run' 'report -n x'; do
 		status=0
 		# shellcheck disable=SC2086 # several words

@@ -16,10 +16,11 @@ static void print_help(FILE *out)
 	      "Profile a program, and read, merge and export its profile.\n\nCommands:\n",
 	      out);
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (commands[i])
-			fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nExamples:\n"
 	      "  gmon run -- ./app && gmon report\n"
+	      "  gmon annotate FUNCTION\n"
+	      "  make && gmon run -- ./app && gmon diff\n"
 	      "  gmon export --format html -o profile.html\n"
 	      "  gmon run --sched -- ./app && gmon sched\n\n"
 	      "See 'gmon COMMAND --help' and gmon(1).\n",
@@ -29,7 +30,7 @@ static void print_help(FILE *out)
 static const struct command *find(const char *name)
 {
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		if (commands[i] && strcmp(name, commands[i]->name) == 0)
+		if (strcmp(name, commands[i]->name) == 0)
 			return commands[i];
 	command_misused(NULL, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
 }

@@ -28,12 +28,9 @@ struct splitter {
 	uint32_t *charged_frames;
 };
 
-static bool is_plt_stub(struct profile *profile, struct location at)
+static const struct symbol *symbol_at(struct profile *profile, struct location at)
 {
-	const struct symbol *symbol =
-		symbols_find(&profile_open_module(profile, at.module)->symbols, at.address);
-
-	return symbol && symbol->is_plt_stub;
+	return symbols_find(&profile_open_module(profile, at.module)->symbols, at.address);
 }
 
 static void find_charged_frames(struct splitter *splitter)
@@ -46,8 +43,9 @@ static void find_charged_frames(struct splitter *splitter)
 		const struct module *module = &profile->modules.items[frame->at.module];
 		bool gets_a_file =
 			module->is_executable || (module->has_calls && !splitter->by_thread);
+		const struct symbol *symbol = gets_a_file ? symbol_at(profile, frame->at) : NULL;
 
-		if (charge_stops_at(gets_a_file, gets_a_file && is_plt_stub(profile, frame->at)))
+		if (charge_stops_at(gets_a_file, symbol && symbol->is_plt_stub))
 			splitter->charged_frames[i] = i;
 		else
 			splitter->charged_frames[i] =
@@ -82,12 +80,21 @@ static struct gmon_out_builder *builder_for(struct splitter *splitter, uint32_t 
 	return &part->builder;
 }
 
-static void add_time(struct splitter *splitter, const struct sample *sample, struct location at)
+/* A caller's address is the last byte of its call, and so may be the last of its function. */
+static void add_time(struct splitter *splitter, const struct sample *sample, struct location at,
+		     bool is_caller)
 {
 	struct gmon_out_builder *builder = builder_for(splitter, sample->thread, at.module);
 
-	if (builder)
-		gmon_out_builder_add_time(builder, at.address, sample->seconds);
+	if (!builder)
+		return;
+
+	const struct symbol *symbol = symbol_at(splitter->profile, at);
+	bool is_last_byte = symbol && at.address == symbol->end - 1 && at.address > symbol->start;
+
+	gmon_out_builder_add_time(
+		builder, charge_address(at.address, at.address > 0 && (is_caller || is_last_byte)),
+		sample->seconds);
 }
 
 static void add_sample(struct splitter *splitter, const struct sample *sample)
@@ -102,17 +109,10 @@ static void add_sample(struct splitter *splitter, const struct sample *sample)
 
 	if (charged != NONE)
 		caller = profile->frames.items[charged].at;
-	/*
-	 * A caller's address is the last byte of its call, which may share a 2-byte bin with the
-	 * next function's first, and gprof gives that one the whole bin.  No call is shorter than 2
-	 * bytes.
-	 */
-	if (charged != NONE && charged != sample->frame && caller.address > 0)
-		caller.address--;
-	add_time(splitter, sample, caller);
+	add_time(splitter, sample, caller, charged != NONE && charged != sample->frame);
 	/* A library without call counts gets a file too, of its own code's time. */
 	if (!splitter->by_thread && !home->is_executable && !home->has_calls)
-		add_time(splitter, sample, leaf);
+		add_time(splitter, sample, leaf, false);
 }
 
 static void add_arc(struct splitter *splitter, const struct arc *arc)
