@@ -162,6 +162,20 @@ test_clones_join_their_function() {
 	expect_json "report --diff" '.functions[] | select(.name == "f") | [.calls_before, .calls, .self_seconds_before, .self_seconds, .total_seconds]' '[10,10,0.3,0.3,0.3]'
 }
 
+# Rust's symbols hold hashes of how the crate was built, and nested functions' a serial number.
+test_symbols_that_change_between_builds() {
+	needs_reader
+	local old=(_RNvCskK7mfDs1mzF_1m4step _ZN1m4walk17heae2ae85b8e9c4efE inner.0 _Z1fIiEvv)
+	local new=(_RNvCs7qp2U7fqm6G_1m4step _RNvCs7qp2U7fqm6G_1m4walk inner.3 _Z1fIcEvv)
+	functions app-old main "${old[@]}"
+	functions app-new main "${new[@]}"
+	printf 'calls main;%s 5\n' "${old[@]}" | made_up one/1.gmon app-old
+	printf 'calls main;%s 5\n' "${new[@]}" | made_up two/1.gmon app-new
+	compared 0 --json --sort name one two
+	expect_json verdicts '[.functions[] | "\(.display): \(.verdict)"]' \
+		'["f<char>: new","f<int>: gone","inner: same","m::step: same","m::walk: same"]'
+}
+
 # The builds are in different directories, and the second has the files in the other order.
 test_statics_of_one_name_stay_apart() {
 	needs_reader

@@ -29,10 +29,13 @@ test_ada() {
 		#line 1 "physics.adb"
 		__attribute__((noipa)) void physics__step(void) { __asm__(""); }
 		__attribute__((noipa)) void physics__step__2(void) { __asm__(""); }
-		int main(void) { physics__step(); physics__step__2(); }
+		__attribute__((noipa)) void nested(void) __asm__("physics__fill.203.constprop.0");
+		void nested(void) { __asm__(""); }
+		int main(void) { physics__step(); physics__step__2(); nested(); }
 	END
 	profile ./step.c glibc
 	expect_found physics.step 'physics.step (physics.adb:1) / physics.step (physics.adb:2)'
+	expect_found fill physics.fill.constprop.0
 }
 
 test_as_short_as_tells_them_apart() {
@@ -92,4 +95,65 @@ test_jit_map() {
 	profile outside plain generated $'%p 40 replaced\r\nnot an entry\n\n%p 40 JS:*spin a.js:1\r\n'
 	rm "$(cat out)"
 	expect_near "seconds in the JIT's code" "$(reported self_seconds 'JS:*spin a.js:1')" 0.4
+}
+
+# expect_shown checks the display names of the C++ functions in ./app, from standard input.
+expect_shown() {
+	"${CROSS}nm" --defined-only app | awk '$3 ~ /^_Z/ { print "calls main;" $3, 1 }' | made_up one/1.gmon app
+	gmon report --json one >out 2>err
+	expect_equal names "$(jq -r '[.functions[] | select(.calls > 0).display] | sort | join("\n")' out)" "$(sort)"
+}
+
+test_only_the_arguments_that_differ() {
+	needs_reader
+	cat >app.cc <<-'END'
+		template <class...> struct list {};
+		struct first_long_name; struct second_long_name;
+		template <class A, class B, class C> struct map { void find(A *); void once(B *); };
+		template <class A, class B, class C> void map<A, B, C>::find(A *) {}
+		template void map<first_long_name, list<first_long_name, char>, second_long_name>::find(first_long_name *);
+		template void map<first_long_name, list<first_long_name, long>, second_long_name>::find(first_long_name *);
+		template void map<second_long_name, list<int>, second_long_name>::find(second_long_name *);
+		struct box { int at(first_long_name *), at(first_long_name *) const; };
+		int box::at(first_long_name *) { return 0; }
+		int box::at(first_long_name *) const { return 1; }
+		void put(first_long_name *, int) {}
+		void put(first_long_name *) {}
+		int main() {}
+	END
+	build ./app.cc plain -O0
+	LC_ALL=C expect_shown <<-'END'
+		map<first_long_name, list<..., char>, ...>::find
+		map<first_long_name, list<..., long>, ...>::find
+		map<second_long_name, ...>::find
+		box::at(...)
+		box::at(...) const
+		put(first_long_name*, int)
+		put(first_long_name*)
+	END
+}
+
+# gcc adds a number to a nested function's symbol, and marks to a copy's.  Go mangles nothing.
+test_suffixes_in_any_language() {
+	needs_reader
+	functions app main _D6shapes4growFiZi.part.0 inner.1 'main.(*T).Get'
+	printf 'calls main;%s 1\n' _D6shapes4growFiZi.part.0 inner.1 'main.(*T).Get' | made_up one/1.gmon app
+	gmon report --json --sort name one >out 2>err
+	expect_json names '[.functions[] | select(.calls > 0).display]' '["inner","main.(*T).Get","shapes.grow.part.0"]'
+}
+
+# A call of the file's own IFUNC goes through a stub whose relocation has no symbol.
+test_stub_of_an_ifunc() {
+	needs_reader
+	cat >app.c <<-'END'
+		static void plain(void) {}
+		static void (*_choose(void))(void) { return plain; }
+		static void chosen(void) __attribute__((ifunc("_choose")));
+		int main(void) { chosen(); }
+	END
+	build ./app.c plain
+	local stub
+	stub=$("${CROSS}objdump" -d app | awk '/^[0-9a-f]+ <\*ABS\*.*@plt>:/ { print $1 }')
+	printf '1 100 1 0 0 0 1000|app|host\n2|%s\n3 1 100|app\n4 0 1 %d\n5 1 1 0 100\n' "$PWD/app" $((16#$stub)) | detail_file >1.gmon
+	expect_equal seconds "$(reported self_seconds chosen@plt 1.gmon)" 0.1
 }

@@ -1,6 +1,7 @@
 /* Adding up the costs of a listing. */
 #include "tool/annotate/listing.h"
 
+#include "tool/model/display.h"
 #include "tool/model/match.h"
 #include "tool/model/naming.h"
 #include "tool/model/summary.h"
@@ -236,7 +237,7 @@ static void choose(struct builder *builder, const char *patterns)
 		naming_levels(profile, frame->at, &builder->levels);
 	EACH(arc, profile->arcs)
 		naming_levels(profile, arc->caller, &builder->levels);
-	naming_tell_apart(profile);
+	display_tell_apart(profile);
 	builder->is_chosen = match_functions(profile, patterns);
 	builder->known_functions = profile->functions.count;
 }

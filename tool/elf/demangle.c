@@ -7,67 +7,24 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "tool/elf/shorten.h"
 #include "tool/util/list.h"
+#include "tool/util/text.h"
 
+#define DIGITS "0123456789"
 #define FORTRAN_MODULE "_MOD_"
-#define ANONYMOUS "(anonymous namespace)::"
-
-static bool starts(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 bool demangle_is_mangled(const char *symbol)
 {
-	return starts(symbol, "_Z") || starts(symbol, "_R") ||
-	       (starts(symbol, "_D") && isdigit((unsigned char)symbol[2])) ||
-	       (starts(symbol, "__") && strstr(symbol, FORTRAN_MODULE));
-}
-
-static bool is_word(char letter)
-{
-	return isalnum((unsigned char)letter) || letter == '_';
-}
-
-unsigned demangle_operator_length(const char *name, const char *at)
-{
-	static const char *const signs[] = { "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=",
-					     ">=",  "->",  "()",  "<",	 ">",  "," };
-	const size_t word = strlen("operator");
-
-	if (!starts(at, "operator") || (at > name && is_word(at[-1])))
-		return 0;
-	for (size_t i = 0; i < COUNT_OF(signs); i++)
-		if (starts(at + word, signs[i]))
-			return (unsigned)(word + strlen(signs[i]));
-	return 0;
-}
-
-/* The bracket that closes the one AT, or NULL.  Inside parentheses, a > may be a comparison. */
-static const char *partner(const char *name, const char *at)
-{
-	unsigned angles = 0, rounds = 0;
-
-	for (; *at; at++) {
-		unsigned length = demangle_operator_length(name, at);
-
-		if (length || starts(at, "->")) {
-			at += length ? length - 1 : 1;
-			continue;
-		}
-		rounds += (*at == '(') - (*at == ')' && rounds);
-		if (!rounds)
-			angles += (*at == '<') - (*at == '>' && angles);
-		if (!rounds && !angles)
-			return at;
-	}
-	return NULL;
+	return text_starts(symbol, "_Z") || text_starts(symbol, "_R") ||
+	       (text_starts(symbol, "_D") && isdigit((unsigned char)symbol[2])) ||
+	       (text_starts(symbol, "__") && strstr(symbol, FORTRAN_MODULE));
 }
 
 /* gfortran's __MODULE_MOD_NAME.  Names are in lower case, so the mark cannot be a part of one. */
 static char *from_fortran(const char *symbol)
 {
-	const char *mark = starts(symbol, "__") ? strstr(symbol + 2, FORTRAN_MODULE) : NULL;
+	const char *mark = text_starts(symbol, "__") ? strstr(symbol + 2, FORTRAN_MODULE) : NULL;
 
 	if (!mark || !islower((unsigned char)symbol[2]))
 		return NULL;
@@ -88,19 +45,10 @@ static char *from_ada(const char *symbol)
 
 static char *from_cplusplus(const char *symbol, enum name_form form)
 {
-	if (!starts(symbol, "_Z"))
+	if (!text_starts(symbol, "_Z"))
 		return NULL;
-	if (form != FORM_BRIEF)
-		return cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_TYPES);
-
-	size_t length = strcspn(symbol, ".");
-	char *stem = copy_string(symbol, length);
-	char *name = cplus_demangle_v3(stem, DMGL_PARAMS | DMGL_RET_DROP);
-	char *whole = name ? format_string("%s%s", name, symbol + length) : NULL;
-
-	free(stem);
-	free(name);
-	return whole;
+	return cplus_demangle_v3(symbol,
+				 DMGL_PARAMS | (form == FORM_BRIEF ? DMGL_RET_DROP : DMGL_TYPES));
 }
 
 static void cut_out(char *at, size_t length)
@@ -116,28 +64,105 @@ static char *from_rust(const char *symbol, enum name_form form)
 	if (!name || form != FORM_BRIEF)
 		return name;
 
-	const char *end = name[0] == '<' ? partner(name, name) : NULL;
+	const char *end = name[0] == '<' ? shorten_partner(name, name) : NULL;
 
-	if (end && is_word(name[1]) &&
+	if (end && text_is_word(name[1]) &&
 	    !memmem(name, (size_t)(end - name), " as ", strlen(" as "))) {
 		cut_out(name + (end - name), 1);
 		cut_out(name, 1);
 	}
 	for (char *at = name; (at = strstr(at, "::<")); at++)
-		if (!starts(at, "::<impl "))
+		if (!text_starts(at, "::<impl "))
 			cut_out(at, strlen("::"));
 	return name;
 }
 
-/* Rust comes first, since its older symbols are valid C++ too. */
+/* The length of a suffix at TEXT such as ".isra.0", which marks a copy or a part; or 0. */
+static size_t clone_suffix(const char *text)
+{
+	static const char *const words[] = { ".isra", ".part",	      ".constprop",
+					     ".cold", ".lto_priv",    ".localalias",
+					     ".llvm", ".specialized", ".__uniq" };
+
+	for (size_t i = 0; *text == '.' && i < COUNT_OF(words); i++) {
+		size_t length = strlen(words[i]);
+
+		if (!text_starts(text, words[i]) || text_is_word(text[length]))
+			continue;
+		while (text[length] == '.' && isdigit((unsigned char)text[length + 1]))
+			length += 1 + strspn(text + length + 1, DIGITS);
+		return length;
+	}
+	return 0;
+}
+
+/* The same for the demangler's " [clone .isra.0]", and the hash that ends a Rust name. */
+static size_t added_length(const char *text)
+{
+	enum { RUST_HASH_DIGITS = 16 };
+	size_t start = strlen(" [clone "), length;
+
+	if (text_starts(text, " [clone ") && (length = clone_suffix(text + start)) &&
+	    text[start + length] == ']')
+		return start + length + 1;
+	if (text_starts(text, "::h") && strspn(text + 3, DIGITS "abcdef") == RUST_HASH_DIGITS)
+		return 3 + RUST_HASH_DIGITS;
+	return clone_suffix(text);
+}
+
+char *demangle_without_clones(const char *name)
+{
+	char *bare = format_string("%s", name), *end = bare;
+
+	while (*name) {
+		size_t added = added_length(name);
+
+		if (added)
+			name += added;
+		else
+			*end++ = *name++;
+	}
+	*end = '\0';
+	return bare;
+}
+
+/* gcc ends a nested function's symbol with a number, such as ".203", that changes between builds.
+ */
+static const char *past_serial_number(const char *suffix)
+{
+	size_t digits = *suffix ? strspn(suffix + 1, DIGITS) : 0;
+
+	return digits && (!suffix[1 + digits] || suffix[1 + digits] == '.') ? suffix + 1 + digits
+									    : suffix;
+}
+
+/*
+ * Rust comes first, since its older symbols are valid C++ too, and have dots in them.  In the
+ * others, a dot begins what the compiler added, which few of the demanglers can read.
+ */
 static char *from_any(const char *symbol, enum name_form form, bool may_be_ada)
 {
 	char *name = from_rust(symbol, form);
 
-	name = name ? name : from_cplusplus(symbol, form);
-	name = name ? name : dlang_demangle(symbol, DMGL_DLANG);
-	name = name ? name : from_fortran(symbol);
-	return name || !may_be_ada ? name : from_ada(symbol);
+	if (!name && form == FORM_FULL)
+		name = from_cplusplus(symbol, form);
+	if (name)
+		return name;
+
+	size_t length = strcspn(symbol, ".");
+	char *stem = copy_string(symbol, length);
+
+	name = from_cplusplus(stem, form);
+	name = name ? name : dlang_demangle(stem, DMGL_DLANG);
+	name = name ? name : from_fortran(stem);
+	name = name || !may_be_ada ? name : from_ada(stem);
+
+	char *whole = format_string("%s%s", name ? name : stem,
+				    length ? past_serial_number(symbol + length) : symbol);
+
+	free(stem);
+	free(name);
+	return whole;
 }
 
 char *demangle(const char *symbol, enum name_form form, bool may_be_ada)
@@ -151,64 +176,4 @@ char *demangle(const char *symbol, enum name_form form, bool may_be_ada)
 		return plain;
 	free(plain);
 	return name;
-}
-
-/*
- * D's arguments are in "!()".  Rust also has <TYPE as TRAIT>::NAME and PATH::<impl TYPE>::NAME,
- * where the brackets are the name.  C++ has a space before them only in "operator< <T>".
- */
-static bool opens_arguments(const char *name, const char *at)
-{
-	if (at == name)
-		return false;
-	if (*at == '(')
-		return at[-1] == '!' &&
-		       !memmem(name, (size_t)(at - name), "operator!", strlen("operator!"));
-	return *at == '<' && !strchr("<(&[", at[-1]) && !starts(at, "<impl ") &&
-	       (at[-1] != ' ' || (at - name > 1 && at[-2] == '<'));
-}
-
-static const char *past_qualifiers(const char *at)
-{
-	static const char *const words[] = { " const", " volatile", " &&", " &" };
-
-	for (size_t i = 0; i < COUNT_OF(words); i++)
-		if (starts(at, words[i]))
-			at += strlen(words[i]);
-	return at;
-}
-
-char *demangle_shorten(const char *name, unsigned template_depth, bool with_parameters)
-{
-	char *result = allocate(strlen(name) + 1, 1), *to = result;
-	LIST(const char *) open = { 0 }; /* where each list of arguments that we are in will end */
-
-	for (const char *at = name, *end; *at;) {
-		unsigned length = demangle_operator_length(name, at);
-
-		if (open.count > 0 && at >= *LAST(open))
-			open.count--;
-		if (length) {
-			to = mempcpy(to, at, length);
-			at += length;
-		} else if (starts(at, ANONYMOUS)) {
-			at += strlen(ANONYMOUS);
-		} else if (starts(at, "[abi:") && (end = strchr(at, ']'))) {
-			at = end + 1;
-		} else if (opens_arguments(name, at) && (end = partner(name, at))) {
-			*to++ = *at++;
-			if (open.count >= template_depth)
-				at = end;
-			PUSH(open, end);
-		} else if (*at == '(' && !with_parameters && open.count == 0 && at > name &&
-			   (end = partner(name, at))) {
-			at = past_qualifiers(end + 1);
-		} else if (starts(at, " >")) {
-			at++;
-		} else {
-			*to++ = *at++;
-		}
-	}
-	free(open.items);
-	return result;
 }

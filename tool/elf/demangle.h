@@ -15,13 +15,7 @@ char *demangle(const char *symbol, enum name_form form, bool may_be_ada);
 
 bool demangle_is_mangled(const char *symbol);
 
-/*
- * A brief NAME with template arguments only to TEMPLATE_DEPTH, and with or without parameters;
- * allocated.  ABI tags and anonymous namespaces are left out.
- */
-char *demangle_shorten(const char *name, unsigned template_depth, bool with_parameters);
-
-/* The length of the operator's name at AT within NAME, such as "operator<<"; or 0. */
-unsigned demangle_operator_length(const char *name, const char *at);
+/* NAME, in any form, without Rust's hash or the marks of a copy, such as ".isra.0"; allocated. */
+char *demangle_without_clones(const char *name);
 
 #endif

@@ -97,8 +97,23 @@ struct imports {
 	LIST(const char *) names;
 };
 
-static void add_imports(struct imports *imports, Elf *elf, Elf_Scn *section,
-			const GElf_Shdr *header)
+/* A file's own IFUNC has no symbol in its relocation, but the address of its resolver. */
+static const char *resolved_name(const symbol_list *symbols, const GElf_Rela *relocation)
+{
+	const struct symbol *resolver = symbols_find(symbols, (uint64_t)relocation->r_addend);
+
+	return resolver && resolver->start == (uint64_t)relocation->r_addend ? resolver->name
+									     : NULL;
+}
+
+static bool is_ifunc(const GElf_Rela *relocation)
+{
+	return GELF_R_TYPE(relocation->r_info) == R_X86_64_IRELATIVE ||
+	       GELF_R_TYPE(relocation->r_info) == R_AARCH64_IRELATIVE;
+}
+
+static void add_imports(struct imports *imports, const symbol_list *symbols, Elf *elf,
+			Elf_Scn *section, const GElf_Shdr *header)
 {
 	Elf_Data *relocations = elf_getdata(section, NULL);
 	Elf_Data *table = elf_getdata(elf_getscn(elf, header->sh_link), NULL);
@@ -106,14 +121,18 @@ static void add_imports(struct imports *imports, Elf *elf, Elf_Scn *section,
 	GElf_Rela relocation;
 	GElf_Sym target;
 
-	if (!relocations || !table || !section_at(elf, header->sh_link, &table_header))
-		return;
-	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
-		if (!gelf_getsym(table, (int)GELF_R_SYM(relocation.r_info), &target) ||
-		    !target.st_name)
-			continue;
-		if (index_add(&imports->slots, relocation.r_offset, 0) == imports->names.count)
-			PUSH(imports->names, elf_strptr(elf, table_header.sh_link, target.st_name));
+	for (int i = 0; relocations && gelf_getrela(relocations, i, &relocation); i++) {
+		const char *name = NULL;
+
+		if (is_ifunc(&relocation))
+			name = resolved_name(symbols, &relocation);
+		else if (table && section_at(elf, header->sh_link, &table_header) &&
+			 gelf_getsym(table, (int)GELF_R_SYM(relocation.r_info), &target) &&
+			 target.st_name)
+			name = elf_strptr(elf, table_header.sh_link, target.st_name);
+		if (name &&
+		    index_add(&imports->slots, relocation.r_offset, 0) == imports->names.count)
+			PUSH(imports->names, name);
 	}
 }
 
@@ -151,7 +170,7 @@ static void add_plt(symbol_list *symbols, const struct binary *binary)
 		return;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
 		if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA)
-			add_imports(&imports, elf, section, &header);
+			add_imports(&imports, symbols, elf, section, &header);
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		const char *name = gelf_getshdr(section, &header)
 					   ? elf_strptr(elf, names, header.sh_name)
@@ -318,8 +337,9 @@ symbol_list symbols_read(struct binary *binary)
 		PUSH(symbols, *symbol);
 	add_tables(&symbols, binary, binary_debug_symbols(binary));
 	add_tables(&symbols, binary, binary->main);
-	add_plt(&symbols, binary);
 	sort_and_trim(&symbols, &binary->source.strings);
+	add_plt(&symbols, binary);
+	SORT_BY_KEY(symbols);
 	add_unnamed(&symbols, binary);
 	sort_and_trim(&symbols, &binary->source.strings);
 	return symbols;

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "tool/export/export.h"
+#include "tool/model/display.h"
 #include "tool/model/naming.h"
 #include "tool/util/escape.h"
 #include "tool/util/say.h"
@@ -177,7 +178,7 @@ static void survey_all(struct writer *writer)
 		survey(writer, arc->caller);
 		survey(writer, arc->callee);
 	}
-	naming_tell_apart(profile);
+	display_tell_apart(profile);
 }
 
 /*

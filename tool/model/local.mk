@@ -6,3 +6,4 @@ gmon_SOURCES += tool/model/explain.c tool/model/explain.h tool/model/gmon_out_bu
 	tool/model/tail_calls.h
 gmon_SOURCES += tool/model/match.c tool/model/match.h tool/model/module.c tool/model/naming.c \
 	tool/model/naming.h tool/model/saved.c tool/model/saved.h tool/commands/pack.c
+gmon_SOURCES += tool/model/display.c tool/model/display.h

@@ -2,10 +2,10 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <string.h>
 
 #include "tool/elf/demangle.h"
+#include "tool/elf/shorten.h"
 #include "tool/util/say.h"
 
 enum fit { FITS_NOT, FITS_IN_ANY_CASE, FITS_A_PART, FITS_THE_END, FITS_WHOLE };
@@ -32,7 +32,7 @@ static string_list split(const char *patterns)
 	for (const char *start = patterns, *at = start;; at++) {
 		unsigned length;
 
-		while ((length = demangle_operator_length(patterns, at)))
+		while ((length = shorten_operator_length(patterns, at)))
 			at += length;
 		if (!*at || (*at == ',' && depth == 0)) {
 			PUSH(list, without_spaces(copy_string(start, (size_t)(at - start))));
@@ -56,7 +56,7 @@ static void add_spelling(string_list *spellings, char *text)
 static char *bare_name(const char *brief)
 {
 	static const char *const empties[] = { "<>", "!()" };
-	char *name = demangle_shorten(brief, 0, false);
+	char *name = shorten(brief, false, false);
 
 	for (size_t i = 0; i < COUNT_OF(empties); i++)
 		for (char *at; (at = strstr(name, empties[i]));)
@@ -67,22 +67,18 @@ static char *bare_name(const char *brief)
 /* A compiler's clone of a C or C++ function, such as f.isra.0, answers to the function's name. */
 static void add_stem(string_list *spellings, const char *brief)
 {
-	static const char *const marks[] = { ".isra.", ".part.",     ".constprop.",
-					     ".cold",  ".lto_priv.", ".llvm." };
-	char *stem = bare_name(brief);
+	char *bare = bare_name(brief);
 
-	for (size_t i = 0; i < COUNT_OF(marks); i++)
-		if (strstr(stem, marks[i]))
-			*strstr(stem, marks[i]) = '\0';
-	add_spelling(spellings, stem);
+	add_spelling(spellings, demangle_without_clones(bare));
+	free(bare);
 }
 
 static void add_forms(string_list *spellings, const char *brief)
 {
 	add_stem(spellings, brief);
 	add_spelling(spellings, bare_name(brief));
-	add_spelling(spellings, demangle_shorten(brief, UINT_MAX, false));
-	add_spelling(spellings, demangle_shorten(brief, 0, false));
+	add_spelling(spellings, shorten(brief, true, false));
+	add_spelling(spellings, shorten(brief, false, false));
 }
 
 /* The first *PARTIAL of them have no parameters, so a part of one is a part of the name itself. */
@@ -96,7 +92,7 @@ static string_list spellings_of(const struct function *function, size_t *partial
 	EACH(other, function->others)
 		add_forms(&spellings, *other);
 	*partial = spellings.count;
-	add_spelling(&spellings, demangle_shorten(function->brief, UINT_MAX, true));
+	add_spelling(&spellings, shorten(function->brief, true, true));
 	for (size_t i = 0; i < COUNT_OF(wholes); i++)
 		if (wholes[i])
 			add_spelling(&spellings, format_string("%s", wholes[i]));

@@ -1,10 +1,8 @@
 #include "tool/model/naming.h"
 
-#include <inttypes.h>
-#include <limits.h>
 #include <string.h>
 
-#include "tool/elf/demangle.h"
+#include "tool/model/display.h"
 
 static uint32_t inlined_function(struct profile *profile, uint32_t module, struct scope *scope)
 {
@@ -24,6 +22,7 @@ static uint32_t inlined_function(struct profile *profile, uint32_t module, struc
 		     profile_add_function(profile, module, &(struct symbol){ .name = scope->name },
 					  scope->definition));
 		LAST(profile->functions)->is_inlined = true;
+		display_alone(LAST(profile->functions));
 	}
 	return scope->function = *AT(profile->inlined_functions, position);
 }
@@ -97,187 +96,7 @@ void naming_finish(struct profile *profile)
 		}
 	}
 	free(levels.items);
-	naming_tell_apart(profile);
-}
-
-/* From the shortest form of a name to the longest; after these come the brief and the full one. */
-static const struct {
-	unsigned template_depth;
-	bool with_parameters;
-} forms[] = { { 0, false }, { 1, false },	 { 0, true },	    { 1, true },
-	      { 2, false }, { UINT_MAX, false }, { UINT_MAX, true } };
-
-enum { BRIEF_STEP = COUNT_OF(forms), FULL_STEP };
-
-static char *name_at_step(const struct function *function, size_t step)
-{
-	if (step >= BRIEF_STEP)
-		return format_string("%s", step == BRIEF_STEP ? function->brief : function->full);
-	return demangle_shorten(function->brief, forms[step].template_depth,
-				forms[step].with_parameters);
-}
-
-typedef LIST(struct function *) function_list;
-
-/* Keep in FUNCTIONS those whose display name is shared with one that DIFFERS from them. */
-static void keep_ambiguous(function_list *functions,
-			   bool (*differs)(const struct function *, const struct function *))
-{
-	struct index displays = { 0 };
-	LIST(struct group {
-		const struct function *first;
-		bool is_mixed;
-	}) groups = { 0 };
-	size_t kept = 0;
-
-	EACH(function, *functions) {
-		uint32_t position = index_add_string(&displays, 0, (*function)->display);
-
-		if (position == groups.count)
-			PUSH(groups, (struct group){ *function, false });
-		AT(groups, position)->is_mixed |= differs(AT(groups, position)->first, *function);
-	}
-	EACH(function, *functions)
-		if (AT(groups, index_add_string(&displays, 0, (*function)->display))->is_mixed)
-			functions->items[kept++] = *function;
-	functions->count = kept;
-	index_free(&displays);
-	free(groups.items);
-}
-
-static bool differs_in_name(const struct function *left, const struct function *right)
-{
-	return strcmp(left->full, right->full) != 0;
-}
-
-static bool differs_in_file(const struct function *left, const struct function *right)
-{
-	return left->module == right->module && left->file && right->file &&
-	       strcmp(left->file, right->file) != 0;
-}
-
-static void set_display(struct function *function, char *display)
-{
-	free(function->display);
-	function->display = display;
-}
-
-static function_list all_functions(struct profile *profile)
-{
-	function_list functions = { 0 };
-
-	EACH(function, profile->functions)
-		PUSH(functions, function);
-	return functions;
-}
-
-static bool differs_in_line(const struct function *left, const struct function *right)
-{
-	return left->module == right->module && left->line && right->line &&
-	       left->line != right->line && left->is_inlined == right->is_inlined &&
-	       (left->is_inlined || strcmp(left->name, right->name) != 0);
-}
-
-static bool differs_in_symbol(const struct function *left, const struct function *right)
-{
-	return left->module == right->module && !left->is_inlined && !right->is_inlined &&
-	       strcmp(left->name, right->name) != 0;
-}
-
-enum place { BASE_NAME, PATH, LINE, ADDRESS, PLACES };
-
-static char *with_place(const struct function *function, int length, enum place place)
-{
-	const char *file = function->file ? function->file : "";
-
-	if (place == ADDRESS)
-		return format_string("%.*s (0x%" PRIx64 ")", length, function->display,
-				     function->address);
-	if (place == LINE)
-		return format_string("%.*s (%s:%d)", length, function->display, basename(file),
-				     function->line);
-	return format_string("%.*s (%s)", length, function->display,
-			     place == PATH ? file : basename(file));
-}
-
-/*
- * Where names are not enough: two static functions differ in their files, Ada's overloads and
- * lambdas in their lines, and instances in Rust's older mangling only in their addresses.
- */
-static void add_places(struct profile *profile)
-{
-	static bool (*const differs[PLACES])(const struct function *, const struct function *) = {
-		differs_in_file, differs_in_file, differs_in_line, differs_in_symbol
-	};
-	int *lengths = allocate(profile->functions.count, sizeof *lengths);
-
-	for (size_t i = 0; i < profile->functions.count; i++)
-		lengths[i] = (int)strlen(profile->functions.items[i].display);
-	for (enum place place = 0; place < PLACES; place++) {
-		function_list functions = all_functions(profile);
-
-		keep_ambiguous(&functions, differs[place]);
-		EACH(item, functions)
-			if (place == ADDRESS ? !(*item)->is_inlined : (*item)->file != NULL)
-				set_display(*item,
-					    with_place(*item,
-						       lengths[*item - profile->functions.items],
-						       place));
-		free(functions.items);
-	}
-	free(lengths);
-}
-
-static void add_others(struct function *function)
-{
-	enum { MOST_SHOWN = 2 };
-	size_t shown = profile_naming.in_full || function->others.count <= MOST_SHOWN + 1
-			       ? function->others.count
-			       : MOST_SHOWN;
-
-	char *text = NULL;
-	size_t size;
-	FILE *out = allocated(open_memstream(&text, &size));
-
-	fputs(function->display, out);
-	for (size_t i = 0; i < shown; i++) {
-		const char *name = function->others.items[i];
-		char *brief = demangle_shorten(name, 1, false);
-
-		fprintf(out, " | %s",
-			profile_naming.in_full || strcmp(brief, function->display) == 0 ? name
-											: brief);
-		free(brief);
-	}
-	if (shown < function->others.count)
-		fprintf(out, " | %zu more", function->others.count - shown);
-	fclose(out);
-	set_display(function, allocated(text));
-}
-
-void naming_tell_apart(struct profile *profile)
-{
-	function_list functions = all_functions(profile);
-
-	for (size_t step = profile_naming.in_full ? FULL_STEP : 0; step <= FULL_STEP; step++) {
-		EACH(item, functions) {
-			struct function *function = *item;
-
-			/* Its folded twins are most often other instances of the same template. */
-			set_display(function,
-				    name_at_step(function,
-						 profile->modules.items[function->module].is_jit
-							 ? FULL_STEP
-						 : step == 0 && function->others.count ? 1
-										       : step));
-		}
-		keep_ambiguous(&functions, differs_in_name);
-	}
-	free(functions.items);
-	add_places(profile);
-	EACH(function, profile->functions)
-		if (function->others.count > 0)
-			add_others(function);
+	display_tell_apart(profile);
 }
 
 struct inlined_share naming_inlined_share(struct profile *profile, uint32_t function)

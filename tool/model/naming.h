@@ -1,4 +1,4 @@
-/* Inlined functions, and the names under which functions are shown. */
+/* The functions that are inlined at an address, and frames for them. */
 #ifndef TOOL_MODEL_NAMING_H
 #define TOOL_MODEL_NAMING_H
 
@@ -20,12 +20,9 @@ struct line naming_line(struct profile *profile, struct location at);
 
 /*
  * Call when all functions have been found.  With --inline, this gives each inlined function a frame
- * and the calls that it made, so frames are numbered anew.  It ends with naming_tell_apart().
+ * and the calls that it made, so frames are numbered anew.  It ends with display_tell_apart().
  */
 void naming_finish(struct profile *profile);
-
-/* Make each function's display name just long enough to differ from the others'. */
-void naming_tell_apart(struct profile *profile);
 
 struct inlined_share {
 	double share;	     /* of a function's self time that is in code inlined into it */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tool/elf/demangle.h"
+#include "tool/model/display.h"
 
 struct naming profile_naming;
 
@@ -65,9 +66,7 @@ uint32_t profile_add_function(struct profile *profile, uint32_t position,
 				     .module = position,
 				     .address = symbol->start };
 
-	function.display = profile_naming.in_full || module->is_jit
-				   ? format_string("%s", function.full)
-				   : demangle_shorten(function.brief, 0, false);
+	display_alone(&function);
 	for (const char *at = symbol->others, *end; at && (end = strchr(at, '\n')); at = end + 1) {
 		char *other = copy_string(at, (size_t)(end - at));
 

@@ -25,7 +25,8 @@ char *cell_name(const struct report *report, const char *before, uint32_t positi
 {
 	const struct function *function = AT(report->profile.functions, position);
 	const struct figures *figures = &report->summary.functions[position];
-	const char *module = module_of(&report->profile, position)->name;
+	const struct module *home = module_of(&report->profile, position);
+	const char *module = home->is_jit ? "JIT" : home->name;
 
 	/* The main program goes without saying, and stripped code has its module in its name. */
 	bool needs_module = function->module != NO_MODULE &&

@@ -4,64 +4,12 @@
  */
 #include "tool/report/diff.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
-#include <string.h>
 
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
-}
-
-/* The length of a suffix at TEXT such as ".isra.0", which marks a copy or a part; or 0. */
-static size_t clone_suffix(const char *text)
-{
-	static const char *const words[] = { ".isra", ".part",	      ".constprop",
-					     ".cold", ".lto_priv",    ".localalias",
-					     ".llvm", ".specialized", ".__uniq" };
-
-	for (size_t i = 0; *text == '.' && i < COUNT_OF(words); i++) {
-		size_t length = strlen(words[i]);
-
-		if (!starts_with(text, words[i]) || isalnum((unsigned char)text[length]) ||
-		    text[length] == '_')
-			continue;
-		while (text[length] == '.' && isdigit((unsigned char)text[length + 1]))
-			length += 1 + strspn(text + length + 1, "0123456789");
-		return length;
-	}
-	return 0;
-}
-
-/* The same for the demangler's " [clone .isra.0]", and the hash that ends a Rust name. */
-static size_t added_length(const char *text)
-{
-	enum { RUST_HASH_DIGITS = 16 };
-	size_t start = strlen(" [clone "), length;
-
-	if (starts_with(text, " [clone ") && (length = clone_suffix(text + start)) &&
-	    text[start + length] == ']')
-		return start + length + 1;
-	if (starts_with(text, "::h") && strspn(text + 3, "0123456789abcdef") == RUST_HASH_DIGITS)
-		return 3 + RUST_HASH_DIGITS;
-	return clone_suffix(text);
-}
-
-static char *source_name(const char *name)
-{
-	char *bare = format_string("%s", name), *end = bare;
-
-	while (*name) {
-		size_t added = added_length(name);
-
-		if (added)
-			name += added;
-		else
-			*end++ = *name++;
-	}
-	*end = '\0';
-	return bare;
-}
+#include "tool/elf/demangle.h"
+#include "tool/elf/shorten.h"
+#include "tool/model/display.h"
+#include "tool/util/text.h"
 
 /* A function in one run. */
 struct member {
@@ -71,7 +19,8 @@ struct member {
 
 /* Those of one name and module. */
 struct namesakes {
-	char *name;
+	char *name, *brief; /* the latest run's, without what compilers add */
+	const char *short_name;
 	bool is_lump; /* all of a module's stripped code */
 	LIST(struct member) members;
 };
@@ -141,22 +90,33 @@ static const char *lasting_file(const struct function *function)
 static void add_function(struct matcher *matcher, struct member member, uint32_t key)
 {
 	const struct profile *profile = &AT(matcher->comparison->runs, member.run)->profile;
-	const char *name = AT(profile->functions, member.function)->name;
+	const struct function *function = AT(profile->functions, member.function);
 	const char *module = module_of(profile, member.function)->name;
 	size_t length = strlen(module);
 
 	/* Stripped code is named by its address, which means nothing in another build. */
-	bool is_stripped = starts_with(name, module) && starts_with(name + length, "+0x");
+	bool is_stripped =
+		text_starts(function->name, module) && text_starts(function->name + length, "+0x");
 	bool is_lump = is_stripped && AT(matcher->modules, key)->is_rebuilt;
-	char *bare = is_lump ? format_string("%s+[stripped code]", module) : source_name(name);
-	uint32_t group = index_add_string(&matcher->names, key, is_stripped ? bare + length : bare);
+	char *lump = format_string("%s+[stripped code]", module);
+
+	/* The full name has no hash or serial number that could differ between builds. */
+	char *full = demangle_without_clones(is_lump ? lump : function->full);
+	uint32_t group = index_add_string(&matcher->names, key, is_stripped ? full + length : full);
 
 	if (group == matcher->groups.count)
 		PUSH(matcher->groups, (struct namesakes){ .is_lump = is_lump });
-	free(AT(matcher->groups, group)->name);
-	AT(matcher->groups, group)->name = bare;
-	member.file = is_lump ? NULL : lasting_file(AT(profile->functions, member.function));
-	PUSH(AT(matcher->groups, group)->members, member);
+
+	struct namesakes *namesakes = AT(matcher->groups, group);
+
+	free(namesakes->name);
+	free(namesakes->brief);
+	namesakes->name = demangle_without_clones(is_lump ? lump : function->name);
+	namesakes->brief = demangle_without_clones(is_lump ? lump : function->brief);
+	free(lump);
+	free(full);
+	member.file = is_lump ? NULL : lasting_file(function);
+	PUSH(namesakes->members, member);
 }
 
 static void add_run(struct matcher *matcher, uint32_t position)
@@ -216,9 +176,11 @@ static void join(struct comparison *comparison, const struct namesakes *group,
 			     .by_run = allocate(comparison->runs.count, sizeof(struct figures)) });
 
 	struct change *change = AT(comparison->changes, position);
-	char *display = source_name(group->is_lump ? group->name : function->display);
+	bool is_whole = !group->is_lump && display_is_whole(function);
+	char *display = demangle_without_clones(function->others.count > 0 ? function->display
+						: is_whole		   ? function->full
+									   : group->short_name);
 
-	/* Within one profile, it may have had no namesake to be told from. */
 	free(change->display);
 	change->display = file_end && !strstr(display, basename(file_end))
 				  ? format_string("%s (%s)", display, file_end)
@@ -262,11 +224,23 @@ void diff_match(struct comparison *comparison)
 		note_modules(&matcher, run);
 	for (uint32_t i = 0; i < comparison->runs.count; i++)
 		add_run(&matcher, i);
+
+	/* Names are told apart over all the runs, since one may lack another's namesakes. */
+	string_list briefs = { 0 };
+
+	EACH(group, matcher.groups)
+		PUSH(briefs, group->brief);
+
+	string_list shorts = shorten_apart(&briefs);
+
 	EACH(group, matcher.groups) {
+		group->short_name = *AT(shorts, (size_t)(group - matcher.groups.items));
 		add_changes(comparison, group);
 		free(group->name);
 		free(group->members.items);
 	}
+	strings_free(&briefs);
+	strings_free(&shorts);
 	free(matcher.groups.items);
 	free(matcher.modules.items);
 	index_free(&matcher.module_keys);

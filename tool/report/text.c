@@ -6,12 +6,16 @@
 #include <string.h>
 
 #include "tool/model/naming.h"
+#include "tool/model/selection.h"
 #include "tool/report/grid.h"
 #include "tool/util/escape.h"
 
 /* Inlined code is remarked on in this many rows, if they have this share of the time. */
 enum { TOP_ROWS = 3 };
 #define LEAST_TOP_SHARE 0.05
+
+/* Nearly all of glibc's functions wrap an inlined one, which tells the user nothing. */
+#define C_LIBRARY "libc.so*,libm.so*,libpthread*,ld-linux*"
 
 /* Smaller shares of the time go unmentioned above the table. */
 #define LEAST_SHARE 0.005
@@ -209,7 +213,8 @@ static void print_inlined(struct report *report)
 	for (size_t i = 0; i < rows_shown(report) && i < TOP_ROWS; i++) {
 		const struct row *row = &report->rows.items[i];
 
-		if (row->figures.self.all <= LEAST_TOP_SHARE * report->summary.time.all)
+		if (row->figures.self.all <= LEAST_TOP_SHARE * report->summary.time.all ||
+		    selection_takes(C_LIBRARY, row->module->name, 0))
 			continue;
 
 		struct inlined_share inlined =

@@ -1,0 +1,187 @@
+#include "tool/model/display.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "tool/elf/demangle.h"
+#include "tool/elf/shorten.h"
+
+typedef LIST(struct function *) function_list;
+
+/* Keep in FUNCTIONS those whose display name is shared with one that DIFFERS from them. */
+static void keep_ambiguous(function_list *functions,
+			   bool (*differs)(const struct function *, const struct function *))
+{
+	struct index displays = { 0 };
+	LIST(struct group {
+		const struct function *first;
+		bool is_mixed;
+	}) groups = { 0 };
+	size_t kept = 0;
+
+	EACH(function, *functions) {
+		uint32_t position = index_add_string(&displays, 0, (*function)->display);
+
+		if (position == groups.count)
+			PUSH(groups, (struct group){ *function, false });
+		AT(groups, position)->is_mixed |= differs(AT(groups, position)->first, *function);
+	}
+	EACH(function, *functions)
+		if (AT(groups, index_add_string(&displays, 0, (*function)->display))->is_mixed)
+			functions->items[kept++] = *function;
+	functions->count = kept;
+	index_free(&displays);
+	free(groups.items);
+}
+
+static bool differs_in_name(const struct function *left, const struct function *right)
+{
+	return strcmp(left->full, right->full) != 0;
+}
+
+static bool differs_in_file(const struct function *left, const struct function *right)
+{
+	return left->module == right->module && left->file && right->file &&
+	       strcmp(left->file, right->file) != 0;
+}
+
+static void set_display(struct function *function, char *display)
+{
+	free(function->display);
+	function->display = display;
+}
+
+static function_list all_functions(struct profile *profile)
+{
+	function_list functions = { 0 };
+
+	EACH(function, profile->functions)
+		PUSH(functions, function);
+	return functions;
+}
+
+static bool differs_in_line(const struct function *left, const struct function *right)
+{
+	return left->module == right->module && left->line && right->line &&
+	       left->line != right->line && left->is_inlined == right->is_inlined &&
+	       (left->is_inlined || strcmp(left->name, right->name) != 0);
+}
+
+static bool differs_in_symbol(const struct function *left, const struct function *right)
+{
+	return left->module == right->module && !left->is_inlined && !right->is_inlined &&
+	       strcmp(left->name, right->name) != 0;
+}
+
+enum place { BASE_NAME, PATH, LINE, ADDRESS, PLACES };
+
+static char *with_place(const struct function *function, int length, enum place place)
+{
+	const char *file = function->file ? function->file : "";
+
+	if (place == ADDRESS)
+		return format_string("%.*s (0x%" PRIx64 ")", length, function->display,
+				     function->address);
+	if (place == LINE)
+		return format_string("%.*s (%s:%d)", length, function->display, basename(file),
+				     function->line);
+	return format_string("%.*s (%s)", length, function->display,
+			     place == PATH ? file : basename(file));
+}
+
+/*
+ * Where names are not enough: two static functions differ in their files, Ada's overloads and
+ * lambdas in their lines, and instances in Rust's older mangling only in their addresses.
+ */
+static void add_places(struct profile *profile)
+{
+	static bool (*const differs[PLACES])(const struct function *, const struct function *) = {
+		differs_in_file, differs_in_file, differs_in_line, differs_in_symbol
+	};
+	int *lengths = allocate(profile->functions.count, sizeof *lengths);
+
+	for (size_t i = 0; i < profile->functions.count; i++)
+		lengths[i] = (int)strlen(profile->functions.items[i].display);
+	for (enum place place = 0; place < PLACES; place++) {
+		function_list functions = all_functions(profile);
+
+		keep_ambiguous(&functions, differs[place]);
+		EACH(item, functions)
+			if (place == ADDRESS ? !(*item)->is_inlined : (*item)->file != NULL)
+				set_display(*item,
+					    with_place(*item,
+						       lengths[*item - profile->functions.items],
+						       place));
+		free(functions.items);
+	}
+	free(lengths);
+}
+
+/* OTHERS are the names to show for the functions that were folded into FUNCTION. */
+static void add_others(struct function *function, char *const *others)
+{
+	enum { MOST_SHOWN = 2 };
+	size_t count = function->others.count, size;
+	size_t shown = profile_naming.in_full || count <= MOST_SHOWN + 1 ? count : MOST_SHOWN;
+	char *text = NULL;
+	FILE *out = allocated(open_memstream(&text, &size));
+
+	fputs(function->display, out);
+	for (size_t i = 0; i < shown; i++)
+		fprintf(out, " | %s", others[i]);
+	if (shown < count)
+		fprintf(out, " | %zu more", count - shown);
+	fclose(out);
+	set_display(function, allocated(text));
+}
+
+bool display_is_whole(const struct function *function)
+{
+	return profile_naming.in_full ||
+	       !(function->is_inlined ||
+		 (function->symbol && demangle_is_mangled(function->symbol)));
+}
+
+void display_alone(struct function *function)
+{
+	set_display(function, display_is_whole(function) ? format_string("%s", function->full)
+							 : shorten(function->brief, false, false));
+}
+
+void display_tell_apart(struct profile *profile)
+{
+	string_list briefs = { 0 }; /* each function's, followed by its others' */
+
+	EACH(function, profile->functions) {
+		PUSH(briefs, function->brief);
+		EACH(other, function->others)
+			PUSH(briefs, *other);
+	}
+
+	string_list shorts = shorten_apart(&briefs);
+	function_list functions = all_functions(profile);
+	size_t next = 0;
+
+	EACH(function, profile->functions) {
+		set_display(function,
+			    format_string("%s", display_is_whole(function) ? function->full
+									   : *AT(shorts, next)));
+		next += 1 + function->others.count;
+	}
+
+	/* Names may differ only in what no short form has, such as a return type or an ABI tag. */
+	keep_ambiguous(&functions, differs_in_name);
+	EACH(function, functions)
+		set_display(*function, format_string("%s", (*function)->full));
+	add_places(profile);
+	next = 0;
+	EACH(function, profile->functions) {
+		if (function->others.count > 0)
+			add_others(function, profile_naming.in_full ? function->others.items
+								    : AT(shorts, next + 1));
+		next += 1 + function->others.count;
+	}
+	free(functions.items);
+	free(briefs.items);
+	strings_free(&shorts);
+}
