@@ -14,7 +14,7 @@
 #define DETAIL_SUFFIX ".gmon"
 
 enum {
-	DETAIL_VERSION = 1,
+	DETAIL_VERSION = 2,
 	DETAIL_MAGIC_SIZE = 8,
 	DETAIL_HEADER_SIZE = 12,
 	DETAIL_RECORD_HEAD_SIZE = 8, /* type and length */
@@ -34,6 +34,8 @@ enum detail_type {
 	DETAIL_ARC,
 	DETAIL_LOSS,
 	DETAIL_EVENT,
+	DETAIL_COUNTER,
+	DETAIL_SLICE,
 	DETAIL_TYPES
 };
 
@@ -83,6 +85,7 @@ enum {
 	THREAD_KERNEL_NS,
 	THREAD_RUNQUEUE_NS,
 	THREAD_BLOCKED_NS,
+	THREAD_GROUPED, /* how many ended threads of this name it stands for; 0 for one thread */
 	THREAD_NUMBERS
 };
 enum { THREAD_NAME, THREAD_STRINGS };
@@ -106,6 +109,22 @@ enum {
 	ARC_CALLEE_ADDRESS,
 	ARC_COUNT,
 	ARC_NUMBERS
+};
+
+/* What slices hold amounts of.  The numbers after the kind are a frame, or an arc's two ends. */
+enum { COUNTER_KIND, COUNTER_VALUES, COUNTER_NUMBERS = COUNTER_VALUES + 4 };
+
+enum counter_kind { COUNTER_RUNNING, COUNTER_WAITING, COUNTER_CALLS, COUNTER_HOOK, COUNTER_PAUSED };
+
+/* What one thread did between two moments.  Its string is amounts; see format/amounts.h. */
+enum {
+	SLICE_THREAD,
+	SLICE_START_NS,
+	SLICE_END_NS,
+	SLICE_CPU_NS,
+	SLICE_USER_NS,
+	SLICE_RUNQUEUE_NS,
+	SLICE_NUMBERS
 };
 
 enum { LOST_COUNT, LOST_NUMBERS };

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "format/crc32.h"
+#include "format/leb128.h"
 
 #define TRUNCATED "the file is truncated"
 
@@ -63,15 +64,11 @@ static bool open_record(struct detail_reader *reader)
 
 static bool take_number(struct detail_reader *reader, uint64_t *number)
 {
-	*number = 0;
-	for (unsigned shift = 0; shift < 64 && reader->at < reader->record_end; shift += 7) {
-		uint8_t byte = reader->bytes[reader->at++];
+	const uint8_t *next = reader->bytes + reader->at;
+	bool is_whole = leb128_take(&next, reader->bytes + reader->record_end, number);
 
-		*number |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return true;
-	}
-	return false;
+	reader->at = (size_t)(next - reader->bytes);
+	return is_whole;
 }
 
 static bool take_item(struct detail_reader *reader, struct detail_item *item)

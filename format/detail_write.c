@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "format/crc32.h"
-
-enum { LONGEST_NUMBER = 10 };
+#include "format/leb128.h"
 
 static void store_u32(uint8_t *bytes, uint32_t number)
 {
@@ -14,9 +13,7 @@ static void store_u32(uint8_t *bytes, uint32_t number)
 
 static void put_number(struct detail_writer *writer, uint64_t number)
 {
-	for (; number >= 0x80; number >>= 7)
-		writer->record[writer->used++] = (uint8_t)(number | 0x80);
-	writer->record[writer->used++] = (uint8_t)number;
+	writer->used += leb128_put(writer->record + writer->used, number);
 }
 
 static void close_record(struct detail_writer *writer)
@@ -53,7 +50,7 @@ void detail_begin(struct detail_writer *writer, struct sink *sink)
 void detail_put(struct detail_writer *writer, enum detail_type type, const uint64_t *numbers,
 		size_t number_count, const struct detail_string *strings, size_t string_count)
 {
-	size_t most = (2 + number_count + string_count) * LONGEST_NUMBER +
+	size_t most = (2 + number_count + string_count) * LEB128_MOST_BYTES +
 		      string_count * DETAIL_LONGEST_STRING + DETAIL_CHECKSUM_SIZE;
 
 	if (type != writer->type || writer->used + most > sizeof writer->record)

@@ -14,6 +14,7 @@ static int run(int count, char **arguments)
 		{ "asm", 0, NULL, "show the instructions under each line", &with_instructions },
 		{ "all", 'a', NULL, "show every part of a long function", &all },
 		SELECTION_FLAGS(selection),
+		RANGE_FLAGS(selection.range),
 		{ "inline", 0, NULL, "leave inlined code out of a line's self time",
 		  &profile_naming.with_inlines },
 		FULL_NAMES_FLAG,

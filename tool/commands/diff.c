@@ -64,6 +64,7 @@ static int run(int count, char **arguments)
 		{ "fail-over", 0, "LIMITS", "exit with 3 past these, as in calls=2%,time=10%",
 		  &limits },
 		SELECTION_FLAGS(comparison.selection),
+		RANGE_FLAGS(comparison.selection.range),
 		{ "module", 'm', "NAME", "only functions in these modules", &comparison.modules },
 		{ "function", 'f', "NAME", "only these functions", &comparison.functions },
 		{ "sort", 0, "change|self|total|calls|name", "the order of the rows", &sort },

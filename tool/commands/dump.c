@@ -6,6 +6,7 @@
 #include "format/gmon_out_read.h"
 #include "tool/commands/commands.h"
 #include "tool/elf/binary.h"
+#include "tool/model/counters.h"
 #include "tool/model/run_record.h"
 #include "tool/util/escape.h"
 #include "tool/util/json.h"
@@ -21,7 +22,7 @@ static const struct {
 			     NAMES("pid", "parent_pid", "started_unix_ns", "started_monotonic_ns",
 				   "elapsed_ns", "rate", "wall_clock", "ending", "signal", "cpu_ns",
 				   "sampled_ns", "profiler_ns", "paused_ns", "has_log",
-				   "rank_plus_one", "cpu_before_ns", "children_cpu_ns"),
+				   "rank_plus_one", "cpu_before_ns", "children_cpu_ns", "hook_ns"),
 			     NAMES("name", "host", "command") },
 	[DETAIL_MODULE] = { "module",
 			    NAMES("#bias", "#text_low", "#text_high", "#stand_in", "loaded_ns",
@@ -29,7 +30,7 @@ static const struct {
 			    NAMES("path", "#build_id") },
 	[DETAIL_THREAD] = { "thread",
 			    NAMES("id", "tid", "started_ns", "ended_ns", "cpu_ns", "user_ns",
-				  "kernel_ns", "runqueue_ns", "blocked_ns"),
+				  "kernel_ns", "runqueue_ns", "blocked_ns", "grouped"),
 			    NAMES("name") },
 	[DETAIL_FRAME] = { "frame", NAMES("caller", "module", "#address"), NULL },
 	[DETAIL_SAMPLES] = { "samples", NAMES("thread", "frame", "waiting", "count", "variance"),
@@ -40,6 +41,11 @@ static const struct {
 			 NULL },
 	[DETAIL_LOSS] = { "loss", NAMES("count"), NAMES("name", "description") },
 	[DETAIL_EVENT] = { "event", NAMES("kind", "thread", "time_ns"), NAMES("text") },
+	[DETAIL_COUNTER] = { "counter", NAMES("kind"), NULL },
+	[DETAIL_SLICE] = { "slice",
+			   NAMES("thread", "start_ns", "end_ns", "cpu_ns", "user_ns",
+				 "runqueue_ns"),
+			   NULL },
 };
 
 /* NULL for text. */
@@ -113,11 +119,12 @@ static void dump_item(const struct detail_item *item, uint64_t ids[DETAIL_TYPES]
 		return;
 	}
 	begin_record(layouts[item->type].type);
-	if (item->type == DETAIL_MODULE || item->type == DETAIL_FRAME)
+	if (item->type == DETAIL_MODULE || item->type == DETAIL_FRAME ||
+	    item->type == DETAIL_COUNTER)
 		put_number("id", ++ids[item->type]);
 	for (size_t i = 0; i < item->number_count; i++)
 		put_number(name_at(layouts[item->type].numbers, i, "value"), item->numbers[i]);
-	for (size_t i = 0; i < item->string_count; i++)
+	for (size_t i = 0; i < item->string_count && item->type != DETAIL_SLICE; i++)
 		put_string(name_at(layouts[item->type].strings, i, "string"),
 			   item->strings[i].bytes, item->strings[i].size);
 	end_record();
@@ -131,21 +138,47 @@ static void begin_header(const struct input *input, const char *format, uint64_t
 	put_number("version", version);
 }
 
+/* A slice is followed by its samples and arcs, as version 1 would have them. */
+static void dump_amounts(struct counters *counters, const struct detail_item *slice,
+			 uint64_t ids[DETAIL_TYPES])
+{
+	struct counted counted;
+
+	counters_open_slice(counters, slice);
+	while (counters_next(counters, &counted)) {
+		if (counted.item.type != DETAIL_END) {
+			dump_item(&counted.item, ids);
+			continue;
+		}
+		begin_record("amount");
+		put_number("counter", counted.id);
+		put_number("count", counted.count);
+		end_record();
+	}
+}
+
 static const char *dump_detail(const struct input *input, size_t *offset)
 {
 	uint64_t ids[DETAIL_TYPES] = { 0 };
 	struct detail_reader reader;
 	struct detail_item item;
+	struct counters counters = { 0 };
 
 	detail_open(&reader, input->bytes, input->size);
 	if (!reader.error) {
 		begin_header(input, "detail", reader.version);
 		end_record();
 	}
-	while (!ferror(stdout) && detail_next(&reader, &item))
+	while (!ferror(stdout) && !counters.error && detail_next(&reader, &item)) {
 		dump_item(&item, ids);
+		if (item.type == DETAIL_COUNTER)
+			counters_add(&counters, &item);
+		else if (item.type == DETAIL_SLICE)
+			dump_amounts(&counters, &item, ids);
+	}
+	counters_free(&counters);
 	*offset = reader.record_start;
-	return reader.error;
+	return counters.error ? counters.error : reader.error;
 }
 
 static const char *dump_run(const struct input *input, size_t *offset)

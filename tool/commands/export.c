@@ -23,6 +23,7 @@ static int run(int count, char **arguments)
 		  &name },
 		{ "output", 'o', "FILE", "write here, not to standard output", &path },
 		SELECTION_FLAGS(selection),
+		RANGE_FLAGS(selection.range),
 		NAMING_FLAGS,
 		DEBUG_DIRECTORY_FLAG,
 		{ 0 },

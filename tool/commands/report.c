@@ -154,6 +154,7 @@ static int run(int count, char **arguments)
 	struct choices choices = { .sort = "self" };
 	const struct flag flags[] = {
 		SELECTION_FLAGS(choices.selection),
+		RANGE_FLAGS(choices.selection.range),
 		{ "module", 'm', "NAME", "only functions in these modules", &choices.module },
 		{ "function", 'f', "NAME", "show these functions' callers and callees",
 		  &choices.function },

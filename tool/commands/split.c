@@ -188,6 +188,7 @@ static int run(int count, char **arguments)
 		{ "by", 'b', "thread|module", "what gets a file of its own", &by },
 		{ "output", 'o', "DIR", "where to write them", &directory },
 		SELECTION_FLAGS(selection),
+		RANGE_FLAGS(selection.range),
 		{ "json", 0, NULL, "list the files as JSON", &as_json },
 		{ 0 },
 	};

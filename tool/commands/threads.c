@@ -54,7 +54,7 @@ static tally_list make_tallies(const struct profile *profile, const struct group
 
 		struct tally *tally = AT(tallies, groups->of_thread[i]);
 
-		tally->threads++;
+		tally->threads += thread_count(AT(profile->threads, i));
 		for (size_t j = 0; j < COUNT_OF(times); j++)
 			tally->ns[j] += profile->threads.items[i].numbers[times[j].number];
 	}
@@ -90,7 +90,7 @@ static void print_json(const struct profile *profile, const tally_list *tallies,
 	EACH(tally, *tallies) {
 		json_open(&json, NULL, '{');
 		groups_put_identity(&json, profile, grouping, tally->first);
-		if (grouping != BY_THREAD)
+		if (grouping != BY_THREAD || tally->first->numbers[THREAD_GROUPED])
 			json_count(&json, "threads", tally->threads);
 		for (size_t i = 0; i < COUNT_OF(times); i++)
 			json_number(&json, times[i].key, seconds_of(tally->ns[i]));
@@ -125,7 +125,10 @@ static void print_text(const struct profile *profile, const tally_list *tallies,
 							    : tally->threads);
 		for (size_t i = 0; i < COUNT_OF(times); i++)
 			grid_put(&grid, format_string("%.3f", seconds_of(tally->ns[i])));
-		grid_put(&grid, format_string("%s", tally->name));
+		grid_put(&grid, grouping == BY_THREAD && tally->first->numbers[THREAD_GROUPED]
+					? format_string("%s (%" PRIu64 " ended threads)",
+							tally->name, tally->threads)
+					: format_string("%s", tally->name));
 	}
 	grid_print(&grid);
 }
@@ -136,6 +139,7 @@ static int run(int count, char **arguments)
 	const char *json = NULL, *by = "thread", *sort = "id";
 	const struct flag flags[] = {
 		SELECTION_FLAGS(selection),
+		RANGE_FLAGS(selection.range),
 		{ "by", 0, GROUPING_CHOICES, "one row for each of these", &by },
 		{ "sort", 0, "id|name|cpu|user|kernel|runqueue|blocked", "the order of the rows",
 		  &sort },

@@ -223,6 +223,7 @@ static void load(struct profile *profile, const struct command *needs_detail, ch
 	struct loading loading = { .profile = profile, .needs_detail = needs_detail };
 	string_list paths = input_expand(operands, &loading.program);
 
+	profile->wants_slices = profile->wants_events || range_is_chosen(selection.range);
 	load_files(loading, &paths);
 	strings_free(&paths);
 	selection_apply(profile, selection);

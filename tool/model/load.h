@@ -30,7 +30,7 @@ void load_profile(struct profile *profile, char *const *operands, struct selecti
 void load_detail_only(struct profile *profile, const struct command *command, char *const *operands,
 		      struct selection selection, bool with_events);
 
-/* The same for either kind of file, with the log if there is one. */
+/* The same for either kind of file, with slices of time, and the log if there is one. */
 void load_with_events(struct profile *profile, char *const *operands, struct selection selection);
 
 /* The same for all of a profile, with the bytes of its files in PROFILE's list of them. */

@@ -3,38 +3,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "format/detail_read.h"
 #include "tool/elf/perf_map.h"
 #include "tool/model/load.h"
-
-#define CORRUPT ", so the file is corrupt"
-
-/* Keeps sums of times from overflowing; it is over a century. */
-#define LATEST_TIME (UINT64_C(1) << 62)
-
-/* Each is years of one thread's work, and a gmon.out's size grows with them. */
-#define MOST_SAMPLES (UINT64_C(1) << 44)
-#define MOST_CALLS (UINT64_C(1) << 56)
+#include "tool/model/loader.h"
 
 enum { MOST_CPUS = 65536 };
-
-struct loader {
-	struct profile *profile;
-	uint32_t process; /* NONE until its item comes */
-	size_t first_thread, first_frame;
-	struct index thread_ids;
-	LIST(uint32_t) modules; /* by the file's id */
-	bool has_sought_jit;
-};
 
 static char *string_of(const struct detail_item *item, int which)
 {
 	return copy_string(item->strings[which].bytes, item->strings[which].size);
-}
-
-static struct process *current_process(const struct loader *loader)
-{
-	return &loader->profile->processes.items[loader->process];
 }
 
 /* Each host's monotonic clock counts from its own boot, so its first process ties it to 1970. */
@@ -82,7 +59,7 @@ static const char *add_process(struct loader *loader, const struct detail_item *
 static uint32_t use_module(struct loader *loader, char *path, char *build_id, uint64_t loaded_ns)
 {
 	struct profile *profile = loader->profile;
-	struct process *process = current_process(loader);
+	struct process *process = loader_process(loader);
 	bool has_id = *build_id;
 	const char *saved = has_id ? NULL : saved_identity(&profile->saved, process->numbers, path);
 
@@ -107,7 +84,7 @@ static uint32_t use_module(struct loader *loader, char *path, char *build_id, ui
 static uint32_t find_jit(struct loader *loader)
 {
 	const struct profile *profile = loader->profile;
-	const struct process *process = current_process(loader);
+	const struct process *process = loader_process(loader);
 	char *path = perf_map_path(process->numbers[PROCESS_PID]);
 	char host[HOST_NAME_MAX + 1] = "";
 
@@ -140,13 +117,13 @@ static void add_module(struct loader *loader, const struct detail_item *item)
 	module->stand_in = item->numbers[MODULE_STAND_IN];
 	if (loader->modules.count == 1) {
 		module->is_executable = true;
-		current_process(loader)->executable = position;
+		loader_process(loader)->executable = position;
 	}
 	PUSH(loader->modules, position);
 }
 
 /* The log may name a thread before its own item does; and that is lost if memory ran out. */
-static uint32_t thread_for(struct loader *loader, uint64_t id)
+uint32_t loader_thread_for(struct loader *loader, uint64_t id)
 {
 	size_t position = loader->first_thread + index_add(&loader->thread_ids, id, 0);
 	bool is_sampler = id == DETAIL_SAMPLER_THREAD;
@@ -162,7 +139,7 @@ static uint32_t thread_for(struct loader *loader, uint64_t id)
 
 static void add_thread(struct loader *loader, const struct detail_item *item)
 {
-	uint32_t position = thread_for(loader, item->numbers[THREAD_ID]);
+	uint32_t position = loader_thread_for(loader, item->numbers[THREAD_ID]);
 	struct thread *thread = &loader->profile->threads.items[position];
 
 	memcpy(thread->numbers, item->numbers, sizeof thread->numbers);
@@ -170,8 +147,7 @@ static void add_thread(struct loader *loader, const struct detail_item *item)
 	thread->name = string_of(item, THREAD_NAME);
 }
 
-/* NUMBERS holds a module's id, then an address. */
-static bool read_location(struct loader *loader, const uint64_t *numbers, struct location *to)
+bool loader_read_location(struct loader *loader, const uint64_t *numbers, struct location *to)
 {
 	if (numbers[0] >= loader->modules.count || numbers[1] > INT64_MAX)
 		return false;
@@ -185,7 +161,7 @@ static bool read_location(struct loader *loader, const uint64_t *numbers, struct
 	return true;
 }
 
-static bool read_frame_id(const struct loader *loader, uint64_t id, uint32_t *position)
+bool loader_read_frame_id(const struct loader *loader, uint64_t id, uint32_t *position)
 {
 	*position = id ? (uint32_t)(loader->first_frame + id - 1) : NONE;
 	return id <= loader->profile->frames.count - loader->first_frame;
@@ -195,59 +171,23 @@ static const char *add_frame(struct loader *loader, const struct detail_item *it
 {
 	struct frame frame;
 
-	if (!read_location(loader, &item->numbers[FRAME_MODULE], &frame.at) ||
-	    !read_frame_id(loader, item->numbers[FRAME_CALLER], &frame.caller))
+	if (!loader_read_location(loader, &item->numbers[FRAME_MODULE], &frame.at) ||
+	    !loader_read_frame_id(loader, item->numbers[FRAME_CALLER], &frame.caller))
 		return "a frame names a module or caller that is not there" CORRUPT;
 	PUSH(loader->profile->frames, frame);
-	return NULL;
-}
-
-static const char *add_samples(struct loader *loader, const struct detail_item *item)
-{
-	const uint64_t *numbers = item->numbers;
-	double rate = (double)current_process(loader)->numbers[PROCESS_RATE];
-	uint64_t variance = numbers[numbers[SAMPLES_VARIANCE] ? SAMPLES_VARIANCE : SAMPLES_COUNT];
-	struct sample sample = {
-		.thread = thread_for(loader, numbers[SAMPLES_THREAD]),
-		.is_waiting = numbers[SAMPLES_WAITING],
-		.seconds = (double)numbers[SAMPLES_COUNT] / rate,
-		.variance = (double)variance / (rate * rate),
-	};
-
-	if (!read_frame_id(loader, numbers[SAMPLES_FRAME], &sample.frame) || sample.frame == NONE)
-		return "samples name a stack that is not there" CORRUPT;
-	if (numbers[SAMPLES_COUNT] >= MOST_SAMPLES)
-		return "a count of samples is impossible" CORRUPT;
-	loader->profile->has_waiting |= sample.is_waiting;
-	PUSH(loader->profile->samples, sample);
-	return NULL;
-}
-
-static const char *add_arc(struct loader *loader, const struct detail_item *item)
-{
-	struct arc arc = { .thread = thread_for(loader, item->numbers[ARC_THREAD]),
-			   .count = item->numbers[ARC_COUNT] };
-
-	if (!read_location(loader, &item->numbers[ARC_CALLER_MODULE], &arc.caller) ||
-	    !read_location(loader, &item->numbers[ARC_CALLEE_MODULE], &arc.callee))
-		return "an arc names a module that is not there" CORRUPT;
-	if (arc.count >= MOST_CALLS)
-		return "a count of calls is impossible" CORRUPT;
-	loader->profile->modules.items[arc.callee.module].has_calls = true;
-	PUSH(loader->profile->arcs, arc);
 	return NULL;
 }
 
 static const char *add_thread_event(struct loader *loader, const struct detail_item *item,
 				    struct event event)
 {
-	uint32_t position = thread_for(loader, item->numbers[EVENT_THREAD]);
+	uint32_t position = loader_thread_for(loader, item->numbers[EVENT_THREAD]);
 	struct thread *thread = &loader->profile->threads.items[position];
 
 	if (event.kind == EVENT_MARK) {
 		PUSH(thread->marks, (struct mark){ event.time, string_of(item, 0) });
 	} else if (event.kind == EVENT_SAMPLE) {
-		if (!read_frame_id(loader, item->numbers[EVENT_VALUES], &event.value) ||
+		if (!loader_read_frame_id(loader, item->numbers[EVENT_VALUES], &event.value) ||
 		    event.value == NONE)
 			return "the log names a stack that is not there" CORRUPT;
 		PUSH(thread->samples, event);
@@ -269,11 +209,14 @@ static const char *add_event(struct loader *loader, const struct detail_item *it
 	uint64_t kind = numbers[EVENT_KIND];
 	bool names_cpu = kind != EVENT_GAP && kind != EVENT_MARK && kind != EVENT_SAMPLE &&
 			 kind != EVENT_RUNQUEUE;
-	struct event event = { current_process(loader)->numbers[PROCESS_STARTED_MONOTONIC_NS] +
+	struct event event = { loader_process(loader)->numbers[PROCESS_STARTED_MONOTONIC_NS] +
 				       numbers[EVENT_TIME_NS],
 			       (uint32_t)kind, (uint32_t)numbers[EVENT_VALUES] };
 
-	if (!loader->profile->wants_events || kind > EVENT_RUNQUEUE)
+	bool is_wanted = loader->profile->wants_events ||
+			 (kind == EVENT_MARK && loader->profile->wants_slices);
+
+	if (!is_wanted || kind > EVENT_RUNQUEUE)
 		return NULL;
 	if (numbers[EVENT_TIME_NS] > LATEST_TIME ||
 	    (names_cpu && numbers[EVENT_VALUES] >= MOST_CPUS))
@@ -304,11 +247,12 @@ static const char *add_item(struct loader *loader, const struct detail_item *ite
 	case DETAIL_FRAME:
 		return add_frame(loader, item);
 	case DETAIL_SAMPLES:
-		return add_samples(loader, item);
 	case DETAIL_ARC:
-		return add_arc(loader, item);
+	case DETAIL_COUNTER:
+	case DETAIL_SLICE:
+		return loader_add_amounts(loader, item);
 	case DETAIL_LOSS:
-		PUSH(current_process(loader)->losses,
+		PUSH(loader_process(loader)->losses,
 		     (struct loss){ item->numbers[LOST_COUNT], string_of(item, LOST_NAME),
 				    string_of(item, LOST_DESCRIPTION) });
 		return NULL;
@@ -331,6 +275,7 @@ const char *load_detail(struct profile *profile, const struct input *input, size
 	detail_open(&reader, input->bytes, input->size);
 	while (!problem && detail_next(&reader, &item))
 		problem = add_item(&loader, &item);
+	loader_end_amounts(&loader, reader.version == 1);
 	index_free(&loader.thread_ids);
 	free(loader.modules.items);
 	*offset = reader.record_start;

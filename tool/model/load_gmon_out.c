@@ -88,6 +88,7 @@ const char *load_gmon_out(struct profile *profile, const struct input *input, ui
 				   { record.high >> LIBRARY_ADDRESS_BITS ? NO_MODULE : executable,
 				     NONE, record.high },
 				   (uint32_t)profile->threads.count - 1,
+				   NONE,
 				   record.count });
 	}
 	*offset = reader.record_start;

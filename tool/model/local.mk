@@ -7,3 +7,6 @@ gmon_SOURCES += tool/model/explain.c tool/model/explain.h tool/model/gmon_out_bu
 gmon_SOURCES += tool/model/match.c tool/model/match.h tool/model/module.c tool/model/naming.c \
 	tool/model/naming.h tool/model/saved.c tool/model/saved.h tool/commands/pack.c
 gmon_SOURCES += tool/model/display.c tool/model/display.h
+gmon_SOURCES += tool/model/counters.c tool/model/counters.h tool/model/range.c tool/model/range.h \
+	tool/model/range_bounds.c
+gmon_SOURCES += tool/model/load_amounts.c tool/model/loader.h

@@ -161,6 +161,16 @@ const struct process *profile_first_process(const struct profile *profile)
 	return first;
 }
 
+uint64_t profile_origin(const struct profile *profile)
+{
+	uint64_t origin = UINT64_MAX;
+
+	EACH(process, profile->processes)
+		if (process->numbers[PROCESS_STARTED_MONOTONIC_NS] < origin)
+			origin = process->numbers[PROCESS_STARTED_MONOTONIC_NS];
+	return origin;
+}
+
 static void free_process(struct process *process)
 {
 	EACH(loss, process->losses) {
@@ -188,19 +198,14 @@ static void free_thread(struct thread *thread)
 
 void profile_free(struct profile *profile)
 {
-	void *const lists[] = { profile->modules.items,
-				profile->processes.items,
-				profile->threads.items,
-				profile->frames.items,
-				profile->samples.items,
-				profile->arcs.items,
-				profile->functions.items,
-				profile->rivals.items,
-				profile->unnamed_functions.items,
-				profile->boot_times.items,
-				profile->inlined_functions.items,
-				profile->jit_functions.items,
-				profile->files.items };
+	void *const lists[] = { profile->modules.items,		profile->processes.items,
+				profile->threads.items,		profile->frames.items,
+				profile->samples.items,		profile->arcs.items,
+				profile->slices.items,		profile->range.words,
+				profile->range.stretches.items, profile->functions.items,
+				profile->rivals.items,		profile->unnamed_functions.items,
+				profile->boot_times.items,	profile->inlined_functions.items,
+				profile->jit_functions.items,	profile->files.items };
 
 	EACH(module, profile->modules) {
 		binary_close(&module->binary);
@@ -230,6 +235,7 @@ void profile_free(struct profile *profile)
 	index_free(&profile->module_names);
 	saved_free(&profile->saved);
 	warnings_free(&profile->name_warnings);
+	warnings_free(&profile->range.warnings);
 	index_free(&profile->inlined_names);
 	index_free(&profile->inlined_files);
 	index_free(&profile->jit_names);

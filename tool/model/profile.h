@@ -65,6 +65,7 @@ struct process {
 	char *name, *host, *command;
 	uint32_t host_number, executable;
 	bool is_selected;
+	bool has_only_totals; /* its file is of version 1 */
 	LIST(struct loss) losses;
 	LIST(uint32_t) modules_without_id;
 };
@@ -95,7 +96,8 @@ struct thread {
 	char *name;
 	uint32_t process;
 	bool is_selected;
-	bool is_sampler; /* the profiler's own, which only the scheduler log knows */
+	bool is_out_of_range; /* it did not live in the chosen part of the run */
+	bool is_sampler;      /* the profiler's own, which only the scheduler log knows */
 
 	LIST(struct event) switches, samples;
 	LIST(struct mark) marks;
@@ -116,8 +118,41 @@ struct frame {
 	uint32_t caller; /* an earlier frame, or NONE */
 };
 
+/*
+ * What one thread did between two moments, on the clock of events.  A thread has none while it is
+ * idle, and two of its slices may overlap.  A file of version 1 has one for each thread's life.
+ */
+struct time_slice {
+	uint64_t start, end;
+	uint64_t cpu_ns, user_ns, runqueue_ns;
+	uint64_t hook_ns, paused_ns; /* sampled, but in no stack */
+	uint32_t thread;
+};
+
+/* A slice is wholly in a range of time if this moment is, and else wholly out of it. */
+static inline uint64_t time_slice_middle(const struct time_slice *slice)
+{
+	return slice->start + (slice->end - slice->start) / 2;
+}
+
+/* From START up to END, on the clock of events. */
+struct stretch {
+	uint64_t start, end;
+};
+
+typedef LIST(struct stretch) stretch_list;
+
+/* The part of the run that --from, --to and --between chose; see range.h. */
+struct time_range {
+	char *words;		/* such as "from 1 s to 2.5 s"; NULL for the whole run */
+	stretch_list stretches; /* in order, and apart */
+	bool has_coarse_calls;	/* a slice with calls lies across an edge */
+	warning_list warnings;
+};
+
 struct sample {
 	uint32_t thread, frame;
+	uint32_t slice; /* if the profile wants slices; one stack then has a sample in each */
 	bool is_waiting;
 	double seconds;
 	double variance; /* of that, in seconds squared */
@@ -126,6 +161,7 @@ struct sample {
 struct arc {
 	struct location caller, callee;
 	uint32_t thread;
+	uint32_t slice; /* as for a sample */
 	uint64_t count;
 };
 
@@ -136,6 +172,8 @@ struct profile {
 	LIST(struct frame) frames;
 	LIST(struct sample) samples;
 	LIST(struct arc) arcs;
+	LIST(struct time_slice) slices; /* in no order; none for a gmon.out */
+	struct time_range range;
 	LIST(struct function) functions;
 	LIST(struct rival) rivals;
 	run_list runs;
@@ -156,6 +194,7 @@ struct profile {
 
 	/* These are set before loading. */
 	bool wants_events; /* the log can be large */
+	bool wants_slices;
 	bool keeps_files;
 	bool is_at_end_of_run; /* the binaries are those that ran, and no one is reading yet */
 	bool opens_no_files;
@@ -194,6 +233,9 @@ void profile_name_functions(struct profile *profile);
 /* The selected process that began first, which stands for the run. */
 const struct process *profile_first_process(const struct profile *profile);
 
+/* When the run's first process began, on the clock of events.  --from and --to count from it. */
+uint64_t profile_origin(const struct profile *profile);
+
 static inline const struct module *module_of(const struct profile *profile, uint32_t function)
 {
 	return &profile->modules.items[profile->functions.items[function].module];
@@ -203,6 +245,12 @@ static inline const struct process *process_of(const struct profile *profile,
 					       const struct thread *thread)
 {
 	return &profile->processes.items[thread->process];
+}
+
+/* Past a limit, the threads that end are summed by name, and each sum is listed as one. */
+static inline uint64_t thread_count(const struct thread *thread)
+{
+	return thread->numbers[THREAD_GROUPED] ? thread->numbers[THREAD_GROUPED] : 1;
 }
 
 static inline double seconds_of(uint64_t ns)

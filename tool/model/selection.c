@@ -66,5 +66,7 @@ void selection_apply(struct profile *profile, struct selection selection)
 	if (profile->is_plain && (selection.thread || selection.process))
 		fail("a gmon.out has no threads or processes to choose from; use 'gmon run'");
 	select_threads(profile, selection);
+	if (range_is_chosen(selection.range))
+		range_apply(profile, selection.range);
 	drop_unselected(profile);
 }

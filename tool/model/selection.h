@@ -2,11 +2,12 @@
 #ifndef TOOL_MODEL_SELECTION_H
 #define TOOL_MODEL_SELECTION_H
 
-#include "tool/model/profile.h"
+#include "tool/model/range.h"
 
 /* Each is NULL, or a list of names, shell patterns and ids with commas between. */
 struct selection {
 	const char *thread, *process;
+	struct range_choice range;
 };
 
 #define SELECTION_FLAGS(selection)                                                                 \

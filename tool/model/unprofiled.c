@@ -228,7 +228,7 @@ static struct account account_of(const struct profile *profile)
 	struct account account = { .profile = profile };
 
 	EACH(process, profile->processes)
-		if (profile->is_plain || !process->is_selected)
+		if (profile->is_plain || !process->is_selected || profile->range.words)
 			return account;
 	find_lives(&account);
 	settle(&account);

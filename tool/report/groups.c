@@ -29,7 +29,8 @@ struct groups groups_make(const struct profile *profile, enum grouping grouping,
 		uint64_t key = key_of(profile, i, grouping);
 
 		groups.of_thread[i] = NONE;
-		if (!profile->threads.items[i].is_selected || (left_out && left_out[i]))
+		if (!profile->threads.items[i].is_selected ||
+		    profile->threads.items[i].is_out_of_range || (left_out && left_out[i]))
 			continue;
 		if (grouping == BY_RANK && key == 0) {
 			groups.unranked++;

@@ -176,6 +176,7 @@ void report_print_json(const struct report *report)
 
 	json_open(&json, NULL, '{');
 	json_count(&json, "rate", report->profile.rate);
+	json_text(&json, "range", report->profile.range.words);
 	if (!report->profile.is_plain)
 		put_balance(&json, &report->quality.balance);
 	put_losses(&json, &report->profile);

@@ -32,7 +32,8 @@ struct quality quality_of(const struct profile *profile, const struct summary *s
 {
 	/* glibc's runtime, which is known by its wide bins, loses calls that threads make at once.
 	 */
-	struct quality quality = { .has_exact_calls = !profile->has_vague_callers };
+	struct quality quality = { .has_exact_calls = !profile->has_vague_callers &&
+						      !profile->range.has_coarse_calls };
 	struct balance *balance = &quality.balance;
 	struct time hook = { 0 };
 	double cut = 0;

@@ -28,8 +28,15 @@ static void print_run(const struct profile *profile)
 	EACH(process, profile->processes)
 		processes += process->is_selected;
 	EACH(thread, profile->threads)
-		threads += thread->is_selected;
+		threads +=
+			thread->is_selected && !thread->is_out_of_range ? thread_count(thread) : 0;
 	print_heading(*first->command ? first->command : first->name);
+	if (profile->range.words) {
+		char *line = format_string("Only the part %s", profile->range.words);
+
+		print_heading(line);
+		free(line);
+	}
 	if (profile->is_plain)
 		printf("A gmon.out has no call stacks, and so no total times; 'gmon run' records "
 		       "them.\n"

@@ -1,5 +1,6 @@
 #include "tool/sched/timeline.h"
 
+#include "tool/model/range.h"
 #include "tool/util/say.h"
 
 bool timeline_has_log(const struct profile *profile)
@@ -27,6 +28,26 @@ struct cpu_log *timeline_log_of(struct timeline *timeline, uint32_t process, uin
 	return AT(timeline->logs, position);
 }
 
+/* Cut a span down to the chosen part of the run.  Returns false if it is outside. */
+static bool clip(const struct timeline *timeline, uint64_t *start, uint64_t *end)
+{
+	struct stretch hull = range_hull(timeline->profile);
+
+	if (!timeline->profile->range.words)
+		return true;
+	if (*start < hull.start - timeline->origin)
+		*start = hull.start - timeline->origin;
+	if (*end > hull.end - timeline->origin)
+		*end = hull.end - timeline->origin;
+	return *start <= *end;
+}
+
+static void add_wait(struct timeline *timeline, struct wait wait)
+{
+	if (clip(timeline, &wait.start, &wait.end))
+		PUSH(timeline->waits, wait);
+}
+
 static void add_slice(struct timeline *timeline, struct slice slice)
 {
 	const struct slice *before = timeline->slices.count ? LAST(timeline->slices) : NULL;
@@ -34,6 +55,8 @@ static void add_slice(struct timeline *timeline, struct slice slice)
 
 	if (slice.end < slice.start)
 		slice.end = slice.start;
+	if (!clip(timeline, &slice.start, &slice.end))
+		return;
 	slice.is_migration = before && before->thread == slice.thread && before->cpu != slice.cpu;
 	PUSH(timeline->slices, slice);
 	if (slice.end > timeline->length)
@@ -81,8 +104,7 @@ static void add_switches(struct timeline *timeline, uint32_t position)
 						  .is_first = i == 0,
 						  .is_last = !next });
 		else if (event->kind == EVENT_PREEMPTED)
-			PUSH(timeline->waits,
-			     (struct wait){ start, end, position, event->value, 0 });
+			add_wait(timeline, (struct wait){ start, end, position, event->value, 0 });
 	}
 }
 
@@ -132,7 +154,7 @@ static void add_wakeups(struct timeline *timeline, uint32_t position)
 			continue;
 		waited -= window.preempted_ns;
 		window.wait.start = waited < window.wait.end ? window.wait.end - waited : 0;
-		PUSH(timeline->waits, window.wait);
+		add_wait(timeline, window.wait);
 	}
 }
 
@@ -158,11 +180,8 @@ static void add_polls(struct timeline *timeline, uint32_t position)
 
 struct timeline timeline_make(struct profile *profile)
 {
-	struct timeline timeline = { .profile = profile, .origin = UINT64_MAX };
+	struct timeline timeline = { .profile = profile, .origin = profile_origin(profile) };
 
-	EACH(process, profile->processes)
-		if (process->numbers[PROCESS_STARTED_MONOTONIC_NS] < timeline.origin)
-			timeline.origin = process->numbers[PROCESS_STARTED_MONOTONIC_NS];
 	for (uint32_t i = 0; i < profile->threads.count; i++) {
 		struct thread *thread = &profile->threads.items[i];
 

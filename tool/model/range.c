@@ -1,0 +1,279 @@
+#include "tool/model/range.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "tool/util/say.h"
+
+/* Without calls at stake, edges this sharp beside the range's length are not worth a line. */
+#define HARMLESS_SHARE 0.05
+
+/* Sums over slices. */
+struct sums {
+	double cpu, user, runqueue, hook, paused, sampled;
+};
+
+struct cutter {
+	struct profile *profile;
+	stretch_list *own;	    /* by thread */
+	struct sums *taken, *whole; /* by thread */
+	bool *is_taken;		    /* by slice */
+	uint64_t *misplaced_ns;	    /* by slice: how much of it is on the wrong side of an edge */
+};
+
+static uint64_t lesser(uint64_t left, uint64_t right)
+{
+	return left < right ? left : right;
+}
+
+struct stretch range_life_of(const struct profile *profile, const struct thread *thread)
+{
+	const uint64_t *process = process_of(profile, thread)->numbers;
+	uint64_t end = lesser(thread->numbers[THREAD_ENDED_NS], process[PROCESS_ELAPSED_NS]);
+
+	return (struct stretch){ process[PROCESS_STARTED_MONOTONIC_NS] +
+					 lesser(thread->numbers[THREAD_STARTED_NS], end),
+				 process[PROCESS_STARTED_MONOTONIC_NS] + end };
+}
+
+struct stretch range_hull(const struct profile *profile)
+{
+	const stretch_list *stretches = &profile->range.stretches;
+
+	return stretches->count
+		       ? (struct stretch){ AT(*stretches, 0)->start, LAST(*stretches)->end }
+		       : (struct stretch){ 0, UINT64_MAX };
+}
+
+static const stretch_list *stretches_of(const struct cutter *cutter, size_t thread)
+{
+	return cutter->own[thread].count ? &cutter->own[thread] : &cutter->profile->range.stretches;
+}
+
+static bool holds(const stretch_list *stretches, uint64_t moment)
+{
+	size_t rank = RANK(*stretches, moment);
+
+	return rank > 0 && moment < AT(*stretches, rank - 1)->end;
+}
+
+static uint64_t overlap(const stretch_list *stretches, struct stretch span)
+{
+	uint64_t ns = 0;
+
+	for (size_t rank = RANK(*stretches, span.end); rank > 0; rank--) {
+		const struct stretch *stretch = AT(*stretches, rank - 1);
+
+		if (stretch->end <= span.start)
+			break;
+		ns += lesser(stretch->end, span.end) -
+		      (stretch->start > span.start ? stretch->start : span.start);
+	}
+	return ns;
+}
+
+static void add_slice(struct sums *sums, const struct time_slice *slice)
+{
+	sums->cpu += (double)slice->cpu_ns;
+	sums->user += (double)slice->user_ns;
+	sums->runqueue += (double)slice->runqueue_ns;
+	sums->hook += (double)slice->hook_ns;
+	sums->paused += (double)slice->paused_ns;
+}
+
+static void choose_slices(struct cutter *cutter)
+{
+	for (size_t i = 0; i < cutter->profile->slices.count; i++) {
+		const struct time_slice *slice = AT(cutter->profile->slices, i);
+		const stretch_list *stretches = stretches_of(cutter, slice->thread);
+		uint64_t inside = overlap(stretches, (struct stretch){ slice->start, slice->end });
+
+		cutter->is_taken[i] = holds(stretches, time_slice_middle(slice));
+		if (AT(cutter->profile->threads, slice->thread)->is_selected)
+			cutter->misplaced_ns[i] =
+				cutter->is_taken[i] ? slice->end - slice->start - inside : inside;
+		add_slice(&cutter->whole[slice->thread], slice);
+		if (cutter->is_taken[i])
+			add_slice(&cutter->taken[slice->thread], slice);
+	}
+}
+
+static void say_how_sharp(struct cutter *cutter, uint64_t worst_ns, bool has_exact_thread)
+{
+	struct time_range *range = &cutter->profile->range;
+	struct stretch run = { profile_origin(cutter->profile), 0 };
+
+	EACH(slice, cutter->profile->slices)
+		run.end = slice->end > run.end ? slice->end : run.end;
+	if (!range->has_coarse_calls &&
+	    (double)worst_ns * (double)range->stretches.count <=
+		    HARMLESS_SHARE * (double)overlap(&range->stretches, run))
+		return;
+	warnings_add(&range->warnings, "coarse-edges",
+		     "time is kept in slices, so each edge of the range is off by up to %.*f s%s",
+		     worst_ns < 10000000 ? 3 : 2, ceil((double)worst_ns / 1e6) / 1e3,
+		     has_exact_thread	       ? "; counts are exact for a thread that made both "
+						 "marks, which --thread can choose"
+		     : range->has_coarse_calls ? ", and the calls in that time with it"
+					       : "");
+}
+
+static void keep_amounts(struct cutter *cutter)
+{
+	struct profile *profile = cutter->profile;
+	size_t samples = 0, arcs = 0;
+	uint64_t worst_ns = 0;
+	bool has_markers = false, are_markers_exact = true;
+
+	EACH(sample, profile->samples) {
+		if (cutter->misplaced_ns[sample->slice] > worst_ns)
+			worst_ns = cutter->misplaced_ns[sample->slice];
+		if (!cutter->is_taken[sample->slice])
+			continue;
+		cutter->taken[sample->thread].sampled +=
+			sample->is_waiting ? 0 : sample->seconds * 1e9;
+		profile->samples.items[samples++] = *sample;
+	}
+	EACH(arc, profile->arcs) {
+		uint64_t misplaced = cutter->misplaced_ns[arc->slice];
+
+		worst_ns = misplaced > worst_ns ? misplaced : worst_ns;
+		profile->range.has_coarse_calls |= misplaced > 0;
+		if (cutter->own[arc->thread].count > 0) {
+			has_markers = true;
+			are_markers_exact &= misplaced == 0;
+		}
+		if (cutter->is_taken[arc->slice])
+			profile->arcs.items[arcs++] = *arc;
+	}
+	profile->samples.count = samples;
+	profile->arcs.count = arcs;
+	say_how_sharp(cutter, worst_ns, has_markers && are_markers_exact);
+}
+
+static uint64_t whole_ns(double ns)
+{
+	return ns > 0 ? (uint64_t)fmin(ns, 0x1p62) : 0;
+}
+
+static double share_of(double part, double whole)
+{
+	return whole > 0 ? part / whole : 0;
+}
+
+/* Idle threads have no slices, so time blocked is what the rest leaves of the thread's life. */
+static void cut_thread(struct cutter *cutter, size_t position)
+{
+	struct thread *thread = AT(cutter->profile->threads, position);
+	const stretch_list *stretches = stretches_of(cutter, position);
+	const struct sums *taken = &cutter->taken[position];
+	uint64_t *numbers = thread->numbers;
+	double alive = (double)overlap(stretches, range_life_of(cutter->profile, thread));
+	size_t samples = 0, marks = 0;
+
+	numbers[THREAD_BLOCKED_NS] = whole_ns(
+		numbers[THREAD_GROUPED] ? (double)numbers[THREAD_BLOCKED_NS] *
+						  share_of(taken->cpu, cutter->whole[position].cpu)
+					: alive - taken->cpu - taken->runqueue);
+	numbers[THREAD_CPU_NS] = whole_ns(taken->cpu);
+	numbers[THREAD_USER_NS] = whole_ns(fmin(taken->user, taken->cpu));
+	numbers[THREAD_KERNEL_NS] = numbers[THREAD_CPU_NS] - numbers[THREAD_USER_NS];
+	numbers[THREAD_RUNQUEUE_NS] = whole_ns(taken->runqueue);
+	thread->is_out_of_range = alive == 0 && taken->cpu == 0;
+	EACH(event, thread->samples)
+		if (holds(stretches, event->time))
+			thread->samples.items[samples++] = *event;
+	EACH(mark, thread->marks) {
+		if (holds(stretches, mark->time) || holds(stretches, mark->time - 1))
+			thread->marks.items[marks++] = *mark;
+		else
+			free(mark->label);
+	}
+	thread->samples.count = samples;
+	thread->marks.count = marks;
+}
+
+/* What the profiler measured of itself has no moment, so it is shared out by CPU time. */
+static void cut_processes(const struct cutter *cutter)
+{
+	struct profile *profile = cutter->profile;
+	size_t thread = 0;
+
+	for (size_t i = 0; i < profile->processes.count; i++) {
+		uint64_t *numbers = AT(profile->processes, i)->numbers;
+		struct sums taken = { 0 };
+		double whole_cpu = 0;
+
+		for (;
+		     thread < profile->threads.count && AT(profile->threads, thread)->process == i;
+		     thread++) {
+			whole_cpu += cutter->whole[thread].cpu;
+			taken.cpu += cutter->taken[thread].cpu;
+			taken.sampled += cutter->taken[thread].sampled;
+			taken.hook += cutter->taken[thread].hook;
+			taken.paused += cutter->taken[thread].paused;
+		}
+
+		double share = share_of(taken.cpu, whole_cpu);
+		double measured =
+			(double)numbers[PROCESS_PROFILER_NS] - (double)numbers[PROCESS_HOOK_NS];
+
+		numbers[PROCESS_CPU_NS] = whole_ns(share * (double)numbers[PROCESS_CPU_NS]);
+		numbers[PROCESS_SAMPLED_NS] = whole_ns(taken.sampled);
+		numbers[PROCESS_PROFILER_NS] = whole_ns(taken.hook + share * measured);
+		numbers[PROCESS_HOOK_NS] = whole_ns(taken.hook);
+		numbers[PROCESS_PAUSED_NS] = whole_ns(taken.paused);
+	}
+}
+
+/* Samples and arcs keep their positions in the list, so the others stay there, emptied. */
+static void empty_other_slices(const struct cutter *cutter)
+{
+	for (size_t i = 0; i < cutter->profile->slices.count; i++) {
+		struct time_slice *slice = AT(cutter->profile->slices, i);
+
+		if (!cutter->is_taken[i])
+			*slice = (struct time_slice){ slice->start, slice->end,
+						      .thread = slice->thread };
+	}
+}
+
+static void require_slices(const struct profile *profile)
+{
+	if (profile->is_plain)
+		fail("a gmon.out has only totals, so no part of the run can be chosen; use 'gmon "
+		     "run'");
+	EACH(process, profile->processes)
+		if (process->is_selected && process->has_only_totals)
+			fail("the file of %s (pid %" PRIu64 ") is of version 1, which has only "
+			     "totals, so no part of the run can be chosen; record it again",
+			     process->name, process->numbers[PROCESS_PID]);
+}
+
+void range_apply(struct profile *profile, struct range_choice choice)
+{
+	require_slices(profile);
+
+	size_t threads = profile->threads.count, slices = profile->slices.count;
+	struct cutter cutter = { profile,
+				 allocate(threads, sizeof *cutter.own),
+				 allocate(threads, sizeof *cutter.taken),
+				 allocate(threads, sizeof *cutter.whole),
+				 allocate(slices, sizeof *cutter.is_taken),
+				 allocate(slices, sizeof *cutter.misplaced_ns) };
+
+	range_find_bounds(profile, choice, cutter.own);
+	choose_slices(&cutter);
+	keep_amounts(&cutter);
+	for (size_t i = 0; i < threads; i++) {
+		cut_thread(&cutter, i);
+		free(cutter.own[i].items);
+	}
+	cut_processes(&cutter);
+	empty_other_slices(&cutter);
+	free(cutter.own);
+	free(cutter.taken);
+	free(cutter.whole);
+	free(cutter.is_taken);
+	free(cutter.misplaced_ns);
+}

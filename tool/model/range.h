@@ -1,0 +1,48 @@
+/*
+ * Cutting a profile down to a part of the run.
+ *
+ * A slice is taken whole if its middle is in the range.  So no call is ever made up, and ranges
+ * that meet sum to the whole; but an edge is only as sharp as the slices there.
+ */
+#ifndef TOOL_MODEL_RANGE_H
+#define TOOL_MODEL_RANGE_H
+
+#include "tool/model/profile.h"
+
+/* As typed; each is NULL if it was not given. */
+struct range_choice {
+	const char *from, *to, *between;
+};
+
+#define RANGE_FLAGS(choice)                                                                        \
+	{ "from", 0, "SECONDS", "only from then on; negative counts from the end",                 \
+	  &(choice).from },                                                                        \
+		{ "to", 0, "SECONDS", "only until then", &(choice).to },                           \
+	{                                                                                          \
+		"between", 0, "MARK,MARK", "only from each such gmon_mark() to the next",          \
+			&(choice).between                                                          \
+	}
+
+static inline bool range_is_chosen(struct range_choice choice)
+{
+	return choice.from || choice.to || choice.between;
+}
+
+/*
+ * Drop the samples, arcs and events outside CHOICE, and make the times of threads and processes
+ * those inside it.  PROFILE has been loaded with slices, and its threads selected.
+ */
+void range_apply(struct profile *profile, struct range_choice choice);
+
+/*
+ * Fill in the range of PROFILE, or fail with the cause.  A thread that made both marks itself gets
+ * its own stretches in OWN, which has a list for each thread; the rest share the range's.
+ */
+void range_find_bounds(struct profile *profile, struct range_choice choice, stretch_list *own);
+
+/* From the first to the last moment of PROFILE's range; all time if it has none. */
+struct stretch range_hull(const struct profile *profile);
+
+struct stretch range_life_of(const struct profile *profile, const struct thread *thread);
+
+#endif
