@@ -53,7 +53,7 @@ static void welcome_thread(struct thread *thread, bool is_caller)
 static void retire_thread(struct thread *thread)
 {
 	call_totals_close_thread(thread);
-	handler_stop_thread(thread);
+	handler_end_thread(thread);
 	sched_log_end_thread(thread);
 	arcs_recycle(&thread->arcs);
 }
@@ -154,7 +154,7 @@ static void learn_lasting_objects(void)
 
 	elf_object_find(0, &image.object);
 	elf_object_find((uintptr_t)__errno_location, &libc);
-	process_name_executable(&image.object, probe != 0);
+	process_name_executable(image.object.start, image.object.first_segment_end, probe != 0);
 	process.is_in_front_of_libc = !elf_object_contains(&libc, probe);
 	peek_note_lasting(image.object.start, image.object.end);
 	peek_note_lasting(libc.start, libc.end);

@@ -6,17 +6,22 @@
 #include "base/os/valgrind.h"
 #include "base/process/lock.h"
 #include "base/process/losses.h"
+#include "base/process/process.h"
 #include "base/process/settings.h"
 #include "base/process/thread_stacks.h"
 #include "base/util/random.h"
 #include "profil/collect/round.h"
 #include "profil/collect/samples.h"
+#include "profil/collect/tick_alias.h"
 #include "profil/sample/perf_source.h"
 #include "profil/sample/ring.h"
 #include "profil/sample/timer_source.h"
 #include "profil/sample/weight.h"
 
 enum { KERNEL_SA_RESTORER = 0x04000000 };
+
+/* In si_errno, which sigqueue() leaves at 0. */
+enum { OWN_REQUEST = 0x676d };
 
 /* libc's sigaction() refuses this signal, and the kernel's structure is not libc's. */
 struct kernel_action {
@@ -35,10 +40,12 @@ struct interruption {
 	struct thread *thread;
 	ucontext_t *context;
 	bool from_perf, perf_is_spent;
+	uintptr_t sleeps_in; /* the function of libc's, if the thread has asked for this sample */
 };
 
-static void leave_in_ring(struct thread *thread, const struct trace *trace, struct weight weight)
+static void leave_in_ring(struct thread *thread, struct trace *trace, struct weight weight)
 {
+	trace->taken_at = settings.sched ? clock_now() : 0;
 	/* If the sampler has fallen behind, do its work rather than lose a sample. */
 	if (!ring_put(thread->sampling, trace, weight)) {
 		lock_acquire();
@@ -64,6 +71,11 @@ static void read_for_timer(struct reading *reading)
 	reading->sleeps = usage.ru_nvcsw;
 }
 
+static int64_t age_of(const struct sampling *sampling, int64_t cpu_ns)
+{
+	return cpu_ns - sampling->weights.started_at_ns;
+}
+
 static void sample_if_due(struct thread *thread, struct reading *reading, const ucontext_t *context)
 {
 	struct sampling *sampling = thread->sampling;
@@ -74,6 +86,11 @@ static void sample_if_due(struct thread *thread, struct reading *reading, const 
 	reading->in_profiler = trace_is_profiler(&unwind.view.peek, reading->pc);
 	if (!reading->from_perf) {
 		read_for_timer(reading);
+		reading->age_factor =
+			sampling->began_at_birth
+				? thread_ages_note_hit(&sampling->ages_hit,
+						       age_of(sampling, reading->cpu_ns))
+				: AGE_FACTOR_ONE;
 		sampling->last_signal_sleeps = reading->sleeps;
 		if (atomic_exchange(&sampling->timer.was_restarted, false))
 			weight_skip_ticks(&sampling->weights, reading);
@@ -83,7 +100,6 @@ static void sample_if_due(struct thread *thread, struct reading *reading, const 
 
 	if (weight.samples) {
 		trace_take(&trace, &unwind, thread->paused);
-		trace.taken_at = settings.sched ? clock_now() : 0;
 		leave_in_ring(thread, &trace, weight);
 	}
 }
@@ -124,6 +140,23 @@ static void take_sample(void *argument)
 		losses_add(LOSS_RATE_CUT, 1);
 }
 
+static void take_sample_of_sleep(void *argument)
+{
+	const struct interruption *interruption = argument;
+	struct thread *thread = interruption->thread;
+	struct weight weight = weight_of_sleep(&thread->sampling->weights);
+	struct unwind unwind;
+	struct trace trace;
+
+	if (!weight.samples)
+		return;
+	valgrind_hush(true);
+	unwind_start_at_signal(&unwind, interruption->context);
+	trace_take_in(interruption->sleeps_in, &trace, &unwind, thread->paused);
+	leave_in_ring(thread, &trace, weight);
+	valgrind_hush(false);
+}
+
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
 	struct interruption interruption = { .context = context };
@@ -134,6 +167,9 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 		interruption.thread = thread_self;
 		interruption.from_perf = true;
 		interruption.perf_is_spent = info->si_code == POLL_HUP;
+	} else if (info->si_code == SI_QUEUE && info->si_errno == OWN_REQUEST) {
+		interruption.thread = thread_self;
+		interruption.sleeps_in = (uintptr_t)info->si_value.sival_ptr;
 	} else if (glibc_handler) {
 		glibc_handler(signal, info, context);
 	}
@@ -143,16 +179,37 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 	if (!interruption.thread->slot->adopted)
 		handler_samples_taken++;
 
+	void (*take)(void *) = interruption.sleeps_in ? take_sample_of_sleep : take_sample;
 	stack_t ours = thread_stacks_signal_stack(interruption.thread);
 
 	/* An adopted thread has no signal stack yet.  Returning from here installs this one. */
 	if (interruption.context->uc_stack.ss_size == 0)
 		interruption.context->uc_stack = ours;
 	if ((uintptr_t)context - (uintptr_t)ours.ss_sp < ours.ss_size)
-		take_sample(&interruption);
+		take(&interruption);
 	else
-		cpu_call_on_stack(take_sample, &interruption,
-				  thread_stacks_work_top(interruption.thread));
+		cpu_call_on_stack(take, &interruption, thread_stacks_work_top(interruption.thread));
+}
+
+void handler_before_sleep(uintptr_t function)
+{
+	struct thread *thread = thread_self;
+
+	if (!thread || !weight_is_owed_for_sleeps(&thread->sampling->weights) ||
+	    !process_is_profiled() || !thread->sampling->timer.is_running)
+		return;
+
+	siginfo_t info = { .si_signo = SAMPLE_SIGNAL,
+			   .si_errno = OWN_REQUEST,
+			   .si_code = SI_QUEUE };
+	signal_mask blocked = MASK_ALL;
+
+	/* A signal, because it brings the registers to unwind from and a stack to do it on. */
+	info.si_value.sival_ptr = (void *)function;
+	SYS(rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof blocked);
+	if (!(blocked & mask_of(SAMPLE_SIGNAL)) && thread->tid == sys_tid())
+		(void)SYS_OPTIONAL(rt_tgsigqueueinfo, process.pid, thread->tid, SAMPLE_SIGNAL,
+				   &info);
 }
 
 bool handler_is_anothers(void)
@@ -205,7 +262,10 @@ void handler_begin_thread(struct thread *thread, bool is_caller)
 	if (!sampling->has_begun) {
 		struct reading reading = { .cpu_ns = thread->first.cpu_ns };
 
-		if (reading.cpu_ns)
+		sampling->began_at_birth = reading.cpu_ns == 0;
+		if (sampling->began_at_birth)
+			reading.cpu_ns = clock_read_thread(0, THREAD_CPU);
+		else
 			read_tick_clocks(&reading, thread->tid);
 		weight_start(&sampling->weights, &reading, random_next());
 		rate_cap_start(&sampling->rate_cap, reading.cpu_ns);
@@ -219,6 +279,18 @@ void handler_begin_thread(struct thread *thread, bool is_caller)
 	}
 	if (settings.use_perf && is_caller)
 		start_own_perf_event(thread);
+	else if (sampling->began_at_birth && thread_ages_have_gaps())
+		tick_alias_prevent_in_new_thread(thread);
+}
+
+void handler_end_thread(struct thread *thread)
+{
+	const struct sampling *sampling = thread->sampling;
+
+	if (sampling->began_at_birth && thread->exiting && sampling->timer.is_running &&
+	    !sampling->timer.is_user_time_only && !sampling->perf.ring)
+		thread_ages_note_end(sampling->ages_hit, age_of(sampling, thread->latest.cpu_ns));
+	handler_stop_thread(thread);
 }
 
 void handler_stop_thread(struct thread *thread)
@@ -262,7 +334,7 @@ void handler_count_if_missed(struct thread *thread)
 {
 	const int64_t plenty = 60 * settings.tick_ns;
 	struct sampling *sampling = thread->sampling;
-	int64_t used = thread->latest.cpu_ns - sampling->weights.started_at_ns;
+	int64_t used = age_of(sampling, thread->latest.cpu_ns);
 
 	timer_source_count_if_missed(thread, thread->latest.cpu_ns);
 	if (sampling->timer.is_running && !sampling->timer.is_user_time_only &&

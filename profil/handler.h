@@ -12,6 +12,9 @@ extern THREAD_LOCAL volatile unsigned handler_samples_taken;
 /* Call again after the process's first pthread_create(), when glibc puts its own handler there. */
 void handler_install(void);
 
+/* The caller is about to sleep in libc's FUNCTION: sample it there if its sleeps are owed time. */
+void handler_before_sleep(uintptr_t function);
+
 /* Whether another copy of the runtime has the signal already. */
 bool handler_is_anothers(void);
 
@@ -21,6 +24,9 @@ bool handler_is_allowed(void);
 /* Begin sampling THREAD; see the arrive hook in base/process/threads.h.  Harmless if it has begun.
  */
 void handler_begin_thread(struct thread *thread, bool is_caller);
+
+/* THREAD is gone.  Needs the lock. */
+void handler_end_thread(struct thread *thread);
 
 /* Release THREAD's sources, or give it a timer again.  Both need the lock. */
 void handler_stop_thread(struct thread *thread);

@@ -22,21 +22,20 @@ struct process process;
 static char name[NAME_MAX + 1];
 
 /* Started as "ld.so ./program", the loader is what the kernel takes for the executable. */
-static bool ask_kernel_for_path(const struct elf_object *executable, bool is_dynamic)
+static bool ask_kernel_for_path(uintptr_t start, uintptr_t end, bool is_dynamic)
 {
 	if (is_dynamic && !getauxval(AT_BASE))
-		return procfs_mapped_path(executable->start, executable->first_segment_end,
-					  process.executable);
+		return procfs_mapped_path(start, end, process.executable);
 	return SYS(readlinkat, AT_FDCWD, "/proc/self/exe", process.executable, PATH_MAX - 1) > 0;
 }
 
-void process_name_executable(const struct elf_object *executable, bool is_dynamic)
+void process_name_executable(uintptr_t start, uintptr_t end, bool is_dynamic)
 {
 	struct text path = TEXT_IN(process.executable);
 	struct text short_name = TEXT_IN(name);
 	const char *started_as = (const char *)getauxval(AT_EXECFN);
 
-	if (!ask_kernel_for_path(executable, is_dynamic) && started_as) {
+	if (!ask_kernel_for_path(start, end, is_dynamic) && started_as) {
 		if (started_as[0] != '/')
 			text_add(&path, "%s/", process.starting_directory);
 		text_add(&path, "%s", started_as);

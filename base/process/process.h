@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 
 #include "base/os/sys.h"
-#include "base/process/elf_object.h"
 
 struct process {
 	atomic_bool is_started; /* set last, when the whole runtime is ready */
@@ -25,7 +24,10 @@ struct process {
 extern struct process process;
 
 void process_start(void);
-void process_name_executable(const struct elf_object *executable, bool is_dynamic);
+
+/* The executable's first mapping goes from START to END. */
+void process_name_executable(uintptr_t start, uintptr_t end, bool is_dynamic);
+
 void process_start_in_child(void);
 
 /*

@@ -5,6 +5,7 @@
 
 #include "base/os/link.h"
 #include "base/os/pages.h"
+#include "base/process/elf_object.h"
 #include "base/process/process.h"
 #include "base/process/procfs.h"
 

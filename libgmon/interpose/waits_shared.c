@@ -47,18 +47,23 @@ static void with_own_thread(void (*function)(struct thread *))
 	lock_leave(previous);
 }
 
-static struct wait begin(bool is_timed)
+static struct wait begin(uintptr_t function, bool is_timed)
 {
 	static THREAD_LOCAL unsigned waits;
-	struct wait wait = { handler_samples_taken, sigaction_shim_handlers_run, { 0 } };
 
 	/* A thread that sleeps across every tick takes no sample, so nothing else would notice. */
 	if (++waits % WAITS_PER_CHECK == 0)
 		with_own_thread(tick_alias_check);
+	handler_before_sleep(function);
+
+	struct wait wait = { handler_samples_taken, sigaction_shim_handlers_run, { 0 } };
+
 	if (is_timed && process.is_started)
 		clock_gettime(CLOCK_MONOTONIC, &wait.began);
 	return wait;
 }
+
+#define BEGIN(name, is_timed) begin((uintptr_t)LINK_NEXT(name), is_timed)
 
 static bool should_resume(struct wait *wait, bool was_interrupted)
 {
@@ -105,7 +110,7 @@ static int ms_left(const struct wait *wait, int ms)
 	EXPORT type name parameters                                                                \
 	{                                                                                          \
 		__attribute__((unused)) struct timespec left;                                      \
-		struct wait wait = begin(is_timed);                                                \
+		struct wait wait = BEGIN(name, is_timed);                                          \
 		int saved_errno = errno;                                                           \
 		type result = LINK_NEXT(name) first;                                               \
                                                                                                    \
@@ -164,7 +169,7 @@ WRAP_SAME(ssize_t, msgrcv, (int queue, void *message, size_t size, long type, in
 EXPORT int clock_nanosleep(clockid_t clock, int flags, const struct timespec *span,
 			   struct timespec *rest)
 {
-	struct wait wait = begin(false);
+	struct wait wait = BEGIN(clock_nanosleep, false);
 	struct timespec left, *told = rest ? rest : &left;
 	int error = LINK_NEXT(clock_nanosleep)(clock, flags, span, told);
 
@@ -176,7 +181,7 @@ EXPORT int clock_nanosleep(clockid_t clock, int flags, const struct timespec *sp
 
 EXPORT int nanosleep(const struct timespec *span, struct timespec *rest)
 {
-	struct wait wait = begin(false);
+	struct wait wait = BEGIN(nanosleep, false);
 	struct timespec left, *told = rest ? rest : &left;
 	int saved_errno = errno, result = LINK_NEXT(nanosleep)(span, told);
 
@@ -189,7 +194,7 @@ EXPORT int nanosleep(const struct timespec *span, struct timespec *rest)
 
 EXPORT int thrd_sleep(const struct timespec *span, struct timespec *rest)
 {
-	struct wait wait = begin(false);
+	struct wait wait = BEGIN(thrd_sleep, false);
 	struct timespec left, *told = rest ? rest : &left;
 	int result = LINK_NEXT(thrd_sleep)(span, told);
 
@@ -200,7 +205,7 @@ EXPORT int thrd_sleep(const struct timespec *span, struct timespec *rest)
 
 EXPORT int usleep(useconds_t us)
 {
-	struct wait wait = begin(true);
+	struct wait wait = BEGIN(usleep, true);
 	struct timespec span = clock_timespec(us * NS_PER_US), left;
 	int saved_errno = errno, result = LINK_NEXT(usleep)(us);
 
@@ -212,7 +217,7 @@ EXPORT int usleep(useconds_t us)
 
 EXPORT unsigned sleep(unsigned seconds)
 {
-	struct wait wait = begin(true);
+	struct wait wait = BEGIN(sleep, true);
 	struct timespec span = { .tv_sec = seconds }, left;
 	int saved_errno = errno;
 	unsigned unslept = LINK_NEXT(sleep)(seconds);

@@ -51,6 +51,17 @@ void tick_alias_prevent(struct thread *thread)
 		thread->sampling->aliasing_is_settled = true;
 }
 
+void tick_alias_prevent_in_new_thread(struct thread *thread)
+{
+	static atomic_bool was_refused;
+
+	thread->sampling->aliasing_is_settled = true;
+	if (was_refused || !try_perf_once(thread)) {
+		was_refused = true;
+		losses_add(LOSS_THREAD_IN_STEP, 1);
+	}
+}
+
 void tick_alias_check(struct thread *thread)
 {
 	struct sampling *sampling = thread->sampling;

@@ -16,6 +16,9 @@ void tick_alias_check_some(void);
 /* THREAD may fall in step where nothing would notice, so give it the event now.  Needs the lock. */
 void tick_alias_prevent(struct thread *thread);
 
+/* The same for the calling thread as it starts, without the lock.  A failure is counted. */
+void tick_alias_prevent_in_new_thread(struct thread *thread);
+
 void tick_alias_start_in_child(void);
 
 #endif

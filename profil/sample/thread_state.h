@@ -4,6 +4,7 @@
 
 #include "base/process/threads.h"
 #include "profil/sample/rate_cap.h"
+#include "profil/sample/thread_ages.h"
 #include "profil/sample/weight.h"
 
 /*
@@ -46,11 +47,12 @@ struct perf_state {
 };
 
 struct sampling {
-	bool has_begun, was_missed, aliasing_is_settled;
+	bool has_begun, began_at_birth, was_missed, aliasing_is_settled;
 	_Atomic int64_t last_signal_cpu_ns, last_signal_sleeps;
 	struct timer_state timer;
 	struct perf_state perf;
-	/* These two belong to the thread's own signal handler. */
+	/* These three belong to the thread's own signal handler. */
+	age_set ages_hit;
 	struct weight_state weights;
 	struct rate_cap rate_cap;
 	struct waiting waiting;

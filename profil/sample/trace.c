@@ -54,13 +54,13 @@ static uintptr_t charge(struct unwind *unwind)
 				      (unwind->address % 2 == 0 && unwind_is_at_last_byte(unwind)));
 }
 
-void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
+/* TRACE has its innermost address, which is the place of UNWIND or one call inside it. */
+static void finish(struct trace *trace, struct unwind *unwind, bool paused)
 {
 	size_t steps_left = LONGEST_WALK;
 
 	trace->kind = TRACE_PROGRAM;
-	trace->addresses[0] = trace->charged = unwind->address;
-	trace->depth = 1;
+	trace->charged = trace->addresses[0];
 	if (trace_is_profiler(&unwind->view.peek, unwind->address)) {
 		trace->kind = TRACE_PROFILER;
 		return;
@@ -70,7 +70,7 @@ void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
 		return;
 	}
 
-	uintptr_t charged = settings.drop_outside ? unwind->address : charge(unwind);
+	uintptr_t charged = settings.drop_outside ? trace->addresses[0] : charge(unwind);
 
 	while ((settings.detail || !charged) && step_in_program(unwind, &steps_left)) {
 		if (settings.detail)
@@ -81,4 +81,20 @@ void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
 	if ((settings.detail || !charged) && !unwind->is_whole)
 		trace->kind = TRACE_CUT_SHORT;
 	trace->charged = charged ? charged : image.object.stand_in;
+}
+
+void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
+{
+	trace->addresses[0] = unwind->address;
+	trace->depth = 1;
+	finish(trace, unwind, paused);
+}
+
+void trace_take_in(uintptr_t function, struct trace *trace, struct unwind *unwind, bool paused)
+{
+	step_in_program(unwind, &(size_t){ LONGEST_WALK });
+	trace->addresses[0] = function;
+	trace->addresses[1] = unwind->address;
+	trace->depth = 2;
+	finish(trace, unwind, paused);
 }

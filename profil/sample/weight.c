@@ -2,10 +2,18 @@
 
 #include "base/os/clock.h"
 #include "base/process/settings.h"
+#include "profil/sample/thread_ages.h"
 
 enum {
 	/* A thread that is preempted between ticks can miss a few in a row, but rarely more. */
-	MOST_MISSED_TICKS = 3,
+	MOST_MISSED_TICKS = 7,
+	WIDE_GAP = 4,
+	/* After this many, a gap between ticks no longer depends on when the thread woke. */
+	TICKS_TO_SETTLE = 4,
+	/* What a sleep is expected to cost beyond what ticks see of it, and the most. */
+	USUAL_HIDDEN_US = 15,
+	MOST_HIDDEN_US = 40,
+	SLEEP_WINDOW = 256,
 	/* This many of perf's periods and ticks without its signal mean that it has stopped. */
 	PERF_SILENCE = 4,
 	/* The test for a thread in step with the tick looks at this many, and asks for 4 sigma. */
@@ -18,6 +26,11 @@ enum {
 static int64_t least(int64_t one, int64_t other)
 {
 	return one < other ? one : other;
+}
+
+static int64_t within(int64_t value, int64_t limit)
+{
+	return value < -limit ? -limit : least(value, limit);
 }
 
 void weight_start(struct weight_state *state, const struct reading *reading, uint64_t phase)
@@ -95,57 +108,118 @@ static bool hit_perf_delivery(const struct weight_state *state, const struct rea
 	       reading->cpu_ns - state->perf_handler_left_ns < BACK_TO_BACK_NS;
 }
 
-static int64_t weigh_tick(struct weight_state *state, const struct reading *reading)
+/*
+ * The CPU clock charges a thread for waking up, when a tick would still find the CPU idle.  So each
+ * sleep has a cost that ticks misjudge, and the clock says by how much.  That cost is the kernel's,
+ * so it goes to the next sleep or kernel tick of a thread that keeps sleeping, never to user code.
+ * Returns what to add to KERNEL, for a stretch that RAN for MISSED more than its weights.
+ */
+static int64_t correct_for_sleeps(struct sleep_costs *costs, int64_t sleeps, int64_t ran,
+				  int64_t missed, int64_t kernel)
+{
+	if (sleeps <= 0 || ran > NS_PER_SECOND) {
+		costs->owed_ns = 0;
+		return 0;
+	}
+	if (++costs->stretches == SLEEP_WINDOW)
+		*costs = (struct sleep_costs){ costs->stretches / 2,  costs->sleeps / 2,
+					       costs->ran_us / 2,     costs->missed_us / 2,
+					       costs->granted_us / 2, costs->owed_ns };
+	costs->sleeps += sleeps;
+	costs->ran_us += ran / NS_PER_US;
+	costs->missed_us += missed / NS_PER_US;
+
+	/* All that was missed, drawn towards 0 while chance could explain it. */
+	int64_t variance = costs->ran_us * (settings.tick_ns / NS_PER_US);
+	int64_t doubt = variance / USUAL_HIDDEN_US / USUAL_HIDDEN_US / costs->sleeps;
+	int64_t hidden = costs->missed_us * costs->sleeps / (costs->sleeps + doubt);
+	int64_t granted = within(hidden - costs->granted_us, sleeps * MOST_HIDDEN_US);
+
+	costs->granted_us += granted;
+	costs->owed_ns += granted * NS_PER_US;
+	if (kernel == 0)
+		return 0;
+
+	int64_t extra = costs->owed_ns > -kernel ? costs->owed_ns : -kernel;
+
+	costs->owed_ns = within(costs->owed_ns - extra, TICKS_TO_SETTLE * settings.tick_ns);
+	return extra;
+}
+
+/* Sets *WIDTH to how many ticks' worth of time this one observation stands for. */
+static int64_t weigh_tick(struct weight_state *state, const struct reading *reading, int64_t *width)
 {
 	const struct reading *last = &state->last_tick;
 	const int64_t tick = settings.tick_ns;
-	int64_t ran = reading->cpu_ns - last->cpu_ns;
+	int64_t ran = reading->cpu_ns - last->cpu_ns, sleeps = reading->sleeps - last->sleeps;
 	int64_t all = whole_ticks(reading->ticks_ns - last->ticks_ns);
 	int64_t user = all ? whole_ticks(reading->user_ticks_ns - last->user_ticks_ns) : tick;
 	int64_t kernel = all > user ? all - user : 0;
-	bool was_always_runnable = state->has_had_tick && reading->sleeps == last->sleeps;
 	/* A long system call takes many ticks, and one signal at its end. */
-	int64_t seen = user + kernel;
+	int64_t seen = user + kernel, by_perf = state->perf_ns_since_tick, ns;
 
 	check_for_aliasing(state, reading, ran - seen);
+	if (sleeps || !state->has_had_tick)
+		state->awake_since_ns = reading->cpu_ns;
 	state->last_tick = *reading;
 	state->has_had_tick = true;
+	state->perf_ns_since_tick = 0;
 
 	/* Ticks that hit more often than chance would must not make more time than there was. */
-	int64_t affordable = spend(&state->timer_unspent_ns, ran, seen, MOST_MISSED_TICKS * tick);
+	int64_t affordable = spend(&state->timer_unspent_ns, ran, seen, TICKS_TO_SETTLE * tick);
 
 	if (reading->is_user_time_only)
 		kernel = 0;
-	if (perf_sees_user_time(state, reading, user))
-		return hit_perf_delivery(state, reading) ? 0
-		       : state->is_in_step		 ? least(kernel, affordable)
-							 : kernel;
-	/* A tick in user code signals at once.  Several mean that the signal was blocked, anywhere.
-	 */
-	if (reading->is_user_time_only || (user > tick && !reading->in_profiler))
+	if (perf_sees_user_time(state, reading, user)) {
+		seen = kernel = hit_perf_delivery(state, reading) ? 0 : kernel;
+	} else if (reading->is_user_time_only || (user > tick && !reading->in_profiler)) {
+		/* A tick in user code signals at once.  Several mean that it was blocked, anywhere.
+		 */
 		return tick;
-	if (was_always_runnable && ran <= seen + MOST_MISSED_TICKS * tick)
-		return ran;
-	return state->is_in_step ? affordable : seen;
+	} else if (reading->cpu_ns - state->awake_since_ns > TICKS_TO_SETTLE * tick) {
+		ns = least(ran, seen + MOST_MISSED_TICKS * tick);
+		/* Gaps that vary a little add less error than their exact sum takes away. */
+		*width = ns / seen < WIDE_GAP ? 1 : ns / seen;
+		return ns;
+	} else if (reading->age_factor != AGE_FACTOR_ONE) {
+		ns = seen * reading->age_factor / AGE_FACTOR_ONE;
+		*width = ns / seen;
+		return ns;
+	}
+	ns = state->is_in_step ? least(seen, affordable) : seen;
+	kernel = reading->in_profiler ? 0 : least(kernel, ns);
+	ns += correct_for_sleeps(&state->sleep_costs, sleeps, ran, ran - ns - by_perf, kernel);
+	*width = seen ? ns / seen : 1;
+	return ns;
 }
 
 /* Signals that were queued, or periods that the host stole, stand for no CPU time. */
 static int64_t weigh_perf(struct weight_state *state, const struct reading *reading)
 {
 	int64_t ran = reading->cpu_ns - state->perf_cpu_ns;
+	int64_t ns = spend(&state->perf_unspent_ns, ran, reading->perf_period_ns,
+			   reading->perf_period_ns);
 
 	state->perf_cpu_ns = reading->cpu_ns;
-	return spend(&state->perf_unspent_ns, ran, reading->perf_period_ns,
-		     reading->perf_period_ns);
+	state->perf_ns_since_tick += ns;
+	return ns;
+}
+
+static int64_t samples_in_a_tick(void)
+{
+	int64_t samples = (settings.tick_ns + settings.period_ns / 2) / settings.period_ns;
+
+	return samples > 1 ? samples : 1;
 }
 
 struct weight weight_of_signal(struct weight_state *state, const struct reading *reading)
 {
 	const int64_t period = settings.period_ns;
-	int64_t ns = reading->from_perf ? weigh_perf(state, reading) : weigh_tick(state, reading);
-	int64_t ticks_grain = reading->from_perf ? 1 : (settings.tick_ns + period / 2) / period;
+	int64_t width = 1;
+	int64_t ns = reading->from_perf ? weigh_perf(state, reading)
+					: weigh_tick(state, reading, &width);
 	/* With perf, the stride is in its period, and ticks are too few to matter. */
-	int64_t grain = (ticks_grain > 1 ? ticks_grain : 1) *
+	int64_t grain = (reading->from_perf ? 1 : samples_in_a_tick()) *
 			(reading->from_perf || !reading->perf_period_ns ? reading->stride : 1);
 	int64_t due = reading->perf_period_ns || reading->stride == 1 ? period : grain * period;
 
@@ -157,7 +231,23 @@ struct weight weight_of_signal(struct weight_state *state, const struct reading 
 	int64_t samples = state->credit_ns / period;
 
 	state->credit_ns %= period;
-	return (struct weight){ (uint32_t)samples, (uint32_t)grain };
+	return (struct weight){ (uint32_t)samples, (uint32_t)(width > 1 ? width * grain : grain) };
+}
+
+bool weight_is_owed_for_sleeps(const struct weight_state *state)
+{
+	return state->sleep_costs.owed_ns >= settings.period_ns;
+}
+
+struct weight weight_of_sleep(struct weight_state *state)
+{
+	const int64_t period = settings.period_ns;
+	int64_t samples =
+		weight_is_owed_for_sleeps(state) ? state->sleep_costs.owed_ns / period : 0;
+
+	state->sleep_costs.owed_ns -= samples * period;
+	state->explained_ns += samples * period;
+	return (struct weight){ (uint32_t)samples, (uint32_t)samples_in_a_tick() };
 }
 
 void weight_discount_handler(struct weight_state *state, const struct reading *reading,

@@ -23,6 +23,7 @@ struct reading {
 	/* For a timer signal only.  The two clocks advance when a tick hits the thread. */
 	int64_t ticks_ns, user_ticks_ns;
 	int64_t sleeps;
+	int64_t age_factor; /* see thread_ages.h */
 };
 
 /* By how much each of the last ticks misjudged the CPU time, in microseconds. */
@@ -31,9 +32,17 @@ struct tick_errors {
 	int64_t ticks, sum, squares;
 };
 
+struct sleep_costs {
+	/* Sums over the last stretches between ticks in which the thread slept. */
+	int64_t stretches, sleeps, ran_us, missed_us, granted_us;
+	int64_t owed_ns; /* to the next sleep that is seen */
+};
+
 struct weight_state {
 	struct reading last_tick;
 	bool has_had_tick;
+	int64_t awake_since_ns; /* the CPU clock at the first tick after its last sleep */
+	int64_t perf_ns_since_tick;
 	int64_t started_at_ns; /* the CPU clock when sampling began */
 	int64_t explained_ns;  /* the sum of all weights */
 	int64_t credit_ns;     /* weighed, but not yet a whole sample */
@@ -44,6 +53,7 @@ struct weight_state {
 	int64_t perf_cpu_ns, perf_handler_left_ns, user_ns_since_perf;
 	uintptr_t perf_pc;
 
+	struct sleep_costs sleep_costs;
 	struct tick_errors errors;
 	atomic_bool is_in_step; /* with the tick; other threads read this */
 };
@@ -60,6 +70,12 @@ void weight_start(struct weight_state *state, const struct reading *reading, uin
 void weight_skip_ticks(struct weight_state *state, const struct reading *reading);
 
 struct weight weight_of_signal(struct weight_state *state, const struct reading *reading);
+
+/* Whether the cost of the thread's sleeps that no tick saw has come to a sample. */
+bool weight_is_owed_for_sleeps(const struct weight_state *state);
+
+/* Give that to a sleep that the thread is about to take. */
+struct weight weight_of_sleep(struct weight_state *state);
 
 /* Say that the handler ended with the CPU clock at LEFT_NS, so that its time is not charged. */
 void weight_discount_handler(struct weight_state *state, const struct reading *reading,

@@ -9,6 +9,7 @@
 
 void entry(long ms);
 void nap(long us);
+void touch_tls(void);
 
 COUNTED void NAME(long ms)
 {
@@ -27,4 +28,11 @@ void nap(long us)
 {
 	usleep((useconds_t)us);
 	NO_TAIL_CALL();
+}
+
+void touch_tls(void)
+{
+	static __thread volatile long touches;
+
+	touches++;
 }

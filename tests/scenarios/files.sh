@@ -108,7 +108,7 @@ test_no_timers_or_threads() {
 	expect_text err '5 thread.* lost their samples'
 	expect_calls leaf 500
 	wrapper=("$(helper refuse)" threads)
-	run nothing
+	run GMON_INTERVAL=10 nothing
 	expect_status 0
 	expect_text err 'sampler thread failed'
 	expect_seconds work 0.3

@@ -18,7 +18,8 @@ test_can_be_dropped() {
 
 test_generated_code_ends_the_walk() {
 	build outside
-	run_quietly generated
+	run generated
+	expect_text err 'lack their callers'
 	expect_seconds _start 0.4
 }
 
@@ -36,7 +37,7 @@ test_balance() {
 	build sampling
 	for rate in 250 2000; do
 		run GMON_VERBOSE=1 "GMON_HZ=$rate" split 1 250
-		expect_between "unexplained share" "$(balance unexplained) / $(balance '=')" -0.02 0.02
+		expect_between "unexplained share" "$(balance '(unexplained|of sampling error)') / $(balance '=')" 0 0.02
 		expect_between "gprof's total over the samples'" "$(flat seconds '.*') / $(balance sampled)" 0.98 1.02
 	done
 }

@@ -77,11 +77,15 @@ test_migrations() {
 	expect_between migrations "$(of app .migrations)" 29 32
 }
 
+expect_no_spool() {
+	expect_equal "kinds of file" "$(find gmon.data -type f | sed 's/.*\.//' | sort | xargs)" "gmon names run"
+}
+
 test_survives_signals_and_snapshots() {
 	needs_perf
 	log --interval 0.05 ./app rivals 11
 	expect_kernels_counts
-	expect_equal files "$(find gmon.data -type f | wc -l)" 1
+	expect_no_spool
 }
 
 test_long_log_is_whole_or_says_not() {
@@ -91,7 +95,7 @@ test_long_log_is_whole_or_says_not() {
 	logged=$(gmon sched --json 2>/dev/null | jq '[.threads[].preemptions] | add')
 	lost=$(gmon report --json 2>/dev/null | jq '[.losses[] | select(.kind == "switches").count] | add // 0')
 	expect_between "preemptions and losses" "$logged + $lost" "$(awk '{ sum += $2 } END { print sum - 20 }' out)" 500000
-	expect_equal files "$(find gmon.data -type f | wc -l)" 1
+	expect_no_spool
 }
 
 test_marks_are_kept_or_counted() {

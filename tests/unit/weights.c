@@ -4,6 +4,7 @@
 #include "base/os/clock.h"
 #include "base/process/settings.h"
 #include "base/util/parse.h"
+#include "profil/sample/thread_ages.h"
 #include "profil/sample/weight.h"
 
 #define TICK (4 * NS_PER_MS)
@@ -33,7 +34,7 @@ struct simulation {
 
 static struct simulation begin(int64_t period)
 {
-	struct simulation thread = { .clocks.stride = 1 };
+	struct simulation thread = { .clocks = { .stride = 1, .age_factor = AGE_FACTOR_ONE } };
 
 	settings.tick_ns = TICK;
 	settings.period_ns = period;
@@ -98,8 +99,84 @@ TEST(aliasing_is_detected_and_chance_is_not)
 	assert_false(bursty.weights.is_in_step);
 }
 
+TEST(time_that_no_tick_saw_is_not_passed_on)
+{
+	struct simulation thread = begin(TICK);
+
+	signal_after(&thread, 100 * TICK, 1, 0, 10000);
+	for (int i = 0; i < 99; i++)
+		signal_after(&thread, TICK, 1, 0, 0);
+	assert_int_equal(thread.samples, 100);
+	assert_false(weight_is_owed_for_sleeps(&thread.weights));
+}
+
+/* Each round is 20 us of work that ticks see, and a sleep of 20 us that they do not. */
+TEST(the_hidden_cost_of_sleeps_goes_to_the_sleeps)
+{
+	struct simulation thread = begin(TICK);
+	int64_t in_sleeps = 0;
+
+	for (int i = 0; i < 500; i++) {
+		signal_after(&thread, 2 * TICK, 1, 0, 200);
+		in_sleeps += weight_of_sleep(&thread.weights).samples;
+	}
+	assert_in_range(thread.samples, 495, 500);
+	assert_in_range(in_sleeps, 485, 505);
+}
+
+/* Preempted at random, a thread is hit at random.  Its first 8 ticks' worth must not fall short. */
+TEST(the_start_of_a_preempted_thread_is_not_short)
+{
+	enum { THREADS = 4000, STEPS_PER_TICK = 50, TICKS = 8 };
+	uint64_t seed = 1;
+	int64_t weighed = 0;
+
+	for (int i = 0; i < THREADS; i++) {
+		struct simulation thread = begin(TICK);
+
+		for (int64_t step = 0, gap = 0; step < TICKS * STEPS_PER_TICK; step++) {
+			gap += TICK / STEPS_PER_TICK;
+			if (draw(&seed, STEPS_PER_TICK) == 0) {
+				signal_after(&thread, gap, 1, 0, 0);
+				gap = 0;
+			}
+		}
+		weighed += thread.weights.explained_ns;
+	}
+	assert_in_range(weighed / THREADS, TICKS * TICK * 97 / 100, TICKS * TICK * 103 / 100);
+}
+
+/* Threads of 3 ms, hit three times as often in their first millisecond as in each of the others. */
+TEST(young_threads_are_weighed_by_age)
+{
+	enum { THREADS = 20000 };
+	int64_t weighed[3] = { 0 };
+	uint64_t seed = 1;
+
+	settings.tick_ns = TICK;
+	for (int i = 0; i < THREADS; i++) {
+		int64_t part = (int64_t[]){ 0, 0, 0, 1, 2, -1, -1 }[draw(&seed, 7)];
+		age_set hits = 0;
+
+		if (part >= 0)
+			weighed[part] += thread_ages_note_hit(
+				&hits, part * NS_PER_MS + (int64_t)draw(&seed, NS_PER_MS));
+		thread_ages_note_end(hits, 3 * NS_PER_MS);
+	}
+	for (size_t i = 0; i < 3; i++)
+		assert_in_range(weighed[i] * TICK / AGE_FACTOR_ONE / THREADS, 970000, 1030000);
+	assert_false(thread_ages_have_gaps());
+	for (int i = 0; i < 10000; i++)
+		thread_ages_note_end(0, NS_PER_MS);
+	assert_true(thread_ages_have_gaps());
+}
+
 RUN_TESTS(cmocka_unit_test(quantities_as_people_type_them),
 	  cmocka_unit_test(seconds_are_right_at_any_rate),
 	  cmocka_unit_test(a_long_system_call_counts_and_a_held_signal_does_not),
 	  cmocka_unit_test(stolen_time_is_not_charged),
+	  cmocka_unit_test(time_that_no_tick_saw_is_not_passed_on),
+	  cmocka_unit_test(the_hidden_cost_of_sleeps_goes_to_the_sleeps),
+	  cmocka_unit_test(the_start_of_a_preempted_thread_is_not_short),
+	  cmocka_unit_test(young_threads_are_weighed_by_age),
 	  cmocka_unit_test(aliasing_is_detected_and_chance_is_not))
