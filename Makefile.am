@@ -5,8 +5,10 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes
 
 EXTRA_DIST = LICENSE README.md quickstart .ci .clang-format .clang-tidy .eslintrc.json debian \
 	examples libgmon/libgmon-config.cmake.in libgmon/libgmon-config-version.cmake.in \
-	build-aux/cross-libraries build-aux/need-packages build-aux/one-object.ld \
-	build-aux/runtime-flags.mk libgmon/exports.sym libgmon/link-script.ld
+	build-aux/cross-libraries build-aux/fetch-sysroots build-aux/need-packages \
+	build-aux/one-object.ld build-aux/sysroot-flags \
+	build-aux/runtime-flags.mk libgmon/exports.sym libgmon/link-script.ld \
+	libgmon/static-script.ld
 CLEANFILES = libgmon/whole.o
 
 -include $(srcdir)/build-aux/runtime-flags.mk
@@ -23,6 +25,10 @@ libgmon_la_LIBADD = libruntime.la
 libgmon_la_LDFLAGS = -version-info 0:0:0 -export-symbols $(srcdir)/libgmon/exports.sym \
 	-Wl,-z,now -Wl,-z,nodelete -no-undefined
 EXTRA_libgmon_la_DEPENDENCIES = libgmon/exports.sym
+if SPLIT_LIBC
+# A program's calls of these end at the runtime's wrappers, so its own link may leave them out.
+libgmon_la_LDFLAGS += -Wl,--push-state,--no-as-needed,-lpthread,-ldl,-lrt,-lanl,--pop-state
+endif
 
 libstatic_la_SOURCES =
 
@@ -49,13 +55,18 @@ libgmon/%.cmake: libgmon/%.cmake.in Makefile
 		-e 's|[@]includedir@|$(includedir)|' $< >$@
 
 # libgmon.so becomes a linker script.  libtool's own file would lead past it, so that goes.
-install-data-hook: install-libLTLIBRARIES
+install-data-hook: install-libLTLIBRARIES install-archiveLIBRARIES
 	rm -f "$(DESTDIR)$(libdir)/libgmon.so" "$(DESTDIR)$(libdir)/libgmon.la"
 	$(INSTALL_DATA) $(srcdir)/libgmon/link-script.ld "$(DESTDIR)$(libdir)/libgmon.so"
+if SPLIT_LIBC
+	mv "$(DESTDIR)$(libdir)/libgmon.a" "$(DESTDIR)$(libdir)/libgmon_whole.a"
+	$(INSTALL_DATA) $(srcdir)/libgmon/static-script.ld "$(DESTDIR)$(libdir)/libgmon.a"
+endif
 	@case "$(DESTDIR)$(libdir)" in /usr/*) test "$$(id -u)" != 0 || ldconfig;; esac
 
 uninstall-hook:
-	rm -f "$(DESTDIR)$(libdir)"/libgmon.so "$(DESTDIR)$(libdir)"/libgmon.so.0*
+	rm -f "$(DESTDIR)$(libdir)"/libgmon.so "$(DESTDIR)$(libdir)"/libgmon.so.0* \
+		"$(DESTDIR)$(libdir)"/libgmon_whole.a
 	-rmdir "$(DESTDIR)$(cmakedir)" 2>/dev/null
 
 include base/local.mk

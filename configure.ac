@@ -1,4 +1,4 @@
-AC_INIT([libgmon], [0.1])
+AC_INIT([libgmon], [0.2])
 AC_CONFIG_SRCDIR([libgmon/libgmon.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux])
@@ -29,16 +29,29 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <features.h>
 #error unsupported
 #endif]])],
   [], [AC_MSG_ERROR([libgmon needs glibc and a 64-bit target; $CC builds for something else])])
-AC_CHECK_FUNC([_dl_find_object], [],
-  [AC_MSG_ERROR([libgmon needs glibc 2.35 or later, for _dl_find_object])])
+AC_DEFUN([IF_GLIBC_IS_BEFORE], [AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <features.h>
+#if __GLIBC_PREREQ(2, $1)
+#error it is not
+#endif]])], [$2], [$3])])
+IF_GLIBC_IS_BEFORE([17], [AC_MSG_ERROR([libgmon needs glibc 2.17 or later])])
+IF_GLIBC_IS_BEFORE([34], [is_libc_split=yes], [is_libc_split=no])
+AM_CONDITIONAL([SPLIT_LIBC], [test "$is_libc_split" = yes])
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#if !defined __clang__ && __GNUC__ < 8
+#error too old
+#endif]])], [], [AC_MSG_ERROR([libgmon needs gcc 8 or later, or clang; name one with CC=])])
 
 dnl The hook keeps the vector registers by never touching them.
-RUNTIME_CFLAGS="-mgeneral-regs-only -ffreestanding -fno-builtin -fno-stack-protector"
+RUNTIME_CFLAGS="-mgeneral-regs-only -ffreestanding -fno-builtin -fno-stack-protector -fno-common"
 RUNTIME_CFLAGS="$RUNTIME_CFLAGS -fasynchronous-unwind-tables -fno-plt -fvisibility=hidden"
-AS_IF([test "$cpu" = aarch64], [RUNTIME_CFLAGS="$RUNTIME_CFLAGS -mno-outline-atomics"])
+dnl Without glibc's inline functions: gcc 8 refuses atof(), which returns a vector register, and
+dnl up to 2.25 <string.h> makes macros of functions that the runtime defines.
+RUNTIME_CFLAGS="$RUNTIME_CFLAGS -D__NO_INLINE__"
+AS_IF([test "$cpu" = aarch64 && $CC -mno-outline-atomics -E - </dev/null >/dev/null 2>&1],
+  [RUNTIME_CFLAGS="$RUNTIME_CFLAGS -mno-outline-atomics"])
 AC_SUBST([RUNTIME_CFLAGS])
 
-PKG_PROG_PKG_CONFIG
+dnl Only the tool and the unit tests need it.
+PKG_PROG_PKG_CONFIG([], [:])
 PKG_INSTALLDIR
 AC_ARG_ENABLE([tool],
   [AS_HELP_STRING([--disable-tool], [build without the gmon command, and so without elfutils])])

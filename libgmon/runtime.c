@@ -153,7 +153,7 @@ static void learn_lasting_objects(void)
 	uintptr_t probe = link_first("sigset");
 
 	elf_object_find(0, &image.object);
-	elf_object_find((uintptr_t)__errno_location, &libc);
+	elf_object_find(link_in_libc(), &libc);
 	process_name_executable(image.object.start, image.object.first_segment_end, probe != 0);
 	process.is_in_front_of_libc = !elf_object_contains(&libc, probe);
 	peek_note_lasting(image.object.start, image.object.end);

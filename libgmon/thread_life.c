@@ -1,9 +1,6 @@
 #include "libgmon/thread_life.h"
 
-#include <dlfcn.h>
-#include <sys/single_threaded.h>
-#include <threads.h>
-
+#include "base/os/libc_versions.h"
 #include "base/os/link.h"
 #include "base/process/lock.h"
 #include "base/process/losses.h"
@@ -82,7 +79,7 @@ static void let_libc_claim_signal(void)
 	pthread_attr_t impossible;
 	pthread_t id;
 
-	if (!__libc_single_threaded)
+	if (!libc_may_yet_claim_signal())
 		return;
 
 	int saved_errno = errno;
@@ -115,7 +112,7 @@ void thread_life_start(const struct sampler_hooks *hooks)
 	/* Started from a plug-in, say: the main thread keeps the sampler, but will not stop it. */
 	bool main_is_silent = sys_tid() != process.pid;
 	bool may_miss_threads =
-		link_may_miss_threads() || !process.is_in_front_of_libc || !__libc_single_threaded;
+		link_may_miss_threads() || !process.is_in_front_of_libc || libc_may_have_threads();
 
 	sampler_prepare(hooks, main_is_silent);
 	foreign_allocator = link_foreign_allocator();
@@ -148,19 +145,10 @@ void thread_life_start_in_child(void)
 		losses_add(LOSS_CHILD_SAMPLER, 1);
 }
 
-static bool share_a_module(uintptr_t one, uintptr_t other)
-{
-	struct dl_find_object first, second;
-
-	return _dl_find_object((void *)one, &first) != 0 ||
-	       _dl_find_object((void *)other, &second) != 0 ||
-	       first.dlfo_link_map == second.dlfo_link_map;
-}
-
 void thread_life_after_fork(uintptr_t caller)
 {
 	if (foreign_allocator && sampler_is_needed() && parent_had_one_thread &&
-	    !share_a_module(caller, foreign_allocator)) {
+	    !link_share_an_object(caller, foreign_allocator)) {
 		losses_forget(LOSS_CHILD_SAMPLER);
 		thread_life_start_sampler();
 	}

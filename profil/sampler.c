@@ -1,6 +1,5 @@
 #include "profil/sampler.h"
 
-#include <linux/close_range.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -2,9 +2,20 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <stdatomic.h>
 
+#include "base/os/libc_versions.h"
+#include "base/os/loader.h"
+
 long (*_Atomic link_syscall)(long number, long a, long b, long c, long d, long e, long f);
+
+/* Stands for a function that this libc lacks. */
+static int fail_as_missing(void)
+{
+	errno = ENOSYS;
+	return -1;
+}
 
 void *link_next(const char *name)
 {
@@ -14,18 +25,37 @@ void *link_next(const char *name)
 	/* If only a library links the runtime, libc comes before it. */
 	if (!definition)
 		definition = dlsym(RTLD_DEFAULT, name);
+	if (!definition || link_is_runtime_code((uintptr_t)definition))
+		definition = fail_as_missing;
+	else
+		definition = libc_default_version(name, definition);
 	errno = saved_errno;
 	return definition;
+}
+
+uintptr_t link_in_libc(void)
+{
+	/* Not a function's address, which may be a stub's, or before 2.34 libpthread's copy. */
+	return (uintptr_t)gnu_get_libc_version();
+}
+
+bool link_share_an_object(uintptr_t one, uintptr_t other)
+{
+	struct peek peek = { 0 };
+	struct loaded_object first, second;
+
+	return !loader_find(&peek, one, &first) || !loader_find(&peek, other, &second) ||
+	       first.link_map == second.link_map;
 }
 
 void link_find_libc_by_name(struct libc *libc)
 {
 	libc->pthread_create = link_next("pthread_create");
 	/* Interceptors have no version. */
-	libc->bare_pthread_create = dlvsym(RTLD_DEFAULT, "pthread_create", "GLIBC_2.34");
+	libc->bare_pthread_create = dlvsym(RTLD_DEFAULT, "pthread_create", LIBC_FIRST_VERSION);
 	if (!libc->bare_pthread_create ||
 	    link_is_runtime_code((uintptr_t)libc->bare_pthread_create))
-		libc->bare_pthread_create = dlvsym(RTLD_NEXT, "pthread_create", "GLIBC_2.34");
+		libc->bare_pthread_create = dlvsym(RTLD_NEXT, "pthread_create", LIBC_FIRST_VERSION);
 	libc->sigaction = link_next("sigaction");
 	libc->execve = link_next("execve");
 	libc->execvpe = link_next("execvpe");
@@ -34,14 +64,9 @@ void link_find_libc_by_name(struct libc *libc)
 
 uintptr_t link_foreign_allocator_by_name(void)
 {
-	struct dl_find_object allocators, libcs;
-	void *allocator = dlsym(RTLD_DEFAULT, "calloc");
+	uintptr_t allocator = (uintptr_t)dlsym(RTLD_DEFAULT, "calloc");
 
-	if (_dl_find_object(allocator, &allocators) == 0 &&
-	    _dl_find_object((void *)link_libc()->bare_pthread_create, &libcs) == 0 &&
-	    allocators.dlfo_link_map == libcs.dlfo_link_map)
-		return 0;
-	return (uintptr_t)allocator;
+	return link_share_an_object(allocator, link_in_libc()) ? 0 : allocator;
 }
 
 const struct libc *link_libc(void)

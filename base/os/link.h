@@ -34,8 +34,17 @@ extern long (*_Atomic link_syscall)(long number, long a, long b, long c, long d,
 /* Signal-safe once the library's constructor has run. */
 const struct libc *link_libc(void);
 
-/* The definition of NAME that comes after the runtime's, in a dynamic link. */
+/*
+ * The function NAME that comes after the runtime's, in a dynamic link.  If there is none, one that
+ * fails with ENOSYS.
+ */
 void *link_next(const char *name);
+
+/* Some address in libc itself. */
+uintptr_t link_in_libc(void);
+
+/* Whether the addresses are in the same executable or library, or either is in none. */
+bool link_share_an_object(uintptr_t one, uintptr_t other);
 
 struct link_entry {
 	const char *name;

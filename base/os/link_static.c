@@ -6,12 +6,15 @@
 #include <spawn.h>
 #include <stdlib.h>
 
+#include "base/os/loader.h"
+#include "base/os/path_search.h"
+
 /* Defined by build-aux/one-object.ld. */
 extern const char libgmon_text_start[] __attribute__((visibility("hidden")));
 extern const char libgmon_text_end[] __attribute__((visibility("hidden")));
 
 /* libc.a has each function under a second name.  These are null if libc is shared. */
-extern __typeof__(*((struct libc *)0)->pthread_create) __pthread_create __attribute__((weak));
+extern __typeof__(*((struct libc *)0)->pthread_create) __pthread_create_2_1 __attribute__((weak));
 extern __typeof__(*((struct libc *)0)->execve) __execve __attribute__((weak));
 extern __typeof__(*((struct libc *)0)->execvpe) __execvpe __attribute__((weak));
 
@@ -51,9 +54,13 @@ bool link_is_runtime_code(uintptr_t pc)
 
 void link_find_libc(struct libc *libc)
 {
-	if (__pthread_create)
-		*libc = (struct libc){ __pthread_create, __pthread_create, __sigaction,
-				       __execve,	 __execvpe,	   __fork };
+	if (__pthread_create_2_1)
+		*libc = (struct libc){ __pthread_create_2_1,
+				       __pthread_create_2_1,
+				       __sigaction,
+				       __execve,
+				       __execvpe ? __execvpe : path_search_execute,
+				       __fork };
 	else
 		link_find_libc_by_name(libc);
 }
@@ -61,7 +68,7 @@ void link_find_libc(struct libc *libc)
 void link_look_up_all(void)
 {
 	link_libc();
-	if (!__pthread_create)
+	if (!__pthread_create_2_1)
 		link_syscall = link_next("syscall");
 }
 
@@ -72,12 +79,12 @@ bool link_may_miss_threads(void)
 
 uintptr_t link_first(const char *name)
 {
-	return __pthread_create ? 0 : (uintptr_t)dlsym(RTLD_DEFAULT, name);
+	return __pthread_create_2_1 ? 0 : (uintptr_t)dlsym(RTLD_DEFAULT, name);
 }
 
 uintptr_t link_foreign_allocator(void)
 {
-	if (!__pthread_create)
+	if (!__pthread_create_2_1)
 		return link_foreign_allocator_by_name();
 
 	__typeof__(calloc) *volatile allocator = calloc;
@@ -87,14 +94,15 @@ uintptr_t link_foreign_allocator(void)
 
 void link_pin(void)
 {
-	struct dl_find_object object;
+	struct loaded_object object;
 
-	if (__pthread_create || _dl_find_object((void *)libgmon_text_start, &object) != 0 ||
-	    !*object.dlfo_link_map->l_name)
+	if (__pthread_create_2_1 ||
+	    !loader_find(&(struct peek){ 0 }, (uintptr_t)libgmon_text_start, &object) ||
+	    !*object.link_map->l_name)
 		return;
 
 	/* By name, since a static link warns of any use of dlopen(). */
 	__typeof__(dlopen) *open_library = link_next("dlopen");
 
-	open_library(object.dlfo_link_map->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+	open_library(object.link_map->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }

@@ -14,7 +14,6 @@ enum {
 	 */
 	STEPS = 4,
 	SIZE_CLASSES = 128,
-	ADVICE_POPULATE_WRITE = 23, /* Linux 5.14 */
 };
 
 /* A page's address and a number of 28 bits, which change together in one atomic step. */
@@ -165,7 +164,7 @@ void *pages_allocate_resident(size_t size)
 	void *pages = pages_allocate(size);
 
 	if (pages)
-		SYS(madvise, pages, size, ADVICE_POPULATE_WRITE);
+		SYS(madvise, pages, size, MADV_POPULATE_WRITE);
 	return pages;
 }
 

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/os/kernel_names.h"
+
 /* A copy of one that the program has installed.  Never changed or freed once it is in use. */
 struct seccomp_filter {
 	const struct seccomp_filter *older;

@@ -3,8 +3,10 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -88,6 +90,27 @@ static void discard_signal(int signal, signal_mask pending_before)
 		SYS(rt_sigtimedwait, &wanted, NULL, &no_wait, sizeof wanted);
 }
 
+static int open_at(int directory, const char *path, int flags)
+{
+	static const char thread[] = "/proc/thread-self/", process[] = "/proc/self/";
+	char older[32];
+	long fd = SYS(openat, directory, path, flags | O_CLOEXEC | O_NOCTTY,
+		      flags & O_CREAT ? 0666 : 0);
+
+	if (fd != -ENOENT || strncmp(path, thread, sizeof thread - 1) != 0 ||
+	    strlen(path) >= sizeof older)
+		return (int)fd;
+	path += sizeof thread - 1;
+	memcpy(older, process, sizeof process);
+	memcpy(older + sizeof process - 1, path, strlen(path) + 1);
+	return (int)SYS(openat, directory, older, flags | O_CLOEXEC | O_NOCTTY);
+}
+
+int sys_open(const char *path, int flags)
+{
+	return open_at(AT_FDCWD, path, flags);
+}
+
 int sys_open_to_write(int directory, const char *path, int flags)
 {
 	unsigned stopgaps = 0;
@@ -102,12 +125,34 @@ int sys_open_to_write(int directory, const char *path, int flags)
 			stopgaps |= 1U << stopgap;
 	}
 
-	int fd = (int)SYS(openat, directory, path,
-			  (flags & O_RDWR ? flags : flags | O_WRONLY) | O_CLOEXEC | O_NOCTTY, 0666);
+	int fd = open_at(directory, path, flags & O_RDWR ? flags : flags | O_WRONLY);
 
 	for (; stopgaps; stopgaps &= stopgaps - 1)
 		SYS(close, __builtin_ctz(stopgaps));
 	return fd;
+}
+
+int sys_rename(int directory, const char *from, const char *to, unsigned flags)
+{
+	long result = SYS(renameat2, directory, from, directory, to, flags);
+
+	if (result == -ENOSYS && !flags)
+		result = SYS(renameat, directory, from, directory, to);
+	return (int)result;
+}
+
+bool sys_kernel_is_before(unsigned major, unsigned minor)
+{
+	struct utsname names = { 0 };
+	unsigned parts[2] = { 0 };
+	const char *next = names.release;
+
+	if (SYS(uname, &names) < 0)
+		return false;
+	for (size_t i = 0; i < COUNT_OF(parts); i++, next++)
+		for (; *next >= '0' && *next <= '9'; next++)
+			parts[i] = parts[i] * 10 + (unsigned)(*next - '0');
+	return parts[0] < major || (parts[0] == major && parts[1] < minor);
 }
 
 bool sys_wait_for_room(int fd)

@@ -15,6 +15,7 @@
 #include <sys/syscall.h>
 #include <sys/types.h>
 
+#include "base/os/kernel_names.h"
 #include "base/os/seccomp_filter.h"
 #include "cpu.h"
 
@@ -79,10 +80,8 @@ static inline pid_t sys_tid(void)
 	return (pid_t)SYS(gettid, 0);
 }
 
-static inline int sys_open(const char *path, int flags)
-{
-	return (int)SYS(openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY);
-}
+/* Before Linux 3.17, a PATH in /proc/thread-self leads to the process's file of that name. */
+int sys_open(const char *path, int flags);
 
 /*
  * The same for writing, from DIRECTORY.  Never returns a standard stream's number: were that
@@ -95,6 +94,12 @@ static inline int sys_stat(const char *path, struct stat *status, int flags)
 	*status = (struct stat){ 0 };
 	return (int)SYS(newfstatat, AT_FDCWD, path, status, flags);
 }
+
+/* Both names are from DIRECTORY.  Before Linux 3.15, any of the RENAME_ FLAGS gives -ENOSYS. */
+int sys_rename(int directory, const char *from, const char *to, unsigned flags);
+
+/* By the number of its release, which says nothing of what a distribution has added. */
+bool sys_kernel_is_before(unsigned major, unsigned minor);
 
 static inline bool sys_action_allows(uint32_t action)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/os/libc_versions.h"
 #include "base/os/sys.h"
 
 static THREAD_LOCAL bool has_private_table;
@@ -64,7 +65,7 @@ void message_say(const char *format, ...)
 
 const char *message_cause(int result)
 {
-	const char *words = strerrordesc_np(-result);
+	const char *words = libc_describe_error(-result);
 
 	return words ? words : "unknown error";
 }

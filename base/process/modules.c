@@ -1,10 +1,11 @@
 #include "base/process/modules.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "base/os/clock.h"
+#include "base/os/loader.h"
 #include "base/os/peek.h"
 #include "base/os/valgrind.h"
 #include "base/process/losses.h"
@@ -127,6 +128,11 @@ static struct peek fresh_peek(void)
 	return (struct peek){ .copies = &copies };
 }
 
+static bool find_object(uintptr_t address, struct loaded_object *object)
+{
+	return loader_find(&(struct peek){ .copies = &(struct peek_copies){ 0 } }, address, object);
+}
+
 /* Returns a copy of its name, or NULL. */
 static const char *read_link_map(struct peek *peek, const void *address, struct link_map *map)
 {
@@ -152,24 +158,32 @@ static const char *absolute_path(const char *name, const struct elf_object *elf)
 	return buffer;
 }
 
+/* Another module may lie between its text and its data. */
+static bool has_text_at(const struct elf_object *elf, uintptr_t address)
+{
+	return address >= elf->start && address < elf->text_end;
+}
+
 static uint32_t discover(uintptr_t address)
 {
-	struct dl_find_object object;
+	struct loaded_object object;
 	struct link_map map;
 	struct module module = { 0 };
 
-	if (_dl_find_object((void *)address, &object) != 0)
+	if (!find_object(address, &object))
 		return 0;
 
 	struct peek peek = fresh_peek();
-	const char *name = read_link_map(&peek, object.dlfo_link_map, &map);
+	const char *name = read_link_map(&peek, object.link_map, &map);
 
-	if (!name ||
-	    !elf_object_read(&peek, (uintptr_t)object.dlfo_map_start, map.l_addr, &module.elf) ||
-	    !elf_object_contains(&module.elf, address))
+	if (!name || !elf_object_read(&peek, object.start, map.l_addr, &module.elf) ||
+	    !has_text_at(&module.elf, address))
 		return 0;
-	module.link_map = object.dlfo_link_map;
+	module.link_map = object.link_map;
 	module.name_hash = hash_of(name, strlen(name));
+	/* An old loader leaves it nameless. */
+	if (!*name && object.start == getauxval(AT_SYSINFO_EHDR))
+		return add(&module, "linux-vdso.so.1");
 	return add(&module, absolute_path(name, &module.elf));
 }
 
@@ -178,7 +192,7 @@ place modules_place(uintptr_t address)
 	size_t rank = rank_of(address);
 	uint32_t id = rank ? loaded_ids()[rank - 1] : 0;
 
-	if (!id || !elf_object_contains(&module_of(id)->elf, address))
+	if (!id || !has_text_at(&module_of(id)->elf, address))
 		id = discover(address);
 	return (place)id << PLACE_ADDRESS_BITS |
 	       place_address(address - (id ? module_of(id)->elf.bias : 0));
@@ -199,18 +213,17 @@ static bool has_same_name(const struct module *module)
 static enum presence check_presence(uint32_t id, bool may_be_new)
 {
 	const struct module *module = module_of(id);
-	struct dl_find_object object;
+	struct loaded_object object;
 
 	if (id == EXECUTABLE)
 		return STILL_THERE;
-	if (_dl_find_object((void *)module->elf.start, &object) != 0)
+	if (!find_object(module->elf.start, &object))
 		return UNLOADED;
-	if (object.dlfo_link_map == module->link_map &&
-	    (uintptr_t)object.dlfo_map_start == module->elf.start &&
+	if (object.link_map == module->link_map && object.start == module->elf.start &&
 	    (!may_be_new || has_same_name(module)))
 		return STILL_THERE;
 	/* Asked again, because an unload may have finished between the two looks. */
-	return _dl_find_object((void *)module->elf.start, &object) == 0 ? REPLACED : UNLOADED;
+	return find_object(module->elf.start, &object) ? REPLACED : UNLOADED;
 }
 
 static void drop_marked(void)
@@ -253,17 +266,18 @@ static void forget_unloaded(void (*settle)(void), bool may_be_new)
 
 static void discover_all(void)
 {
-	struct dl_find_object object;
+	struct loaded_object object;
 	struct peek peek = fresh_peek();
 	struct link_map map;
 
-	if (_dl_find_object((void *)executable.stand_in, &object) != 0)
+	if (!find_object(executable.stand_in, &object))
 		return;
-	map.l_next = object.dlfo_link_map;
+	map.l_next = (struct link_map *)object.link_map;
 	for (size_t steps = 0; steps < MOST_MODULES; steps++) {
 		if (!peek_copy(&peek, (uintptr_t)map.l_next, &map, sizeof map))
 			break;
-		modules_place((uintptr_t)map.l_ld);
+		if (find_object((uintptr_t)map.l_ld, &object))
+			modules_place(object.start);
 	}
 }
 

@@ -1,22 +1,33 @@
 #include "base/process/perf_ring.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 #include "base/process/budgets.h"
 #include "base/process/process.h"
 
+static long open_removed_on_exec(struct perf_event_attr event, pid_t tid, int cpu)
+{
+	char *flags =
+		(char *)&event + offsetof(struct perf_event_attr, read_format) + sizeof(__u64);
+	uint64_t bits;
+
+	memcpy(&bits, flags, sizeof bits);
+	bits |= tid >= 0 ? PERF_ATTR_REMOVE_ON_EXEC : 0;
+	memcpy(flags, &bits, sizeof bits);
+	return SYS_OPTIONAL(perf_event_open, &event, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
 int perf_ring_open(struct perf_event_attr event, pid_t tid, int cpu)
 {
 	/* A vfork child that shares the mapping would else keep the event alive through an exec. */
-	event.remove_on_exec = tid >= 0;
+	long fd = open_removed_on_exec(event, tid, cpu);
 
-	long fd = SYS_OPTIONAL(perf_event_open, &event, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-
-	/* That flag came with Linux 5.13. */
-	if (fd == -EINVAL && event.remove_on_exec) {
-		event.remove_on_exec = 0;
+	/* That came with Linux 5.13, and closing on exec with 3.14. */
+	if (fd == -EINVAL)
 		fd = SYS(perf_event_open, &event, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	}
+	if (fd == -EINVAL && (fd = SYS(perf_event_open, &event, tid, cpu, -1, 0)) >= 0)
+		SYS(fcntl, fd, F_SETFD, FD_CLOEXEC);
 	return (int)fd;
 }
 

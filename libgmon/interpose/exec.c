@@ -2,8 +2,10 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "base/os/libc_versions.h"
 #include "base/os/link.h"
 #include "base/os/sys.h"
+#include "base/util/text.h"
 #include "libgmon/exit_paths.h"
 
 static int exec_path(const char *path, char *const arguments[], char *const environment[])
@@ -26,17 +28,6 @@ static int exec_search(const char *name, char *const arguments[], char *const en
 
 	exit_paths_after_failed_exec();
 	return result;
-}
-
-static int exec_at(int directory, const char *path, char *const arguments[],
-		   char *const environment[], int flags)
-{
-	exit_paths_before_exec();
-
-	long result = SYS_FOR_PROGRAM(execveat, directory, path, arguments, environment, flags);
-
-	exit_paths_after_failed_exec();
-	return sys_to_errno(result);
 }
 
 typedef int exec_function(const char *, char *const[], char *const[]);
@@ -103,11 +94,29 @@ EXPORT int execvp(const char *name, char *const arguments[])
 EXPORT int execveat(int directory, const char *path, char *const arguments[],
 		    char *const environment[], int flags)
 {
-	return exec_at(directory, path, arguments, environment, flags);
+	exit_paths_before_exec();
+
+	long result = SYS_FOR_PROGRAM(execveat, directory, path, arguments, environment, flags);
+
+	exit_paths_after_failed_exec();
+	return sys_to_errno(result);
 }
 
 EXPORT int fexecve(int fd, char *const arguments[], char *const environment[])
 {
-	return fd < 0 ? sys_to_errno(-EINVAL)
-		      : exec_at(fd, "", arguments, environment, AT_EMPTY_PATH);
+	char buffer[32];
+	struct text path = TEXT_IN(buffer);
+
+	if (fd < 0)
+		return sys_to_errno(-EINVAL);
+	text_add(&path, "/proc/self/fd/%d", fd);
+	exit_paths_before_exec();
+
+	long result = SYS_FOR_PROGRAM(execveat, fd, "", arguments, environment, AT_EMPTY_PATH);
+
+	/* Before Linux 3.19. */
+	if (result == -ENOSYS)
+		result = SYS_FOR_PROGRAM(execve, path.string, arguments, environment);
+	exit_paths_after_failed_exec();
+	return sys_to_errno(result);
 }

@@ -3,8 +3,6 @@
  * which will find that thread.  One for SIGEV_THREAD may be gone before then, so its function
  * attaches it.
  */
-#include <dlfcn.h>
-#include <linux/sched.h>
 #include <mqueue.h>
 #include <time.h>
 
@@ -53,26 +51,12 @@ static struct sigevent *with_stand_in(const struct sigevent *event, struct sigev
 	return copy;
 }
 
-/* In glibc 2.35, dlsym() finds the oldest version, whose timers the other calls would mistake. */
-static __typeof__(timer_create) *next_timer_create(void)
-{
-	static __typeof__(timer_create) *_Atomic next;
-
-	if (!next) {
-		const void *oldest = dlvsym(RTLD_NEXT, "timer_create", "GLIBC_2.2.5");
-		void *found = link_next("timer_create");
-
-		next = found == oldest ? dlvsym(RTLD_NEXT, "timer_create", "GLIBC_2.34") : found;
-	}
-	return next;
-}
-
 EXPORT int timer_create(clockid_t clock, struct sigevent *event, timer_t *timer)
 {
 	struct sigevent copy;
 
 	timer_sharing_make_room();
-	return next_timer_create()(clock, with_stand_in(event, &copy), timer);
+	return LINK_NEXT(timer_create)(clock, with_stand_in(event, &copy), timer);
 }
 
 EXPORT int mq_notify(mqd_t queue, const struct sigevent *event)

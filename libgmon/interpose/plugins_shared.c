@@ -9,7 +9,9 @@
 #include <link.h>
 #include <string.h>
 
+#include "base/os/dynamic_tables.h"
 #include "base/os/link.h"
+#include "base/os/loader.h"
 #include "base/process/lock.h"
 #include "base/process/losses.h"
 #include "base/process/modules.h"
@@ -18,38 +20,9 @@
 #include "libgmon/output/call_totals.h"
 #include "libgmon/thread_life.h"
 
-struct dynamic_tables {
-	const ElfW(Sym) *symbols;
-	const char *names;
-	const ElfW(Rela) *relocations[2];
-	size_t relocation_bytes[2];
-};
-
 static bool wants_libraries_calls(void)
 {
 	return settings.detail && process_is_profiled();
-}
-
-/* The loader adds the bias to these entries, unless they are in read-only memory. */
-static struct dynamic_tables read_tables(const struct link_map *map)
-{
-	struct dynamic_tables tables = { 0 };
-
-	for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag; entry++) {
-		uintptr_t value = entry->d_un.d_val;
-		const void *address =
-			(const void *)(value < map->l_addr ? value + map->l_addr : value);
-
-		if (entry->d_tag == DT_SYMTAB)
-			tables.symbols = address;
-		else if (entry->d_tag == DT_STRTAB)
-			tables.names = address;
-		else if (entry->d_tag == DT_RELA || entry->d_tag == DT_JMPREL)
-			tables.relocations[entry->d_tag == DT_JMPREL] = address;
-		else if (entry->d_tag == DT_RELASZ || entry->d_tag == DT_PLTRELSZ)
-			tables.relocation_bytes[entry->d_tag == DT_PLTRELSZ] = value;
-	}
-	return tables;
 }
 
 /* The hook of that NAME that other libraries get, or 0 if it is no hook's. */
@@ -77,13 +50,13 @@ static void store_word(uintptr_t address, uintptr_t word)
 static void point_libcs_symbols_here(void)
 {
 	static atomic_flag is_done = ATOMIC_FLAG_INIT;
-	struct dl_find_object libc;
+	struct loaded_object libc;
 
 	if (atomic_flag_test_and_set(&is_done) ||
-	    _dl_find_object((void *)__errno_location, &libc) != 0)
+	    !loader_find(&(struct peek){ 0 }, link_in_libc(), &libc))
 		return;
 
-	struct dynamic_tables tables = read_tables(libc.dlfo_link_map);
+	struct dynamic_tables tables = dynamic_tables_read(libc.link_map);
 
 	/* No entry says how many symbols there are; in libc, their names come right after them. */
 	for (const ElfW(Sym) *symbol = tables.symbols; (const char *)(symbol + 1) <= tables.names;
@@ -91,13 +64,13 @@ static void point_libcs_symbols_here(void)
 		uintptr_t hook = own_hook(tables.names + symbol->st_name);
 
 		if (hook)
-			store_word((uintptr_t)&symbol->st_value, hook - libc.dlfo_link_map->l_addr);
+			store_word((uintptr_t)&symbol->st_value, hook - libc.link_map->l_addr);
 	}
 }
 
 static void rebind_hooks(const struct link_map *map)
 {
-	struct dynamic_tables tables = read_tables(map);
+	struct dynamic_tables tables = dynamic_tables_read(map);
 
 	for (size_t kind = 0; kind < COUNT_OF(tables.relocations); kind++) {
 		for (size_t i = 0; i < tables.relocation_bytes[kind] / sizeof(ElfW(Rela)); i++) {

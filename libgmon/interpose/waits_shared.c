@@ -11,10 +11,10 @@
 #include <sys/msg.h>
 #include <sys/select.h>
 #include <sys/timerfd.h>
-#include <threads.h>
 #include <unistd.h>
 
 #include "base/os/clock.h"
+#include "base/os/libc_versions.h"
 #include "base/os/link.h"
 #include "base/process/lock.h"
 #include "base/process/process.h"
@@ -166,8 +166,8 @@ WRAP_SAME(ssize_t, msgrcv, (int queue, void *message, size_t size, long type, in
 /* clang-format on */
 
 /* A sleep that is cut short says what is left of it, in REST, which may be SPAN itself. */
-EXPORT int clock_nanosleep(clockid_t clock, int flags, const struct timespec *span,
-			   struct timespec *rest)
+static int sleep_on_clock(clockid_t clock, int flags, const struct timespec *span,
+			  struct timespec *rest)
 {
 	struct wait wait = BEGIN(clock_nanosleep, false);
 	struct timespec left, *told = rest ? rest : &left;
@@ -178,6 +178,8 @@ EXPORT int clock_nanosleep(clockid_t clock, int flags, const struct timespec *sp
 						   flags & TIMER_ABSTIME ? span : told, told);
 	return error;
 }
+
+EXPORT __typeof__(clock_nanosleep) clock_nanosleep __attribute__((alias("sleep_on_clock")));
 
 EXPORT int nanosleep(const struct timespec *span, struct timespec *rest)
 {
@@ -192,15 +194,12 @@ EXPORT int nanosleep(const struct timespec *span, struct timespec *rest)
 	return result;
 }
 
+/* Not through libc's, which came with 2.28. */
 EXPORT int thrd_sleep(const struct timespec *span, struct timespec *rest)
 {
-	struct wait wait = BEGIN(thrd_sleep, false);
-	struct timespec left, *told = rest ? rest : &left;
-	int result = LINK_NEXT(thrd_sleep)(span, told);
+	int error = sleep_on_clock(CLOCK_REALTIME, 0, span, rest);
 
-	while (should_resume(&wait, result == -1))
-		result = LINK_NEXT(thrd_sleep)(told, told);
-	return result;
+	return error == EINTR ? -1 : error ? -2 : 0;
 }
 
 EXPORT int usleep(useconds_t us)

@@ -75,7 +75,7 @@ static bool set_aside(const char *path)
 	return sys_stat(path, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode) &&
 	       status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec <
 		       call_totals.started_at_unix &&
-	       !name.cut_short && SYS(renameat2, AT_FDCWD, path, AT_FDCWD, aside, 0) == 0;
+	       !name.cut_short && sys_rename(AT_FDCWD, path, aside, 0) == 0;
 }
 
 /*

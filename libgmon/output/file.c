@@ -94,7 +94,7 @@ bool file_is_same(const struct stat *ours, const struct stat *status)
 
 static int rename_with(const char *from, const char *to, unsigned flags)
 {
-	return (int)SYS(renameat2, out.here, from, out.here, to, flags);
+	return sys_rename(out.here, from, to, flags);
 }
 
 static int rename_unless_taken(const char *from, const char *to)

@@ -49,7 +49,8 @@ static int open_ring(struct switch_ring *ring, pid_t tid, int cpu)
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
 	};
-	int fd = perf_ring_open(event, tid, cpu);
+	/* An older kernel's records do not tell a preemption from a wait. */
+	int fd = sys_kernel_is_before(4, 17) ? -ENOSYS : perf_ring_open(event, tid, cpu);
 	long mapping;
 	size_t size = wanted_size(tid < 0);
 

@@ -1,9 +1,9 @@
 #include "profil/unwind/eh_frame.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
+#include "base/os/loader.h"
 #include "base/process/process.h"
 #include "base/util/tally.h"
 #include "frame.h"
@@ -141,14 +141,13 @@ static uintptr_t search_executable_index(uintptr_t pc)
 
 enum eh_frame_result eh_frame_find(struct peek *peek, uintptr_t pc, struct unwind_entry *entry)
 {
-	struct dl_find_object object;
+	struct loaded_object object;
 
-	if (_dl_find_object((void *)pc, &object) != 0)
+	if (!loader_find(peek, pc, &object))
 		return EH_FRAME_NO_MODULE;
 
-	uintptr_t fde = object.dlfo_eh_frame
-				? search_header(peek, (uintptr_t)object.dlfo_eh_frame, pc)
-				: search_executable_index(pc);
+	uintptr_t fde = object.eh_frame_header ? search_header(peek, object.eh_frame_header, pc)
+					       : search_executable_index(pc);
 
 	if (fde && read_fde(peek, fde, entry) && pc >= entry->start && pc < entry->end)
 		return EH_FRAME_FOUND;

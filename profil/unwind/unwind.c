@@ -1,8 +1,8 @@
 #include "profil/unwind/unwind.h"
 
-#include <dlfcn.h>
 #include <elf.h>
 
+#include "base/os/loader.h"
 #include "profil/unwind/expression.h"
 #include "profil/unwind/row_cache.h"
 #include "profil/unwind/without_tables.h"
@@ -233,15 +233,13 @@ static bool enter_caller(struct unwind *unwind, bool was_interrupted, bool is_do
 static bool is_at_entry_point(struct unwind *unwind)
 {
 	enum { LONGEST_ENTRY_CODE = 128 };
-	struct dl_find_object object;
+	struct loaded_object object;
 	Elf64_Ehdr header;
 
-	return _dl_find_object((void *)unwind->address, &object) == 0 &&
-	       peek_copy(&unwind->view.peek, (uintptr_t)object.dlfo_map_start, &header,
-			 sizeof header) &&
+	return loader_find(&unwind->view.peek, unwind->address, &object) &&
+	       peek_copy(&unwind->view.peek, object.start, &header, sizeof header) &&
 	       header.e_entry &&
-	       unwind->address - (uintptr_t)object.dlfo_map_start - header.e_entry <
-		       LONGEST_ENTRY_CODE;
+	       unwind->address - object.start - header.e_entry < LONGEST_ENTRY_CODE;
 }
 
 static bool step_without_tables(struct unwind *unwind)

@@ -6,8 +6,7 @@
  */
 #include "profil/unwind/without_tables.h"
 
-#include <dlfcn.h>
-
+#include "base/os/loader.h"
 #include "profil/unwind/eh_frame.h"
 
 enum { WORD = sizeof(uintptr_t), LARGEST_FRAME = 1 << 20, SEARCHED_WORDS = 512 };
@@ -26,11 +25,11 @@ struct record {
 	uintptr_t callee; /* of the call before the return address; 0 if that is indirect */
 };
 
-static const void *module_of(uintptr_t address)
+static const void *module_of(struct stack_view *view, uintptr_t address)
 {
-	struct dl_find_object object;
+	struct loaded_object object;
 
-	return _dl_find_object((void *)address, &object) == 0 ? object.dlfo_map_start : NULL;
+	return loader_find(&view->peek, address, &object) ? (const void *)object.start : NULL;
 }
 
 /* Whether ADDRESS may be in FRAME's function: it is in the same module, and has no entry either. */
@@ -38,14 +37,14 @@ static bool is_alike(const struct frame *frame, uintptr_t address)
 {
 	struct unwind_entry entry;
 
-	return address && module_of(address) == frame->module &&
+	return address && module_of(frame->view, address) == frame->module &&
 	       eh_frame_find(&frame->view->peek, address, &entry) != EH_FRAME_FOUND;
 }
 
 /* Data may be unmapped while it is being read, so code outside the modules needs more evidence. */
 static bool is_return_into_module(const struct frame *frame, uintptr_t address)
 {
-	return module_of(address) && frame_follows_call(&frame->view->peek, address);
+	return module_of(frame->view, address) && frame_follows_call(&frame->view->peek, address);
 }
 
 static bool is_above(uintptr_t record, uintptr_t floor)
@@ -65,7 +64,7 @@ static bool read_record(const struct frame *frame, const struct registers *regis
 	    !stack_view_word(frame->view, record->at + WORD, &saved))
 		return false;
 	record->return_address = frame_plain_address(saved);
-	if (!module_of(record->return_address) &&
+	if (!module_of(frame->view, record->return_address) &&
 	    (frame->view->copy || !is_above(record->callers_record, record->at + WORD)))
 		return false;
 	if (!frame_follows_call(peek, record->return_address))
@@ -139,7 +138,7 @@ static uintptr_t read_link(struct frame *frame, const struct registers *register
 bool without_tables_restore_caller(uintptr_t address, bool was_interrupted,
 				   struct registers *registers, struct stack_view *view)
 {
-	struct frame frame = { address, registers->values[STACK_POINTER], module_of(address),
+	struct frame frame = { address, registers->values[STACK_POINTER], module_of(view, address),
 			       view };
 	struct record record;
 	uintptr_t link = was_interrupted ? read_link(&frame, registers) : 0;

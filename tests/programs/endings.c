@@ -73,7 +73,7 @@ static void by_fault(void)
 	if (is("thread-overflow"))
 		in_threads(1, overflow_in_thread);
 	if (is("bus"))
-		crash_here(mmap(NULL, 4096, PROT_WRITE, MAP_SHARED, memfd_create("empty", 0), 0));
+		crash_here(mmap(NULL, 4096, PROT_WRITE, MAP_SHARED, fileno(tmpfile()), 0));
 	if (is("abort"))
 		abort();
 }
@@ -122,8 +122,10 @@ static void by_exec(void)
 		execvp("sh", words);
 	if (is("execvpe"))
 		execvpe("sh", words, environ);
+#if __GLIBC_PREREQ(2, 34)
 	if (is("execveat"))
 		execveat(AT_FDCWD, SHELL, words, environ, 0);
+#endif
 	if (is("fexecve"))
 		fexecve(open(SHELL, O_RDONLY), words, environ);
 	if (is("failed-exec")) {

@@ -1,7 +1,9 @@
 /* Threads of every kind and habit, which use known amounts of CPU time. */
 #include <poll.h>
 #include <semaphore.h>
+#if __has_include(<threads.h>)
 #include <threads.h>
+#endif
 
 #include "subject.h"
 
@@ -76,11 +78,18 @@ static void silent(void)
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD,
 				  .sigev_notify_function = in_notification };
 	timer_t timer;
+
+#if __has_include(<threads.h>)
 	thrd_t c11;
 	int result = 0;
 
 	REQUIRE(thrd_create(&c11, in_c11, NULL) == thrd_success);
 	REQUIRE(thrd_join(c11, &result) == thrd_success && result == -7);
+#else
+	int (*volatile call)(void *) = in_c11;
+
+	call(NULL);
+#endif
 	in_threads(1, in_posix);
 	sem_init(&done, 0, 0);
 	REQUIRE(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);

@@ -57,7 +57,8 @@ test_exec() {
 
 test_exec_by_descriptor() {
 	needs_native "execveat"
-	for how in execveat fexecve; do check_ending 5 $how; done
+	check_ending 5 fexecve
+	[[ ${GLIBC_UNDER_TEST:-$(getconf GNU_LIBC_VERSION)} < "glibc 2.34" ]] || check_ending 5 execveat
 }
 
 test_destructors_are_counted() {

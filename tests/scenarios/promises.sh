@@ -19,13 +19,16 @@ check_names() {
 
 test_exported_symbols() {
 	check_names shared -D "$library"
-	check_names static "$libdir/libgmon.a"
-	expect_equal "members" "$("${CROSS}ar" t "$libdir/libgmon.a" | wc -l)" 1
+	local archive=$libdir/libgmon_whole.a
+	[[ -e $archive ]] || archive=$libdir/libgmon.a
+	check_names static "$archive"
+	expect_equal "members" "$("${CROSS}ar" t "$archive" | wc -l)" 1
 }
 
 test_needs_libc_alone() {
 	"${CROSS}readelf" -d "$library" | awk '/NEEDED/ && !/ld-linux/ { print $NF }' >out
-	expect_equal libraries "$(cat out)" "[libc.so.6]"
+	# Before 2.34 it was in parts.
+	expect_equal libraries "$(grep -vE '^\[lib(pthread|dl|rt|anl)\.so' out)" "[libc.so.6]"
 }
 
 # So no malloc, stdio or abort can creep in, nor a call of the hook.
