@@ -8,6 +8,7 @@
 #include "base/process/settings.h"
 #include "libgmon/output/sched_spool.h"
 #include "mcount/arcs.h"
+#include "profil/collect/blocked_threads.h"
 #include "profil/collect/samples.h"
 #include "profil/handler.h"
 #include "profil/sampler.h"
@@ -86,10 +87,9 @@ void call_totals_collect(void)
 
 void call_totals_update_threads(bool is_ending)
 {
-	if (!settings.detail && !is_ending)
-		return;
 	FOR_EACH_THREAD_SLOT(slot) {
-		if (!slot->thread->exiting)
+		blocked_threads_settle(slot->thread);
+		if (!slot->thread->exiting && (settings.detail || is_ending))
 			threads_update_usage(slot->thread);
 		if (is_ending)
 			handler_count_if_missed(slot->thread);
@@ -106,6 +106,7 @@ void call_totals_close_thread(struct thread *thread)
 	struct thread_summary summary = call_totals_summarize(thread);
 
 	samples_collect_thread(thread);
+	blocked_threads_settle(thread);
 	arcs_drain(&thread->arcs, add_arc, thread);
 	call_totals.ended_thread_count++;
 	handler_count_if_missed(thread);
@@ -126,12 +127,12 @@ static void restart_clocks(void)
 void call_totals_reset(void)
 {
 	restart_clocks();
+	call_totals_update_threads(false);
 	samples_collect();
 	samples_clear();
 	sched_log_collect();
 	sched_spool_clear();
 	sched_log_restate();
-	call_totals_update_threads(false);
 	FOR_EACH_THREAD_SLOT(slot) {
 		arcs_drain(&slot->thread->arcs, ignore_arc, NULL);
 		if (settings.detail)

@@ -88,8 +88,7 @@ static bool log_has_grown(void)
 static void copy_totals(const struct occasion *occasion)
 {
 	lock_acquire();
-	if (!occasion->path)
-		call_totals_update_threads(is_last_word(occasion));
+	call_totals_update_threads(!occasion->path && is_last_word(occasion));
 	if (settings.detail)
 		modules_refresh(call_totals_collect);
 	call_totals_collect();

@@ -11,7 +11,18 @@
 #include "base/util/text.h"
 #include "profil/collect/samples.h"
 
-enum { STACK_COPY_SIZE = 65536, SHORT_COPY_SIZE = 16384, THREADS_PER_LOCK = 32 };
+enum {
+	STACK_COPY_SIZE = 65536,
+	SHORT_COPY_SIZE = 16384,
+	CHECKS_PER_LOCK = 32,
+	/*
+	 * Checking a thread costs a system call.  So among many threads, those that stay blocked
+	 * are checked only this many a period, but at least this often in the time that they have
+	 * slept so far.  The end of a sleep is then off by at most that share of its length.
+	 */
+	IDLE_CHECKS_PER_PERIOD = 16,
+	CHECKS_PER_SLEEP = 16,
+};
 
 static struct {
 	char stack[STACK_COPY_SIZE];
@@ -71,26 +82,73 @@ static bool locate(const struct thread *thread, struct site *site)
 	return true;
 }
 
-static void sample_thread(struct thread *thread, int64_t elapsed_ns)
+/* GRAIN_NS is how much of NS rests on one look at the thread. */
+static void charge(struct thread *thread, int64_t ns, int64_t grain_ns)
+{
+	struct waiting *waiting = &thread->sampling->waiting;
+	const int64_t period = settings.period_ns;
+
+	waiting->credit_ns += ns;
+	if (waiting->credit_ns >= period)
+		samples_add(thread, waiting->site, true,
+			    (struct weight){ (uint32_t)(waiting->credit_ns / period),
+					     (uint32_t)(grain_ns / period) });
+	waiting->credit_ns %= period;
+}
+
+/* The unchecked time in which the thread, whose clock now reads CPU_NS, did not run. */
+static int64_t take_unchecked(struct waiting *waiting, int64_t cpu_ns)
+{
+	int64_t ns = waiting->unchecked_ns - (cpu_ns - waiting->cpu_ns);
+
+	waiting->unchecked_ns = 0;
+	return ns > 0 ? ns : 0;
+}
+
+void blocked_threads_settle(struct thread *thread)
+{
+	struct waiting *waiting = &thread->sampling->waiting;
+
+	if (waiting->unchecked_ns == 0)
+		return;
+
+	int64_t cpu = clock_read_thread(thread->tid, THREAD_CPU);
+
+	charge(thread, take_unchecked(waiting, cpu ? cpu : thread->latest.cpu_ns), 0);
+}
+
+static void check_thread(struct thread *thread, int64_t elapsed_ns)
 {
 	struct waiting *waiting = &thread->sampling->waiting;
 	int64_t cpu = clock_read_thread(thread->tid, THREAD_CPU);
 
-	if (thread->paused || thread->exiting || cpu == 0)
+	if (cpu == 0)
 		return;
 	if (waiting->cpu_ns == 0)
 		waiting->credit_ns = (int64_t)(random_next() % (uint64_t)settings.period_ns);
-	if (cpu != waiting->cpu_ns || !waiting->is_blocked)
-		waiting->is_blocked = locate(thread, &waiting->site);
-	waiting->cpu_ns = cpu;
-	if (!waiting->is_blocked)
+
+	int64_t unchecked = take_unchecked(waiting, cpu);
+
+	if (cpu == waiting->cpu_ns && waiting->is_blocked) {
+		waiting->still_ns += unchecked + elapsed_ns;
+		charge(thread, unchecked + elapsed_ns, elapsed_ns);
 		return;
-	waiting->credit_ns += elapsed_ns;
-	if (waiting->credit_ns >= settings.period_ns)
-		samples_add(thread, waiting->site, true,
-			    (struct weight){ (uint32_t)(waiting->credit_ns / settings.period_ns),
-					     (uint32_t)(elapsed_ns / settings.period_ns) });
-	waiting->credit_ns %= settings.period_ns;
+	}
+
+	struct site site = waiting->site;
+	bool is_blocked = locate(thread, &site);
+	/* It woke at some point in the unchecked time: halfway, on average. */
+	int64_t before_waking = is_blocked ? unchecked / 2 : unchecked;
+
+	charge(thread, before_waking, before_waking);
+	*waiting = (struct waiting){ cpu, is_blocked, site, waiting->credit_ns, 0, 0 };
+	if (is_blocked)
+		charge(thread, unchecked - before_waking + elapsed_ns, elapsed_ns);
+}
+
+static bool may_go_unchecked(const struct waiting *waiting, int64_t ns, int64_t longest_ns)
+{
+	return ns < longest_ns && ns < waiting->still_ns / CHECKS_PER_SLEEP;
 }
 
 void blocked_threads_sample(int64_t elapsed_ns)
@@ -100,14 +158,23 @@ void blocked_threads_sample(int64_t elapsed_ns)
 		return;
 	}
 
-	unsigned visited = 0;
+	unsigned checks = 0;
 	signal_mask previous = lock_enter();
+	int64_t longest = (int64_t)(threads_count() / IDLE_CHECKS_PER_PERIOD) * settings.period_ns;
 
 	FOR_EACH_THREAD_SLOT(slot) {
-		if (image.recording)
-			sample_thread(slot->thread, elapsed_ns);
+		struct thread *thread = slot->thread;
+		struct waiting *waiting = &thread->sampling->waiting;
+
+		if (!image.recording || thread->paused || thread->exiting)
+			continue;
+		if (may_go_unchecked(waiting, waiting->unchecked_ns + elapsed_ns, longest)) {
+			waiting->unchecked_ns += elapsed_ns;
+			continue;
+		}
+		check_thread(thread, elapsed_ns);
 		/* Let threads start and end during a long walk. */
-		if (++visited % THREADS_PER_LOCK == 0) {
+		if (++checks % CHECKS_PER_LOCK == 0) {
 			lock_leave(previous);
 			lock_enter();
 		}

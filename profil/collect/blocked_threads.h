@@ -4,7 +4,12 @@
 
 #include <stdint.h>
 
+#include "base/process/threads.h"
+
 /* Charge ELAPSED_NS to each thread that is blocked.  For the sampler alone; takes the lock. */
 void blocked_threads_sample(int64_t elapsed_ns);
+
+/* Charge the time since THREAD was last checked, before its totals are read.  Needs the lock. */
+void blocked_threads_settle(struct thread *thread);
 
 #endif

@@ -19,12 +19,14 @@ struct site {
 	uint32_t frame;
 };
 
-/* Belongs to the sampler. */
+/* For blocked_threads.c, under the lock. */
 struct waiting {
 	int64_t cpu_ns; /* while this stands still, so does the thread */
 	bool is_blocked;
 	struct site site;
 	int64_t credit_ns;
+	int64_t still_ns;     /* how long it is known to have been blocked there */
+	int64_t unchecked_ns; /* since then */
 };
 
 /* Changed under the lock, or by the thread itself before it has a timer. */
