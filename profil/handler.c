@@ -279,7 +279,7 @@ void handler_begin_thread(struct thread *thread, bool is_caller)
 	}
 	if (settings.use_perf && is_caller)
 		start_own_perf_event(thread);
-	else if (sampling->began_at_birth && thread_ages_have_gaps())
+	else if (is_caller && sampling->began_at_birth && thread_ages_have_gaps())
 		tick_alias_prevent_in_new_thread(thread);
 }
 

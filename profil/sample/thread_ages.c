@@ -14,6 +14,10 @@ enum {
 	LARGEST_FACTOR = 4,
 	/* By chance, a group goes this many ticks' worth with so few hits once in 100,000 times. */
 	TICKS_TO_JUDGE = 24,
+	/* A perf event costs tens of microseconds to open and close, too much for briefer threads.
+	 */
+	SHORTEST_LIFE_FOR_PERF_NS = 200000,
+	LIVES_IN_MEAN = 64,
 };
 
 static struct age_group {
@@ -22,6 +26,7 @@ static struct age_group {
 } groups[GROUPS];
 
 static atomic_bool has_gaps;
+static _Atomic int64_t mean_life_ns;
 
 int64_t thread_ages_note_hit(age_set *hits, int64_t age_ns)
 {
@@ -57,6 +62,7 @@ void thread_ages_note_end(age_set hits, int64_t age_ns)
 {
 	const int64_t width = settings.tick_ns / GROUPS_PER_TICK;
 
+	mean_life_ns += (age_ns - mean_life_ns) / LIVES_IN_MEAN;
 	for (int i = 0; i < GROUPS && age_ns > 0; i++, age_ns -= width) {
 		struct age_group *group = &groups[i];
 
@@ -72,5 +78,5 @@ void thread_ages_note_end(age_set hits, int64_t age_ns)
 
 bool thread_ages_have_gaps(void)
 {
-	return has_gaps;
+	return has_gaps && mean_life_ns >= SHORTEST_LIFE_FOR_PERF_NS;
 }

@@ -21,7 +21,7 @@ int64_t thread_ages_note_hit(age_set *hits, int64_t age_ns);
 /* A thread that only ticks sampled has ended at AGE_NS.  Needs the lock. */
 void thread_ages_note_end(age_set hits, int64_t age_ns);
 
-/* Whether some ages are hit so rarely that no factor can make up for it.  Needs no lock. */
+/* Whether some ages are hit so rarely that new threads need a perf event.  Needs no lock. */
 bool thread_ages_have_gaps(void);
 
 #endif

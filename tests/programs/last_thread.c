@@ -3,6 +3,7 @@
  * operand 1, a thread has come and gone first, so that the sampler exists.
  */
 #include "filters.h"
+#include "subject.h"
 
 COUNTED void *nothing(void *unused)
 {

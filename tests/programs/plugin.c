@@ -36,3 +36,17 @@ void touch_tls(void)
 
 	touches++;
 }
+
+#ifdef CONSTRUCTS
+__attribute__((constructor)) static void construct(void)
+{
+	entry(300);
+}
+#endif
+
+void slow_handler(void);
+
+void slow_handler(void)
+{
+	use_ms(300);
+}

@@ -1,6 +1,7 @@
 /* Threads of every kind and habit, which use known amounts of CPU time. */
 #include <poll.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #if __has_include(<threads.h>)
 #include <threads.h>
 #endif
@@ -125,6 +126,37 @@ static void sleeper(void)
 	in_threads(2, doze_or_work);
 }
 
+static atomic_long dozed_us, idle_since_us, idlers;
+
+COUNTED void idle(void)
+{
+	idle_since_us += microseconds_on(CLOCK_MONOTONIC);
+	idlers++;
+	pause();
+	NO_TAIL_CALL();
+}
+
+COUNTED void *doze_then_idle(void *number)
+{
+	long start = microseconds_on(CLOCK_MONOTONIC);
+
+	doze();
+	dozed_us += microseconds_on(CLOCK_MONOTONIC) - start;
+	if ((long)number % 2 == 0)
+		idle();
+	return NULL;
+}
+
+/* Half of the threads end after a sleep, and half outlive main.  Prints both waits' seconds. */
+static void crowd(void)
+{
+	for (long i = 0; i < number(0); i++)
+		start_thread(doze_then_idle, (void *)i);
+	usleep(1500000);
+	printf("%f %f\n", (double)dozed_us / 1e6,
+	       (double)(idlers * microseconds_on(CLOCK_MONOTONIC) - idle_since_us) / 1e6);
+}
+
 COUNTED void burst(long us)
 {
 	use_us(us);
@@ -168,4 +200,4 @@ static void main_leaves(void)
 }
 
 MAIN_WITH_MODES(MODE(split), MODE(masked), MODE(brief), MODE(silent), MODE(openmp), MODE(sleeper),
-		MODE(bursty), MODE(periodic), MODE(main_leaves))
+		MODE(crowd), MODE(bursty), MODE(periodic), MODE(main_leaves))

@@ -44,7 +44,7 @@ test_set_id_ignores_settings() {
 test_bad_settings() {
 	build endings
 	for setting in GMON_HZ={fast,0,-1,1e99,'1,000'} GMON_CLOCK=moon GMON_SOURCE=1 GMON_OUTSIDE=x GMON_INTERVAL=soon \
-		GMON_VERBOSE=2 GMON_SCHED=maybe GMON_OUT=%z; do
+		GMON_VERBOSE=2 GMON_SCHED=maybe GMON_OUT=%z GMON_MAX_OVERHEAD={0,101,lots} GMON_KERNEL_TIME=2 GMON_SECCOMP=off; do
 		run "$setting" return
 		expect_status 0
 		expect_equal "lines for $setting" "$(wc -l <err)" 1
@@ -53,8 +53,17 @@ test_bad_settings() {
 	done
 }
 
+test_rate_that_countries_read_differently() {
+	build endings
+	for rate in 1.000 2,500 '1.000 Hz'; do
+		run "GMON_HZ=$rate" return
+		expect_text err "GMON_HZ=$rate is ambiguous"
+	done
+}
+
 test_settings_as_people_type_them() {
 	build endings
+	run_quietly 'GMON_MAX_OVERHEAD= 25 % ' GMON_KERNEL_TIME=Auto 'GMON_SECCOMP= Trust' return
 	run_quietly 'GMON_HZ= 100 Hz ' GMON_CLOCK=CPU 'GMON_OUTSIDE= Drop' GMON_INTERVAL=2min GMON_VERBOSE=No GMON_SOURCE= return
 	for on in 1 yes ON ' True '; do
 		run "GMON_VERBOSE=$on" return

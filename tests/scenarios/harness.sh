@@ -17,10 +17,10 @@ test_zero_needs_a_profile() {
 	build endings
 	run_quietly return
 	local profile="app=$PWD/app; cp $PWD/gmon.out ."
-	expect_equal "a true zero" "$(verdict "$profile; expect_calls work 0; expect_seconds work 0")" "2 passed, 0 failed, 0 skipped"
+	expect_equal "a true zero" "$(verdict "$profile; expect_calls overflow 0; expect_seconds overflow 0")" "2 passed, 0 failed, 0 skipped"
 	expect_failure "$profile; expect_calls misspelt 0"
-	expect_failure "$profile; echo damaged >gmon.out; expect_calls work 0"
-	expect_failure "$profile; rm gmon.out; expect_seconds work 0"
+	expect_failure "$profile; echo damaged >gmon.out; expect_calls overflow 0"
+	expect_failure "$profile; rm gmon.out; expect_seconds overflow 0"
 }
 
 test_half_is_never_near() {

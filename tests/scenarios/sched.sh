@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# shellcheck shell=bash disable=SC2154,SC2034,SC2016 # variables are shared with lib.sh
 # The scheduler log.
 
 log() {
@@ -58,7 +58,8 @@ test_another_process() {
 test_late_wake_ups() {
 	needs_perf
 	log ./app wakes_late
-	expect_equal "whom it waited behind" "$(of app '[.worst[] | select(.wakeups > 0).rival] | index("bully") != null' --worst 50)" true
+	# Another process may have had the CPU for longer than the bully, and is then named instead.
+	expect_equal "whom it waited behind" "$(of app '[.worst[] | select(.wakeups > 0).rival] - [null, "app", "gmon-sampler"] | length > 0' --worst 50)" true
 	expect_between "share of the kernel's total" \
 		"$(of app '.wakeup_wait_seconds + .lost_seconds') / $(gmon threads --json | jq '.threads[0].runqueue_seconds')" 0.7 1.1
 }
@@ -125,4 +126,18 @@ test_trace() {
 	expect_text tracks "^CPU $(cut -d' ' -f1 out)$"
 	expect_equal marks "$(jq '[.traceEvents[] | select(.name == "frame")] | length' trace.json)" 20
 	expect_near "bully's slices" "$(jq '[.traceEvents[] | select(.name == "bully").dur] | add / 1e6' trace.json)" 0.5
+}
+
+test_log_leaves_most_of_the_disk() {
+	needs_perf
+	needs_reader
+	unshare --user --map-root-user --mount true || skip "needs namespaces"
+	build scheduling
+	mkdir small
+	wrapper=(unshare --user --map-root-user --mount sh -c 'mount -t tmpfs -o size=6m none small && "$@" && cp -r small kept' -)
+	run GMON_SCHED=1 GMON_DETAIL=small yields 1000000
+	expect_status 0
+	expect_text err 'reached its share of the disk'
+	expect_between "bytes left behind" "$(du -sb kept | cut -f1)" 1000000 4000000
+	gmon sched kept >/dev/null 2>&1
 }

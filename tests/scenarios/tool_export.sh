@@ -96,8 +96,9 @@ test_firefox_with_a_log() {
 	expect_as_reported main "$(firefox 'under("main")')"
 	expect_equal marks "$(firefox '[thread("victim") | markers("frame")] | length')" 20
 	expect_near "on the CPU" "$(firefox '[thread("bully") | markers("Running").seconds] | add')" 0.5
-	expect_between "waiting for the rival" \
-		"$(firefox '[thread("victim") | markers("Waiting for a CPU") | select(.data.by == "bully").seconds] | add')" 0.05 60
+	expect_between "waiting for a CPU" "$(firefox '[thread("victim") | markers("Waiting for a CPU").seconds] | add')" 0.15 60
+	# A wait names only whoever had the CPU for longest, which may be another process.
+	expect_equal "waiting for the rival" "$(firefox '[thread("victim") | markers("Waiting for a CPU").data.by] | index("bully") != null')" true
 	expect_between "blocked in a join" "$(firefox '[thread("app") | markers("Blocked").seconds] | add')" 0.6 600
 	expect_equal "samples out of order" "$(firefox '[.threads[].samples.time | select(. != sort)] | length')" 0
 	expect_equal "tracks that share an id" "$(firefox '[.threads[].tid] | length - (unique | length)')" 0

@@ -169,6 +169,9 @@ TEST(young_threads_are_weighed_by_age)
 	for (int i = 0; i < 10000; i++)
 		thread_ages_note_end(0, NS_PER_MS);
 	assert_true(thread_ages_have_gaps());
+	for (int i = 0; i < 1000; i++)
+		thread_ages_note_end(0, 20 * NS_PER_US);
+	assert_false(thread_ages_have_gaps());
 }
 
 RUN_TESTS(cmocka_unit_test(quantities_as_people_type_them),

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "tool/elf/demangle.h"
 #include "tool/elf/shorten.h"
 
 typedef LIST(struct function *) function_list;
@@ -135,19 +134,6 @@ static void add_others(struct function *function, char *const *others)
 	set_display(function, allocated(text));
 }
 
-bool display_is_whole(const struct function *function)
-{
-	return profile_naming.in_full ||
-	       !(function->is_inlined ||
-		 (function->symbol && demangle_is_mangled(function->symbol)));
-}
-
-void display_alone(struct function *function)
-{
-	set_display(function, display_is_whole(function) ? format_string("%s", function->full)
-							 : shorten(function->brief, false, false));
-}
-
 void display_tell_apart(struct profile *profile)
 {
 	string_list briefs = { 0 }; /* each function's, followed by its others' */
@@ -163,9 +149,9 @@ void display_tell_apart(struct profile *profile)
 	size_t next = 0;
 
 	EACH(function, profile->functions) {
-		set_display(function,
-			    format_string("%s", display_is_whole(function) ? function->full
-									   : *AT(shorts, next)));
+		set_display(function, format_string("%s", function_is_shown_whole(function)
+								  ? function->full
+								  : *AT(shorts, next)));
 		next += 1 + function->others.count;
 	}
 

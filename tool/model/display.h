@@ -7,10 +7,4 @@
 /* Make each function's display name just long enough to differ from the others'. */
 void display_tell_apart(struct profile *profile);
 
-/* Give FUNCTION the shortest display name, as if there were no others. */
-void display_alone(struct function *function);
-
-/* Whether it is not to be shortened: brackets mean other things in Go's names, or in a JIT's. */
-bool display_is_whole(const struct function *function);
-
 #endif

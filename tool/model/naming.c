@@ -22,7 +22,7 @@ static uint32_t inlined_function(struct profile *profile, uint32_t module, struc
 		     profile_add_function(profile, module, &(struct symbol){ .name = scope->name },
 					  scope->definition));
 		LAST(profile->functions)->is_inlined = true;
-		display_alone(LAST(profile->functions));
+		function_shorten_alone(LAST(profile->functions));
 	}
 	return scope->function = *AT(profile->inlined_functions, position);
 }

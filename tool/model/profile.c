@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tool/elf/demangle.h"
-#include "tool/model/display.h"
+#include "tool/elf/shorten.h"
 
 struct naming profile_naming;
 
@@ -52,6 +52,21 @@ static char *name_in_form(const struct module *module, const struct symbol *symb
 	return name;
 }
 
+bool function_is_shown_whole(const struct function *function)
+{
+	return profile_naming.in_full ||
+	       !(function->is_inlined ||
+		 (function->symbol && demangle_is_mangled(function->symbol)));
+}
+
+void function_shorten_alone(struct function *function)
+{
+	free(function->display);
+	function->display = function_is_shown_whole(function)
+				    ? format_string("%s", function->full)
+				    : shorten(function->brief, false, false);
+}
+
 uint32_t profile_add_function(struct profile *profile, uint32_t position,
 			      const struct symbol *symbol, struct line definition)
 {
@@ -66,7 +81,7 @@ uint32_t profile_add_function(struct profile *profile, uint32_t position,
 				     .module = position,
 				     .address = symbol->start };
 
-	display_alone(&function);
+	function_shorten_alone(&function);
 	for (const char *at = symbol->others, *end; at && (end = strchr(at, '\n')); at = end + 1) {
 		char *other = copy_string(at, (size_t)(end - at));
 

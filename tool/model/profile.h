@@ -220,6 +220,12 @@ struct module *profile_open_module(struct profile *profile, uint32_t module);
 /* MODULE's build id in hex; empty if it has none. */
 const char *module_build_id(const struct module *module);
 
+/* Whether it is not to be shortened: brackets mean other things in Go's names, or in a JIT's. */
+bool function_is_shown_whole(const struct function *function);
+
+/* Give FUNCTION the shortest display name, as if there were no others. */
+void function_shorten_alone(struct function *function);
+
 /* A new function for SYMBOL, which is defined at DEFINITION. */
 uint32_t profile_add_function(struct profile *profile, uint32_t module, const struct symbol *symbol,
 			      struct line definition);

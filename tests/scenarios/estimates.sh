@@ -1,0 +1,46 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# Workloads that the kernel's tick misjudges.  Each measures its own true times; see bench/work.
+
+# measure WORKLOAD SCALE [NAME=VALUE...] sets $first, $second and $third.
+measure() {
+	needs_native "where ticks land"
+	build "$tests/../bench/work/accuracy.c"
+	run "${@:3}" "$1" "$2"
+	expect_status 0
+	read -r first second third <out
+}
+
+test_time_missed_in_naps_is_not_passed_on() {
+	measure after_naps 0.6
+	expect_seconds second "$second"
+}
+
+test_polling_is_not_overcharged() {
+	measure polling 0.6
+	expect_seconds second "$second"
+	expect_between "seconds in the loop" "$(flat seconds first)" 0 "$first + 5 * sqrt($first / 250)"
+}
+
+test_long_system_calls() {
+	measure long_calls 0.6
+	expect_seconds first "$first"
+	expect_seconds second "$second"
+}
+
+stress_short_threads_keep_their_shares() {
+	local function
+	measure short_threads 6
+	for function in first second third; do
+		expect_scattered "seconds in $function" "$(flat seconds $function)" "${!function}" 125
+	done
+}
+
+# Among so many, the threads that stay blocked are not looked at in every period.
+test_many_idle_threads_keep_their_waiting_time() {
+	needs_native "/proc's view of a blocked thread"
+	build sampling
+	run_quietly GMON_CLOCK=wall crowd 120
+	read -r doze idle <out
+	expect_within "seconds in doze" "$(flat seconds doze)" "$doze" "0.08 * $doze"
+	expect_within "seconds in idle" "$(flat seconds idle)" "$idle" "0.08 * $idle"
+}
