@@ -106,7 +106,7 @@ const void *peek_bytes(struct peek *peek, uintptr_t address, size_t size)
 const char *peek_string(struct peek *peek, const char *string)
 {
 	enum { STEP = 256 };
-	char piece[STEP];
+	char piece[STEP] = { 0 };
 
 	/* In aligned pieces, none of which runs on into a page that may be missing. */
 	for (uintptr_t at = (uintptr_t)string, size;; at += size) {

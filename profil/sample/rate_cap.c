@@ -21,7 +21,7 @@ bool rate_cap_note_handler(struct rate_cap *cap, int64_t entered_ns, int64_t lef
 {
 	int64_t window = left_ns - cap->window_start_ns;
 	int64_t allowed = window / 100 * settings.max_overhead;
-	int64_t full_window = SAMPLES_BEFORE_EASING * cap->stride *
+	int64_t full_window = SAMPLES_BEFORE_EASING * (int64_t)cap->stride *
 			      (settings.period_ns > NS_PER_MS ? settings.period_ns : NS_PER_MS);
 	bool was_cut = cap->was_cut;
 

@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* A factor is a fraction of this. */
-enum { AGE_FACTOR_ONE = 256 };
+#define AGE_FACTOR_ONE INT64_C(256)
 
 /* The ages at which one thread was hit.  Starts at 0. */
 typedef uint32_t age_set;

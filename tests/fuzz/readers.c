@@ -5,7 +5,7 @@
 #include "format/detail_read.h"
 #include "tool/export/export.h"
 #include "tool/model/load.h"
-#include "tool/sched/print.h"
+#include "tool/sched/words.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
@@ -29,7 +29,7 @@ static void repair_checksums(uint8_t *bytes, size_t size)
 static void use(struct profile *profile)
 {
 	static exporter *const exporters[] = { export_folded, export_callgrind, export_html,
-					       export_pprof, export_trace };
+					       export_pprof,  export_trace,	export_firefox };
 	static FILE *nowhere;
 
 	if (!nowhere)
@@ -46,13 +46,13 @@ static void use(struct profile *profile)
 		exporters[i](nowhere, profile, &summary);
 	summary_free(&summary);
 
-	struct schedule schedule = schedule_make(profile);
+	struct timeline timeline = timeline_make(profile);
 	finding_list findings =
-		sched_find(profile, &schedule, (struct sched_query){ 0, UINT64_MAX, 3 });
+		sched_find(profile, &timeline, (struct sched_query){ 0, UINT64_MAX, 3 });
 
 	free(sched_conclude(&findings));
 	sched_free(&findings);
-	schedule_free(&schedule);
+	timeline_free(&timeline);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

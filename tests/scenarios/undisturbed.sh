@@ -208,8 +208,8 @@ test_deep_stacks_lower_the_rate() {
 	run GMON_HZ=10000 GMON_DETAIL=gmon.data deep_stack
 	expect_status 0
 	expect_text err 'sampled less often than asked.*GMON_MAX_OVERHEAD'
-	gmon report --json >report 2>/dev/null
-	expect_between "the profiler's share" "$(jq '.balance | .profiler_seconds / .cpu_seconds' report)" 0 0.2
-	expect_near "samples and the profiler's time" "$(jq '.balance | .sampled_seconds + .profiler_seconds' report)" \
+	gmon report --json >report.json 2>/dev/null
+	expect_between "the profiler's share" "$(jq '.balance | .profiler_seconds / .cpu_seconds' report.json)" 0 0.2
+	expect_near "samples and the profiler's time" "$(jq '.balance | .sampled_seconds + .profiler_seconds' report.json)" \
 		"$(paste -sd+ out)"
 }

@@ -127,23 +127,23 @@ TEST(the_hidden_cost_of_sleeps_goes_to_the_sleeps)
 /* Preempted at random, a thread is hit at random.  Its first 8 ticks' worth must not fall short. */
 TEST(the_start_of_a_preempted_thread_is_not_short)
 {
-	enum { THREADS = 4000, STEPS_PER_TICK = 50, TICKS = 8 };
+	const int64_t threads = 4000, steps_per_tick = 50, ticks = 8;
 	uint64_t seed = 1;
 	int64_t weighed = 0;
 
-	for (int i = 0; i < THREADS; i++) {
+	for (int i = 0; i < threads; i++) {
 		struct simulation thread = begin(TICK);
 
-		for (int64_t step = 0, gap = 0; step < TICKS * STEPS_PER_TICK; step++) {
-			gap += TICK / STEPS_PER_TICK;
-			if (draw(&seed, STEPS_PER_TICK) == 0) {
+		for (int64_t step = 0, gap = 0; step < ticks * steps_per_tick; step++) {
+			gap += TICK / steps_per_tick;
+			if (draw(&seed, steps_per_tick) == 0) {
 				signal_after(&thread, gap, 1, 0, 0);
 				gap = 0;
 			}
 		}
 		weighed += thread.weights.explained_ns;
 	}
-	assert_in_range(weighed / THREADS, TICKS * TICK * 97 / 100, TICKS * TICK * 103 / 100);
+	assert_in_range(weighed / threads, ticks * TICK * 97 / 100, ticks * TICK * 103 / 100);
 }
 
 /* Threads of 3 ms, hit three times as often in their first millisecond as in each of the others. */
