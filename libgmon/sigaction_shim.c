@@ -25,12 +25,19 @@ static void (*_Atomic programs_handler[SIGNAL_COUNT])(int, siginfo_t *, void *);
 
 static void watch(int signal);
 
-/* libc's sigaction(), for a call that the program has not asked for and its filter may forbid. */
+/*
+ * libc's sigaction(), for a call that the program has not asked for: its filter may forbid it, and
+ * its errno must not show that libc refused a reserved signal.
+ */
 static bool own_sigaction(int signal, const struct sigaction *action, struct sigaction *previous)
 {
-	return sys_action_allows(
-		       SYS_ACTION(rt_sigaction, signal, action, previous, sizeof(signal_mask))) &&
-	       link_libc()->sigaction(signal, action, previous) == 0;
+	int saved_errno = errno;
+	bool worked = sys_action_allows(SYS_ACTION(rt_sigaction, signal, action, previous,
+						   sizeof(signal_mask))) &&
+		      link_libc()->sigaction(signal, action, previous) == 0;
+
+	errno = saved_errno;
+	return worked;
 }
 
 /* The kernel has reset the handler, keeping its flags: one of which is the runtime's. */

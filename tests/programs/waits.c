@@ -71,9 +71,11 @@ static void on_a_ring(void)
 	count_early_ends(wait_on_ring);
 }
 
+/* Long enough for a sample to come before the wait returns. */
 static void note(int signal)
 {
 	(void)signal;
+	use_ms(12);
 }
 
 /* A wait that is taken up again after a sample must still end for the program's own signal. */
@@ -83,8 +85,12 @@ static void own_signal(void)
 
 	REQUIRE(sigaction(SIGALRM, &(struct sigaction){ .sa_handler = note }, NULL) == 0);
 	REPEAT(number(0)) {
-		ualarm(1000, 1000);
-		interrupted += nanosleep(&(struct timespec){ .tv_sec = 20 }, NULL) == -1;
+		ualarm(1000, 200000);
+
+		int result = left % 2 ? nanosleep(&(struct timespec){ .tv_sec = 20 }, NULL)
+				      : poll(NULL, 0, 20000);
+
+		interrupted += result == -1 && errno == EINTR;
 	}
 	ualarm(0, 0);
 	printf("%ld ended early\n", interrupted);

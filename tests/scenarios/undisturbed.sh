@@ -150,7 +150,7 @@ check_waits() {
 }
 
 test_sleeps_while_stopped_and_continued() { check_waits while_stopped 700 0; }
-test_own_signal_still_ends_a_sleep() { check_waits own_signal 100 100; }
+test_own_signal_still_ends_a_sleep() { check_waits own_signal 10 10; }
 
 test_io_uring() {
 	check_waits on_a_ring 700 0

@@ -62,12 +62,15 @@ char *interval_change_text(double value, double error)
 	return text_with_unit(value, error, "", true);
 }
 
+/* An error above this is rounded up to 1, which should not read as 1000 of the next unit. */
+#define ROUNDS_TO_ONE 0.9
+
 char *interval_duration_text(double seconds, double error)
 {
 	static const char *const units[] = { " s", " ms", " µs", " ns" };
 	size_t unit = 0;
 
-	for (; unit + 1 < COUNT_OF(units) && fmax(seconds, error) < 1; unit++) {
+	for (; unit + 1 < COUNT_OF(units) && seconds < 1 && error <= ROUNDS_TO_ONE; unit++) {
 		seconds *= 1000;
 		error *= 1000;
 	}

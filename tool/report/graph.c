@@ -85,6 +85,8 @@ void report_print_graph(const struct report *report)
 	size_t most = shows_all(report) ? SIZE_MAX : GRAPHED_FUNCTIONS;
 	struct grid grid = { 0 };
 
+	if (most > report->limit && most != SIZE_MAX)
+		most = report->limit;
 	grid_add_column(&grid, "total s", COLUMN_NUMBER);
 	grid_add_column(&grid, "", COLUMN_OPTIONAL);
 	grid_add_column(&grid, "calls", COLUMN_NUMBER);
