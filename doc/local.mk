@@ -4,5 +4,5 @@ dist_man_MANS += doc/gmon.1 doc/gmon-diff.1 doc/gmon-report.1 doc/gmon-sched.1 d
 endif
 
 dist_doc_DATA = README.md doc/differences.md doc/internals.md doc/performance.md doc/recipes.md \
-	doc/scheduling.md
+	doc/scheduling.md doc/tutorial.md
 EXTRA_DIST += doc/page.png

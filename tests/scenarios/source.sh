@@ -72,3 +72,13 @@ test_signals_have_checked_targets() {
 	expect_equal "senders without subject.h" "$(grep -rlE "$sends" tests bench examples --include '*.c' --include '*.cc' |
 		xargs grep -L '^#include ".*subject.h"' || true)" ""
 }
+
+test_every_system_call_is_in_the_manual() {
+	local call calls
+	enter_source
+	calls=$(sources_in base mcount profil libgmon | xargs grep -ohP '\bSYS(_OPTIONAL)?\(\K(?!name\b)[a-z_0-9]+' | sort -u)
+	expect_between "calls" "$(wc -l <<<"$calls")" 40 200
+	for call in $calls; do
+		sed -n '/^.Sh SYSTEM CALLS/,/^.Sh DIAG/p' doc/libgmon.7 | grep -cw "$call" >/dev/null || fail "libgmon.7 lacks $call"
+	done
+}

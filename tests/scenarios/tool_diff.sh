@@ -83,6 +83,15 @@ test_several_runs_measure_the_noise() {
 }
 
 # Alone, a rise from 100 to 170 samples is beyond noise.  Among 500 functions, one such is to be expected.
+test_earlier_series_is_left_out() {
+	start
+	local run
+	for run in base.{1,2} head.{1,2}; do recorded "$run" f:9:1000; done
+	recorded head.1.old f:90:1000
+	compared 0 --json base.* base.1/ vs head.*
+	expect_json runs '[.runs_before, .runs_after, .whole.calls_after, (.warnings | map(select(.kind == "run-left-out")) | length)]' '[2,2,9,2]'
+}
+
 test_many_functions_raise_the_bar() {
 	needs_reader
 	functions app main f{1..500}

@@ -50,6 +50,47 @@ static void add_path(struct comparison *comparison, enum side side, char *path, 
 		add_run(comparison, side, path, program);
 }
 
+/* Whether PATH is where gmon run has set aside an earlier run of the directory CURRENT. */
+static bool is_set_aside_from(const char *path, const char *current)
+{
+	size_t length = strlen(current);
+
+	return strncmp(path, current, length) == 0 && strcmp(path + length, ".old") == 0;
+}
+
+/* A pattern such as base.* also matches what an earlier series left, perhaps of another build. */
+static void drop_extra_runs(struct comparison *comparison, enum side side)
+{
+	size_t first = comparison->runs.count - comparison->run_counts[side], kept = first;
+	string_list paths = { 0 };
+
+	for (size_t i = first; i < comparison->runs.count; i++) {
+		const char *path = AT(comparison->runs, i)->path;
+		char *real = realpath(path, NULL);
+
+		PUSH(paths, real ? real : format_string("%s", path));
+	}
+	for (size_t i = 0; i < paths.count; i++) {
+		struct compared_run run = *AT(comparison->runs, first + i);
+		const char *reason = NULL;
+
+		for (size_t j = 0; j < paths.count; j++) {
+			if (j < i && strcmp(paths.items[i], paths.items[j]) == 0)
+				reason = "it is named twice";
+			else if (is_set_aside_from(paths.items[i], paths.items[j]))
+				reason = "a later run has taken its place";
+		}
+		if (reason)
+			warnings_add(&comparison->warnings, "run-left-out", "%s is left out: %s",
+				     run.path, reason);
+		else
+			*AT(comparison->runs, kept++) = run;
+	}
+	comparison->runs.count = kept;
+	comparison->run_counts[side] = kept - first;
+	strings_free(&paths);
+}
+
 /* Returns the program that was named among the OPERANDS, or else PROGRAM. */
 static char *add_side(struct comparison *comparison, enum side side, char **operands, size_t count,
 		      char *program)
@@ -66,6 +107,7 @@ static char *add_side(struct comparison *comparison, enum side side, char **oper
 		for (char *rest = operands[i], *path; (path = strsep(&rest, ","));)
 			add_path(comparison, side, path, program);
 	}
+	drop_extra_runs(comparison, side);
 	return program;
 }
 
