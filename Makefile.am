@@ -5,10 +5,10 @@ AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes
 
 EXTRA_DIST = LICENSE README.md quickstart .ci .clang-format .clang-tidy .eslintrc.json debian \
 	examples libgmon/libgmon-config.cmake.in libgmon/libgmon-config-version.cmake.in \
-	build-aux/cross-libraries build-aux/fetch-sysroots build-aux/need-packages \
-	build-aux/one-object.ld build-aux/sysroot-flags \
-	build-aux/runtime-flags.mk libgmon/exports.sym libgmon/link-script.ld \
-	libgmon/static-script.ld
+	libgmon/exports.sym libgmon/link-script.ld libgmon/static-script.ld packaging
+EXTRA_DIST += build-aux/bindist build-aux/cross-libraries build-aux/fetch-sysroots \
+	build-aux/need-packages build-aux/one-object.ld build-aux/runtime-flags.mk \
+	build-aux/sysroot-flags build-aux/without-autotools.mk
 CLEANFILES = libgmon/whole.o
 
 -include $(srcdir)/build-aux/runtime-flags.mk
@@ -47,6 +47,7 @@ include_HEADERS = libgmon/libgmon.h
 pkgconfig_DATA = libgmon/libgmon.pc
 
 cmakedir = $(libdir)/cmake/libgmon
+dist_cmake_DATA = libgmon/libgmon-project.cmake
 cmake_DATA = libgmon/libgmon-config.cmake libgmon/libgmon-config-version.cmake
 CLEANFILES += $(cmake_DATA)
 
@@ -68,6 +69,14 @@ uninstall-hook:
 	rm -f "$(DESTDIR)$(libdir)"/libgmon.so "$(DESTDIR)$(libdir)"/libgmon.so.0* \
 		"$(DESTDIR)$(libdir)"/libgmon_whole.a
 	-rmdir "$(DESTDIR)$(cmakedir)" 2>/dev/null
+
+# make bindist [SYSROOT=DIR] [CROSS=aarch64-linux-gnu-].  For another CPU, it has the runtime alone.
+bindist: dist
+	@CC="$(if $(CROSS),$(CROSS)gcc,$(CC))" CFLAGS="$(CFLAGS)" SYSROOT="$(SYSROOT)" TOOL_CFLAGS="$(TOOL_CFLAGS)" \
+		TOOL_LIBS="$(if $(TOOL_LIBS),$(TOOL_LIBS) $$($(PKG_CONFIG) --static --libs libdw))" \
+		$(srcdir)/build-aux/bindist $(distdir).tar.gz
+
+.PHONY: bindist
 
 include base/local.mk
 include mcount/local.mk

@@ -40,16 +40,6 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#if !defined __clang__ && __GNUC__ < 8
 #error too old
 #endif]])], [], [AC_MSG_ERROR([libgmon needs gcc 8 or later, or clang; name one with CC=])])
 
-dnl The hook keeps the vector registers by never touching them.
-RUNTIME_CFLAGS="-mgeneral-regs-only -ffreestanding -fno-builtin -fno-stack-protector -fno-common"
-RUNTIME_CFLAGS="$RUNTIME_CFLAGS -fasynchronous-unwind-tables -fno-plt -fvisibility=hidden"
-dnl Without glibc's inline functions: gcc 8 refuses atof(), which returns a vector register, and
-dnl up to 2.25 <string.h> makes macros of functions that the runtime defines.
-RUNTIME_CFLAGS="$RUNTIME_CFLAGS -D__NO_INLINE__"
-AS_IF([test "$cpu" = aarch64 && $CC -mno-outline-atomics -E - </dev/null >/dev/null 2>&1],
-  [RUNTIME_CFLAGS="$RUNTIME_CFLAGS -mno-outline-atomics"])
-AC_SUBST([RUNTIME_CFLAGS])
-
 dnl Only the tool and the unit tests need it.
 PKG_PROG_PKG_CONFIG([], [:])
 PKG_INSTALLDIR
@@ -57,10 +47,10 @@ AC_ARG_ENABLE([tool],
   [AS_HELP_STRING([--disable-tool], [build without the gmon command, and so without elfutils])])
 AS_IF([test "$enable_tool" != no],
   [PKG_CHECK_MODULES([TOOL], [libdw libelf zlib], [],
-     [AC_MSG_ERROR([the gmon command needs elfutils and zlib (on Debian, libdw-dev and zlib1g-dev);
+     [AC_MSG_ERROR([the gmon command needs elfutils and zlib (Debian: libdw-dev zlib1g-dev; RHEL: elfutils-devel);
 or configure with --disable-tool])])
    AC_CHECK_LIB([iberty], [rust_demangle], [TOOL_LIBS="$TOOL_LIBS -liberty"],
-     [AC_MSG_ERROR([the gmon command needs libiberty (on Debian, libiberty-dev);
+     [AC_MSG_ERROR([the gmon command needs libiberty (Debian: libiberty-dev; RHEL: binutils-devel);
 or configure with --disable-tool])])])
 AM_CONDITIONAL([TOOL], [test "$enable_tool" != no])
 

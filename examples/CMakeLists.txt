@@ -1,11 +1,11 @@
 cmake_minimum_required(VERSION 3.13)
 project(examples C)
 
-find_package(libgmon 0.1 REQUIRED)
+find_package(libgmon 0.2 REQUIRED)
 find_package(Threads REQUIRED)
 
-# For every target from here on, so that libraries are compiled with -pg too.
-link_libraries(libgmon::gmon)
+# For every target, so that libraries are compiled with -pg too.
+libgmon_profile_project()
 
 foreach(example threads periodic)
   add_executable(${example} ${example}.c)

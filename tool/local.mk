@@ -8,6 +8,7 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = tool/completion/gmon
 
 gmon_CPPFLAGS = $(AM_CPPFLAGS) $(TOOL_CFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'
+gmon_CFLAGS = $(AM_CFLAGS) -include $(srcdir)/tool/util/old_libc.h
 gmon_CCASFLAGS = -Wa,-I$(srcdir)
 gmon_LDADD = $(TOOL_LIBS) -lm
 gmon_SOURCES = tool/commands/commands.h tool/page/embed.S

@@ -23,6 +23,9 @@
 #ifndef SYS_seccomp
 #define SYS_seccomp NUMBER_BY_CPU(317, 277)
 #endif
+#ifndef SYS_memfd_create
+#define SYS_memfd_create NUMBER_BY_CPU(319, 279)
+#endif
 #ifndef SYS_execveat
 #define SYS_execveat NUMBER_BY_CPU(322, 281)
 #endif

@@ -5,7 +5,11 @@
 
 /* Or libiberty.h would declare basename() again, in another way than string.h. */
 #define HAVE_DECL_BASENAME 1
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h> /* as Red Hat has it */
+#endif
 
 #include "tool/elf/shorten.h"
 #include "tool/util/list.h"

@@ -96,7 +96,7 @@ static void credit_rivals(struct finder *finder, struct finding *finding, struct
 	}
 }
 
-static struct holder main_holder(struct finder *finder, const struct wait *wait)
+static struct holder main_holder(struct finder *finder, const struct cpu_wait *wait)
 {
 	timeline_share_out(finder->timeline, wait, &finder->shares);
 
@@ -118,7 +118,7 @@ static struct holder main_holder(struct finder *finder, const struct wait *wait)
 }
 
 static struct worst_case describe(struct finder *finder, const struct thread *thread,
-				  const struct wait *wait)
+				  const struct cpu_wait *wait)
 {
 	struct profile *profile = finder->profile;
 	uint64_t moment = wait->start + finder->timeline->origin;
@@ -146,7 +146,7 @@ static struct worst_case describe(struct finder *finder, const struct thread *th
 
 static int compare_longest_first(const void *left_item, const void *right_item)
 {
-	const struct wait *left = left_item, *right = right_item;
+	const struct cpu_wait *left = left_item, *right = right_item;
 
 	return ORDER(right->end - right->start, left->end - left->start);
 }
@@ -159,8 +159,8 @@ static int compare_rivals(const void *left, const void *right)
 static void count_waits(struct finder *finder, struct finding *finding, uint32_t thread)
 {
 	static const unsigned percents[PERCENTILES] = { 50, 90, 99, 100 };
-	const struct wait *all = finder->timeline->waits.items;
-	LIST(struct wait) own = { 0 };
+	const struct cpu_wait *all = finder->timeline->waits.items;
+	LIST(struct cpu_wait) own = { 0 };
 	LIST(uint64_t) lengths = { 0 };
 	struct index rivals = { 0 };
 

@@ -49,7 +49,7 @@ static void share_gap(struct timeline *timeline, const struct cpu_log *log, stru
 	}
 }
 
-void timeline_share_out(struct timeline *timeline, const struct wait *wait, share_list *shares)
+void timeline_share_out(struct timeline *timeline, const struct cpu_wait *wait, share_list *shares)
 {
 	const struct thread *victim = &timeline->profile->threads.items[wait->thread];
 	const struct cpu_log *log = timeline_log_of(timeline, victim->process, wait->cpu);

@@ -42,7 +42,7 @@ static bool clip(const struct timeline *timeline, uint64_t *start, uint64_t *end
 	return *start <= *end;
 }
 
-static void add_wait(struct timeline *timeline, struct wait wait)
+static void add_wait(struct timeline *timeline, struct cpu_wait wait)
 {
 	if (clip(timeline, &wait.start, &wait.end))
 		PUSH(timeline->waits, wait);
@@ -104,14 +104,14 @@ static void add_switches(struct timeline *timeline, uint32_t position)
 						  .is_first = i == 0,
 						  .is_last = !next });
 		else if (event->kind == EVENT_PREEMPTED)
-			add_wait(timeline, (struct wait){ start, end, position, event->value, 0 });
+			add_wait(timeline, (struct cpu_wait){ start, end, position, event->value, 0 });
 	}
 }
 
 /* What lies between two readings of a thread's run-queue time. */
 struct window {
 	uint64_t preempted_ns, longest_sleep;
-	struct wait wait;
+	struct cpu_wait wait;
 	bool has_gap;
 };
 

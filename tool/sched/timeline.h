@@ -14,7 +14,7 @@ struct slice {
 };
 
 /* Time on the run queue: after a preemption, or after waking. */
-struct wait {
+struct cpu_wait {
 	uint64_t start, end;
 	uint32_t thread, cpu;
 	/*
@@ -57,7 +57,7 @@ struct timeline {
 	uint64_t origin; /* on the monotonic clock */
 	uint64_t length;
 	slice_list slices;	     /* by thread, then by time */
-	LIST(struct wait) waits;     /* by thread */
+	LIST(struct cpu_wait) waits;     /* by thread */
 	LIST(struct holder) holders; /* the threads first, in their order */
 
 	/* Each host's CPUs are its own, so these are by host and CPU together. */
@@ -84,6 +84,6 @@ void timeline_free(struct timeline *timeline);
 struct cpu_log *timeline_log_of(struct timeline *timeline, uint32_t process, uint32_t cpu);
 
 /* Fill SHARES with who held the CPU during WAIT, starting with the one who took it. */
-void timeline_share_out(struct timeline *timeline, const struct wait *wait, share_list *shares);
+void timeline_share_out(struct timeline *timeline, const struct cpu_wait *wait, share_list *shares);
 
 #endif

@@ -5,3 +5,4 @@ gmon_SOURCES += tool/util/command.c tool/util/command.h tool/util/escape.c \
 gmon_SOURCES += tool/util/file.c tool/util/file.h tool/util/pool.c tool/util/pool.h
 gmon_SOURCES += tool/util/text.h
 gmon_SOURCES += tool/util/duration.c tool/util/duration.h
+gmon_SOURCES += tool/util/old_libc.c tool/util/old_libc.h
