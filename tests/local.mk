@@ -41,6 +41,9 @@ stage: all
 		bindir="$(stage)/bin" libdir="$(stage)/lib" includedir="$(stage)/include" \
 		datarootdir="$(stage)/share" mandir="$(stage)/share/man" >stage.log 2>&1 || \
 		{ cat stage.log; false; }
+	@# gmon looks for the library where configure was told that it would be, such as lib64.
+	@set -- "$(stage)/$(patsubst $(exec_prefix)/%,%,$(libdir))"; test -e "$$1" || \
+		{ $(MKDIR_P) "$${1%/*}" && ln -s "$(stage)/lib" "$$1"; }
 	@sed -i 's|^libdir=.*|libdir=$(stage)/lib|; s|^includedir=.*|includedir=$(stage)/include|' \
 		"$(stage)/lib/pkgconfig/libgmon.pc"
 

@@ -101,6 +101,16 @@ static bool is_own_record(const struct frame *frame, const struct record *record
 	return !is_nearer_caller(frame, record, link);
 }
 
+/* glibc's clone() ends its entry at the system call, and before 2.32 signals can arrive there. */
+static bool has_outrun_entry(const struct frame *frame, uintptr_t function)
+{
+	enum { LONGEST_TAIL = 16 };
+	struct unwind_entry entry;
+
+	return eh_frame_find(&frame->view->peek, function, &entry) == EH_FRAME_FOUND &&
+	       frame->address - entry.end < LONGEST_TAIL;
+}
+
 /* Whether the function has no frame, yet or any more, so that LINK is its return address. */
 static bool returns_to(const struct frame *frame, uintptr_t link, const struct record *record)
 {
@@ -114,7 +124,8 @@ static bool returns_to(const struct frame *frame, uintptr_t link, const struct r
 	uintptr_t callee = frame_callee(peek, link);
 
 	if (callee)
-		return frame->address - callee < LONGEST_LEAF && is_alike(frame, callee) &&
+		return frame->address - callee < LONGEST_LEAF &&
+		       (is_alike(frame, callee) || has_outrun_entry(frame, callee)) &&
 		       !frame_is_made_between(peek, callee, frame->address);
 	return !is_alike(frame, link) && !is_alike(frame, record->callee) &&
 	       link != record->return_address && (frame->sp + CALL_PUSH_SIZE) % CALL_ALIGNMENT == 0;

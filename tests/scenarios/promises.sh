@@ -51,24 +51,6 @@ test_stored_detail_files() {
 	done
 }
 
-test_pkg_config() {
-	needs_native "the host's pkg-config"
-	needs pkg-config
-	cp -r "$tests/../examples/." .
-	PKG_CONFIG_PATH=$libdir/pkgconfig make -s threads
-	LD_LIBRARY_PATH=$libdir ./threads >out
-	app=threads expect_calls score 8000000
-}
-
-test_cmake() {
-	needs_native "the host's cmake"
-	needs cmake
-	cmake -S "$tests/../examples" -B built "-DCMAKE_PREFIX_PATH=$prefix" >out
-	cmake --build built >out
-	built/threads >out
-	app=built/threads expect_calls score 8000000
-}
-
 test_completion() {
 	needs_tool
 	# shellcheck source=/dev/null

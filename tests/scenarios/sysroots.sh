@@ -2,7 +2,7 @@
 # One build of the runtime serves every glibc.  These run other scenarios again, with programs that
 # are built by gcc 8 for another glibc and run on its loader.
 #
-# SYSROOTS names a folder from build-aux/fetch-sysroots.  The runtime must be one built against 2.17.
+# SYSROOTS names a folder from build-aux/fetch-sysroots.  The prefix must be built against 2.17.
 
 on_every_glibc=(counting/{every_link,signal_handlers,key_destructors,own_malloc,cplusplus}
 	sampling/{threads,blocked_signals,wall_clock} processes/{fork,children_that_exec}
@@ -32,6 +32,11 @@ check_glibc() {
 	build old_systems
 	run_quietly version
 	expect_equal glibc "$(cat out)" "$1"
+	if [[ -e $prefix/bin/gmon ]]; then
+		run_quietly GMON_DETAIL=gmon.data timers
+		"$root/lib64/ld-linux-x86-64.so.2" --library-path "$root/lib64" "$prefix/bin/gmon" report >report
+		expect_text report ' 1 .*on_timer'
+	fi
 	# shellcheck disable=SC2086 # several words
 	"$tests/run" "$prefix" ${ON_EACH_GLIBC:-${on_every_glibc[*]} ${*:2}}
 }

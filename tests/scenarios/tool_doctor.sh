@@ -88,7 +88,7 @@ test_cmake_recipe() {
 	build_project '' 'target_link_libraries(app PRIVATE libgmon::gmon)'
 	expect_findings partly-compiled-with-pg ./app
 	all_say 'only 1 of the 10 functions in .*app were compiled with -pg'
-	build_project "$(grep '^link_libraries' "$tests/../doc/recipes.md")" ''
+	build_project "$(grep '^libgmon_profile_project' "$tests/../doc/recipes.md")" ''
 	expect_findings '' ./app
 	app=app run_quietly
 	app=app expect_calls part1 1
