@@ -3,7 +3,7 @@
 cpu := $(shell uname -m)
 VPATH = $(srcdir)
 CFLAGS = -O2 -g
-CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/base/os/$(cpu) -I$(srcdir)/profil/unwind/$(cpu)
+CPPFLAGS = -D_GNU_SOURCE $(addprefix -I$(srcdir)/,. base/os/$(cpu) mcount/$(cpu) profil/unwind/$(cpu))
 
 all: stage/lib/libgmon.so.0 stage/lib/libgmon_nonshared.a
 	mkdir -p stage/include

@@ -56,7 +56,8 @@ test_cmake_whole_project() {
 	write_sources
 	cmake_project "$call" '' "-DCMAKE_PREFIX_PATH=$prefix"
 	cmake_project '' "$call" "-DCMAKE_PREFIX_PATH=$prefix"
-	cmake_project '' '' "-DCMAKE_PROJECT_INCLUDE=$libdir/cmake/libgmon/libgmon-project.cmake"
+	cmake_project '' '' -DCMAKE_SKIP_RPATH=ON "-DCMAKE_EXE_LINKER_FLAGS=-Wl,-rpath,$PWD/built/shared" \
+		"-DCMAKE_PROJECT_INCLUDE=$libdir/cmake/libgmon/libgmon-project.cmake"
 }
 
 test_meson_whole_project() {

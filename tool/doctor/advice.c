@@ -74,8 +74,7 @@ bool advice_on_flags(warning_list *warnings, const char *path, const struct trai
 		warnings_add(warnings, "partly-compiled-with-pg",
 			     "only %zu of the %zu functions in %s were compiled with -pg, so the "
 			     "others, such as %s, have no call counts; give -pg to every file and "
-			     "static library (in CMake, link_libraries(libgmon::gmon) before the "
-			     "first target)",
+			     "static library (in CMake, call libgmon_profile_project())",
 			     count.with_hook, count.functions, path, count.largest_without);
 	free(count.largest_without);
 	return count.with_hook > 0 || !count.is_known;

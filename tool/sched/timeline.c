@@ -104,7 +104,8 @@ static void add_switches(struct timeline *timeline, uint32_t position)
 						  .is_first = i == 0,
 						  .is_last = !next });
 		else if (event->kind == EVENT_PREEMPTED)
-			add_wait(timeline, (struct cpu_wait){ start, end, position, event->value, 0 });
+			add_wait(timeline,
+				 (struct cpu_wait){ start, end, position, event->value, 0 });
 	}
 }
 

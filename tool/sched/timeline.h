@@ -57,7 +57,7 @@ struct timeline {
 	uint64_t origin; /* on the monotonic clock */
 	uint64_t length;
 	slice_list slices;	     /* by thread, then by time */
-	LIST(struct cpu_wait) waits;     /* by thread */
+	LIST(struct cpu_wait) waits; /* by thread */
 	LIST(struct holder) holders; /* the threads first, in their order */
 
 	/* Each host's CPUs are its own, so these are by host and CPU together. */
