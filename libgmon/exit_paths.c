@@ -142,7 +142,8 @@ void exit_paths_after_failed_exec(void)
 void exit_paths_exit_group(int status)
 {
 	/* A vfork() child has its own mask, so this is safe there too. */
-	mask_set(MASK_ALL);
+	if (process.is_started)
+		mask_set(MASK_ALL);
 	exit_paths_leave_profile(0, ENDING_IN_TURN);
 	for (;;)
 		SYS_FOR_PROGRAM(exit_group, status);

@@ -11,13 +11,14 @@ enum {
 	SIGNAL_STACK = 256 * 1024,
 	/* Ends in mid-page, so that the part in use shares a page with the record. */
 	WORK_STACK = 18 * 1024,
-	/* Linux 6.13's guard pages, which unlike a change of protection do not split a mapping. */
-	ADVICE_GUARD_INSTALL = 102,
-	ADVICE_GUARD_REMOVE = 103,
-	MOST_PROTECTED_GUARDS = 16,
+	/*
+	 * A guard page costs two mappings, so only the first threads get one.  Linux 6.13's guards
+	 * cost none, but kill a program that reads all that /proc/self/maps says is readable.
+	 */
+	MOST_GUARDS = 16,
 };
 
-static atomic_uint protected_guards;
+static atomic_uint guards;
 
 static size_t below_record(void)
 {
@@ -33,21 +34,16 @@ void *thread_stacks_allocate(size_t record_size)
 	if (!pages)
 		return NULL;
 
-	char *guard = pages + process.page_size;
-
-	if (SYS(madvise, guard, process.page_size, ADVICE_GUARD_INSTALL) < 0 &&
-	    protected_guards++ < MOST_PROTECTED_GUARDS)
-		SYS(mprotect, guard, process.page_size, PROT_NONE);
+	if (guards++ < MOST_GUARDS)
+		SYS(mprotect, pages + process.page_size, process.page_size, PROT_NONE);
 	return pages + below_record();
 }
 
 void thread_stacks_free(void *record, size_t record_size)
 {
-	char *pages = (char *)record - below_record(), *guard = pages + process.page_size;
+	char *pages = (char *)record - below_record();
 
-	SYS(madvise, guard, process.page_size, ADVICE_GUARD_REMOVE);
-	if (protected_guards)
-		SYS(mprotect, guard, process.page_size, PROT_READ | PROT_WRITE);
+	SYS(mprotect, pages + process.page_size, process.page_size, PROT_READ | PROT_WRITE);
 	pages_free(pages, below_record() + record_size);
 }
 

@@ -5,13 +5,14 @@
 #include "base/os/libc_versions.h"
 #include "base/os/link.h"
 #include "base/os/sys.h"
+#include "base/process/process.h"
 #include "base/util/text.h"
 #include "libgmon/exit_paths.h"
 
 static int exec_path(const char *path, char *const arguments[], char *const environment[])
 {
 	/* Programs search PATH by trying each name in turn; that must not write a profile each. */
-	if (sys_stat(path, &(struct stat){ 0 }, 0) != -ENOENT)
+	if (process.is_started && sys_stat(path, &(struct stat){ 0 }, 0) != -ENOENT)
 		exit_paths_before_exec();
 
 	int result = link_libc()->execve(path, arguments, environment);

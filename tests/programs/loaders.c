@@ -42,10 +42,21 @@ static void on_a_terminal(void)
 	printf("%d\n", (int)child);
 }
 
+/* A bare name is a loss, which the child must not repeat. */
+static void loses_then_forks(void)
+{
+	REQUIRE(dlmopen(LM_ID_NEWLM, "libm.so.6", RTLD_NOW));
+
+	pid_t child = fork();
+
+	REQUIRE(child == 0 || status_of(child) == 0);
+}
+
 static void works(void)
 {
 	call_leaf(1000);
 	work(300);
 }
 
-MAIN_WITH_MODES(MODE(deep_bind), MODE(new_namespace), MODE(on_a_terminal), MODE(works))
+MAIN_WITH_MODES(MODE(deep_bind), MODE(new_namespace), MODE(on_a_terminal), MODE(loses_then_forks),
+		MODE(works))

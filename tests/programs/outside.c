@@ -20,7 +20,7 @@ COUNTED void via_plt(void)
 {
 	FOR_CPU_US(1000 * each_ms)
 	REPEAT(50000)
-		sched_getcpu();
+		pthread_testcancel();
 }
 
 COUNTED void via_kernel(void)
@@ -30,6 +30,12 @@ COUNTED void via_kernel(void)
 	FOR_CPU_US(1000 * each_ms)
 	REQUIRE(read(fd, buffer, sizeof buffer) > 0);
 	close(fd);
+}
+
+static void stubs(void)
+{
+	each_ms = 800;
+	via_plt();
 }
 
 static void libraries(void)
@@ -125,4 +131,5 @@ static void unequal(void)
 	frequent_caller();
 }
 
-MAIN_WITH_MODES(MODE(libraries), MODE(generated), MODE(deep), MODE(in_handler), MODE(unequal))
+MAIN_WITH_MODES(MODE(libraries), MODE(stubs), MODE(generated), MODE(deep), MODE(in_handler),
+		MODE(unequal))

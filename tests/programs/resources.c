@@ -95,4 +95,20 @@ static void mappings(void)
 	printf("%ld\n", lines);
 }
 
-MAIN_WITH_MODES(MODE(threads), MODE(own_timers), MODE(change_group), MODE(locked), MODE(mappings))
+static void read_mappings(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "r");
+	char line[4096], *rest;
+
+	while (fgets(line, sizeof line, maps)) {
+		unsigned long start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16);
+
+		if (strncmp(rest, " rw-p", 5) == 0)
+			for (; start < end; start += 4096)
+				(void)*(volatile char *)start;
+	}
+	puts("all read");
+}
+
+MAIN_WITH_MODES(MODE(read_mappings), MODE(threads), MODE(own_timers), MODE(change_group),
+		MODE(locked), MODE(mappings))

@@ -67,3 +67,19 @@ test_static_link_by_mold() {
 	run_quietly return
 	expect_calls leaf 1000
 }
+
+test_child_does_not_repeat_its_parents_losses() {
+	build loaders pie -ldl -lutil
+	run GMON_DETAIL=detail loses_then_forks
+	expect_status 0
+	expect_equal "lines about the loss" "$(grep -c dlmopen err)" 1
+}
+
+# gprof would give the time in a PLT stub to _init, which lies before them.
+test_plt_stubs_have_no_time_of_their_own() {
+	needs_native "time in one instruction"
+	build outside
+	run_quietly stubs
+	expect_seconds via_plt 0.8
+	expect_between "seconds elsewhere" "$(flat seconds '.*') - $(flat seconds via_plt)" 0 0.012
+}

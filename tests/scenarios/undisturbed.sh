@@ -142,6 +142,28 @@ test_filter_that_forbids_the_profile() {
 	expect_seconds work 0.12
 }
 
+# A filter may kill for any call that the program itself would not make.
+test_library_with_nothing_to_do_makes_no_system_call() {
+	needs_native strace
+	needs strace
+	build wrapped_calls plain -ldl
+	wrapper=(strace -o trace)
+	for mode in plain preloaded; do
+		run
+		expect_status 3
+		sed -n '/^syncfs/,$s/(.*//p' trace | uniq -c >$mode
+	done
+	expect_text plain exit_group
+	diff plain preloaded
+}
+
+# Redis tests all of its memory in this way when it reports a crash.
+test_every_writable_mapping_can_be_read() {
+	needs_native mappings
+	both_ways resources read_mappings
+	expect_equal unprofiled "$plain" "status 0: all read"
+}
+
 check_waits() {
 	needs_native "when signals arrive"
 	settings=(GMON_SOURCE=timer)
@@ -210,6 +232,8 @@ test_deep_stacks_lower_the_rate() {
 	expect_text err 'sampled less often than asked.*GMON_MAX_OVERHEAD'
 	gmon report --json >report.json 2>/dev/null
 	expect_between "the profiler's share" "$(jq '.balance | .profiler_seconds / .cpu_seconds' report.json)" 0 0.2
+	expect_between "the interval, over that of as many single samples" \
+		"$(jq '.functions[] | select(.name == "main") | .total_error_seconds / (1.96 * (.total_seconds / 10000 | sqrt))' report.json)" 1.5 100
 	expect_near "samples and the profiler's time" "$(jq '.balance | .sampled_seconds + .profiler_seconds' report.json)" \
 		"$(paste -sd+ out)"
 }
