@@ -15,12 +15,15 @@ COUNTED void via_libc(void)
 		snprintf(buffer, 64, "%e", 1.1 * i);
 }
 
+/* Under another name, so that the compiler does not know that it has no effect. */
+void almost_nothing(void) __asm__("__errno_location");
+
 /* So short a function that much of the time is in its PLT stub. */
 COUNTED void via_plt(void)
 {
 	FOR_CPU_US(1000 * each_ms)
 	REPEAT(50000)
-		pthread_testcancel();
+		almost_nothing();
 }
 
 COUNTED void via_kernel(void)

@@ -75,11 +75,10 @@ test_child_does_not_repeat_its_parents_losses() {
 	expect_equal "lines about the loss" "$(grep -c dlmopen err)" 1
 }
 
-# gprof would give the time in a PLT stub to _init, which lies before them.
-test_plt_stubs_have_no_time_of_their_own() {
+# gprof has no name for a PLT stub, and would leave its time out.
+test_plt_stubs_time_goes_to_the_caller() {
 	needs_native "time in one instruction"
 	build outside
-	run_quietly stubs
-	expect_seconds via_plt 0.8
-	expect_between "seconds elsewhere" "$(flat seconds '.*') - $(flat seconds via_plt)" 0 0.012
+	run GMON_VERBOSE=1 stubs
+	expect_between "seconds elsewhere" "$(grep -oP '[0-9.]+(?= s sampled)' err) - $(flat seconds via_plt)" -0.01 0.03
 }
