@@ -4,9 +4,9 @@
 #include "base/os/link.h"
 #include "base/process/settings.h"
 #include "base/process/threads.h"
+#include "libgmon/marking.h"
 #include "libgmon/session.h"
 #include "mcount/mcount.h"
-#include "profil/sched/marks.h"
 
 EXPORT int gmon_dump(const char *path)
 {
@@ -39,6 +39,6 @@ EXPORT void gmon_resume(void)
 
 EXPORT void gmon_mark(const char *label)
 {
-	if (settings.sched)
-		marks_put(threads_self(), label ? label : "");
+	if (settings.detail)
+		marking_put(label ? label : "");
 }

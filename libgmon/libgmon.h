@@ -33,9 +33,9 @@ void gmon_pause(void);
 void gmon_resume(void);
 
 /*
- * Stamp the calling thread's timeline in the scheduler log (GMON_SCHED=1), so that a late result
- * can be lined up with its cause.  The first 47 bytes of LABEL are copied.  It never waits for the
- * log.
+ * Stamp the calling thread's timeline in the detail file, for `gmon report --between` and so that
+ * `gmon sched` can line up a late result with its cause.  The first 47 bytes of LABEL are copied.
+ * It never waits for the disk.
  */
 void gmon_mark(const char *label);
 

@@ -17,6 +17,7 @@
 #include "libgmon/ending_order.h"
 #include "libgmon/exit_paths.h"
 #include "libgmon/fatal_signal.h"
+#include "libgmon/marking.h"
 #include "libgmon/output/call_totals.h"
 #include "libgmon/output/output.h"
 #include "libgmon/output/sched_spool.h"
@@ -30,6 +31,7 @@
 #include "profil/collect/tick_alias.h"
 #include "profil/collect/timer_sharing.h"
 #include "profil/handler.h"
+#include "profil/history/history.h"
 #include "profil/sample/ring.h"
 #include "profil/sample/timer_source.h"
 #include "profil/sampler.h"
@@ -78,6 +80,7 @@ static void end_profile(int signal)
 
 static const struct round_hooks round_hooks = {
 	.settle_addresses = call_totals_collect,
+	.cut_slices = call_totals_cut_if_due,
 	.write_snapshot = session_snapshot,
 	.write_log = session_write_log,
 };
@@ -115,6 +118,7 @@ static void start_in_child(void)
 	profil_buffers_start_in_child(whole);
 	modules_start_in_child(whole);
 	call_totals_start_in_child(whole);
+	marking_restart();
 	tick_alias_start_in_child();
 	sched_spool_start_in_child();
 	sched_log_start_in_child();
@@ -178,10 +182,10 @@ static void start_sampling(void)
 	signal_mask previous = lock_enter();
 
 	handler_install();
-	if (settings.detail)
+	if (settings.detail) {
 		start_module_map();
-	if (settings.sched)
 		events_send_to(sched_spool_add);
+	}
 	if (io_uring_queue_init)
 		timer_source_avoid_kernel(NULL);
 	round_start(&round_hooks);
@@ -206,6 +210,7 @@ static void start_once(void)
 	seed_phases();
 	settings_read();
 	output_start();
+	thread_hooks.history_size = settings.detail ? sizeof(struct history) : 0;
 	thread_hooks.ring_size = ring_size();
 	threads_start(&thread_hooks);
 	call_totals_start();

@@ -5,6 +5,7 @@
 #include "base/process/lock.h"
 #include "base/process/process.h"
 #include "base/process/settings.h"
+#include "libgmon/marking.h"
 #include "libgmon/output/call_totals.h"
 #include "libgmon/output/sched_spool.h"
 #include "mcount/mcount.h"
@@ -32,12 +33,12 @@ static void leave_writer(signal_mask previous)
 	mask_set(previous);
 }
 
-/* Starting from zero drops the scheduler log, which a writer may be reading. */
+/* Starting from zero drops the log of events, which a writer may be reading. */
 static signal_mask enter_to_reset(void)
 {
 	signal_mask previous = mask_set(MASK_ALL);
 
-	if (settings.sched)
+	if (settings.detail)
 		mutex_acquire(&writer);
 	lock_acquire();
 	return previous;
@@ -45,7 +46,7 @@ static signal_mask enter_to_reset(void)
 
 static void leave_after_reset(signal_mask previous)
 {
-	if (settings.sched)
+	if (settings.detail)
 		mutex_release(&writer);
 	lock_leave(previous);
 }
@@ -62,6 +63,12 @@ static void set_recording(bool recording)
 	} while (copied != image.recording);
 }
 
+static void start_from_zero(void)
+{
+	call_totals_reset();
+	marking_restart();
+}
+
 void session_begin(uintptr_t low, uintptr_t high)
 {
 	struct elf_object object;
@@ -72,7 +79,7 @@ void session_begin(uintptr_t low, uintptr_t high)
 
 	if (!running || !image.high) {
 		set_recording(false);
-		call_totals_reset();
+		start_from_zero();
 		image.low = low;
 		image.high = high;
 		image.object = object;
@@ -102,7 +109,7 @@ void session_reset(void)
 	signal_mask previous = enter_to_reset();
 
 	if (running)
-		call_totals_reset();
+		start_from_zero();
 	leave_after_reset(previous);
 }
 

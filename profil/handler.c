@@ -45,7 +45,7 @@ struct interruption {
 
 static void leave_in_ring(struct thread *thread, struct trace *trace, struct weight weight)
 {
-	trace->taken_at = settings.sched ? clock_now() : 0;
+	trace->taken_at = settings.detail ? clock_now() : 0;
 	/* If the sampler has fallen behind, do its work rather than lose a sample. */
 	if (!ring_put(thread->sampling, trace, weight)) {
 		lock_acquire();

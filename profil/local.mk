@@ -14,3 +14,5 @@ libruntime_la_SOURCES += profil/collect/blocked_threads.c profil/collect/blocked
 	profil/collect/round.h profil/collect/samples.c profil/collect/samples.h \
 	profil/collect/tick_alias.c profil/collect/tick_alias.h profil/collect/timer_sharing.c \
 	profil/collect/timer_sharing.h
+libruntime_la_SOURCES += profil/history/history.c profil/history/history.h \
+	profil/history/slices.c profil/history/slices.h

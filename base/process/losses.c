@@ -81,6 +81,14 @@ static const struct {
 				"library load(s) by dlmopen() or with RTLD_DEEPBIND may have bound "
 				"to glibc's hook, whose counts are lost; give dlmopen() a path "
 				"with a slash, and keep /proc mounted" },
+	[LOSS_LATER_MARKS] = { "later-marks",
+			       "later mark(s) were left out, to bound the profiler's memory and "
+			       "time, so --between covers only the earlier ones; their samples and "
+			       "calls are in the totals" },
+	[LOSS_NEW_STACKS] = { "new-stacks",
+			      "sample(s) lack their callers, because a million frames of distinct "
+			      "stacks were held already; self times are right, but total times are "
+			      "too low; record a shorter part of the run" },
 };
 
 static struct {

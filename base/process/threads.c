@@ -51,19 +51,25 @@ static struct registry {
 	struct tally known_tids; /* scratch for a scan */
 } registry;
 
+static size_t zeroed_size(void)
+{
+	return sizeof(struct thread) + hooks->history_size + hooks->logging_size +
+	       hooks->sampling_size;
+}
+
 static size_t record_size(void)
 {
-	return sizeof(struct thread) + hooks->logging_size + hooks->sampling_size +
-	       hooks->ring_size;
+	return zeroed_size() + hooks->ring_size;
 }
 
 static void clear_record(struct thread *thread)
 {
 	struct arcs arcs = thread->arcs;
 
-	memset(thread, 0, sizeof *thread + hooks->logging_size + hooks->sampling_size);
+	memset(thread, 0, zeroed_size());
 	thread->arcs = arcs;
-	thread->logging = (struct logging *)(thread + 1);
+	thread->history = (struct history *)(thread + 1);
+	thread->logging = (struct logging *)((char *)thread->history + hooks->history_size);
 	thread->sampling = (struct sampling *)((char *)thread->logging + hooks->logging_size);
 }
 

@@ -12,6 +12,7 @@
 #include "base/os/sys.h"
 #include "base/process/usage.h"
 
+struct history;
 struct logging;
 struct sampling;
 
@@ -49,13 +50,14 @@ struct thread {
 	struct usage first, latest;
 
 	struct arcs arcs;
+	struct history *history;   /* see profil/history; only for a detail file */
 	struct logging *logging;   /* see profil/sched */
 	struct sampling *sampling; /* see profil/sample */
 };
 
 struct thread_hooks {
-	size_t logging_size, sampling_size; /* zeroed for each thread */
-	size_t ring_size;		    /* follows those, and is not */
+	size_t history_size, logging_size, sampling_size; /* zeroed for each thread */
+	size_t ring_size;				  /* follows those, and is not */
 
 	/* Called by the thread itself, unlocked, or for an adopted thread by another, locked. */
 	void (*arrive)(struct thread *thread, bool is_caller);

@@ -48,6 +48,33 @@ void usage_update(struct usage *usage, pid_t tid)
 	usage_read_runqueue(tid, &usage->runqueue_ns);
 }
 
+void usage_update_times(struct usage *usage, pid_t tid)
+{
+	if (update_clocks(usage, tid))
+		usage_read_runqueue(tid, &usage->runqueue_ns);
+}
+
+static uint64_t growth(int64_t before, int64_t after)
+{
+	return after > before ? (uint64_t)(after - before) : 0;
+}
+
+/* The kernel knows the split only by ticks, so scale it to the exact total, as getrusage() does. */
+uint64_t usage_user_ns(const struct usage *first, const struct usage *last)
+{
+	uint64_t cpu = growth(first->cpu_ns, last->cpu_ns);
+	uint64_t ticks = growth(first->tick_ns, last->tick_ns);
+	uint64_t user_ticks = growth(first->user_tick_ns, last->user_tick_ns);
+
+	while (ticks >= UINT64_C(1) << 31) {
+		ticks /= 2;
+		user_ticks /= 2;
+	}
+	if (user_ticks >= ticks)
+		return cpu;
+	return cpu / ticks * user_ticks + cpu % ticks * user_ticks / ticks;
+}
+
 bool usage_read_runqueue(pid_t tid, int64_t *ns)
 {
 	char line[64];

@@ -21,6 +21,12 @@ struct usage {
 /* Bring all of USAGE up to date for thread TID.  What cannot be read keeps its value. */
 void usage_update(struct usage *usage, pid_t tid);
 
+/* The same, but for its name. */
+void usage_update_times(struct usage *usage, pid_t tid);
+
+/* The part of the CPU time from FIRST to LAST that was in user code. */
+uint64_t usage_user_ns(const struct usage *first, const struct usage *last);
+
 /* Read how long thread TID has waited for a CPU, unless /proc does not say. */
 bool usage_read_runqueue(pid_t tid, int64_t *ns);
 

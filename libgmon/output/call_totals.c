@@ -7,10 +7,12 @@
 #include "base/process/modules.h"
 #include "base/process/settings.h"
 #include "libgmon/output/sched_spool.h"
+#include "libgmon/output/thread_rows.h"
 #include "mcount/arcs.h"
 #include "profil/collect/blocked_threads.h"
 #include "profil/collect/samples.h"
 #include "profil/handler.h"
+#include "profil/history/history.h"
 #include "profil/sampler.h"
 #include "profil/sched/sched_log.h"
 #include "profil/unwind/eh_frame.h"
@@ -18,7 +20,16 @@
 /* No prologue is longer, so a function's call of the hook is this near its start. */
 enum { LONGEST_PROLOGUE = 160 };
 
+/* A pass over all threads' arcs comes this often, but takes at most this part of a CPU. */
+#define BETWEEN_PASSES_NS (40 * NS_PER_MS)
+enum { PASSES_SHARE = 200 };
+
+/* Passes that were cheap in this last stretch of time may pay for a costly one. */
+#define PASSES_CREDIT_NS (4 * NS_PER_SECOND)
+
 struct call_totals call_totals;
+
+static int64_t last_pass_at, passes_paid_at;
 
 static bool is_in_main(uintptr_t callee)
 {
@@ -58,18 +69,18 @@ static void add_to_image(uintptr_t caller, uintptr_t callee, uint64_t count)
 
 static void add_arc(void *context, uintptr_t return_address, uintptr_t callee, uint64_t count)
 {
-	const struct thread *thread = context;
+	(void)context;
 	/* After a call that never returns, the return address is in the next function. */
 	uintptr_t caller = return_address - 1;
 
 	add_to_image(caller, callee, count);
 	if (settings.detail) {
-		struct tally_key arc = { thread->id, modules_place(caller), modules_place(callee) };
+		place called = modules_place(callee);
 
-		if (place_module(arc.c) == 0)
+		if (place_module(called) == 0)
 			losses_add(LOSS_MODULE_RACE, 1);
-		if (!tally_add(&call_totals.thread_arcs, arc, count))
-			losses_add(LOSS_DETAIL, count);
+		history_add_calls(modules_place(caller), called, count);
+		call_totals.sliced_calls += count;
 	}
 }
 
@@ -78,11 +89,62 @@ static void ignore_arc(void *context, uintptr_t caller, uintptr_t callee, uint64
 	(void)context, (void)caller, (void)callee, (void)count;
 }
 
+/* The thread's CPU clock reads CPU_NS, or 0 if it is gone. */
+static void drain_thread(struct thread *thread, int64_t cpu_ns, int64_t now)
+{
+	arcs_drain(&thread->arcs, add_arc, thread);
+	if (settings.detail)
+		history_cut(thread, cpu_ns, now);
+}
+
+void call_totals_cut(struct thread *thread, int64_t now)
+{
+	blocked_threads_settle(thread);
+	samples_collect_thread(thread);
+	drain_thread(thread, clock_read_thread(thread->tid, THREAD_CPU), now);
+}
+
+void call_totals_cut_all_for_good(int64_t now)
+{
+	FOR_EACH_THREAD_SLOT(slot)
+		call_totals_cut(slot->thread, now);
+	history_make_cut_last(NULL);
+}
+
+static void cut_those_that_ran(int64_t now)
+{
+	int64_t cpu_before = clock_read_thread(0, THREAD_CPU);
+
+	FOR_EACH_THREAD_SLOT(slot) {
+		int64_t cpu = clock_read_thread(slot->tid, THREAD_CPU);
+
+		/* One that is gone is cut when it is retired. */
+		if (cpu && !history_skip_if_idle(slot->thread, cpu, now))
+			drain_thread(slot->thread, cpu, now);
+	}
+	if (passes_paid_at < now - PASSES_CREDIT_NS)
+		passes_paid_at = now - PASSES_CREDIT_NS;
+	passes_paid_at += PASSES_SHARE * (clock_read_thread(0, THREAD_CPU) - cpu_before);
+	last_pass_at = now;
+}
+
+void call_totals_cut_if_due(void)
+{
+	int64_t now = clock_now();
+
+	if (now - last_pass_at >= BETWEEN_PASSES_NS && now >= passes_paid_at)
+		cut_those_that_ran(now);
+	history_keep_to_budget();
+}
+
 void call_totals_collect(void)
 {
+	int64_t now = settings.detail ? clock_now() : 0;
+
 	samples_collect();
 	FOR_EACH_THREAD_SLOT(slot)
-		arcs_drain(&slot->thread->arcs, add_arc, slot->thread);
+		drain_thread(slot->thread,
+			     settings.detail ? clock_read_thread(slot->tid, THREAD_CPU) : 0, now);
 }
 
 void call_totals_update_threads(bool is_ending)
@@ -96,23 +158,15 @@ void call_totals_update_threads(bool is_ending)
 	}
 }
 
-struct thread_summary call_totals_summarize(const struct thread *thread)
-{
-	return (struct thread_summary){ thread->id, thread->tid, thread->first, thread->latest };
-}
-
 void call_totals_close_thread(struct thread *thread)
 {
-	struct thread_summary summary = call_totals_summarize(thread);
-
-	samples_collect_thread(thread);
+	if (settings.detail)
+		thread_rows_add_ended(thread);
 	blocked_threads_settle(thread);
-	arcs_drain(&thread->arcs, add_arc, thread);
+	samples_collect_thread(thread);
+	drain_thread(thread, 0, settings.detail ? clock_now() : 0);
 	call_totals.ended_thread_count++;
 	handler_count_if_missed(thread);
-	if (settings.detail &&
-	    !vector_append(&call_totals.ended_threads, sizeof summary, &summary, 1))
-		losses_add(LOSS_DETAIL, 1);
 }
 
 static void restart_clocks(void)
@@ -139,9 +193,11 @@ void call_totals_reset(void)
 			slot->thread->first = slot->thread->latest;
 	}
 	tally_clear(&call_totals.arcs);
-	tally_clear(&call_totals.thread_arcs);
-	call_totals.ended_threads.count = 0;
-	call_totals.ended_thread_count = 0;
+	call_totals.ended_thread_count = call_totals.sliced_calls = 0;
+	if (settings.detail) {
+		thread_rows_clear(true);
+		history_clear();
+	}
 }
 
 void call_totals_start(void)
@@ -153,9 +209,11 @@ void call_totals_start(void)
 void call_totals_start_in_child(bool whole)
 {
 	tally_abandon(&call_totals.arcs, whole);
-	tally_abandon(&call_totals.thread_arcs, whole);
-	vector_abandon(&call_totals.ended_threads, whole);
-	call_totals.ended_thread_count = 0;
+	call_totals.ended_thread_count = call_totals.sliced_calls = 0;
+	if (settings.detail) {
+		thread_rows_clear(whole);
+		history_start_in_child(whole);
+	}
 	restart_clocks();
 	call_totals_start();
 }

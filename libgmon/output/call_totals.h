@@ -5,19 +5,11 @@
 #include "base/process/threads.h"
 #include "base/util/tally.h"
 
-struct thread_summary {
-	uint32_t id;
-	pid_t tid;
-	struct usage first, last;
-};
-
 struct call_totals {
 	struct tally arcs; /* by caller and callee, as addresses in the image's file */
 	uint64_t ended_thread_count;
 
-	/* For the detail file. */
-	struct tally thread_arcs;    /* by thread id, caller's place and callee's place */
-	struct vector ended_threads; /* struct thread_summary */
+	uint64_t sliced_calls; /* in the detail file */
 
 	/* Clocks at the start or the last reset. */
 	int64_t started_at, started_at_unix, process_cpu_before, sampler_cpu_before;
@@ -40,7 +32,13 @@ void call_totals_update_threads(bool is_ending);
 /* Take the last of a thread that is gone. */
 void call_totals_close_thread(struct thread *thread);
 
-struct thread_summary call_totals_summarize(const struct thread *thread);
+/*
+ * For a detail file: close slices at NOW with all that is new; see profil/history/history.h.  The
+ * last is for rounds, and keeps to its share of the time.
+ */
+void call_totals_cut(struct thread *thread, int64_t now);
+void call_totals_cut_all_for_good(int64_t now);
+void call_totals_cut_if_due(void);
 
 /* Start from zero. */
 void call_totals_reset(void);

@@ -12,7 +12,10 @@
 #include "libgmon/output/call_totals.h"
 #include "libgmon/output/cpu_accounting.h"
 #include "libgmon/output/sched_spool.h"
+#include "libgmon/output/thread_rows.h"
 #include "profil/collect/samples.h"
+#include "profil/history/history.h"
+#include "profil/history/slices.h"
 
 #define PUT(type, numbers, strings)                                                                \
 	detail_put(writer, type, numbers, COUNT_OF(numbers), strings, COUNT_OF(strings))
@@ -88,53 +91,11 @@ static void put_module(const struct module *module)
 	PUT(DETAIL_MODULE, numbers, strings);
 }
 
-/* The kernel knows the split only by ticks, so scale it to the exact total, as getrusage() does. */
-static uint64_t user_share(uint64_t cpu, uint64_t user_ticks, uint64_t ticks)
+static void put_thread(const struct thread_row *row)
 {
-	while (ticks >= UINT64_C(1) << 31) {
-		ticks /= 2;
-		user_ticks /= 2;
-	}
-	if (user_ticks >= ticks)
-		return cpu;
-	return cpu / ticks * user_ticks + cpu % ticks * user_ticks / ticks;
-}
+	const struct detail_string strings[THREAD_STRINGS] = { string_of(row->name) };
 
-static void put_thread(const struct thread_summary *thread)
-{
-	const struct usage *first = &thread->first, *last = &thread->last;
-	uint64_t cpu = positive(last->cpu_ns - first->cpu_ns);
-	uint64_t runqueue = positive(last->runqueue_ns - first->runqueue_ns);
-	uint64_t user = user_share(cpu, positive(last->user_tick_ns - first->user_tick_ns),
-				   positive(last->tick_ns - first->tick_ns));
-	const uint64_t numbers[THREAD_NUMBERS] = {
-		[THREAD_ID] = thread->id,
-		[THREAD_TID] = (uint64_t)thread->tid,
-		[THREAD_STARTED_NS] = since_start(first->read_at),
-		[THREAD_ENDED_NS] = since_start(last->read_at),
-		[THREAD_CPU_NS] = cpu,
-		[THREAD_USER_NS] = user,
-		[THREAD_KERNEL_NS] = cpu - user,
-		[THREAD_RUNQUEUE_NS] = runqueue,
-		[THREAD_BLOCKED_NS] =
-			positive(last->read_at - first->read_at - (int64_t)(cpu + runqueue)),
-	};
-	const struct detail_string strings[THREAD_STRINGS] = { string_of(last->name) };
-
-	PUT(DETAIL_THREAD, numbers, strings);
-}
-
-static void put_threads(void)
-{
-	const struct thread_summary *ended = call_totals.ended_threads.items;
-
-	for (size_t i = 0; i < call_totals.ended_threads.count; i++)
-		put_thread(&ended[i]);
-	FOR_EACH_THREAD_SLOT(slot) {
-		struct thread_summary summary = call_totals_summarize(slot->thread);
-
-		put_thread(&summary);
-	}
+	PUT(DETAIL_THREAD, row->numbers, strings);
 }
 
 static void put_frame(const struct tally_entry *frame)
@@ -145,26 +106,63 @@ static void put_frame(const struct tally_entry *frame)
 	PUT_NUMBERS(DETAIL_FRAME, numbers);
 }
 
-static void put_samples(const struct tally_entry *stack)
+static void put_counter(const struct tally_entry *counter)
 {
-	const struct tally_entry *extra = tally_find(&sample_totals.extra_variance, stack->key);
-	const uint64_t numbers[SAMPLES_NUMBERS] = { stack->key.a, stack->key.b, stack->key.c,
-						    stack->sum,
-						    extra ? stack->sum + extra->sum : 0 };
+	const struct tally_key key = counter->key;
+	const uint64_t of_frame[] = { key.a, key.b };
+	const uint64_t of_arc[COUNTER_NUMBERS] = { key.a, place_module(key.b), place_address(key.b),
+						   place_module(key.c), place_address(key.c) };
 
-	PUT_NUMBERS(DETAIL_SAMPLES, numbers);
+	if (key.a == COUNTER_CALLS)
+		PUT_NUMBERS(DETAIL_COUNTER, of_arc);
+	else
+		PUT_NUMBERS(DETAIL_COUNTER, of_frame);
 }
 
-static void put_arc(const struct tally_entry *arc)
+/* The end of as many whole amounts from START on as fit in a string. */
+static const uint8_t *end_of_piece(const uint8_t *start, const uint8_t *end)
 {
-	const uint64_t numbers[ARC_NUMBERS] = { arc->key.a,
-						place_module(arc->key.b),
-						place_address(arc->key.b),
-						place_module(arc->key.c),
-						place_address(arc->key.c),
-						arc->sum };
+	const uint8_t *next = start;
+	struct amount amount;
 
-	PUT_NUMBERS(DETAIL_ARC, numbers);
+	if (end - start <= DETAIL_LONGEST_STRING)
+		return end;
+	while (next - start <= DETAIL_LONGEST_STRING - AMOUNT_MOST_BYTES)
+		amount_unpack(&next, end, &amount);
+	return next;
+}
+
+static void put_slice(struct slice slice, const uint8_t *amounts)
+{
+	const uint8_t *end = amounts + slice.size;
+	uint64_t numbers[SLICE_NUMBERS] = {
+		[SLICE_THREAD] = slice.thread,
+		[SLICE_START_NS] = since_start(slice.start),
+		[SLICE_END_NS] = since_start(slice.end),
+		[SLICE_CPU_NS] = positive(slice.cpu_ns),
+		[SLICE_USER_NS] = positive(slice.user_ns),
+		[SLICE_RUNQUEUE_NS] = positive(slice.runqueue_ns),
+	};
+
+	do {
+		const struct detail_string strings[] = {
+			{ amounts, (size_t)(end_of_piece(amounts, end) - amounts) }
+		};
+
+		PUT(DETAIL_SLICE, numbers, strings);
+		numbers[SLICE_CPU_NS] = numbers[SLICE_USER_NS] = numbers[SLICE_RUNQUEUE_NS] = 0;
+		amounts += strings[0].size;
+	} while (amounts < end);
+}
+
+static void put_slices(void)
+{
+	for (size_t i = 0; i < slices_count(); i++) {
+		const uint8_t *amounts;
+		struct slice slice = slices_at(i, &amounts);
+
+		put_slice(slice, amounts);
+	}
 }
 
 static void put_each(const struct tally *tally, void (*put)(const struct tally_entry *))
@@ -193,10 +191,10 @@ void contents_of_detail_head(struct sink *sink, enum detail_ending ending, int s
 	put_process(ending, signal, account);
 	for (uint32_t id = 1; id <= modules_count(); id++)
 		put_module(modules_at(id));
-	put_threads();
+	thread_rows_each(put_thread);
 	put_each(&sample_totals.frames, put_frame);
-	put_each(&sample_totals.stacks, put_samples);
-	put_each(&call_totals.thread_arcs, put_arc);
+	put_each(history_counters(), put_counter);
+	put_slices();
 	detail_flush(writer);
 }
 

@@ -28,7 +28,6 @@ struct cpu_account cpu_accounting_read(void)
 	int64_t writing = clock_read_thread(0, THREAD_CPU) - write_began_at_cpu;
 	int64_t samplers = sampler_cpu_time() - call_totals.sampler_cpu_before;
 
-	const struct tally *arcs = settings.detail ? &call_totals.thread_arcs : &call_totals.arcs;
 	struct cpu_account account = {
 		.profiler = samples_profiler_time() + samplers +
 			    (sampler_tid() == sys_tid() ? 0 : writing),
@@ -39,11 +38,12 @@ struct cpu_account cpu_accounting_read(void)
 		.without_caller = time_of(sample_totals.without_caller),
 		.waiting = time_of(sample_totals.waiting),
 		.samples = sample_totals.running + sample_totals.waiting,
+		.calls = call_totals.sliced_calls,
 		.threads = call_totals.ended_thread_count,
 	};
 
-	for (size_t i = 0; i < tally_size(arcs); i++)
-		account.calls += tally_at(arcs, i)->sum;
+	for (size_t i = 0; !settings.detail && i < tally_size(&call_totals.arcs); i++)
+		account.calls += tally_at(&call_totals.arcs, i)->sum;
 	FOR_EACH_THREAD_SLOT(slot)
 		account.threads++;
 	return account;

@@ -81,7 +81,7 @@ static bool log_has_grown(void)
 {
 	uint64_t size = sched_spool_size();
 
-	return size < SMALL_LOG || size < log_size_written ||
+	return !settings.sched || size < SMALL_LOG || size < log_size_written ||
 	       size - log_size_written >= log_size_written / 2;
 }
 

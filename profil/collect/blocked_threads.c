@@ -92,7 +92,8 @@ static void charge(struct thread *thread, int64_t ns, int64_t grain_ns)
 	if (waiting->credit_ns >= period)
 		samples_add(thread, waiting->site, true,
 			    (struct weight){ (uint32_t)(waiting->credit_ns / period),
-					     (uint32_t)(grain_ns / period) });
+					     (uint32_t)(grain_ns / period) },
+			    settings.detail ? clock_now() : 0);
 	waiting->credit_ns %= period;
 }
 

@@ -100,6 +100,8 @@ void round_run(pid_t sampler)
 		return;
 	do_chores_if_due();
 	samples_collect();
+	if (settings.detail)
+		hooks->cut_slices();
 	log_is_filling = sched_log_collect();
 	tick_alias_check_some();
 	if (threads_reap() + threads_adopt(sampler) > 0)

@@ -13,6 +13,8 @@
 struct round_hooks {
 	/* As for modules_refresh(). */
 	void (*settle_addresses)(void);
+	/* Called only for a detail file. */
+	void (*cut_slices)(void);
 	/* These write to disk, so they are called without the lock. */
 	void (*write_snapshot)(void);
 	void (*write_log)(void);

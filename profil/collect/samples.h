@@ -10,9 +10,7 @@ struct sample_totals {
 	struct tally histogram; /* by the bin's address in the image's file */
 
 	/* For the detail file.  A frame's id is its position plus one. */
-	struct tally frames;	     /* by the calling frame's id, and place */
-	struct tally stacks;	     /* by thread id, innermost frame's id, and whether waiting */
-	struct tally extra_variance; /* by the same: how far a count's variance exceeds the count */
+	struct tally frames; /* by the calling frame's id, and place */
 
 	uint64_t running, waiting, paused, in_profiler;
 	uint64_t without_caller; /* outside the image, with no caller in it */
@@ -21,7 +19,10 @@ struct sample_totals {
 extern struct sample_totals sample_totals;
 
 struct site samples_locate(const struct trace *trace);
-void samples_add(const struct thread *thread, struct site site, bool waiting, struct weight weight);
+
+/* MOMENT matters only for a detail file. */
+void samples_add(const struct thread *thread, struct site site, bool waiting, struct weight weight,
+		 int64_t moment);
 
 /* Move samples from one ring, or from every ring, into the totals. */
 void samples_collect_thread(struct thread *thread);

@@ -16,7 +16,7 @@ enum trace_kind {
 
 struct trace {
 	enum trace_kind kind;
-	int64_t taken_at;  /* for the scheduler log */
+	int64_t taken_at;  /* for a detail file */
 	uintptr_t charged; /* where it counts in gmon.out; see format/charge.h */
 	size_t depth;
 	uintptr_t addresses[DEEPEST_TRACE]; /* innermost first */

@@ -6,12 +6,12 @@
 #include "profil/sched/events.h"
 #include "profil/sched/thread_log.h"
 
-enum { RING_MARKS = 8192, LABEL_SIZE = 48 };
+enum { RING_MARKS = 8192 };
 
 struct mark {
 	_Atomic uint64_t number; /* its place in the thread's sequence, plus one; set last */
 	int64_t time;
-	char label[LABEL_SIZE];
+	char label[MARK_LABEL_SIZE];
 };
 
 /* Pages are touched only as marks reach them. */
@@ -53,7 +53,7 @@ void marks_put(struct thread *thread, const char *label)
 	/* libc's, which needs no system call. */
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	mark->time = now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-	for (; length < LABEL_SIZE - 1 && label[length]; length++)
+	for (; length < MARK_LABEL_SIZE - 1 && label[length]; length++)
 		mark->label[length] = label[length];
 	mark->label[length] = '\0';
 	/* Pairs with the load in marks_collect(). */

@@ -4,6 +4,8 @@
 
 #include "base/process/threads.h"
 
+enum { MARK_LABEL_SIZE = 48 };
+
 /* Signal-safe, like the rest. */
 void marks_open(struct thread *thread);
 

@@ -1,0 +1,14 @@
+/*
+ * gmon_mark() with a detail file: a mark cuts its thread's slices, so that the counts between two
+ * marks are exact.  That takes time and memory, so it has limits; see libgmon(3).  Signal-safe.
+ */
+#ifndef LIBGMON_MARKING_H
+#define LIBGMON_MARKING_H
+
+/* Call without the lock. */
+void marking_put(const char *label);
+
+/* Give the limits anew, as the profile starts from zero.  Needs the lock. */
+void marking_restart(void);
+
+#endif
