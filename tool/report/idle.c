@@ -11,16 +11,21 @@ enum { LOCK_DEPTH = 6 };
 #define LOCKS "*lll_lock_wait*,*mutex_lock*,*mutex_timedlock*,*mutex_clocklock*,*rwlock_*lock*"
 
 struct activity {
-	double running, waiting;
-	const struct sample *longest_wait;
+	double running, waiting, longest_wait;
+	uint32_t frame_of_longest;
 };
+
+bool idle_is_lock(const struct function *function)
+{
+	return selection_takes(LOCKS, function->name, 0);
+}
 
 static bool is_in_lock(const struct profile *profile, uint32_t frame)
 {
 	for (int depth = 0; frame != NONE && depth < LOCK_DEPTH; depth++) {
 		const struct frame *at = &profile->frames.items[frame];
 
-		if (selection_takes(LOCKS, profile->functions.items[at->at.function].name, 0))
+		if (idle_is_lock(AT(profile->functions, at->at.function)))
 			return true;
 		frame = at->caller;
 	}
@@ -30,26 +35,38 @@ static bool is_in_lock(const struct profile *profile, uint32_t frame)
 static bool is_idle(const struct profile *profile, const struct thread *thread,
 		    const struct activity *activity)
 {
-	return activity->longest_wait &&
+	return activity->longest_wait > 0 &&
 	       thread->numbers[THREAD_TID] != process_of(profile, thread)->numbers[PROCESS_PID] &&
 	       activity->running <= MOST_RUNNING_SHARE * activity->waiting &&
-	       activity->longest_wait->seconds >= LEAST_SHARE_OF_ONE_PLACE * activity->waiting &&
-	       !is_in_lock(profile, activity->longest_wait->frame);
+	       activity->longest_wait >= LEAST_SHARE_OF_ONE_PLACE * activity->waiting &&
+	       !is_in_lock(profile, activity->frame_of_longest);
 }
 
 struct idle idle_find(const struct profile *profile)
 {
 	struct activity *activities = allocate(profile->threads.count, sizeof *activities);
 	struct idle idle = { .threads = allocate(profile->threads.count, sizeof *idle.threads) };
+	struct index places = { 0 };
+	LIST(double) waits = { 0 }; /* by place, over all the slices */
 
 	EACH(sample, profile->samples) {
 		struct activity *activity = &activities[sample->thread];
 
 		*(sample->is_waiting ? &activity->waiting : &activity->running) += sample->seconds;
-		if (sample->is_waiting &&
-		    (!activity->longest_wait || sample->seconds > activity->longest_wait->seconds))
-			activity->longest_wait = sample;
+		if (!sample->is_waiting)
+			continue;
+
+		uint32_t place = index_add(&places, sample->thread, sample->frame);
+
+		if (place == waits.count)
+			PUSH(waits, 0);
+		if ((*AT(waits, place) += sample->seconds) > activity->longest_wait) {
+			activity->longest_wait = *AT(waits, place);
+			activity->frame_of_longest = sample->frame;
+		}
 	}
+	index_free(&places);
+	free(waits.items);
 	for (size_t i = 0; i < profile->threads.count; i++) {
 		if (!is_idle(profile, &profile->threads.items[i], &activities[i]))
 			continue;

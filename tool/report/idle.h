@@ -14,6 +14,9 @@ struct idle {
 	double seconds;
 };
 
+/* Whether waiting in FUNCTION is waiting for a lock. */
+bool idle_is_lock(const struct function *function);
+
 /* Needs summary_resolve(). */
 struct idle idle_find(const struct profile *profile);
 
