@@ -1,7 +1,6 @@
 /* gmon report: its options, and loading what it shows. */
 #include "tool/report/report.h"
 #include "tool/commands/commands.h"
-#include "tool/model/explain.h"
 #include "tool/model/load.h"
 #include "tool/model/match.h"
 #include "tool/report/diff.h"
@@ -24,17 +23,6 @@ static size_t row_limit(const struct choices *choices)
 		(size_t)command_number(&report_command, "limit", choices->limit, USUAL_LIMIT);
 
 	return choices->all || limit == 0 ? SIZE_MAX : limit;
-}
-
-static uint32_t main_program(const struct profile *profile)
-{
-	const struct process *busiest = profile_first_process(profile);
-
-	EACH(process, profile->processes)
-		if (process->is_selected &&
-		    process->numbers[PROCESS_CPU_NS] > busiest->numbers[PROCESS_CPU_NS])
-			busiest = process;
-	return busiest->executable;
 }
 
 /* The JSON's figures are of every thread, so there the idle ones only count for nothing in the
@@ -101,15 +89,7 @@ static void prepare(struct report *report, char *const *operands, const struct c
 	if (choices->by && profile->is_plain)
 		fail("a gmon.out has no ranks, threads or processes; use 'gmon run'");
 	summary_resolve(profile);
-	explain_add_warnings(&report->warnings, profile);
-	if (profile->has_waiting && !choices->idle && !choices->selection.thread)
-		report->idle = idle_find(profile);
-	if (report->idle.count > 0 && !choices->json)
-		idle_drop_samples(profile, &report->idle);
-	report->summary = summary_sum(profile);
-	report->spinning = spinning_measure(profile, &report->summary);
-	report->quality = quality_of(profile, &report->summary, !report->is_by_thread);
-	report->main_program = main_program(profile);
+	report_sum(report, choices->idle ? IDLE_RANKED : choices->json ? IDLE_FOUND : IDLE_DROPPED);
 	if (choices->by) {
 		report->groups = groups_make(profile, grouping, report->idle.threads);
 		report->spreads = spread_measure(profile, &report->summary, &report->groups);

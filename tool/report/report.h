@@ -68,6 +68,11 @@ static inline enum measure report_measure(const struct report *report)
 						: MEASURE_SELF;
 }
 
+enum idle_treatment { IDLE_RANKED, IDLE_FOUND, IDLE_DROPPED };
+
+/* sum.c.  Fill in the sums, quality and warnings of REPORT, whose profile has been resolved. */
+void report_sum(struct report *report, enum idle_treatment idle);
+
 /* quality.c.  HAS_ALL_THREADS says that SUMMARY has every call of the selected processes. */
 struct quality quality_of(const struct profile *profile, const struct summary *summary,
 			  bool has_all_threads);

@@ -1,0 +1,29 @@
+/* The sums that a report starts from, whether it is then text, JSON or a page. */
+#include "tool/model/explain.h"
+#include "tool/report/report.h"
+
+static uint32_t main_program(const struct profile *profile)
+{
+	const struct process *busiest = profile_first_process(profile);
+
+	EACH(process, profile->processes)
+		if (process->is_selected &&
+		    process->numbers[PROCESS_CPU_NS] > busiest->numbers[PROCESS_CPU_NS])
+			busiest = process;
+	return busiest->executable;
+}
+
+void report_sum(struct report *report, enum idle_treatment idle)
+{
+	struct profile *profile = &report->profile;
+
+	explain_add_warnings(&report->warnings, profile);
+	if (profile->has_waiting && idle != IDLE_RANKED && !report->is_by_thread)
+		report->idle = idle_find(profile);
+	if (report->idle.count > 0 && idle == IDLE_DROPPED)
+		idle_drop_samples(profile, &report->idle);
+	report->summary = summary_sum(profile);
+	report->spinning = spinning_measure(profile, &report->summary);
+	report->quality = quality_of(profile, &report->summary, !report->is_by_thread);
+	report->main_program = main_program(profile);
+}
