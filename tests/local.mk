@@ -1,6 +1,9 @@
-EXTRA_DIST += tests/data tests/fuzz tests/lib.sh tests/list tests/page_checks.js tests/programs \
+EXTRA_DIST += tests/data tests/fuzz tests/lib.sh tests/list tests/programs \
 	tests/run tests/scenario tests/scenarios tests/scenarios.mk tests/summary tests/twins \
 	tests/unhex tests/unit/skipped
+EXTRA_DIST += tests/browser/all.js tests/browser/comparison.js tests/browser/figures.js \
+	tests/browser/launch.js tests/browser/navigation.js tests/browser/package.json \
+	tests/browser/reader.js tests/browser/text.js tests/browser/timeline.js
 
 -include $(srcdir)/tests/scenarios.mk
 

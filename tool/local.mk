@@ -1,7 +1,3 @@
-page_files = tool/page/body.html tool/page/flames.js tool/page/head.html tool/page/main.js \
-	tool/page/model.js tool/page/style.css tool/page/table.js tool/page/timeline.js
-EXTRA_DIST += $(page_files)
-
 if TOOL
 bin_PROGRAMS = gmon
 completiondir = $(datadir)/bash-completion/completions
@@ -9,9 +5,8 @@ dist_completion_DATA = tool/completion/gmon
 
 gmon_CPPFLAGS = $(AM_CPPFLAGS) $(TOOL_CFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'
 gmon_CFLAGS = $(AM_CFLAGS) -include $(srcdir)/tool/util/old_libc.h
-gmon_CCASFLAGS = -Wa,-I$(srcdir)
 gmon_LDADD = $(TOOL_LIBS) -lm
-gmon_SOURCES = tool/commands/commands.h tool/page/embed.S
+gmon_SOURCES = tool/commands/commands.h
 include tool/util/local.mk
 include tool/elf/local.mk
 include tool/model/local.mk
@@ -19,6 +14,5 @@ include tool/run/local.mk
 include tool/report/local.mk
 include tool/sched/local.mk
 include tool/export/local.mk
-
-tool/page/gmon-embed.$(OBJEXT): $(page_files)
 endif
+include tool/page/local.mk

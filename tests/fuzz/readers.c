@@ -5,6 +5,7 @@
 #include "format/detail_read.h"
 #include "tool/export/export.h"
 #include "tool/model/load.h"
+#include "tool/page/page.h"
 #include "tool/sched/words.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
@@ -28,8 +29,8 @@ static void repair_checksums(uint8_t *bytes, size_t size)
 
 static void use(struct profile *profile)
 {
-	static exporter *const exporters[] = { export_folded, export_callgrind, export_html,
-					       export_pprof,  export_trace,	export_firefox };
+	static exporter *const exporters[] = { export_folded, export_callgrind, export_pprof,
+					       export_trace, export_firefox };
 	static FILE *nowhere;
 
 	if (!nowhere)
@@ -39,8 +40,9 @@ static void use(struct profile *profile)
 		module->is_open = true;
 	EACH(thread, profile->threads)
 		thread->is_selected = true;
+	page_write_profile(nowhere, profile, (struct page_options){ 0 });
 
-	struct summary summary = summary_make(profile);
+	struct summary summary = summary_sum(profile);
 
 	for (size_t i = 0; i < COUNT_OF(exporters); i++)
 		exporters[i](nowhere, profile, &summary);
@@ -65,7 +67,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	size_t offset;
 
 	profile_start(&profile);
-	profile.wants_events = true;
+	profile.wants_events = profile.wants_slices = true;
 	if (detail_has_magic(bytes, size)) {
 		repair_checksums(input.bytes, size);
 		problem = load_detail(&profile, &input, &offset);

@@ -146,42 +146,8 @@ test_titles_follow_the_selection() {
 	gmon export --format callgrind --process child . >out 2>err
 	expect_text out '^cmd: the child$'
 	gmon export --format html --process parent . >out
-	expect_text out '"command":"the parent".*"notes":\[\]'
+	expect_text out '"command":"the parent"'
+	expect_no_text out 'things lost'
 	gmon export --format pprof . 2>err | gzip -d >out
 	expect_equal "pprof's mappings" "$(grep -oaE '(child|parent)\.exe' out | xargs)" "parent.exe child.exe"
-}
-
-# in_browser FUNCTION [PATH] runs that function of page_checks.js on the exported page.
-in_browser() {
-	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-		--disable-component-update --disable-sync "--user-data-dir=$PWD/browser" "--window-size=1200,900")
-	[[ $EUID != 0 ]] || flags+=(--no-sandbox)
-	gmon export --format html -o page.html "${@:2}"
-	{ cat page.html && echo '<script>' && cat "$tests/page_checks.js" && echo "runCheck($1);</script>"; } >checked.html
-	chromium "${flags[@]}" --dump-dom "file://$PWD/checked.html" 2>/dev/null | grep -o '<title>[^<]*' >out
-	expect_equal "the page's verdict" "$(head -n 1 out)" "<title>passed"
-}
-
-test_page() {
-	needs chromium
-	profile sampling glibc sleeper
-	in_browser checkControls
-	expect_equal "outside references" "$(grep -cE '(src|href)=|url\(' page.html || true)" 0
-}
-
-test_page_keeps_names_as_text() {
-	needs chromium
-	profile names glibc
-	in_browser checkNames
-}
-
-# The log is made up: on a busy CPU, each real yield would give a whole time slice to a stranger.
-test_timeline_of_a_million_switches() {
-	needs chromium
-	needs_reader
-	awk 'BEGIN {
-		print "1 7 1 0 0 4000000000 250 0 1 0 0 0 0 0 1|app\n3 1 7|first\n3 2 8|second"
-		for (i = 0; i < 1000000; i++) printf "8 0 %d %.0f 0\n8 1 %d %.0f 0\n", i % 2 + 1, i * 4000, i % 2 + 1, i * 4000 + 3000
-	}' | detail_file >log.gmon
-	in_browser checkTimeline log.gmon
 }

@@ -6,6 +6,7 @@
 
 #include "tool/commands/commands.h"
 #include "tool/model/load.h"
+#include "tool/page/page.h"
 
 enum { USUAL_LIMIT = 40, STATUS_OVER_LIMIT = 3 };
 
@@ -59,7 +60,7 @@ static int run(int count, char **arguments)
 	};
 	static struct comparison comparison;
 	const char *limits = NULL, *rows = NULL, *all = NULL, *sort = "change", *markdown = NULL,
-		   *json = NULL;
+		   *json = NULL, *html = NULL;
 	const struct flag flags[] = {
 		{ "fail-over", 0, "LIMITS", "exit with 3 past these, as in calls=2%,time=10%",
 		  &limits },
@@ -71,6 +72,7 @@ static int run(int count, char **arguments)
 		{ "limit", 'n', "N", "show N rows (default 40)", &rows },
 		{ "all", 'a', NULL, "show every function, changed or not", &all },
 		{ "markdown", 0, NULL, "print Markdown, for a pull request", &markdown },
+		{ "html", 0, NULL, "print a page for a browser", &html },
 		{ "json", 0, NULL, "print JSON, with every function", &json },
 		NAMING_FLAGS,
 		DEBUG_DIRECTORY_FLAG,
@@ -80,8 +82,8 @@ static int run(int count, char **arguments)
 	enum diff_order order = command_choice(&diff_command, "sort", sort, orders);
 	size_t row_limit = (size_t)command_number(&diff_command, "limit", rows, USUAL_LIMIT);
 
-	if (markdown && json)
-		command_misused(&diff_command, "give --markdown or --json, not both");
+	if (!!markdown + !!html + !!json > 1)
+		command_misused(&diff_command, "give only one of --markdown, --html and --json");
 	comparison.limits = parse_limits(limits);
 	comparison.row_limit = all || row_limit == 0 ? SIZE_MAX : row_limit;
 	comparison.shows_unchanged = all || comparison.functions;
@@ -91,6 +93,8 @@ static int run(int count, char **arguments)
 	diff_sort(&comparison, order);
 	if (json)
 		diff_print_json(&comparison, false);
+	else if (html)
+		page_write_comparison(stdout, &comparison);
 	else
 		diff_print_text(&comparison, markdown);
 	fflush(stdout);
@@ -104,6 +108,7 @@ const struct command diff_command = {
 	"Show what changed between runs: more calls, or slower calls",
 	"  gmon diff                        (the last two runs)\n"
 	"  gmon diff old.* vs new.*\n"
+	"  gmon diff --html old new > diff.html\n"
 	"  gmon diff --fail-over calls=2%,time=10% --markdown base/ head/\n",
 	run,
 };

@@ -5,23 +5,43 @@
 #include "tool/export/export.h"
 #include "tool/model/explain.h"
 #include "tool/model/load.h"
+#include "tool/page/page.h"
 #include "tool/sched/timeline.h"
 #include "tool/util/output.h"
 
 enum format { FOLDED, PPROF, CALLGRIND, HTML, TRACE, FIREFOX };
 
+static void write_page(char **operands, const char *path, struct page_options options)
+{
+	struct profile profile;
+
+	load_with_events(&profile, operands, options.selection);
+
+	struct output output = output_open(path);
+
+	page_write_profile(output.stream, &profile, options);
+	output_close(&output);
+	explain_losses(&profile);
+	profile_free(&profile);
+}
+
 static int run(int count, char **arguments)
 {
 	static const char *const names[] = { "folded", "pprof",	  "callgrind", "html",
 					     "trace",  "firefox", NULL };
-	static exporter *const exporters[] = { export_folded, export_pprof, export_callgrind,
-					       export_html,   export_trace, export_firefox };
+	static exporter *const exporters[] = { [FOLDED] = export_folded,
+					       [PPROF] = export_pprof,
+					       [CALLGRIND] = export_callgrind,
+					       [TRACE] = export_trace,
+					       [FIREFOX] = export_firefox };
 	struct selection selection = { 0 };
-	const char *name = NULL, *path = NULL;
+	const char *name = NULL, *path = NULL, *no_source = NULL;
 	const struct flag flags[] = {
 		{ "format", 'f', "FORMAT", "folded, pprof, callgrind, html, trace or firefox",
 		  &name },
 		{ "output", 'o', "FILE", "write here, not to standard output", &path },
+		{ "no-source", 0, NULL, "leave the text of source lines out of the page",
+		  &no_source },
 		SELECTION_FLAGS(selection),
 		RANGE_FLAGS(selection.range),
 		NAMING_FLAGS,
@@ -32,12 +52,16 @@ static int run(int count, char **arguments)
 	enum format format = (enum format)command_choice(&export_command, "format", name, names);
 	struct profile profile;
 
+	if (format == HTML) {
+		write_page(operands, path, (struct page_options){ selection, no_source });
+		return STATUS_OK;
+	}
 	if (format == PPROF && !path && isatty(STDOUT_FILENO))
 		command_misused(&export_command, "pprof is a binary format; give -o FILE");
 	/* pprof has inlined functions within each location, and not as frames. */
 	if (format == PPROF)
 		profile_naming.with_inlines = NULL;
-	if (format == HTML || format == TRACE || format == FIREFOX)
+	if (format == TRACE || format == FIREFOX)
 		load_with_events(&profile, operands, selection);
 	else
 		load_profile(&profile, operands, selection);

@@ -8,7 +8,7 @@
 
 typedef void exporter(FILE *out, struct profile *profile, const struct summary *summary);
 
-exporter export_folded, export_pprof, export_callgrind, export_html, export_trace, export_firefox;
+exporter export_folded, export_pprof, export_callgrind, export_trace, export_firefox;
 
 #define EXPORT_WITHOUT_TIMES                                                                       \
 	"this profile does not say when each sample was taken: the call tree and flame graph are " \

@@ -208,6 +208,7 @@ static void free_thread(struct thread *thread)
 	free(thread->samples.items);
 	free(thread->polls.items);
 	free(thread->runqueue.items);
+	free(thread->own_range.items);
 	free(thread->name);
 }
 

@@ -91,6 +91,13 @@ struct poll {
 	uint64_t numbers[POLLED_NUMBERS];
 };
 
+/* From START up to END, on the clock of events. */
+struct stretch {
+	uint64_t start, end;
+};
+
+typedef LIST(struct stretch) stretch_list;
+
 struct thread {
 	uint64_t numbers[THREAD_NUMBERS];
 	char *name;
@@ -103,6 +110,7 @@ struct thread {
 	LIST(struct mark) marks;
 	LIST(struct poll) polls;
 	LIST(struct reading) runqueue;
+	stretch_list own_range; /* if it made both marks of --between itself */
 };
 
 /* Who took a CPU, where privilege let the log see it. */
@@ -134,13 +142,6 @@ static inline uint64_t time_slice_middle(const struct time_slice *slice)
 {
 	return slice->start + (slice->end - slice->start) / 2;
 }
-
-/* From START up to END, on the clock of events. */
-struct stretch {
-	uint64_t start, end;
-};
-
-typedef LIST(struct stretch) stretch_list;
 
 /* The part of the run that --from, --to and --between chose; see range.h. */
 struct time_range {

@@ -267,7 +267,7 @@ void range_apply(struct profile *profile, struct range_choice choice)
 	keep_amounts(&cutter);
 	for (size_t i = 0; i < threads; i++) {
 		cut_thread(&cutter, i);
-		free(cutter.own[i].items);
+		AT(profile->threads, i)->own_range = cutter.own[i];
 	}
 	cut_processes(&cutter);
 	empty_other_slices(&cutter);

@@ -1,4 +1,4 @@
-/* The page's files, as C strings. */
+/* The page's files, as C strings.  PAGE_SCRIPTS has the paths of the scripts. */
 .macro STRING name
 	.globl \name
 	.type \name, %object
@@ -12,15 +12,12 @@ STRING page_head
 STRING page_style
 	.incbin "tool/page/style.css"
 	.byte 0
-STRING page_body
-	.incbin "tool/page/body.html"
+STRING page_scripts
+	.irp path, PAGE_SCRIPTS
+	.asciz "\path"
+	.incbin "\path"
 	.byte 0
-STRING page_script
-	.incbin "tool/page/model.js"
-	.incbin "tool/page/flames.js"
-	.incbin "tool/page/table.js"
-	.incbin "tool/page/timeline.js"
-	.incbin "tool/page/main.js"
+	.endr
 	.byte 0
 
 	.section .note.GNU-stack, "", %progbits

@@ -39,6 +39,8 @@ struct change {
 	const char *file;
 	const struct module *module;
 	struct figures *by_run;
+	uint32_t number; /* as in CHANGE_OF_FUNCTION, which is not its position once they are judged
+			  */
 	bool is_chosen, has_inlined_part;
 	bool lacks_counts; /* its module has none in some run */
 

@@ -172,6 +172,7 @@ static void join(struct comparison *comparison, const struct namesakes *group,
 		PUSH(comparison->changes,
 		     (struct change){
 			     .name = format_string("%s", group->name),
+			     .number = position,
 			     .by_run = allocate(comparison->runs.count, sizeof(struct figures)) });
 
 	struct change *change = AT(comparison->changes, position);

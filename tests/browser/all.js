@@ -1,0 +1,11 @@
+// Runs every test in one browser, which $BROWSER names, in a folder with the profiles of
+// scenarios/tool_page.sh.
+import "./figures.js";
+import "./navigation.js";
+import "./timeline.js";
+import "./text.js";
+import "./comparison.js";
+import { test } from "node:test";
+import { close } from "./reader.js";
+
+test("the browser closes", close);

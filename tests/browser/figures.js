@@ -1,0 +1,99 @@
+// The page's figures are the command line's.
+import assert from "node:assert/strict";
+import {
+  assertFunctionsEqual, assertThreadsEqual, check, chooseThread, click, gmon, json, line, open, page, rows, text, warningsOf,
+} from "./reader.js";
+
+check("functions and threads", async () => {
+  await open("shop");
+  await assertFunctionsEqual("shop");
+  assert.equal((await rows("#functions"))[0].name, "work");
+  await assertThreadsEqual("shop");
+  await chooseThread("packer");
+  await assertFunctionsEqual("--thread", "packer", "shop");
+});
+
+check("inlined code, by the switch", async () => {
+  await open("shop");
+  await page.click("#inline");
+  await assertFunctionsEqual("--inline", "shop");
+  assert.ok((await rows("#functions")).some(({ name }) => name === "wrap"));
+});
+
+check("the wall clock, without idle threads and with them", async () => {
+  await open("wall");
+  assert.equal(await text("#thread-menu :checked"), "All but 1 idle thread");
+  await assertFunctionsEqual("wall");
+  await chooseThread("All threads, idle");
+  await assertFunctionsEqual("--idle", "wall");
+});
+
+check("a gmon.out", async () => {
+  await open("app", "gmon.out");
+  await assertFunctionsEqual("app", "gmon.out");
+  await click("#functions tr", "leaf");
+  assert.deepEqual((await rows("#callers")).map(({ name, calls }) => [name, calls]), [["stock", "2,000"], ["day", "33"], ["pack", "14"]]);
+});
+
+check("callers and callees", async () => {
+  await open("shop");
+  for (const name of ["pack", "weigh", "leaf"]) {
+    const graph = gmon("report", "--all", "--function", name, "shop").split("\n").map((row) => row.trim().replace(/ +/g, " "));
+
+    await page.evaluate((fn) => (location.hash = `fn=${fn}`), name);
+    await page.waitForFunction((fn) => document.querySelector("#function h2").textContent === fn, {}, name);
+    for (const [id, words] of [["callers", "called by"], ["callees", "calls"]]) {
+      assert.deepEqual(
+        (await rows(`#${id}`)).map((row) => line(row.total, row.total_share, row.calls, row.self_per_call, row.total_per_call, words, row.name)).sort(),
+        graph.filter((row) => row.includes(` ${words} `) && !row.includes("total/call")).map((row) => row.replace(/ \(.*\)$/, "")).sort());
+    }
+  }
+  assert.deepEqual((await rows("#callers")).map(({ calls }) => calls).sort(), ["2,000", "21", "33"]);
+});
+
+check("source lines", async () => {
+  await open("shop");
+  await click("#functions tr", "stock");
+
+  const listing = gmon("annotate", "stock", "shop");
+  const shown = await rows("#source");
+
+  assert.deepEqual(shown.map((row) => [Number(row.line), row.source, Number(line(row["calls made"]))]),
+    json("annotate", "stock", "shop").lines.map((row) => [row.line, row.text, row.calls]));
+  assert.match(listing, new RegExp(`${shown.find(({ source }) => source.includes("work(80)"))["total s"]} +2 .*work\\(80\\)`));
+});
+
+check("who had the CPU", async () => {
+  const { threads } = json("sched", "--all", "shop");
+  const packer = threads.find(({ name }) => name === "packer");
+
+  await open("shop");
+  await click("button", "Threads");
+  await click("#threads .name span", "packer");
+  if (packer.sampled) {
+    assert.match(await text("#thread"), /Perf events were refused/);
+    return;
+  }
+
+  const shown = await rows("#rivals");
+
+  assert.deepEqual(shown.map(({ count }) => Number(line(count))).sort(), packer.preempted_by.map(({ count }) => count).sort());
+  for (const rival of packer.preempted_by.filter(({ tid }) => tid)) {
+    const [number, unit] = shown.find(({ name }) => name === `${rival.name} ${rival.tid}`).time.split(" ");
+
+    assert.ok(Math.abs((number * { s: 1, ms: 1e-3, µs: 1e-6, ns: 1e-9 }[unit]) / rival.seconds - 1) < 0.006, `${number} ${unit}`);
+  }
+  assert.ok(packer.preempted_by.some(({ tid }) => tid));
+});
+
+check("the report's warnings and balance", async () => {
+  await open("odd");
+  assert.deepEqual(await page.$$eval("#warnings li", (items) => items.map(({ textContent }) => textContent)), warningsOf("report", "odd"));
+  assert.ok((await text("#overview")).includes(/^CPU time .*/m.exec(gmon("report", "odd"))[0]));
+});
+
+check("a filtered export says so", async () => {
+  await open("--thread", "packer", "shop");
+  assert.match(await text("#selection"), /only a part of the profile.*--thread packer/);
+  await assertFunctionsEqual("--thread", "packer", "shop");
+});

@@ -1,0 +1,78 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# The pages of gmon export and gmon diff.  What they show is tested in browser/, on these profiles.
+
+# shellcheck source=tests/scenarios/tool_lib.sh
+. "$tests/scenarios/tool_lib.sh"
+
+page_data() { sed -n '/^<script type="application.json"/,/^<.script>/p' | sed '1d;$d'; }
+
+# The log is made up: on a busy CPU, each real yield would give a whole time slice to a stranger.
+# In each of its rounds of 4 units, the first thread runs for 1, waits for 1 and is blocked for 1.
+make_log() {
+	awk -v rounds="$1" -v unit="$2" 'BEGIN {
+		printf "1 7 1 0 0 %.0f 250 0 1 0 0 0 0 0 1|app\n3 1 7 0 %.0f|first\n3 2 8 0 %.0f|second\n", n = 4 * rounds * unit, n, n
+		for (t = 0; t < n; t += 4 * unit)
+			printf "8 0 1 %.0f 0\n8 1 1 %.0f 0\n8 0 2 %.0f 0\n8 2 2 %.0f 0\n8 0 1 %.0f 0\n8 2 1 %.0f 0\n",
+				t, t + unit, t + unit, t + 2 * unit, t + 2 * unit, t + 3 * unit
+	}' | detail_file
+}
+
+make_profiles() {
+	needs_tool
+	build names glibc
+	gmon run -q -o names -- ./app
+	functions program main 'a/b&c=#%20' '<b>bold</b>' '</script><!--' __proto__ _ZN5outer5inner6ParserIiE4readEv
+	made_up odd/odd.gmon program <<-'END'
+		runs main;<b>bold</b>;a/b&c=#%20 400
+		runs main;</script><!-- 200
+		runs main;__proto__;_ZN5outer5inner6ParserIiE4readEv 100
+		calls main;__proto__ 5
+		lost <i>things</i> 3
+	END
+	make_log 1 1000000000 >slow.gmon
+	make_log 20000 50000 >fast.gmon
+	build shop pie
+	gmon run -q -o shop --sched -- ./app day 2
+	gmon run -q -o wall --clock wall -- ./app day 2
+	gmon run -q -o busier -- ./app day 6
+	run_quietly day 1
+}
+
+in_browser() {
+	needs "$1" node "$tests/browser/node_modules/puppeteer-core"
+	make_profiles
+	BROWSER=$1 HOME=$scratch node "$tests/browser/all.js" >out 2>&1 ||
+		fail "$(grep -A 20 '^ *not ok' out | cut -c -200 | grep . || tail -n 30 out)"
+}
+
+test_chromium() { in_browser chromium; }
+
+# It takes twice as long, so CI runs it apart from make check.
+stress_firefox() { in_browser firefox-esr; }
+
+test_says_what_it_leaves_out() {
+	profile shop pie day 1
+	gmon export --format html --thread packer | page_data >out
+	expect_json selection .selection '["--thread","packer"]'
+	expect_text out 'wrap\(\);'
+	gmon export --format html --no-source | page_data >out
+	expect_json "source text" '[.hasSource, .files[].lines // empty]' '[false]'
+}
+
+test_starts_with_inlined_code_if_asked() {
+	profile shop pie day 1
+	gmon export --format html --inline | page_data >out
+	expect_json "inlined code" '.startsInlined, (.functions[] | select(.name == "wrap").isInlined)' 'true true'
+}
+
+test_comparison_keeps_the_status() {
+	needs_reader
+	functions program main f
+	made_up before/a.gmon program <<<'calls main;f 100'
+	made_up after/a.gmon program <<<'calls main;f 200'
+	status=0
+	gmon diff --html --fail-over calls=2% before after >page.html 2>err || status=$?
+	expect_status 3
+	page_data <page.html >out
+	expect_json limits '.limits, .whole.overLimits' '{"calls":0.02} ["calls"]'
+}

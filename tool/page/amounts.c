@@ -1,0 +1,142 @@
+#include "tool/page/amounts.h"
+
+#include "tool/page/document.h"
+
+struct sum {
+	double seconds, variance;
+};
+
+/* Frames that differ only in their address or process become one.  Returns where each went. */
+static uint32_t *put_frames(struct json *json, struct sites *sites)
+{
+	const struct profile *profile = sites->profile;
+	uint32_t *merged = allocate(profile->frames.count, sizeof *merged);
+	bool *is_used = allocate(profile->frames.count, sizeof *is_used);
+	struct index frames = { 0 };
+
+	EACH(sample, profile->samples)
+		for (uint32_t at = sample->frame; at != NONE && !is_used[at];
+		     at = profile->frames.items[at].caller)
+			is_used[at] = true;
+	/* A key has its caller's position plus 1, so that none is 0. */
+	for (size_t i = 0; i < profile->frames.count; i++) {
+		const struct frame *frame = AT(profile->frames, i);
+
+		if (is_used[i])
+			merged[i] = index_add(&frames,
+					      frame->caller == NONE ? 0 : merged[frame->caller] + 1,
+					      sites_at(sites, frame->at));
+	}
+	json_open(json, "frames", '{');
+	PUT_COLUMN(json, "back", json_count, frame, frames.keys,
+		   (uint64_t)(frame - frames.keys.items) + 1 - frame->a);
+	PUT_COLUMN(json, "site", json_count, frame, frames.keys, frame->b);
+	json_close(json, '}');
+	index_free(&frames);
+	free(is_used);
+	return merged;
+}
+
+/* SLICES numbers those that the page has.  A gmon.out has none, so each thread gets an empty one.
+ */
+static uint32_t slice_for(struct index *slices, const struct profile *profile, uint32_t slice,
+			  uint32_t thread)
+{
+	return index_add(slices, profile->is_plain ? NONE : slice, thread);
+}
+
+static void put_samples(struct json *json, struct sites *sites, struct index *slices)
+{
+	const struct profile *profile = sites->profile;
+	uint32_t *frames = put_frames(json, sites);
+	struct index rows = { 0 };
+	LIST(struct sum) sums = { 0 };
+
+	EACH(sample, profile->samples) {
+		uint32_t row =
+			index_add(&rows, slice_for(slices, profile, sample->slice, sample->thread),
+				  2 * (uint64_t)frames[sample->frame] + sample->is_waiting);
+
+		if (row == sums.count)
+			PUSH(sums, (struct sum){ 0 });
+		AT(sums, row)->seconds += sample->seconds;
+		AT(sums, row)->variance += sample->variance;
+	}
+	json_open(json, "samples", '{');
+	PUT_COLUMN(json, "slice", json_count, row, rows.keys, row->a);
+	PUT_COLUMN(json, "frame", json_count, row, rows.keys, row->b / 2);
+	PUT_COLUMN(json, "waiting", json_count, row, rows.keys, row->b % 2);
+	PUT_COLUMN(json, "seconds", json_number, sum, sums, sum->seconds);
+	PUT_COLUMN(json, "variance", json_number, sum, sums, sum->variance);
+	json_close(json, '}');
+	index_free(&rows);
+	free(sums.items);
+	free(frames);
+}
+
+/* The hook's call may lie in inlined code, but it counts calls of the real function. */
+static uint32_t callee_site(struct sites *sites, const struct arc *arc)
+{
+	uint32_t site = sites_at(sites, arc->callee);
+
+	while (AT(sites->all, site)->outer != NONE)
+		site = AT(sites->all, site)->outer;
+	return site;
+}
+
+static void put_calls(struct json *json, struct sites *sites, struct index *slices)
+{
+	const struct profile *profile = sites->profile;
+	struct index arcs = { 0 };
+
+	json_open(json, "calls", '{');
+	PUT_COLUMN(json, "slice", json_count, arc, profile->arcs,
+		   slice_for(slices, profile, arc->slice, arc->thread));
+	PUT_COLUMN(json, "arc", json_count, arc, profile->arcs,
+		   index_add(&arcs, sites_at(sites, arc->caller), callee_site(sites, arc)));
+	PUT_COLUMN(json, "count", json_count, arc, profile->arcs, arc->count);
+	json_close(json, '}');
+	json_open(json, "arcs", '{');
+	PUT_COLUMN(json, "caller", json_count, arc, arcs.keys, arc->a);
+	PUT_COLUMN(json, "callee", json_count, arc, arcs.keys, arc->b);
+	json_close(json, '}');
+	index_free(&arcs);
+}
+
+static void put_slices(struct json *json, const struct profile *profile, struct index *slices)
+{
+	uint64_t origin = profile_origin(profile);
+	LIST(struct time_slice) list = { 0 };
+
+	/* One without samples or calls still has the thread's clocks. */
+	for (uint32_t i = 0; i < profile->slices.count; i++) {
+		const struct time_slice *slice = AT(profile->slices, i);
+
+		if (AT(profile->threads, slice->thread)->is_selected &&
+		    (slice->cpu_ns > 0 || slice->runqueue_ns > 0))
+			slice_for(slices, profile, i, slice->thread);
+	}
+	EACH(key, slices->keys)
+		PUSH(list, key->a == NONE ? (struct time_slice){ origin, origin,
+								 .thread = (uint32_t)key->b }
+					  : *AT(profile->slices, key->a));
+	json_open(json, "slices", '{');
+	PUT_COLUMN(json, "thread", json_count, slice, list, slice->thread);
+	PUT_COLUMN(json, "start", json_count, slice, list, slice->start - origin);
+	PUT_COLUMN(json, "length", json_count, slice, list, slice->end - slice->start);
+	PUT_COLUMN(json, "running", json_count, slice, list, slice->cpu_ns);
+	PUT_COLUMN(json, "user", json_count, slice, list, slice->user_ns);
+	PUT_COLUMN(json, "queued", json_count, slice, list, slice->runqueue_ns);
+	json_close(json, '}');
+	free(list.items);
+}
+
+void amounts_put(struct json *json, struct sites *sites)
+{
+	struct index slices = { 0 };
+
+	put_samples(json, sites, &slices);
+	put_calls(json, sites, &slices);
+	put_slices(json, sites->profile, &slices);
+	index_free(&slices);
+}

@@ -1,0 +1,112 @@
+// The data of a comparison's page, which comparison.c writes, and sums over it.
+import { edgesOf, sumEdge, sumUp, TreeBuilder } from "tool/page/stacks/tree.js";
+import { Names } from "tool/page/ui/names.js";
+
+/** @typedef {"before" | "after"} Side */
+/** @typedef {{value: number, error: number}} Estimate ERROR is half the 95% interval */
+/** @typedef {Record<Side, Estimate> & {change: Estimate}} Pair */
+
+/**
+ * A function, or the whole run.  TIME is total time, or self time if there are no stacks.
+ * @typedef {object} Change
+ * @property {number} fn
+ * @property {Pair} self
+ * @property {Pair} time
+ * @property {Record<Side, number>} [calls] if they were counted in every run
+ * @property {Estimate} [fromCalls] the parts of the change in TIME
+ * @property {Estimate} [fromCost]
+ * @property {string} verdict
+ * @property {boolean} hasSelfChanged
+ * @property {boolean} isRoot it only stands for the whole run, as _start does
+ * @property {string[]} overLimits
+ */
+
+/**
+ * With several runs a side, each figure is their mean.
+ * @typedef {object} Data
+ * @property {string[]} selection
+ * @property {string[]} warnings
+ * @property {{path: string, side: Side}[]} runs
+ * @property {boolean} hasStacks
+ * @property {boolean} hasCalls
+ * @property {boolean} isWallClock
+ * @property {boolean} showsAll
+ * @property {number} noise between runs, as a share; measured if there are more than two
+ * @property {number} sample the seconds that one sample adds to a mean
+ * @property {Record<string, number>} limits of --fail-over, as shares
+ * @property {import("tool/page/ui/names.js").Name[]} functions
+ * @property {Change} whole
+ * @property {Change[]} changes in the order of --sort
+ * @property {{parent: number[], fn: number[]} & Record<Side, number[]>} nodes with their self seconds
+ * @property {{caller: number[], callee: number[]} & Record<Side, number[]>} arcs with their calls
+ */
+
+/** @typedef {{fn: number, seconds: Record<Side, number>, calls: Record<Side, number>}} Neighbour */
+
+/** @type {Side[]} */
+export const SIDES = ["before", "after"];
+
+/** @param {Change} change */
+export const hasChanged = ({ verdict, hasSelfChanged }) => verdict !== "same" || hasSelfChanged;
+
+export class Comparison {
+  /** @param {Data} data */
+  constructor(data) {
+    const { nodes } = data;
+    const builder = new TreeBuilder(nodes.fn.length);
+    const places = new Int32Array(nodes.fn.length);
+
+    nodes.parent.forEach((parent, i) => (places[i] = builder.child(parent < 0 ? 0 : places[parent], nodes.fn[i])));
+
+    const tree = builder.finish(places);
+    const [before, after] = SIDES.map((side) => {
+      const self = new Float64Array(tree.fn.length);
+
+      nodes[side].forEach((seconds, i) => (self[places[i]] = seconds));
+      return sumUp(tree.parent, self);
+    });
+
+    this.data = data;
+    this.names = new Names(data.functions);
+    this.changes = new Map(data.changes.map((change) => [change.fn, change]));
+    /** @type {Record<Side, import("tool/page/stacks/frames.js").Stacks>} as wide as that side's time */
+    this.stacks = { before: { tree, seconds: before, companion: after }, after: { tree, seconds: after, companion: before } };
+  }
+
+  /**
+   * @param {number} fn
+   * @returns {{callers: Neighbour[], callees: Neighbour[]}} the one whose time changed most first
+   */
+  neighbours(fn) {
+    const { callers, callees } = edgesOf(this.stacks.after.tree, fn);
+    const { caller, callee } = this.data.arcs;
+
+    return { callers: this.rowsOf(fn, callers, callee, caller), callees: this.rowsOf(fn, callees, caller, callee) };
+  }
+
+  /**
+   * @private
+   * @param {number} fn
+   * @param {Map<number, import("tool/page/stacks/tree.js").Edge>} edges
+   * @param {number[]} near the end of each arc that has to be FN
+   * @param {number[]} far
+   * @returns {Neighbour[]}
+   */
+  rowsOf(fn, edges, near, far) {
+    const { data, stacks } = this;
+    const arcs = new Map(near.flatMap((end, arc) => (end === fn ? [[far[arc], arc]] : [])));
+    const size = (/** @type {Record<Side, number>} */ { before, after }) => Math.abs(after - before);
+
+    return [...new Set([...edges.keys(), ...arcs.keys()])].map((other) => {
+      const arc = arcs.get(other);
+      const [before, after] = SIDES.map((side) => sumEdge(edges.get(other), stacks[side].seconds).total);
+
+      return {
+        fn: other,
+        seconds: { before, after },
+        calls: arc === undefined ? { before: 0, after: 0 } : { before: data.arcs.before[arc], after: data.arcs.after[arc] },
+      };
+    }).filter(({ seconds, calls }) => seconds.before + seconds.after + calls.before + calls.after > 0)
+      .sort((a, b) => size(b.seconds) - size(a.seconds) || size(b.calls) - size(a.calls));
+  }
+}

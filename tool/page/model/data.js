@@ -1,0 +1,78 @@
+// The data of a profile's page, which profile.c and the files beside it write.  Long tables go by
+// column.  Things refer to each other by position, -1 is none, and times are seconds of the run.
+
+/** @typedef {{from: number, to: number}} Range */
+
+/**
+ * @typedef {object} Thread
+ * @property {string} name
+ * @property {number} tid
+ * @property {number} process
+ * @property {boolean} isIncluded the others are here only since they may have held a CPU
+ * @property {number} ended how many ended threads it is the sum of, or 0
+ * @property {boolean} isPolled its log is from /proc, and has totals but no switches
+ * @property {number} start
+ * @property {number} end
+ * @property {Range[]} [stretches] in place of the page's, if it made both marks of --between
+ * @property {{time: number, label: string}[]} marks
+ */
+
+/** @typedef {{running: number, user: number, kernel: number, queued: number, blocked: number}} Clocks */
+
+/**
+ * Stretches in order of time.  STEP is from the start of the one before; it and LENGTH are nanoseconds.
+ * @typedef {{step: number[], length: number[], thread: number[], cpu: number[], kind: number[]}} StretchColumns
+ */
+
+/**
+ * The SEEN columns are the moments, in nanoseconds, at which a process outside the run took it.
+ * @typedef {{number: number, host: string, seenAt: number[], seenPid: number[], seenName: string[]}} Cpu
+ */
+
+/**
+ * @typedef {object} ScheduleData
+ * @property {StretchColumns} runs
+ * @property {StretchColumns} waits
+ * @property {Cpu[]} cpus
+ * @property {{thread: number, start: number, end: number}[]} gaps where switches were lost
+ */
+
+/**
+ * @typedef {object} File
+ * @property {string} path empty for code that has no lines
+ * @property {Record<number, string>} [lines]
+ * @property {string} [error] why it could not be read
+ * @property {boolean} [isNewer] than the program
+ */
+
+/**
+ * @typedef {object} Data
+ * @property {string} command
+ * @property {string[]} selection
+ * @property {string[]} warnings
+ * @property {Record<"cpu" | "sampled" | "profiler" | "paused" | "unexplained" | "unprofiled" | "cutShare" |
+ *   "hook" | "hookError" | "spinning", number>} quality
+ * @property {number} rate
+ * @property {number} start of the part of the run that the page has
+ * @property {number} end
+ * @property {Range[]} stretches of that part; --between can leave gaps
+ * @property {number} runEnd
+ * @property {boolean} hasStacks a gmon.out has none, and no threads or times either
+ * @property {boolean} hasWaiting
+ * @property {boolean} hasSlices without them, there is one for each thread's life
+ * @property {boolean} hasSource
+ * @property {boolean} startsInlined
+ * @property {{name: string, host: string, pid: number, rank?: number}[]} processes
+ * @property {(Thread & Clocks)[]} threads
+ * @property {import("tool/page/ui/names.js").Name[]} functions
+ * @property {File[]} files
+ * @property {{outer: number[], fn: number[], file: number[], line: number[]}} sites see sites.h
+ * @property {{back: number[], site: number[]}} frames BACK is how many positions before it its caller is
+ * @property {Record<"thread" | "start" | "length" | "running" | "user" | "queued", number[]>} slices in nanoseconds
+ * @property {Record<"slice" | "frame" | "waiting" | "seconds" | "variance", number[]>} samples
+ * @property {Record<"caller" | "callee", number[]>} arcs between sites
+ * @property {Record<"slice" | "arc" | "count", number[]>} calls
+ * @property {ScheduleData} [schedule]
+ */
+
+export {};

@@ -1,0 +1,86 @@
+// The part of a profile that the reader has chosen: some threads, in a range of time.
+import { NS } from "tool/page/model/schedule.js";
+
+/** @typedef {import("tool/page/model/data.js").Data} Data */
+/** @typedef {import("tool/page/model/data.js").Range} Range */
+
+/**
+ * @typedef {object} Filter
+ * @property {Range} range
+ * @property {Uint8Array} takesCalls by thread
+ * @property {Uint8Array} takesSamples the same, but for idle threads that are left out
+ * @property {string} time "running", "waiting", or empty for both
+ */
+
+/**
+ * @typedef {object} Part
+ * @property {Float64Array} seconds by innermost frame
+ * @property {Float64Array} variance
+ * @property {Float64Array} waiting
+ * @property {Float64Array} counts by arc
+ */
+
+/**
+ * As in tool/model/range.c, a slice is taken whole if its middle is in the range.
+ * @param {Data} data
+ * @param {Range} range
+ * @returns {Uint8Array} by slice
+ */
+export function takenSlices({ slices: { start, length } }, { from, to }) {
+  const [first, last] = [from, to].map((seconds) => Math.trunc(seconds * NS));
+  const isTaken = new Uint8Array(start.length);
+
+  for (let slice = 0; slice < start.length; slice++) {
+    const middle = start[slice] + Math.floor(length[slice] / 2);
+
+    isTaken[slice] = Number(middle >= first && middle < last);
+  }
+  return isTaken;
+}
+
+/**
+ * The most seconds that one slice with samples or calls has on the wrong side of an edge of the range.
+ * @param {Data} data
+ * @param {Filter} filter
+ */
+export function edgeError(data, { range, takesCalls }) {
+  const { slices: { thread, start, length }, samples, calls } = data;
+  const isTaken = takenSlices(data, range);
+  const hasAmounts = new Uint8Array(start.length);
+  let worst = 0;
+
+  for (const column of [samples.slice, calls.slice]) for (let i = 0; i < column.length; i++) hasAmounts[column[i]] = 1;
+  for (let slice = 0; slice < start.length; slice++) {
+    const inside = Math.max(0, Math.min(start[slice] + length[slice], range.to * NS) - Math.max(start[slice], range.from * NS));
+
+    if (hasAmounts[slice] && takesCalls[thread[slice]]) worst = Math.max(worst, isTaken[slice] ? length[slice] - inside : inside);
+  }
+  return Math.round(worst) / NS;
+}
+
+/**
+ * @param {Data} data
+ * @param {Filter} filter
+ * @returns {Part}
+ */
+export function makePart(data, { range, takesCalls, takesSamples, time }) {
+  const { samples, calls, slices: { thread } } = data;
+  const isTaken = takenSlices(data, range);
+  const [seconds, variance, waiting] = [0, 1, 2].map(() => new Float64Array(data.frames.site.length));
+  const counts = new Float64Array(data.arcs.caller.length);
+  const takesState = [time !== "waiting", time !== "running"];
+
+  for (let i = 0; i < samples.frame.length; i++) {
+    const slice = samples.slice[i];
+    const frame = samples.frame[i];
+
+    if (!isTaken[slice] || !takesSamples[thread[slice]] || !takesState[samples.waiting[i]]) continue;
+    seconds[frame] += samples.seconds[i];
+    variance[frame] += samples.variance[i];
+    waiting[frame] += samples.seconds[i] * samples.waiting[i];
+  }
+  for (let i = 0; i < calls.arc.length; i++) {
+    if (isTaken[calls.slice[i]] && takesCalls[thread[calls.slice[i]]]) counts[calls.arc[i]] += calls.count[i];
+  }
+  return { seconds, variance, waiting, counts };
+}

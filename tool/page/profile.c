@@ -1,0 +1,196 @@
+/* The data of a profile's page, as model/data.js describes it. */
+#include "tool/page/amounts.h"
+#include "tool/page/document.h"
+#include "tool/page/page.h"
+#include "tool/page/schedule.h"
+
+/* As gmon report does.  The page can show idle threads and inlined code too, so both are kept. */
+static void sum_as_text(struct report *report)
+{
+	struct profile *profile = &report->profile;
+	const char *with_inlines = profile_naming.with_inlines;
+	__typeof__(profile->samples) all = { 0 };
+
+	profile_naming.with_inlines = NULL;
+	summary_resolve(profile);
+	profile_naming.with_inlines = with_inlines;
+	EACH(warning, profile->name_warnings)
+		warnings_add(&report->warnings, warning->kind, "%s", warning->message);
+	EACH(sample, profile->samples)
+		PUSH(all, *sample);
+	report_sum(report, IDLE_DROPPED);
+	report->rows = table_by_function(profile, &report->summary, NULL);
+	table_weigh(&report->rows, SORT_SELF);
+	table_sort(&report->rows, SORT_SELF);
+	quality_add_warnings(report);
+	free(profile->samples.items);
+	profile->samples = all;
+}
+
+static void put_quality(struct json *json, const struct report *report)
+{
+	const struct quality *quality = &report->quality;
+
+	document_put_warnings(json, &report->warnings);
+	json_open(json, "quality", '{');
+	json_number(json, "cpu", quality->balance.cpu);
+	json_number(json, "sampled", quality->balance.sampled);
+	json_number(json, "profiler", quality->balance.profiler);
+	json_number(json, "paused", quality->balance.paused);
+	json_number(json, "unexplained", quality->balance.unexplained);
+	json_number(json, "unprofiled", quality->balance.unprofiled);
+	json_number(json, "cutShare", quality->cut_share);
+	json_number(json, "hook", quality->hook_seconds);
+	json_number(json, "hookError", quality->hook_error);
+	json_number(json, "spinning", report->spinning.time.all);
+	json_close(json, '}');
+}
+
+static void put_moment(struct json *json, const char *key, uint64_t origin, uint64_t moment)
+{
+	json_number(json, key, seconds_of(moment > origin ? moment - origin : 0));
+}
+
+static void put_stretches(struct json *json, uint64_t origin, const stretch_list *stretches)
+{
+	json_open(json, "stretches", '[');
+	EACH(stretch, *stretches) {
+		json_open(json, NULL, '{');
+		put_moment(json, "from", origin, stretch->start);
+		put_moment(json, "to", origin, stretch->end);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+static void put_life(struct json *json, const struct profile *profile, uint64_t origin,
+		     const struct thread *thread)
+{
+	struct stretch life = range_life_of(profile, thread);
+
+	put_moment(json, "start", origin, life.start);
+	put_moment(json, "end", origin, life.end);
+	if (thread->own_range.count > 0)
+		put_stretches(json, origin, &thread->own_range);
+	json_open(json, "marks", '[');
+	EACH(mark, thread->marks) {
+		json_open(json, NULL, '{');
+		put_moment(json, "time", origin, mark->time);
+		document_put_name(json, "label", mark->label);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+/* Those that were not selected are there too, since they may have held a CPU. */
+static void put_threads(struct json *json, const struct profile *profile)
+{
+	uint64_t origin = profile_origin(profile);
+
+	json_open(json, "threads", '[');
+	EACH(thread, profile->threads) {
+		json_open(json, NULL, '{');
+		document_put_name(json, "name", thread->name);
+		json_count(json, "tid", thread->numbers[THREAD_TID]);
+		json_count(json, "process", thread->process);
+		json_count(json, "ended", thread->numbers[THREAD_GROUPED]);
+		json_switch(json, "isIncluded", thread->is_selected && !thread->is_out_of_range);
+		json_switch(json, "isPolled", timeline_is_sampled(thread));
+		json_number(json, "running", seconds_of(thread->numbers[THREAD_CPU_NS]));
+		json_number(json, "user", seconds_of(thread->numbers[THREAD_USER_NS]));
+		json_number(json, "kernel", seconds_of(thread->numbers[THREAD_KERNEL_NS]));
+		json_number(json, "queued", seconds_of(thread->numbers[THREAD_RUNQUEUE_NS]));
+		json_number(json, "blocked", seconds_of(thread->numbers[THREAD_BLOCKED_NS]));
+		put_life(json, profile, origin, thread);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+static void put_processes(struct json *json, const struct profile *profile)
+{
+	json_open(json, "processes", '[');
+	EACH(process, profile->processes) {
+		json_open(json, NULL, '{');
+		document_put_name(json, "name", process->name);
+		document_put_name(json, "host", process->host);
+		json_count(json, "pid", process->numbers[PROCESS_PID]);
+		if (process->numbers[PROCESS_RANK])
+			json_count(json, "rank", process->numbers[PROCESS_RANK] - 1);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+/* The time that the page has: from the start of the run to its end, or the chosen part of that. */
+static void put_extent(struct json *json, const struct profile *profile)
+{
+	uint64_t origin = profile_origin(profile), end = origin;
+	struct stretch hull = range_hull(profile);
+	bool has_slices = !profile->is_plain;
+
+	EACH(process, profile->processes) {
+		uint64_t ended = process->numbers[PROCESS_STARTED_MONOTONIC_NS] +
+				 process->numbers[PROCESS_ELAPSED_NS];
+
+		end = ended > end ? ended : end;
+		has_slices &= !process->is_selected || !process->has_only_totals;
+	}
+	json_switch(json, "hasSlices", has_slices);
+	put_moment(json, "start", origin, hull.start);
+	put_moment(json, "end", origin, hull.end < end ? hull.end : end);
+	put_moment(json, "runEnd", origin, end);
+	put_stretches(json, origin,
+		      profile->range.words ? &profile->range.stretches
+					   : &(stretch_list){ &hull, 1, 1 });
+}
+
+static void put_all(struct json *json, struct report *report, struct page_options options)
+{
+	struct profile *profile = &report->profile;
+	const struct process *first = profile_first_process(profile);
+	struct sites sites = { .profile = profile };
+
+	document_put_name(json, "command", *first->command ? first->command : first->name);
+	json_open(json, "selection", '[');
+	document_put_selection(json, options.selection);
+	json_close(json, ']');
+	json_count(json, "rate", profile->rate);
+	json_switch(json, "hasStacks", !profile->is_plain);
+	json_switch(json, "hasWaiting", profile->has_waiting);
+	json_switch(json, "hasSource", !options.omits_source);
+	json_switch(json, "startsInlined", profile_naming.with_inlines);
+	put_quality(json, report);
+	put_extent(json, profile);
+	put_processes(json, profile);
+	put_threads(json, profile);
+	amounts_put(json, &sites);
+	sites_put(json, &sites, report, !options.omits_source);
+	sites_free(&sites);
+	if (timeline_has_log(profile)) {
+		struct timeline timeline = timeline_make(profile);
+
+		schedule_put(json, &timeline);
+		timeline_free(&timeline);
+	}
+}
+
+void page_write_profile(FILE *out, struct profile *profile, struct page_options options)
+{
+	/* A report holds its profile, so it borrows this one. */
+	struct report report = { .profile = *profile, .is_by_thread = options.selection.thread };
+	struct json json = { .out = out };
+
+	sum_as_text(&report);
+	document_begin(out);
+	json_open(&json, NULL, '{');
+	put_all(&json, &report, options);
+	json_close(&json, '}');
+	document_end(out, "tool/page/profile/main.js");
+	summary_free(&report.summary);
+	warnings_free(&report.warnings);
+	free(report.spinning.of_function);
+	free(report.rows.items);
+	free(report.idle.threads);
+	*profile = report.profile;
+}

@@ -1,0 +1,103 @@
+// The columns that the tables of functions, callers and lines have in common.
+import { countText, intervalDurationText, intervalText, shareText, valueText } from "tool/page/ui/format.js";
+import { nameElement } from "tool/page/ui/names.js";
+import { figure } from "tool/page/ui/table.js";
+
+/** @typedef {import("tool/page/model/summary.js").Summary} Summary */
+/** @typedef {import("tool/page/model/summary.js").Row} Row */
+/** @typedef {import("tool/page/model/summary.js").Time} Time */
+/** @typedef {import("tool/page/ui/table.js").Column<Row>} Column */
+
+const HINTS = {
+  self: "Seconds in the function's own code",
+  total: "Seconds in the function and in all that it called",
+};
+
+/**
+ * @param {Summary} summary
+ * @param {Time} time
+ */
+export const secondsOf = (summary, time) => intervalText(time.seconds, summary.error(time));
+
+/**
+ * @param {Summary} summary
+ * @param {Time} time
+ */
+export const shareOf = (summary, time) => shareText(time.seconds, summary.error(time), summary.whole.seconds);
+
+/**
+ * As in "1.2 ±0.1 s (40%)".
+ * @param {Summary} summary
+ * @param {Time} time
+ */
+export const timeOf = (summary, time) =>
+  `${secondsOf(summary, time)} s${time.seconds > 0 ? ` (${shareOf(summary, time)})` : ""}`;
+
+/**
+ * @param {Summary} summary
+ * @param {Time} time
+ * @param {number} calls
+ */
+export const perCallOf = (summary, time, calls) =>
+  (calls > 0 ? intervalDurationText(time.seconds / calls, summary.error(time) / calls) : "");
+
+/**
+ * @param {import("tool/page/model/data.js").Data} data
+ * @param {() => Summary} current
+ * @param {string} title of the names' column
+ * @returns {Column[]} those that the profile has figures for
+ */
+export function figureColumns(data, current, title) {
+  /** @type {("self" | "total")[]} */
+  const kinds = data.hasStacks ? ["self", "total"] : ["self"];
+  /** @type {Column[]} */
+  const columns = [{
+    key: "name",
+    title,
+    kind: "label",
+    cell: ({ fn }) => nameElement(data.functions[fn]),
+    order: ({ fn }) => data.functions[fn].name,
+  }];
+
+  for (const kind of kinds) {
+    columns.push({
+      key: kind,
+      title: `${kind} s`,
+      hint: HINTS[kind],
+      kind: "minor",
+      cell: (row) => figure(secondsOf(current(), row[kind])),
+      order: (row) => row[kind].seconds,
+    }, {
+      key: `${kind}_share`,
+      title: `${kind} %`,
+      hint: `${HINTS[kind]}, as a share of the chosen threads and time`,
+      kind: "share",
+      cell: (row) => shareOf(current(), row[kind]),
+      bar: (row) => row[kind].seconds / current().whole.seconds,
+      order: (row) => row[kind].seconds,
+    });
+    if (kind === "self" && data.hasWaiting) {
+      columns.push({
+        key: "waiting",
+        title: "waiting",
+        hint: "The part of the self time that was not on a CPU",
+        kind: "extra",
+        cell: (row) => row.waiting > 0 && valueText(row.waiting, current().error(row.self)),
+        order: (row) => row.waiting,
+      });
+    }
+  }
+  if (data.calls.count.length === 0) return columns;
+  columns.push({ key: "calls", title: "calls", cell: ({ calls }) => calls > 0 && countText(calls), order: ({ calls }) => calls });
+  for (const kind of kinds) {
+    columns.push({
+      key: `${kind}_per_call`,
+      title: `${kind}/call`,
+      hint: `${HINTS[kind]}, for each call`,
+      kind: kind === kinds[kinds.length - 1] ? "minor" : "extra",
+      cell: (row) => figure(perCallOf(current(), row[kind], row.calls)),
+      order: (row) => (row.calls > 0 ? row[kind].seconds / row.calls : -1),
+    });
+  }
+  return columns;
+}

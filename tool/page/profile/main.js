@@ -1,0 +1,42 @@
+// The page of one profile.
+import { DEFAULTS, Profile } from "tool/page/model/profile.js";
+import { filterBar } from "tool/page/profile/filters.js";
+import { functionsPanel } from "tool/page/profile/functions.js";
+import { overview } from "tool/page/profile/overview.js";
+import { stacksSection } from "tool/page/profile/stacks.js";
+import { threadsPanel } from "tool/page/profile/threads.js";
+import { TIMELINE_HELP, timelineSection } from "tool/page/timeline/section.js";
+import { choice } from "tool/page/ui/controls.js";
+import { element, fill } from "tool/page/ui/dom.js";
+import { header, readData } from "tool/page/ui/header.js";
+import { Store } from "tool/page/ui/store.js";
+
+/** @type {import("tool/page/model/data.js").Data} */
+const data = readData();
+const hasTimeline = data.hasStacks && data.end > data.start;
+
+export const profile = new Profile(data);
+export const store = new Store({ ...DEFAULTS, inline: data.startsInlined ? "1" : "0" });
+
+const functions = functionsPanel(profile, store);
+const threads = threadsPanel(profile, store);
+
+// First of all, since a hidden table cannot be measured or scrolled.
+store.watchers.unshift({
+  keys: ["tab"],
+  show: ({ tab }) => {
+    functions.hidden = tab === "threads";
+    threads.hidden = !functions.hidden;
+  },
+});
+fill(document.body,
+  header({ ...data, title: data.command, help: hasTimeline ? TIMELINE_HELP : [] }, ...overview(profile)),
+  element("main", {},
+    filterBar(profile, store),
+    hasTimeline && timelineSection(profile, store),
+    data.hasStacks && stacksSection(profile, store),
+    element("section", { "aria-label": "Tables" },
+      data.hasStacks && element("div", { class: "bar" }, choice(store, "tab", "Table", [["functions", "Functions"], ["threads", "Threads"]])),
+      functions,
+      threads)));
+store.start();

@@ -1,0 +1,103 @@
+// Numbers as text, with the digits that tool/model/interval.c gives them.
+
+const FINEST_DIGIT = -9;
+const UNITS = [" s", " ms", " µs", " ns"];
+const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
+
+/**
+ * As printf does it, which rounds an exact half to the even digit.
+ * @param {number} value
+ * @param {number} decimals
+ */
+export function fixed(value, decimals) {
+  const half = /^(.*[02468])\.?50{30}$/.exec(value.toFixed(decimals + 31));
+
+  return half ? half[1] : value.toFixed(decimals);
+}
+
+/** @param {number} error */
+const lastDigit = (error) => (error > 2 * 10 ** FINEST_DIGIT ? Math.floor(Math.log10(error / 2)) : FINEST_DIGIT);
+
+/**
+ * @param {number} value
+ * @param {number} error
+ * @param {(value: number) => number} round
+ */
+function rounded(value, error, round = Math.round) {
+  const digit = lastDigit(error);
+  const unit = Number(`1e${digit}`);
+
+  return (Math.sign(value) * round(Math.abs(value) / unit) * unit + 0).toFixed(Math.max(0, -digit));
+}
+
+/** @param {string} number */
+const signed = (number) => (number.startsWith("-") ? number : `+${number}`);
+
+/**
+ * The value alone, to the digits that ERROR leaves certain.
+ * @param {number} value
+ * @param {number} error
+ */
+export const valueText = (value, error) => rounded(value, error);
+
+/**
+ * As in "1.23 ±0.14", or "<0.016" for a value of 0.
+ * @param {number} value
+ * @param {number} error
+ */
+export function intervalText(value, error) {
+  const arm = rounded(error, error, Math.ceil);
+
+  return value === 0 ? `<${arm}` : `${rounded(value, error)} ±${arm}`;
+}
+
+/**
+ * As in "+0.40 ±0.16".
+ * @param {number} value
+ * @param {number} error
+ */
+export const changeText = (value, error) => `${signed(rounded(value, error))} ±${rounded(error, error, Math.ceil)}`;
+
+/**
+ * As in "420 ±90 µs".
+ * @param {number} seconds
+ * @param {number} error
+ */
+export function intervalDurationText(seconds, error) {
+  let unit = 0;
+
+  for (; unit + 1 < UNITS.length && Math.max(seconds, error) < 1; unit++) {
+    seconds *= 1000;
+    error *= 1000;
+  }
+  return intervalText(seconds, error) + UNITS[unit];
+}
+
+/**
+ * A time that was measured and not sampled, to three digits or to the second.
+ * @param {number} seconds
+ */
+export function durationText(seconds) {
+  let unit = 0;
+
+  for (; unit + 1 < UNITS.length && seconds > 0 && seconds < 0.9995; unit++) seconds *= 1000;
+  return (seconds >= 99.95 || seconds === 0 ? seconds.toFixed(0) : seconds.toPrecision(3)) + UNITS[unit];
+}
+
+/**
+ * @param {number} part
+ * @param {number} error
+ * @param {number} whole
+ */
+export const shareText = (part, error, whole) =>
+  (part <= 0 || whole <= 0 ? "" : `${fixed((100 * part) / whole, (100 * error) / whole < 2 ? 1 : 0)}%`);
+
+/** @param {number} count */
+export const countText = (count) => grouped.format(count);
+
+/**
+ * @param {number} count
+ * @param {string} one
+ * @param {string} several
+ */
+export const counted = (count, one, several = `${one}s`) => `${countText(count)} ${count === 1 ? one : several}`;
