@@ -80,6 +80,7 @@ bindist: dist
 
 include base/local.mk
 include mcount/local.mk
+include mcount/patch/local.mk
 include profil/local.mk
 include profil/unwind/local.mk
 include libgmon/local.mk

@@ -51,7 +51,11 @@ AS_IF([test "$enable_tool" != no],
 or configure with --disable-tool])])
    AC_CHECK_LIB([iberty], [rust_demangle], [TOOL_LIBS="$TOOL_LIBS -liberty"],
      [AC_MSG_ERROR([the gmon command needs libiberty (Debian: libiberty-dev; RHEL: binutils-devel);
-or configure with --disable-tool])])])
+or configure with --disable-tool])])
+   AS_IF([test "$cpu" = x86_64],
+     [AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [TOOL_LIBS="$TOOL_LIBS -lZydis" has_zydis=yes],
+       [AC_MSG_WARN([without Zydis 4 (Debian: libzydis-dev), gmon run --count needs a build with NOPs])])])])
+AM_CONDITIONAL([ZYDIS], [test "$has_zydis" = yes])
 AM_CONDITIONAL([TOOL], [test "$enable_tool" != no])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [has_cmocka=yes], [has_cmocka=no])

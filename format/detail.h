@@ -36,6 +36,8 @@ enum detail_type {
 	DETAIL_EVENT,
 	DETAIL_COUNTER,
 	DETAIL_SLICE,
+	DETAIL_COVERAGE,
+	DETAIL_INEXACT,
 	DETAIL_TYPES
 };
 
@@ -126,6 +128,13 @@ enum {
 	SLICE_RUNQUEUE_NS,
 	SLICE_NUMBERS
 };
+
+/* A module whose calls GMON_COUNT asked for.  With a problem, none of them was counted. */
+enum { COVERAGE_MODULE, COVERAGE_FUNCTIONS, COVERAGE_EXACT, COVERAGE_NUMBERS };
+enum { COVERAGE_PROBLEM, COVERAGE_STRINGS };
+
+/* A function of such a module whose calls were not all counted; see format/plan.h. */
+enum { INEXACT_MODULE, INEXACT_ADDRESS, INEXACT_OBSTACLE, INEXACT_IS_LOWER_BOUND, INEXACT_NUMBERS };
 
 enum { LOST_COUNT, LOST_NUMBERS };
 enum { LOST_NAME, LOST_DESCRIPTION, LOST_STRINGS };

@@ -12,6 +12,10 @@ void exit_paths_guard(void);
 
 /* Say that the C runtime will call _mcleanup() at exit. */
 void exit_paths_expect_cleanup(void);
+bool exit_paths_expects_cleanup(void);
+
+/* Have exit() write a gmon.out, even though nothing will call _mcleanup(). */
+void exit_paths_want_gmon_out(void);
 
 /* Say that exit() is about to run destructors, so that _mcleanup() waits for the last of them. */
 void exit_paths_note_exit(void *unused);

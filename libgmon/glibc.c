@@ -60,7 +60,7 @@ __attribute__((constructor)) static void construct(void)
 	if (early_high)
 		runtime_begin_session(early_low, early_high);
 	else
-		runtime_begin_session_if_detail_is_wanted();
+		runtime_begin_session_if_asked();
 }
 
 EXPORT void moncontrol(int mode)

@@ -25,6 +25,7 @@
 #include "libgmon/thread_life.h"
 #include "mcount/arcs.h"
 #include "mcount/mcount.h"
+#include "mcount/patch/patch.h"
 #include "profil/collect/profil_buffers.h"
 #include "profil/collect/round.h"
 #include "profil/collect/samples.h"
@@ -218,6 +219,8 @@ static void start_once(void)
 	mcount_start(image.object.text_end - image.object.start);
 	pthread_atfork(NULL, NULL, start_in_child);
 	start_sampling();
+	if (settings_ask_for_counts())
+		patch_start(exit_paths_expects_cleanup());
 	thread_life_start(&sampler_hooks);
 }
 
@@ -258,11 +261,18 @@ void runtime_begin_session(uintptr_t low, uintptr_t high)
 	begin(low, high > low ? high : low + 1);
 }
 
-void runtime_begin_session_if_detail_is_wanted(void)
+void runtime_begin_session_if_asked(void)
 {
 	static atomic_flag has_asked = ATOMIC_FLAG_INIT;
 
-	if (!atomic_flag_test_and_set(&has_asked) && !session_is_running() &&
-	    settings_ask_for_detail())
+	if (atomic_flag_test_and_set(&has_asked) || session_is_running() ||
+	    !(settings_ask_for_detail() || settings_ask_for_counts()))
+		return;
+	runtime_start();
+	if (patch_wants_gmon_out()) {
+		exit_paths_want_gmon_out();
+		begin(image.object.start, image.object.text_end);
+	} else if (settings.detail) {
 		begin(0, 0);
+	}
 }

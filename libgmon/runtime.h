@@ -9,6 +9,8 @@ void runtime_start(void);
 
 /* Start, watch for every ending, and begin a session for the code from LOW to HIGH. */
 void runtime_begin_session(uintptr_t low, uintptr_t high);
-void runtime_begin_session_if_detail_is_wanted(void);
+
+/* The same for a program without -pg, if GMON_DETAIL or GMON_COUNT asks for a profile of it. */
+void runtime_begin_session_if_asked(void);
 
 #endif

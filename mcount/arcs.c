@@ -1,6 +1,8 @@
 #include "mcount/arcs.h"
 
 #include "mcount/hot.h"
+#include "mcount/patch/patched.h"
+#include "mcount/patch/site_counts.h"
 #include "mcount/stub_abi.h"
 
 enum {
@@ -81,8 +83,28 @@ bool arcs_add(struct arcs *arcs, uintptr_t caller, uintptr_t callee, bool may_ma
 	return true;
 }
 
+struct relay {
+	arc_visitor *visit;
+	void *context;
+};
+
+static void visit_as_function(void *context, uintptr_t caller, uintptr_t callee, uint64_t count)
+{
+	const struct relay *relay = context;
+
+	if ((callee = patched_function_of(callee)))
+		relay->visit(relay->context, caller, callee, count);
+}
+
 void arcs_drain(const struct arcs *arcs, arc_visitor *visit, void *context)
 {
+	struct relay relay = { visit, context };
+
+	if (patched_modules) {
+		site_counts_drain(arcs->sites, visit, context);
+		visit = visit_as_function;
+		context = &relay;
+	}
 	arc_table_drain(arcs->all, visit, context);
 	arc_table_drain(arcs->hot, visit, context);
 }
@@ -91,16 +113,19 @@ void arcs_recycle(struct arcs *arcs)
 {
 	arcs->all = arc_table_recycle(arcs->all);
 	arcs->hot = arc_table_recycle(arcs->hot);
+	site_counts_drain(arcs->sites, NULL, NULL);
 }
 
 void arcs_free(struct arcs *arcs)
 {
 	arc_table_free(arcs->all);
 	arc_table_free(arcs->hot);
+	site_counts_free(arcs->sites);
 }
 
 void arcs_restart(struct arcs *arcs)
 {
 	arc_table_restart(arcs->all);
 	arc_table_restart(arcs->hot);
+	site_counts_drain(arcs->sites, NULL, NULL);
 }

@@ -6,6 +6,8 @@
 #include "base/process/threads.h"
 #include "mcount/arcs.h"
 #include "mcount/hot.h"
+#include "mcount/patch/patched.h"
+#include "mcount/patch/site_counts.h"
 #include "mcount/stub_abi.h"
 
 /* With no memory, asking again on every call would slow the program a hundredfold. */
@@ -53,6 +55,7 @@ void mcount_enable(bool enabled)
 	mcount_gate = enabled ? (intptr_t)((uintptr_t)&view - cpu_thread_pointer()) : 0;
 	if (shortcut)
 		shortcut->mask = enabled ? hot_mask() : 0;
+	patched_enable(enabled);
 }
 
 void mcount_use_shortcut(struct mcount_shortcut *shortcut)
@@ -78,6 +81,7 @@ void mcount_pause_thread(void)
 {
 	view.pauses++;
 	show_hot_table();
+	site_counts_pause(true);
 }
 
 void mcount_resume_thread(void)
@@ -85,6 +89,7 @@ void mcount_resume_thread(void)
 	if (view.pauses > 0)
 		view.pauses--;
 	show_hot_table();
+	site_counts_pause(view.pauses > 0);
 }
 
 bool mcount_thread_is_paused(void)

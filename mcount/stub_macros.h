@@ -30,6 +30,15 @@
 \name:
 .endm
 
+/* See patch/hooks.h. */
+.macro NAME_FOR_PATCHES
+#ifndef STUB_IS_LINKED_IN
+	.globl patch_entry_hook
+	.hidden patch_entry_hook
+patch_entry_hook:
+#endif
+.endm
+
 .macro END_BLOCK name
 	.cfi_endproc
 	.org \name + STUB_BLOCK - 8

@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/data tests/fuzz tests/lib.sh tests/list tests/programs \
+EXTRA_DIST += tests/against-callgrind tests/data tests/fuzz tests/lib.sh tests/list tests/programs \
 	tests/run tests/scenario tests/scenarios tests/scenarios.mk tests/summary tests/twins \
 	tests/unhex tests/unit/skipped
 EXTRA_DIST += tests/browser/all.js tests/browser/comparison.js tests/browser/figures.js \

@@ -10,6 +10,7 @@ gmon_SOURCES = tool/commands/commands.h
 include tool/util/local.mk
 include tool/elf/local.mk
 include tool/model/local.mk
+include tool/patch/local.mk
 include tool/run/local.mk
 include tool/report/local.mk
 include tool/sched/local.mk

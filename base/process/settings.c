@@ -141,6 +141,24 @@ bool settings_ask_for_detail(void)
 	return typed_detail_directory() && !getauxval(AT_SECURE);
 }
 
+const char *settings_counted_libraries(void)
+{
+	const char *typed = typed_for("GMON_COUNT");
+	bool on;
+
+	return typed && !parse_switch(typed, &on) ? typed : NULL;
+}
+
+bool settings_ask_for_counts(void)
+{
+	const char *typed = typed_for("GMON_COUNT");
+	bool on = typed;
+
+	if (typed)
+		parse_switch(typed, &on);
+	return on && !getauxval(AT_SECURE);
+}
+
 static void read_detail(void)
 {
 	const char *typed = typed_detail_directory();

@@ -27,6 +27,12 @@ extern struct settings settings;
 /* Whether GMON_DETAIL asks for a detail file.  Needs no start. */
 bool settings_ask_for_detail(void);
 
+/* Whether GMON_COUNT is on, which it also is if it names libraries.  Needs no start. */
+bool settings_ask_for_counts(void);
+
+/* Those names, as typed, or NULL. */
+const char *settings_counted_libraries(void);
+
 /* Fill in the settings, with a line for each that is bad.  Needs process_start(). */
 void settings_read(void);
 

@@ -7,6 +7,7 @@
 #include "libgmon/runtime.h"
 #include "libgmon/session.h"
 #include "libgmon/thread_life.h"
+#include "mcount/patch/patch.h"
 
 typedef int main_function(int count, char **arguments, char **environment);
 
@@ -37,7 +38,8 @@ EXPORT void __gmon_start__(void)
 {
 	/* The first object may be one that does not need libc. */
 	if (environ)
-		runtime_begin_session_if_detail_is_wanted();
+		runtime_begin_session_if_asked();
+	patch_new_library((uintptr_t)__builtin_return_address(0));
 }
 
 /* The parent leaves from inside libc, where its _exit() is not seen. */

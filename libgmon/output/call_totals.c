@@ -9,6 +9,7 @@
 #include "libgmon/output/sched_spool.h"
 #include "libgmon/output/thread_rows.h"
 #include "mcount/arcs.h"
+#include "mcount/patch/patched.h"
 #include "profil/collect/blocked_threads.h"
 #include "profil/collect/samples.h"
 #include "profil/handler.h"
@@ -36,9 +37,9 @@ static bool is_in_main(uintptr_t callee)
 	struct peek peek = { 0 };
 	struct unwind_entry entry;
 
-	if (callee <= link_main || callee - link_main > LONGEST_PROLOGUE)
+	if (callee < link_main || callee - link_main > LONGEST_PROLOGUE)
 		return false;
-	if (eh_frame_find(&peek, callee - 1, &entry) == EH_FRAME_FOUND)
+	if (eh_frame_find(&peek, callee - (callee > link_main), &entry) == EH_FRAME_FOUND)
 		return entry.start == link_main;
 	/* Without unwind tables, take the shortest function there can be. */
 	return callee - link_main <= 32;
@@ -53,6 +54,9 @@ static bool is_image_code(uintptr_t address)
 static void add_to_image(uintptr_t caller, uintptr_t callee, uint64_t count)
 {
 	if (!is_image_code(callee) || !(image_covers(callee) || image_covers(caller)))
+		return;
+	/* A gmon.out cannot mark a count as too low. */
+	if (patched_modules && patched_is_lower_bound(callee))
 		return;
 	/* gprof would drop the count of a start routine or a callback, so _start calls them. */
 	if (!is_image_code(caller)) {

@@ -13,6 +13,7 @@
 #include "libgmon/output/cpu_accounting.h"
 #include "libgmon/output/sched_spool.h"
 #include "libgmon/output/thread_rows.h"
+#include "mcount/patch/patched.h"
 #include "profil/collect/samples.h"
 #include "profil/history/history.h"
 #include "profil/history/slices.h"
@@ -89,6 +90,22 @@ static void put_module(const struct module *module)
 	};
 
 	PUT(DETAIL_MODULE, numbers, strings);
+}
+
+static void put_coverage(const struct patched *module)
+{
+	const uint64_t numbers[COVERAGE_NUMBERS] = { module->module_id, module->function_count,
+						     module->exact_count };
+	const struct detail_string strings[COVERAGE_STRINGS] = { string_of(module->problem) };
+
+	PUT(DETAIL_COVERAGE, numbers, strings);
+	for (uint32_t i = 0; i < module->inexact_count; i++) {
+		const struct plan_inexact *row = &module->inexact[i];
+		const uint64_t inexact[INEXACT_NUMBERS] = { module->module_id, row->function,
+							    row->obstacle, row->is_lower_bound };
+
+		PUT_NUMBERS(DETAIL_INEXACT, inexact);
+	}
 }
 
 static void put_thread(const struct thread_row *row)
@@ -191,6 +208,9 @@ void contents_of_detail_head(struct sink *sink, enum detail_ending ending, int s
 	put_process(ending, signal, account);
 	for (uint32_t id = 1; id <= modules_count(); id++)
 		put_module(modules_at(id));
+	FOR_EACH_PATCHED(module)
+		if (module->module_id && module->module_id <= modules_count())
+			put_coverage(module);
 	thread_rows_each(put_thread);
 	put_each(&sample_totals.frames, put_frame);
 	put_each(history_counters(), put_counter);

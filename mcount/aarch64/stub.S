@@ -25,6 +25,7 @@
 	.text
 	.balign STUB_BLOCK
 EXPORT _mcount
+	NAME_FOR_PATCHES
 	.cfi_startproc
 	hint #34 /* bti c */
 #ifdef STUB_IS_LINKED_IN

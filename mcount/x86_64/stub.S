@@ -132,6 +132,7 @@ EXPORT mcount
 	END_BLOCK mcount
 
 EXPORT __fentry__
+	NAME_FOR_PATCHES
 	.cfi_startproc
 	_CET_ENDBR
 	PROBE 16(%rsp)

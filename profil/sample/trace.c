@@ -3,6 +3,7 @@
 #include "base/os/link.h"
 #include "base/process/image.h"
 #include "base/process/settings.h"
+#include "base/process/stub_areas.h"
 #include "base/process/stub_mark.h"
 #include "format/charge.h"
 
@@ -13,17 +14,17 @@ bool trace_is_profiler(struct peek *peek, uintptr_t pc)
 {
 	uint64_t mark = 0;
 
-	return link_is_runtime_code(pc) ||
+	return link_is_runtime_code(pc) || stub_areas_part_at(pc) == STUB_COUNTING ||
 	       (peek_copy(peek, (pc | (STUB_BLOCK - 1)) + 1 - sizeof mark, &mark, sizeof mark) &&
 		mark == STUB_MARK);
 }
 
-/* The runtime's wrappers are no part of the program's stack. */
+/* The runtime's wrappers and stubs are no part of the program's stack. */
 static bool step_in_program(struct unwind *unwind, size_t *steps_left)
 {
 	while (*steps_left > 0 && unwind_step(unwind)) {
 		--*steps_left;
-		if (!link_is_runtime_code(unwind->address))
+		if (!link_is_runtime_code(unwind->address) && !stub_areas_part_at(unwind->address))
 			return true;
 	}
 	return false;
@@ -85,6 +86,9 @@ static void finish(struct trace *trace, struct unwind *unwind, bool paused)
 
 void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
 {
+	/* The caller of an instruction that a patch has moved is the place that it came from. */
+	if (stub_areas_part_at(unwind->address) == STUB_MOVED_CODE && unwind_step(unwind))
+		unwind->was_interrupted = true;
 	trace->addresses[0] = unwind->address;
 	trace->depth = 1;
 	finish(trace, unwind, paused);

@@ -2,10 +2,10 @@
 # Rules that the source must keep, in whichever folder a file is.
 
 # From the lowest to the highest.  A file may include from its own folder and from those before it.
-runtime_layers='format base/os base/util base/process mcount
+runtime_layers='format base/os base/util base/process mcount/patch mcount
 	profil/unwind profil/sample profil/sched profil/collect profil
 	libgmon/output libgmon libgmon/interpose'
-tool_layers='format tool/util tool/elf tool/doctor tool/model tool/run tool/report tool/sched tool/export
+tool_layers='format tool/util tool/elf tool/patch tool/doctor tool/model tool/run tool/report tool/sched tool/export
 	tool/annotate tool/page tool/commands'
 
 enter_source() {
@@ -54,7 +54,7 @@ test_signal_safe_objects() {
 	awk '$2 != "safe" { print $1 }' "$tests/data/imports" >"$here/unsafe"
 	for source in $(sources_in format base mcount profil libgmon/output); do
 		# These hold the start-up too.
-		[[ $source == */@(sampler|elf_object|process|settings|link*).c ]] && continue
+		[[ $source == */@(patch|sampler|elf_object|process|settings|link*).c ]] && continue
 		[[ $source == *.c && ($source != */*64/* || $source == */$cpu/*) ]] || continue
 		"${CROSS}gcc" -c -D_GNU_SOURCE -ffreestanding -fno-stack-protector -I. -I{base/os,profil/unwind}"/$cpu" "$source" -o "$here/one.o"
 		"${CROSS}nm" -u "$here/one.o" | awk '{ print $2 }' >"$here/used"

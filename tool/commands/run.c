@@ -80,6 +80,20 @@ static void check_values(const char *clock, const char *source, const char *outs
 			       (const char *[]){ "caller", "drop", NULL });
 }
 
+static void set_counting(const char *typed, char *const *command)
+{
+	const bool is_bare = strcmp(typed, "count") == 0 || !typed[strspn(typed, " \t")];
+	char *program = run_find_program(*command);
+
+	if (is_bare && !program && command[1] && strcmp(command[1], "--") == 0)
+		command_misused(
+			&run_command,
+			"--count takes its libraries after an equals sign, as in --count=%s",
+			*command);
+	setenv("GMON_COUNT", is_bare ? "1" : typed, 1);
+	free(program);
+}
+
 static int run(int count, char **arguments)
 {
 	enum { HZ, CLOCK, SOURCE, OUTSIDE, INTERVAL, OUT, PREFIX, SCHED, VERBOSE, SETTINGS };
@@ -88,9 +102,11 @@ static int run(int count, char **arguments)
 		"GMON_OUT", "GMON_OUT_PREFIX", "GMON_SCHED",  "GMON_VERBOSE"
 	};
 	const char *values[SETTINGS] = { 0 }, *directory = USUAL_DIRECTORY, *quiet = NULL,
-		   *no_names = NULL;
+		   *no_names = NULL, *counts = NULL;
 	const struct flag flags[] = {
 		{ "detail", 'o', "DIR", "write the profile here (default gmon.data)", &directory },
+		{ "count", 0, FLAG_OPTIONAL "LIBRARIES]",
+		  "count calls without -pg, in these libraries too", &counts },
 		{ "hz", 'F', "N", "samples per second of a thread, up to 20000", &values[HZ] },
 		{ "clock", 0, "cpu|wall", "wall samples blocked threads too", &values[CLOCK] },
 		{ "sched", 0, NULL, "log context switches, for 'gmon sched'", &values[SCHED] },
@@ -120,12 +136,16 @@ static int run(int count, char **arguments)
 		if (values[i])
 			setenv(names[i], i >= SCHED ? "1" : values[i], 1);
 
+	if (counts)
+		set_counting(counts, command);
+
 	struct launch launch = { .program = find_program(*command),
 				 .is_quiet = quiet,
 				 .saves_names = !no_names,
 				 .gmon_out_before = run_gmon_out_time() };
 
 	run_preload_library();
+	launch.counts = run_prepare_counting();
 	launch.directory = set_directory(directory);
 
 	int status = run_child(launch.program, command);
@@ -139,6 +159,7 @@ const struct command run_command = {
 	"[OPTION...] -- COMMAND [ARGUMENT...]",
 	"Run a program and its children, and profile them",
 	"  gmon run -- ./app input.txt\n"
+	"  gmon run --count=libz -- ./app\n"
 	"  gmon run --clock wall --interval 10 -- ./server\n"
 	"  mpirun -n 4 gmon run -- ./solver\n",
 	run,

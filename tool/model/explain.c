@@ -25,6 +25,11 @@ static void add_losses(warning_list *warnings, const struct profile *profile)
 			warnings_add(warnings, loss->name, "%s (pid %" PRIu64 "): %" PRIu64 " %s",
 				     process->name, pid, loss->count, loss->description);
 	}
+	EACH(module, profile->modules)
+		if (module->coverage.problem)
+			warnings_add(warnings, "not-counted",
+				     "the calls of %s were not counted: %s", module->path,
+				     module->coverage.problem);
 	EACH(warning, profile->range.warnings)
 		warnings_add(warnings, warning->kind, "%s", warning->message);
 	unprofiled_add_warnings(warnings, profile);

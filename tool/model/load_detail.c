@@ -112,6 +112,7 @@ static void add_module(struct loader *loader, const struct detail_item *item)
 			   item->numbers[MODULE_LOADED_NS]);
 	struct module *module = &loader->profile->modules.items[position];
 
+	coverage_add_process(&module->coverage, loader->process);
 	module->text_low = item->numbers[MODULE_TEXT_LOW];
 	module->text_high = item->numbers[MODULE_TEXT_HIGH];
 	module->stand_in = item->numbers[MODULE_STAND_IN];
@@ -229,6 +230,17 @@ static const char *add_event(struct loader *loader, const struct detail_item *it
 	return NULL;
 }
 
+static const char *add_coverage(struct loader *loader, const struct detail_item *item)
+{
+	uint64_t id = item->numbers[COVERAGE_MODULE];
+
+	if (id == 0 || id >= loader->modules.count)
+		return "it says what was counted in a module that is not there" CORRUPT;
+	coverage_add_item(&AT(loader->profile->modules, *AT(loader->modules, id))->coverage,
+			  loader->process, item);
+	return NULL;
+}
+
 static const char *add_item(struct loader *loader, const struct detail_item *item)
 {
 	if (item->type >= DETAIL_TYPES)
@@ -251,6 +263,9 @@ static const char *add_item(struct loader *loader, const struct detail_item *ite
 	case DETAIL_COUNTER:
 	case DETAIL_SLICE:
 		return loader_add_amounts(loader, item);
+	case DETAIL_COVERAGE:
+	case DETAIL_INEXACT:
+		return add_coverage(loader, item);
 	case DETAIL_LOSS:
 		PUSH(loader_process(loader)->losses,
 		     (struct loss){ item->numbers[LOST_COUNT], string_of(item, LOST_NAME),

@@ -229,6 +229,7 @@ void profile_free(struct profile *profile)
 		free(module->symbols.items);
 		free(module->path);
 		free(module->build_id);
+		coverage_free(&module->coverage);
 	}
 	EACH(process, profile->processes)
 		free_process(process);

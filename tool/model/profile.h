@@ -5,6 +5,7 @@
 #include "format/detail.h"
 #include "tool/elf/saved.h"
 #include "tool/elf/symbols.h"
+#include "tool/model/coverage.h"
 #include "tool/model/run_record.h"
 #include "tool/util/index.h"
 #include "tool/util/warnings.h"
@@ -24,6 +25,7 @@ struct module {
 	uint64_t text_low, text_high, stand_in;
 	uint64_t loaded_ns; /* since 1970, by the first process that had it */
 	bool is_executable, has_calls;
+	struct coverage coverage;
 	bool is_jit;	  /* PATH is a perf map file */
 	bool has_unsaved; /* some process had it whose names were not saved */
 
@@ -246,6 +248,12 @@ uint64_t profile_origin(const struct profile *profile);
 static inline const struct module *module_of(const struct profile *profile, uint32_t function)
 {
 	return &profile->modules.items[profile->functions.items[function].module];
+}
+
+static inline enum exactness exactness_of(const struct profile *profile, uint32_t function)
+{
+	return coverage_of(&module_of(profile, function)->coverage,
+			   profile->functions.items[function].address);
 }
 
 static inline const struct process *process_of(const struct profile *profile,

@@ -1,6 +1,7 @@
 /* The texts that the report's tables have in common. */
 #include "tool/report/report.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 char *cell_seconds(const struct report *report, struct time time)
@@ -11,6 +12,13 @@ char *cell_seconds(const struct report *report, struct time time)
 char *cell_share(const struct report *report, struct time time)
 {
 	return interval_share_text(time.all, report_error(report, time), report->summary.time.all);
+}
+
+char *cell_calls(uint64_t calls, enum exactness exactness)
+{
+	if (calls == 0)
+		return NULL;
+	return format_string("%s%" PRIu64, exactness == CALLS_EXACT ? "" : "≥", calls);
 }
 
 char *cell_per_call(const struct report *report, struct time time, uint64_t calls)

@@ -229,7 +229,8 @@ static void sum_run(struct comparison *comparison, size_t position)
 
 		if (stand_ins[run->change_of_function[i]] == i)
 			change->by_run[position] = summary.functions[i];
-		change->lacks_counts |= !module_of(&run->profile, i)->has_calls;
+		change->lacks_counts |= !module_of(&run->profile, i)->has_calls ||
+					exactness_of(&run->profile, i) != CALLS_EXACT;
 	}
 	run->time = summary.time;
 	run->quality = quality_of(&run->profile, &summary, !comparison->selection.thread);

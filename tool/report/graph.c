@@ -43,15 +43,17 @@ static int compare_edges(const void *left_item, const void *right_item)
 }
 
 static void put_line(struct grid *grid, const struct report *report, struct figures figures,
-		     char *name)
+		     uint32_t callee, char *name)
 {
+	enum exactness exactness = exactness_of(&report->profile, callee);
+	uint64_t calls = exactness == CALLS_EXACT ? figures.calls : 0;
 	bool has_totals = report_has_totals(report);
 
 	grid_put(grid, has_totals ? cell_seconds(report, figures.total) : NULL);
 	grid_put(grid, has_totals ? cell_share(report, figures.total) : NULL);
-	grid_put_count(grid, figures.calls);
-	grid_put(grid, has_totals ? cell_per_call(report, figures.self, figures.calls) : NULL);
-	grid_put(grid, has_totals ? cell_per_call(report, figures.total, figures.calls) : NULL);
+	grid_put(grid, cell_calls(figures.calls, exactness));
+	grid_put(grid, has_totals ? cell_per_call(report, figures.self, calls) : NULL);
+	grid_put(grid, has_totals ? cell_per_call(report, figures.total, calls) : NULL);
 	grid_put(grid, name);
 }
 
@@ -69,7 +71,7 @@ static void put_neighbours(struct grid *grid, const struct report *report,
 
 	list_sort(edges, count, sizeof(void *), compare_edges);
 	for (size_t i = 0; i < count && i < most; i++)
-		put_line(grid, report, edge_figures(edges[i]),
+		put_line(grid, report, edge_figures(edges[i]), edges[i]->callee,
 			 cell_name(report, groups->of_callee ? "  called by " : "  calls ",
 				   end_of(edges[i], !groups->of_callee)));
 	if (count <= most)
@@ -97,7 +99,8 @@ void report_print_graph(const struct report *report)
 		const struct row *row = &report->rows.items[i];
 
 		grid_start_section(&grid);
-		put_line(&grid, report, row->figures, cell_name(report, "", row->function));
+		put_line(&grid, report, row->figures, row->function,
+			 cell_name(report, "", row->function));
 		put_neighbours(&grid, report, &callers, row->function);
 		put_neighbours(&grid, report, &callees, row->function);
 	}

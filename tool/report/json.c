@@ -68,6 +68,23 @@ static void put_range(struct json *json, const struct report *report, const stru
 	json_close(json, '}');
 }
 
+static void put_exactness(struct json *json, const struct report *report, const struct row *row)
+{
+	const struct function *function = AT(report->profile.functions, row->function);
+	const struct coverage *coverage = &row->module->coverage;
+	bool is_exact = row->figures.calls > 0 && report->quality.has_exact_calls &&
+			!report_has_lower_bound(report, row);
+
+	json_switch(json, "calls_exact", is_exact);
+	if (!coverage->is_asked || report->by_line)
+		return;
+	json_text(json, "calls_mark",
+		  is_exact	       ? "exact"
+		  : row->figures.calls ? "lower bound"
+				       : "absent");
+	json_text(json, "calls_obstacle", coverage_obstacle(coverage, function->address));
+}
+
 static void put_row(struct json *json, const struct report *report, const struct row *row)
 {
 	const struct function *function = AT(report->profile.functions, row->function);
@@ -94,9 +111,11 @@ static void put_row(struct json *json, const struct report *report, const struct
 		json_number(json, "self_spinning_seconds",
 			    report->spinning.of_function[row->function]);
 	json_count(json, "calls", row->figures.calls);
-	json_switch(json, "calls_exact", row->figures.calls > 0 && report->quality.has_exact_calls);
+	put_exactness(json, report, row);
 	/* A line's calls are those that it made, so its time is not theirs. */
-	put_estimates(json, report, row->figures, report->by_line ? 0 : row->figures.calls);
+	put_estimates(json, report, row->figures,
+		      report->by_line || report_has_lower_bound(report, row) ? 0
+									     : row->figures.calls);
 	if (report->spreads) {
 		json_open(json, "spread", '{');
 		for (enum measure measure = 0; measure < MEASURES; measure++)
@@ -112,16 +131,21 @@ static void put_arcs(struct json *json, const struct report *report)
 
 	json_open(json, "arcs", '[');
 	EACH(edge, report->summary.edges) {
+		bool is_whole = exactness_of(profile, edge->callee) == CALLS_EXACT;
+
 		json_open(json, NULL, '{');
 		json_text(json, "caller", profile->functions.items[edge->caller].name);
 		json_text(json, "caller_module", module_of(profile, edge->caller)->path);
 		json_text(json, "callee", profile->functions.items[edge->callee].name);
 		json_text(json, "callee_module", module_of(profile, edge->callee)->path);
 		json_count(json, "calls", edge->calls);
+		if (module_of(profile, edge->callee)->coverage.is_asked)
+			json_switch(json, "calls_exact",
+				    is_whole && edge->calls > 0 && report->quality.has_exact_calls);
 		if (!profile->is_plain) {
 			json_number(json, "seconds", edge->seconds);
 			json_number(json, "self_seconds", edge->self_seconds);
-			put_estimates(json, report, edge_figures(edge), edge->calls);
+			put_estimates(json, report, edge_figures(edge), is_whole ? edge->calls : 0);
 		}
 		json_close(json, '}');
 	}
@@ -141,6 +165,22 @@ static void put_losses(struct json *json, const struct profile *profile)
 			json_count(json, "count", loss->count);
 			json_close(json, '}');
 		}
+	}
+	json_close(json, ']');
+}
+
+static void put_coverage(struct json *json, const struct profile *profile)
+{
+	json_open(json, "coverage", '[');
+	EACH(module, profile->modules) {
+		if (!module->coverage.is_asked)
+			continue;
+		json_open(json, NULL, '{');
+		json_text(json, "module", module->path);
+		json_count(json, "functions", module->coverage.functions);
+		json_count(json, "exact", module->coverage.exact);
+		json_text(json, "problem", module->coverage.problem);
+		json_close(json, '}');
 	}
 	json_close(json, ']');
 }
@@ -180,6 +220,7 @@ void report_print_json(const struct report *report)
 	if (!report->profile.is_plain)
 		put_balance(&json, &report->quality.balance);
 	put_losses(&json, &report->profile);
+	put_coverage(&json, &report->profile);
 	report_put_warnings(&json, &report->warnings);
 	report_put_estimate(&json, "stacks_cut_share", quality->cut_share,
 			    !report->profile.is_plain);

@@ -51,6 +51,13 @@ static inline double report_error(const struct report *report, struct time time)
 	return interval_half_width(time, report->summary.time, report->profile.rate);
 }
 
+/* A line's calls are those that it made, of which any may have been missed. */
+static inline bool report_has_lower_bound(const struct report *report, const struct row *row)
+{
+	return report->by_line ? row->module->coverage.inexact.count > 0
+			       : exactness_of(&report->profile, row->function) != CALLS_EXACT;
+}
+
 /* The callee's figures, for the calls that one caller made. */
 static inline struct figures edge_figures(const struct edge *edge)
 {
@@ -81,6 +88,7 @@ void quality_add_warnings(struct report *report);
 /* cells.c: each returns an allocated text for a grid, or NULL. */
 char *cell_seconds(const struct report *report, struct time time);
 char *cell_share(const struct report *report, struct time time);
+char *cell_calls(uint64_t calls, enum exactness exactness);
 char *cell_per_call(const struct report *report, struct time time, uint64_t calls);
 char *cell_name(const struct report *report, const char *before, uint32_t function);
 

@@ -80,6 +80,29 @@ static void print_quality(const struct report *report)
 		       round(100 * quality->cut_share));
 }
 
+/* A run may have many programs, so only the modules that have rows are worth a line. */
+static void print_coverage(const struct report *report)
+{
+	enum { MOST_LISTED = 5 };
+	const struct profile *profile = &report->profile;
+	struct index listed = { 0 };
+
+	EACH(row, report->rows) {
+		size_t before = listed.keys.count;
+
+		if (!row->module->coverage.exact || before == MOST_LISTED ||
+		    index_add(&listed, (uint64_t)(row->module - profile->modules.items), 0) <
+			    before)
+			continue;
+
+		char *words = coverage_describe(&row->module->coverage, row->module->name);
+
+		grid_print_paragraph("Call counts are %s.", words);
+		free(words);
+	}
+	index_free(&listed);
+}
+
 static void print_waiting(const struct report *report)
 {
 	const struct summary *summary = &report->summary;
@@ -125,6 +148,9 @@ static void put_row(struct grid *grid, const struct report *report, const struct
 {
 	const struct figures *figures = &row->figures;
 	bool has_totals = report_has_totals(report);
+	enum exactness exactness =
+		report->by_line ? CALLS_EXACT : exactness_of(&report->profile, row->function);
+	uint64_t calls = exactness == CALLS_EXACT ? figures->calls : 0;
 	char *place = row->file ? format_string("%s:%d in ", basename(row->file), row->line) : NULL;
 
 	grid_put(grid, cell_seconds(report, figures->self));
@@ -135,10 +161,9 @@ static void put_row(struct grid *grid, const struct report *report, const struct
 			       : NULL);
 	grid_put(grid, has_totals ? cell_seconds(report, figures->total) : NULL);
 	grid_put(grid, has_totals ? cell_share(report, figures->total) : NULL);
-	grid_put_count(grid, figures->calls);
-	grid_put(grid,
-		 report->by_line ? NULL : cell_per_call(report, figures->self, figures->calls));
-	grid_put(grid, has_totals ? cell_per_call(report, figures->total, figures->calls) : NULL);
+	grid_put(grid, cell_calls(figures->calls, exactness));
+	grid_put(grid, report->by_line ? NULL : cell_per_call(report, figures->self, calls));
+	grid_put(grid, has_totals ? cell_per_call(report, figures->total, calls) : NULL);
 	grid_put(grid, cell_name(report, place ? place : "", row->function));
 	free(place);
 }
@@ -243,6 +268,7 @@ void report_print_text(struct report *report)
 	print_run(&report->profile);
 	if (!report->profile.is_plain)
 		print_balance(report);
+	print_coverage(report);
 	print_quality(report);
 	print_waiting(report);
 	if (report->rows.count == 0)

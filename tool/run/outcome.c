@@ -1,4 +1,5 @@
 /* The end of a run: saving what only gmon run knows, and saying what it left or why it did not. */
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -65,10 +66,16 @@ static void give_advice(const struct launch *launch, warning_list *warnings)
 	warnings_say(warnings);
 }
 
+static bool has_new_gmon_out(const struct launch *launch)
+{
+	struct timespec now = run_gmon_out_time();
+
+	return memcmp(&now, &launch->gmon_out_before, sizeof now) != 0;
+}
+
 static void say_what_was_written(const struct launch *launch, size_t files)
 {
-	struct timespec gmon_out = run_gmon_out_time();
-	bool has_gmon_out = memcmp(&gmon_out, &launch->gmon_out_before, sizeof gmon_out) != 0;
+	bool has_gmon_out = has_new_gmon_out(launch);
 	bool is_usual = strcmp(launch->directory, USUAL_DIRECTORY) == 0;
 
 	say("wrote %s (%zu process%s)%s; next: gmon %s%s%s", launch->directory, files,
@@ -122,6 +129,12 @@ static void conclude(const struct launch *launch)
 		warning_list warnings =
 			launch->saves_names ? save_names(launch, &files) : (warning_list){ 0 };
 
+		if (launch->counts && !run_is_one_of_many()) {
+			run_conclude_counting(launch, has_new_gmon_out(launch));
+			/* A gmon.out that is newer than the record would be taken for a later
+			 * run's. */
+			utimensat(AT_FDCWD, path, NULL, 0);
+		}
 		if (!launch->is_quiet) {
 			give_advice(launch, &warnings);
 			say_what_was_written(launch, files.count);

@@ -7,7 +7,7 @@
 
 struct launch {
 	const char *program, *directory;
-	bool is_quiet, saves_names;
+	bool is_quiet, saves_names, counts;
 	struct timespec gmon_out_before;
 };
 
@@ -16,6 +16,12 @@ char *run_find_program(const char *name);
 
 /* Set the variables that load the library into each program started from now on. */
 void run_preload_library(void);
+
+/* If GMON_COUNT is on, tell the programs where to get their plans.  Returns whether it is. */
+bool run_prepare_counting(void);
+
+/* Say what that came to, and write a gmon.out unless HAS_GMON_OUT. */
+void run_conclude_counting(const struct launch *launch, bool has_gmon_out);
 
 /* Whether this is one of several ranks that a launcher such as mpirun has started. */
 bool run_is_one_of_many(void);

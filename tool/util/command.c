@@ -25,6 +25,13 @@ void command_show_version(void)
 	exit(command_finish(STATUS_OK));
 }
 
+static int argument_kind(const struct flag *flag)
+{
+	if (!flag->argument)
+		return no_argument;
+	return *flag->argument == *FLAG_OPTIONAL ? optional_argument : required_argument;
+}
+
 void command_show_help(const struct command *command, const struct flag *flags)
 {
 	printf("Usage: gmon %s %s\n%s.\n\nOptions:\n", command->name, command->operands,
@@ -32,7 +39,9 @@ void command_show_help(const struct command *command, const struct flag *flags)
 	for (; flags->name; flags++) {
 		int width = flags->letter ? printf("  -%c, ", flags->letter) : printf("      ");
 
-		width += printf("--%s %s", flags->name, flags->argument ? flags->argument : "");
+		width += printf("--%s%s%s", flags->name,
+				argument_kind(flags) == optional_argument ? "" : " ",
+				flags->argument ? flags->argument : "");
 		printf("%*s%s\n", width < 28 ? 28 - width : 1, "", flags->help);
 	}
 	printf("  -h, --help                show this help\n\nExamples:\n%s", command->examples);
@@ -67,7 +76,7 @@ char **command_parse(const struct command *command, const struct flag *flags, in
 	char letters[2 * MOST_FLAGS + 4] = "+:h", *end = letters + strlen(letters);
 
 	for (int i = 0; flags[i].name && i < MOST_FLAGS; i++) {
-		options[i + 2] = (struct option){ flags[i].name, flags[i].argument != NULL, NULL,
+		options[i + 2] = (struct option){ flags[i].name, argument_kind(&flags[i]), NULL,
 						  FIRST_FLAG + i };
 		if (flags[i].letter)
 			*end++ = flags[i].letter;
@@ -80,7 +89,7 @@ char **command_parse(const struct command *command, const struct flag *flags, in
 		const struct flag *flag = flag_for(flags, code);
 
 		if (flag)
-			*flag->value = flag->argument ? optarg : flag->name;
+			*flag->value = flag->argument && optarg ? optarg : flag->name;
 		else if (code == HELP)
 			command_show_help(command, flags);
 		else if (code == VERSION_FLAG)

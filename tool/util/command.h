@@ -10,8 +10,11 @@ struct flag {
 	char letter;	      /* or 0 */
 	const char *argument; /* its name in the help, or NULL for a switch */
 	const char *help;
-	const char **value; /* set to the argument, or for a switch to its name */
+	const char **value; /* set to the argument, or for want of one to NAME itself */
 };
+
+/* Begins the name of an argument that may be left out, and so must follow an equals sign. */
+#define FLAG_OPTIONAL "[="
 
 struct command {
 	const char *name;

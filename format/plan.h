@@ -1,0 +1,120 @@
+/*
+ * A plan: how to make one x86-64 program or library count its calls.  gmon plan writes it and the
+ * runtime of the same release reads it, so it is plain structures, and may change at any time.
+ *
+ *   header | image | fixups | edits
+ *
+ * The image is what the runtime maps near the module: the addresses of two hooks, the stubs, their
+ * unwind tables, and the tables that say what each stub counts.  An "address" is one in the
+ * module's file, and an "offset" is from the start of the image.
+ */
+#ifndef FORMAT_PLAN_H
+#define FORMAT_PLAN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define PLAN_MAGIC "GMONPL1\n"
+
+/* Offsets that the stubs rely on.  The gate is writable, so it lies in the page before. */
+enum { PLAN_GATE = -8, PLAN_ENTRY_HOOK = 0, PLAN_SITE_HOOK = 8, PLAN_CODE = 16 };
+
+/* A thread has a table of pointers to chunks of counters, one counter for each call site. */
+enum { PLAN_CHUNK_COUNTERS = 512, PLAN_MOST_CHUNKS = 8192 };
+
+/* Why a function's calls are not all counted.  Detail files hold these, so the list only grows. */
+enum obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_TOO_SHORT,
+	OBSTACLE_LANDING,
+	OBSTACLE_UNMOVABLE,
+	OBSTACLE_UNDECODED,
+	OBSTACLE_DATA,
+	OBSTACLE_UNUSUAL,
+	OBSTACLE_NO_BOUNDS,
+	OBSTACLES
+};
+
+/* In the order in which they are made, so that the code works after each. */
+enum plan_edit_kind {
+	EDIT_DISTANCE,	 /* point the 32-bit distance of a branch to a stub */
+	EDIT_JUMP,	 /* write a jump to a stub */
+	EDIT_SHORT_JUMP, /* write a jump of two bytes to an address */
+	EDIT_KINDS
+};
+
+struct plan_table {
+	uint32_t offset, count;
+};
+
+struct plan_header {
+	char magic[8];
+	uint64_t checksum; /* of all that follows it */
+	uint64_t text_checksum;
+	char refusal[160]; /* why there is nothing to patch, or empty */
+	uint32_t uses_pg;  /* which is one such reason */
+	uint32_t function_count;
+	uint32_t image_size, unwind_index; /* that is, .eh_frame_hdr */
+	struct plan_table sites, entries, inexact;
+	struct plan_table moved; /* a bit for each byte, set in the program's own instructions */
+	uint32_t fixup_count, edit_counts[EDIT_KINDS];
+};
+
+/* What the counter with the same position counts. */
+struct plan_site {
+	uint32_t return_address, callee;
+};
+
+/* The hook knows a callee by where it returns to in the stub.  In order of offset. */
+struct plan_entry {
+	uint32_t return_offset, function;
+};
+
+/* In order of address. */
+struct plan_inexact {
+	uint32_t function;
+	uint16_t obstacle, is_lower_bound; /* if not, it has no count at all */
+};
+
+/* What to add to a number in the image, which has 4 bytes but for FIXUP_ADDRESS. */
+enum plan_fixup_kind {
+	FIXUP_DISTANCE, /* from the image to the module's address 0 */
+	FIXUP_ADDRESS,	/* the module's bias */
+	FIXUP_TLS,	/* the offset of the thread's pointer to its table */
+	FIXUP_CHUNK,	/* the offset in that table of the module's first chunk */
+	FIXUP_COUNTER,	/* the number of the module's first counter */
+};
+
+struct plan_fixup {
+	uint32_t offset : 29, kind : 3;
+};
+
+/* Those of each kind are in order of address. */
+struct plan_edit {
+	uint32_t address, target;
+};
+
+/* Finds accidents, at the speed of memory.  Each step can be undone, so one change always shows. */
+static inline uint64_t plan_checksum(uint64_t sum, const void *bytes, size_t size)
+{
+	typedef uint64_t __attribute__((may_alias, aligned(1))) loose_word;
+	const uint8_t *next = bytes, *end = next + size;
+
+	while (next < end) {
+		size_t step = end - next >= 8 ? 8 : 1;
+
+		sum ^= step == 8 ? *(const loose_word *)next : *next;
+		sum = (sum << 29 | sum >> 35) * UINT64_C(0x9e3779b97f4a7c15);
+		next += step;
+	}
+	return sum;
+}
+
+/* What the checksum should be of a PLAN of SIZE bytes. */
+static inline uint64_t plan_whole_checksum(const struct plan_header *plan, size_t size)
+{
+	return plan_checksum(0, &plan->text_checksum,
+			     size - offsetof(struct plan_header, text_checksum));
+}
+
+#endif

@@ -1,0 +1,146 @@
+#include "tool/model/coverage.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *const obstacles[OBSTACLES] = {
+	[OBSTACLE_NONE] = "not built with room at the entry",
+	[OBSTACLE_TOO_SHORT] = "too short for a jump",
+	[OBSTACLE_LANDING] = "something may jump or return into the first bytes",
+	[OBSTACLE_UNMOVABLE] = "a first instruction cannot be moved",
+	[OBSTACLE_UNDECODED] = "not all plain instructions",
+	[OBSTACLE_DATA] = "may be used as data",
+	[OBSTACLE_UNUSUAL] = "not entered as a call would enter it",
+	[OBSTACLE_NO_BOUNDS] = "no symbol or unwind entry gives its bounds",
+};
+
+static void count_process(struct process_count *processes, uint32_t process)
+{
+	processes->count += processes->count == 0 || processes->last != process;
+	processes->last = process;
+}
+
+void coverage_add_process(struct coverage *coverage, uint32_t process)
+{
+	count_process(&coverage->loaded, process);
+}
+
+void coverage_add_inexact(struct coverage *coverage, struct plan_inexact function)
+{
+	if (index_add(&coverage->addresses, function.function, 0) == coverage->inexact.count)
+		PUSH(coverage->inexact, function);
+}
+
+void coverage_add_item(struct coverage *coverage, uint32_t process, const struct detail_item *item)
+{
+	const uint64_t *numbers = item->numbers;
+	const struct detail_string *problem = &item->strings[COVERAGE_PROBLEM];
+
+	if (item->type == DETAIL_INEXACT) {
+		coverage_add_inexact(coverage, (struct plan_inexact){
+						       (uint32_t)numbers[INEXACT_ADDRESS],
+						       numbers[INEXACT_OBSTACLE] < OBSTACLES
+							       ? (uint16_t)numbers[INEXACT_OBSTACLE]
+							       : OBSTACLE_UNMOVABLE,
+						       numbers[INEXACT_IS_LOWER_BOUND] != 0 });
+	} else if (problem->size > 0) {
+		coverage->is_asked = true;
+		if (!coverage->problem)
+			coverage->problem = copy_string(problem->bytes, problem->size);
+	} else if (numbers[COVERAGE_EXACT] > 0) {
+		coverage->is_asked = true;
+		coverage->functions = numbers[COVERAGE_FUNCTIONS];
+		coverage->exact = numbers[COVERAGE_EXACT];
+		count_process(&coverage->counted, process);
+	}
+}
+
+void coverage_free(struct coverage *coverage)
+{
+	free(coverage->problem);
+	free(coverage->inexact.items);
+	index_free(&coverage->addresses);
+}
+
+static const struct plan_inexact *find(const struct coverage *coverage, uint64_t address)
+{
+	uint32_t position = index_find(&coverage->addresses, address, 0);
+
+	return position == NONE ? NULL : AT(coverage->inexact, position);
+}
+
+static bool has_missed_a_load(const struct coverage *coverage)
+{
+	return coverage->is_asked &&
+	       (coverage->problem || coverage->counted.count < coverage->loaded.count);
+}
+
+enum exactness coverage_of(const struct coverage *coverage, uint64_t address)
+{
+	const struct plan_inexact *inexact = find(coverage, address);
+
+	if (inexact && !inexact->is_lower_bound)
+		return CALLS_ABSENT;
+	if (has_missed_a_load(coverage))
+		return coverage->counted.count ? CALLS_LOWER_BOUND : CALLS_ABSENT;
+	return inexact ? CALLS_LOWER_BOUND : CALLS_EXACT;
+}
+
+const char *coverage_obstacle(const struct coverage *coverage, uint64_t address)
+{
+	const struct plan_inexact *inexact = find(coverage, address);
+
+	if (inexact)
+		return obstacles[inexact->obstacle];
+	if (!has_missed_a_load(coverage))
+		return NULL;
+	return coverage->problem ? coverage->problem : "some process did not count its calls";
+}
+
+static void describe_rest(FILE *text, const struct coverage *coverage)
+{
+	uint64_t counts[OBSTACLES] = { 0 }, lower_bounds = 0;
+	uint64_t rest = coverage->functions - coverage->exact;
+	const char *separator = " (";
+
+	EACH(function, coverage->inexact) {
+		counts[function->obstacle]++;
+		lower_bounds += function->is_lower_bound;
+	}
+	if (rest > coverage->inexact.count)
+		counts[OBSTACLE_NONE] += rest - coverage->inexact.count;
+	if (lower_bounds > 0)
+		fprintf(text, ", a lower bound for %" PRIu64, lower_bounds);
+	if (rest > lower_bounds)
+		fprintf(text, ", absent for %" PRIu64, rest - lower_bounds);
+	for (int i = 0; i < OBSTACLES; i++) {
+		if (counts[i] > 0) {
+			fprintf(text, "%s%" PRIu64 ": %s", separator, counts[i], obstacles[i]);
+			separator = "; ";
+		}
+	}
+	fputc(')', text);
+}
+
+char *coverage_describe(const struct coverage *coverage, const char *module)
+{
+	char *words = NULL;
+	size_t size;
+	FILE *text = allocated(open_memstream(&words, &size));
+
+	if (has_missed_a_load(coverage)) {
+		fprintf(text,
+			"only lower bounds in %s, which was not counted each time that it was "
+			"loaded%s%s",
+			module, coverage->problem ? ": " : "",
+			coverage->problem ? coverage->problem : "");
+	} else if (coverage->exact >= coverage->functions) {
+		fprintf(text, "exact for all %" PRIu64 " functions in %s", coverage->exact, module);
+	} else {
+		fprintf(text, "exact for %" PRIu64 " of the %" PRIu64 " functions in %s",
+			coverage->exact, coverage->functions, module);
+		describe_rest(text, coverage);
+	}
+	fclose(text);
+	return words;
+}

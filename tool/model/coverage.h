@@ -1,0 +1,42 @@
+/* How much of a module's calls gmon run --count, or GMON_COUNT, could count. */
+#ifndef TOOL_MODEL_COVERAGE_H
+#define TOOL_MODEL_COVERAGE_H
+
+#include "format/detail_read.h"
+#include "format/plan.h"
+#include "tool/util/index.h"
+
+enum exactness { CALLS_EXACT, CALLS_LOWER_BOUND, CALLS_ABSENT };
+
+/* Of processes, which come one after another. */
+struct process_count {
+	uint32_t count, last;
+};
+
+/* All zeros is that of a module for which nobody asked. */
+struct coverage {
+	bool is_asked;
+	char *problem; /* why some process counted nothing in it, or NULL */
+	uint64_t functions, exact;
+	struct process_count loaded, counted;
+	struct index addresses;
+	LIST(struct plan_inexact) inexact; /* in the order of those */
+};
+
+void coverage_add_process(struct coverage *coverage, uint32_t process);
+
+/* ITEM is of type DETAIL_COVERAGE or DETAIL_INEXACT. */
+void coverage_add_item(struct coverage *coverage, uint32_t process, const struct detail_item *item);
+void coverage_add_inexact(struct coverage *coverage, struct plan_inexact function);
+void coverage_free(struct coverage *coverage);
+
+/* Whether patching has left the count of the function at ADDRESS short. */
+enum exactness coverage_of(const struct coverage *coverage, uint64_t address);
+
+/* The reason for that, or NULL. */
+const char *coverage_obstacle(const struct coverage *coverage, uint64_t address);
+
+/* For one with counts, such as "exact for 98 of the 100 functions in app, ...".  Allocated. */
+char *coverage_describe(const struct coverage *coverage, const char *module);
+
+#endif

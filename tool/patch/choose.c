@@ -1,0 +1,270 @@
+#include "tool/patch/choose.h"
+
+#include <string.h>
+
+#include "tool/patch/instruction.h"
+
+/* What the start of a function looks like. */
+struct head {
+	struct piece *piece;
+	uint64_t entry; /* past any endbr64, which must stay where indirect branches land */
+	uint64_t
+		frame_made; /* the last instruction that builds the frame before any branch; or 0 */
+	bool begins_anew;   /* a jump to it from the function itself is a call, and not a loop */
+};
+
+/* The instructions that would have to move. */
+struct move {
+	enum obstacle obstacle;
+	uint64_t end;
+	bool has_call;
+};
+
+static struct head head_of(const struct code *code, struct piece *piece)
+{
+	struct head head = { .piece = piece, .entry = piece->start };
+	struct instruction instruction;
+
+	for (uint64_t at = piece->start;
+	     at < piece->start + LONGEST_MOVE / 4 &&
+	     instruction_at(code, at, piece->end, &instruction) && !instruction.is_branch &&
+	     !instruction.is_terminal && !instruction.is_call;
+	     at = instruction.end) {
+		if (at == piece->start && instruction.form.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
+			head.entry = instruction.end;
+		else if (instruction_builds_frame(&instruction))
+			head.frame_made = at;
+	}
+	head.begins_anew = head.entry > piece->start || head.frame_made;
+	return head;
+}
+
+static bool is_call_of(const struct code *code, const struct head *head,
+		       const struct branch *branch)
+{
+	const struct piece *source = AT(code->pieces, branch->piece);
+	bool is_own = source == head->piece ||
+		      (source->owner != NONE && AT(code->pieces, source->owner) == head->piece);
+
+	return branch->to == head->piece->start &&
+	       (branch->is_call || head->begins_anew || !is_own);
+}
+
+static bool is_editable(const struct code *code, const struct branch *branch)
+{
+	return branch->is_wide && code_has(code, branch->from, MARK_REACHED);
+}
+
+/* With labels as values, or in assembly, a jump may be computed to any instruction. */
+static bool has_unknown_arrivals(const struct code *code, const struct head *head, uint64_t address)
+{
+	const struct piece *piece = head->piece;
+
+	if (address == piece->start)
+		return !head->begins_anew && code_has(code, address, MARK_LOOP);
+	return code_has(code, address, MARK_OPEN | MARK_LOOP) ||
+	       (piece->jumps_indirectly && piece->takes_own_address && address > head->frame_made);
+}
+
+/*
+ * A branch into the moved code must be led to the copy.  One too short for that has to move as
+ * well, which raises *NEEDED.  Returns false if neither can be done.
+ */
+static bool admit_arrivals(const struct code *code, const struct head *head,
+			   const struct instruction *instruction, uint64_t *needed)
+{
+	if (has_unknown_arrivals(code, head, instruction->start))
+		return false;
+	for (uint64_t at = instruction->start + 1; at < instruction->end; at++)
+		if (code_has(code, at, MARK_TARGET))
+			return false;
+	EACH_BRANCH_TO(branch, code, instruction->start) {
+		if (is_call_of(code, head, branch) || is_editable(code, branch))
+			continue;
+		if (AT(code->pieces, branch->piece) != head->piece)
+			return false;
+		if (branch->from + branch->size > *needed)
+			*needed = branch->from + branch->size;
+	}
+	return true;
+}
+
+static bool all_have(const struct code *code, uint64_t start, uint64_t end, unsigned marks)
+{
+	while (start < end && code_has(code, start, marks))
+		start++;
+	return start >= end;
+}
+
+/* Whether the bytes never run, and nothing leads to them. */
+static bool are_spare(const struct code *code, const struct piece *piece, uint64_t start,
+		      uint64_t end)
+{
+	for (uint64_t at = start; at < end; at++)
+		if (at < piece->end ? !code_has(code, at, MARK_NOP) ||
+					      code_has(code, at, MARK_REACHED | MARK_OPEN)
+				    : !code_has(code, at, MARK_FREE))
+			return false;
+	return true;
+}
+
+static struct move plan_move(const struct code *code, const struct head *head, size_t jump_size)
+{
+	const uint64_t jump_end = head->entry + jump_size;
+	struct move move = { .end = head->entry };
+	struct instruction instruction;
+
+	for (uint64_t needed = jump_end; move.end < needed; move.end = instruction.end) {
+		if (needed == jump_end && move.end > head->entry &&
+		    are_spare(code, head->piece, move.end, jump_end))
+			break;
+		/* A call returns to where it always did, so nothing after it can move. */
+		if (move.has_call || needed > head->entry + LONGEST_MOVE)
+			return (struct move){ .obstacle = OBSTACLE_LANDING };
+		if (!instruction_at(code, move.end, head->piece->end, &instruction))
+			return (struct move){ .obstacle = OBSTACLE_TOO_SHORT };
+		if (!code_has(code, move.end, MARK_REACHED | MARK_NOP))
+			return (struct move){ .obstacle = OBSTACLE_DATA };
+		if (!instruction_is_movable(&instruction))
+			return (struct move){ .obstacle = OBSTACLE_UNMOVABLE };
+		if (!admit_arrivals(code, head, &instruction, &needed))
+			return (struct move){ .obstacle = OBSTACLE_LANDING };
+		move.has_call = instruction.is_call;
+	}
+	return move;
+}
+
+static void take_padding(struct code *code, uint64_t start, size_t size)
+{
+	for (uint64_t at = start; at < start + size; at++)
+		code->marks[at - code->low] &= (uint16_t)~MARK_FREE;
+}
+
+static void move_entry(struct code *code, const struct head *head, uint64_t end, uint64_t hop)
+{
+	head->piece->entry = head->entry;
+	head->piece->moved_end = end;
+	head->piece->hop = hop;
+	head->piece->obstacle = OBSTACLE_NONE;
+	take_padding(code, head->entry, hop ? SHORT_JUMP_SIZE : JUMP_SIZE);
+	if (hop)
+		take_padding(code, hop, JUMP_SIZE);
+	for (uint64_t at = head->entry; at < end; at++)
+		EACH_BRANCH_TO(branch, code, at)
+			if (!is_call_of(code, head, branch))
+				branch->use = BRANCH_REDIRECTED;
+}
+
+/* Padding for a jump, within reach of the short one that ends at FROM; or 0. */
+static uint64_t find_hop(const struct code *code, uint64_t from)
+{
+	for (uint64_t at = from > code->low + 128 ? from - 128 : code->low; at < from + 128; at++)
+		if ((at >= from || at + JUMP_SIZE <= from - SHORT_JUMP_SIZE) &&
+		    all_have(code, at, at + JUMP_SIZE, MARK_FREE))
+			return at;
+	return 0;
+}
+
+/* A short jump displaces less.  It also spares a call from moving, which would mispredict. */
+static void try_hop(struct code *code, struct piece *piece)
+{
+	struct head head = head_of(code, piece);
+	struct move near = plan_move(code, &head, SHORT_JUMP_SIZE);
+	struct move far = plan_move(code, &head, JUMP_SIZE);
+	uint64_t hop = near.obstacle ? 0 : find_hop(code, head.entry + SHORT_JUMP_SIZE);
+
+	if (hop && (far.obstacle || !near.has_call))
+		move_entry(code, &head, near.end, hop);
+	else if (!far.obstacle)
+		move_entry(code, &head, far.end, 0);
+	else
+		piece->obstacle = far.obstacle;
+}
+
+static bool may_patch_entry(const struct piece *piece)
+{
+	return !piece->flaw && piece->has_usual_entry;
+}
+
+static void choose_for(struct code *code, struct piece *piece)
+{
+	struct head head = head_of(code, piece);
+	bool has_other_way = code_has(code, piece->start, MARK_OPEN) ||
+			     (head.begins_anew && code_has(code, piece->start, MARK_LOOP));
+
+	EACH_BRANCH_TO(branch, code, piece->start) {
+		if (!is_call_of(code, &head, branch))
+			continue;
+		if (is_editable(code, branch)) {
+			branch->use = BRANCH_COUNTED;
+			piece->site_count++;
+		} else {
+			has_other_way = true;
+		}
+	}
+	/* Nothing is seen to lead to it, so if it runs, that is by a way that is not known. */
+	if (!has_other_way && piece->site_count > 0)
+		return;
+	piece->obstacle = piece->flaw ? piece->flaw : OBSTACLE_UNUSUAL;
+	if (!may_patch_entry(piece))
+		return;
+
+	struct move move = plan_move(code, &head, JUMP_SIZE);
+
+	if (!move.obstacle && !move.has_call)
+		move_entry(code, &head, move.end, 0);
+}
+
+static bool is_cold_part(const struct piece *piece)
+{
+	const char *suffix = piece->name ? strstr(piece->name, ".cold") : NULL;
+
+	return suffix || (!piece->name && !piece->has_usual_entry);
+}
+
+static void find_functions(struct code *code)
+{
+	EACH(branch, code->branches) {
+		struct piece *source = AT(code->pieces, branch->piece);
+		struct piece *target = code_piece_at(code, branch->to);
+		const struct section *home = code_section_at(code, branch->to);
+
+		if (source->flaw || !home || !home->is_text)
+			continue;
+		if (branch->is_call && target && target->start == branch->to)
+			target->is_called = true;
+		else if (branch->is_call && target != source)
+			PUSH(code->strays, branch->to);
+		else if (target && target != source &&
+			 (is_cold_part(target) || (!target->name && branch->is_conditional)))
+			target->owner = branch->piece;
+	}
+	EACH(piece, code->pieces) {
+		/* The kernel starts the program there, with no return address. */
+		bool is_start =
+			piece->start == code->header.e_entry && code_section_named(code, ".interp");
+
+		piece->is_function = piece->is_called || (!is_cold_part(piece) && !is_start);
+		if (piece->is_called)
+			piece->owner = NONE;
+	}
+}
+
+void choose_patches(struct code *code)
+{
+	find_functions(code);
+	EACH(piece, code->pieces)
+		if (piece->is_function)
+			choose_for(code, piece);
+	/* Only now, since a short function needs the padding after it more than a neighbour does.
+	 */
+	EACH(piece, code->pieces)
+		if (piece->obstacle && may_patch_entry(piece))
+			try_hop(code, piece);
+	EACH(branch, code->branches) {
+		const struct piece *source = AT(code->pieces, branch->piece);
+
+		branch->is_moved =
+			branch->from >= source->entry && branch->from < source->moved_end;
+	}
+}

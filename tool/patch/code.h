@@ -1,0 +1,124 @@
+/* What the planner knows of one x86-64 program or library.  Addresses are those in its file. */
+#ifndef TOOL_PATCH_CODE_H
+#define TOOL_PATCH_CODE_H
+
+#include <Zydis/Zydis.h>
+#include <gelf.h>
+
+#include "format/plan.h"
+#include "tool/util/list.h"
+
+enum { JUMP_SIZE = 5, SHORT_JUMP_SIZE = 2, ENDBR_SIZE = 4, LONGEST_MOVE = 160 };
+
+/* What is known of one byte of the text. */
+enum mark {
+	MARK_INSIDE = 1 << 0,  /* of an instruction, after its first byte */
+	MARK_STOP = 1 << 1,    /* the instruction before it never goes on to it */
+	MARK_NOP = 1 << 2,     /* part of a NOP or an int3 */
+	MARK_TARGET = 1 << 3,  /* of a direct branch */
+	MARK_OPEN = 1 << 4,    /* control may come here by a way that cannot be patched */
+	MARK_CASE = 1 << 5,    /* a table says that this is code */
+	MARK_LOOP = 1 << 6,    /* in a jump table of its own function */
+	MARK_REACHED = 1 << 7, /* proven to be code */
+	MARK_FREE = 1 << 8,    /* padding between functions, which never runs */
+	MARK_START = 1 << 9,   /* of a piece */
+	MARK_READ = 1 << 10,   /* as data */
+};
+
+struct section {
+	uint64_t start, size;
+	const uint8_t *bytes;
+	const char *name;
+	uint32_t type;
+	bool is_text; /* executable, and not a PLT */
+};
+
+/* A function, or a part that the compiler has split from one, such as f.cold. */
+struct piece {
+	uint64_t start, end;
+	const char *name;     /* or NULL */
+	bool has_usual_entry; /* the return address is at the top of the stack */
+	bool is_called, is_function;
+	bool jumps_indirectly, takes_own_address;
+	uint32_t owner;	    /* the piece that it may have been split from, or NONE */
+	enum obstacle flaw; /* why none of its own bytes may change */
+
+	/* The jump at ENTRY leads to its stub, by way of HOP if that is set; see entry.h. */
+	uint64_t entry, moved_end, hop;
+	enum obstacle obstacle;
+	uint32_t site_count;
+	uint32_t moved_offset; /* in the image */
+};
+
+enum branch_use {
+	BRANCH_LEFT,	   /* as it is */
+	BRANCH_COUNTED,	   /* led to a stub of its own */
+	BRANCH_REDIRECTED, /* to the copy of its target, which has been moved */
+};
+
+/* A direct branch to another piece, or to near the start of its own. */
+struct branch {
+	uint64_t key; /* TO, then FROM */
+	uint32_t to, from, piece;
+	uint8_t size;
+	bool is_call, is_conditional, is_wide;
+	bool is_moved;
+	enum branch_use use;
+	uint32_t stub; /* its new target, in the image */
+};
+
+struct code {
+	Elf *elf;
+	GElf_Ehdr header;
+	ZydisDecoder decoder, brief_decoder;
+	LIST(struct section) sections; /* those that are loaded, in order */
+	uint64_t low, high;	       /* of the text */
+	uint16_t *marks;
+	LIST(struct piece) pieces; /* in order, and apart */
+	LIST(struct branch) branches;
+	LIST(uint64_t) strays; /* functions that start no piece */
+	uint64_t got;	       /* what the large code model's offsets count from */
+	bool uses_pg;
+};
+
+/* Read the sections of ELF.  Returns NULL, or why it cannot be patched. */
+const char *code_open(struct code *code, Elf *elf);
+void code_close(struct code *code);
+
+const struct section *code_section_at(const struct code *code, uint64_t address);
+const struct section *code_section_named(const struct code *code, const char *name);
+
+/* What is loaded at ADDRESS, with the *SIZE up to the end of its section; else NULL and 0. */
+const uint8_t *code_bytes(const struct code *code, uint64_t address, size_t *size);
+
+/* The SIZE bytes there, as a little-endian number; false if they are not in one section. */
+bool code_number(const struct code *code, uint64_t address, size_t size, uint64_t *number);
+
+struct piece *code_piece_at(const struct code *code, uint64_t address);
+
+/* The first of the branches to ADDRESS, or the next after.  They must have been sorted. */
+struct branch *code_branches_to(const struct code *code, uint64_t address);
+
+#define EACH_BRANCH_TO(branch, code, address)                                                      \
+	for (struct branch *branch = code_branches_to(code, address);                              \
+	     branch && branch < (code)->branches.items + (code)->branches.count &&                 \
+	     branch->to == (address);                                                              \
+	     branch++)
+
+static inline bool code_holds(const struct code *code, uint64_t address)
+{
+	return address >= code->low && address < code->high;
+}
+
+static inline bool code_has(const struct code *code, uint64_t address, unsigned marks)
+{
+	return code_holds(code, address) && code->marks[address - code->low] & marks;
+}
+
+static inline void code_mark(struct code *code, uint64_t address, unsigned marks)
+{
+	if (code_holds(code, address))
+		code->marks[address - code->low] |= (uint16_t)marks;
+}
+
+#endif

@@ -1,0 +1,142 @@
+#include "tool/patch/liveness.h"
+
+/* An unwinder restores the others, so they can matter without being read. */
+enum { SCRATCH_REGISTERS = 0x0fc7, MOST_STEPS = 48 };
+
+struct effect {
+	unsigned read, overwritten;
+};
+
+static unsigned bit_of(ZydisRegister name)
+{
+	ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+
+	return whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15
+		       ? 1U << (whole - ZYDIS_REGISTER_RAX)
+		       : 0;
+}
+
+/* Others keep some of the flags, or for some operands all. */
+static bool sets_all_flags(ZydisMnemonic mnemonic)
+{
+	switch (mnemonic) {
+	case ZYDIS_MNEMONIC_ADD:
+	case ZYDIS_MNEMONIC_SUB:
+	case ZYDIS_MNEMONIC_CMP:
+	case ZYDIS_MNEMONIC_NEG:
+	case ZYDIS_MNEMONIC_AND:
+	case ZYDIS_MNEMONIC_OR:
+	case ZYDIS_MNEMONIC_XOR:
+	case ZYDIS_MNEMONIC_TEST:
+	case ZYDIS_MNEMONIC_COMISD:
+	case ZYDIS_MNEMONIC_COMISS:
+	case ZYDIS_MNEMONIC_UCOMISD:
+	case ZYDIS_MNEMONIC_UCOMISS:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* Others may keep their destination, as bsf and cmov do. */
+static bool sets_destination(ZydisMnemonic mnemonic)
+{
+	return mnemonic == ZYDIS_MNEMONIC_MOV || mnemonic == ZYDIS_MNEMONIC_LEA ||
+	       mnemonic == ZYDIS_MNEMONIC_MOVZX || mnemonic == ZYDIS_MNEMONIC_MOVSX ||
+	       mnemonic == ZYDIS_MNEMONIC_MOVSXD;
+}
+
+static struct effect effect_of(const ZydisDecodedInstruction *form,
+			       const ZydisDecodedOperand *operands)
+{
+	const bool is_whole = form->operand_count > 0 &&
+			      operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+			      operands[0].size >= 32;
+	const bool zeroes = is_whole && form->mnemonic == ZYDIS_MNEMONIC_XOR &&
+			    operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+			    operands[1].reg.value == operands[0].reg.value;
+	struct effect effect = { form->cpu_flags && form->cpu_flags->tested ? LIVENESS_FLAGS : 0,
+				 sets_all_flags(form->mnemonic) ? LIVENESS_FLAGS : 0 };
+
+	for (size_t i = 0; i < form->operand_count && form->mnemonic != ZYDIS_MNEMONIC_NOP; i++) {
+		const ZydisDecodedOperand *operand = &operands[i];
+
+		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+			effect.read |= bit_of(operand->mem.base) | bit_of(operand->mem.index);
+		else if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
+			continue;
+		else if (zeroes || (i == 0 && is_whole && sets_destination(form->mnemonic)))
+			effect.overwritten |= bit_of(operand->reg.value);
+		else
+			effect.read |= bit_of(operand->reg.value);
+	}
+	return effect;
+}
+
+/* Whether what runs next is not known, or may see any register. */
+static bool leaves_sight(const ZydisDecodedInstruction *form)
+{
+	switch (form->meta.category) {
+	case ZYDIS_CATEGORY_CALL:
+	case ZYDIS_CATEGORY_UNCOND_BR:
+		return !form->raw.imm[0].is_relative;
+	case ZYDIS_CATEGORY_COND_BR:
+	case ZYDIS_CATEGORY_BINARY:
+	case ZYDIS_CATEGORY_LOGICAL:
+	case ZYDIS_CATEGORY_LOGICAL_FP:
+	case ZYDIS_CATEGORY_SHIFT:
+	case ZYDIS_CATEGORY_DATAXFER:
+	case ZYDIS_CATEGORY_CMOV:
+	case ZYDIS_CATEGORY_SETCC:
+	case ZYDIS_CATEGORY_CONVERT:
+	case ZYDIS_CATEGORY_PUSH:
+	case ZYDIS_CATEGORY_POP:
+	case ZYDIS_CATEGORY_SSE:
+	case ZYDIS_CATEGORY_NOP:
+	case ZYDIS_CATEGORY_WIDENOP:
+		return false;
+	default:
+		return form->mnemonic != ZYDIS_MNEMONIC_LEA &&
+		       form->mnemonic != ZYDIS_MNEMONIC_ENDBR64;
+	}
+}
+
+/* The part of OPEN that every path from ADDRESS overwrites, within *STEPS in all. */
+static unsigned dead_among(const struct code *code, uint64_t address, unsigned open, int *steps)
+{
+	ZydisDecodedInstruction form;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	const bool is_first_path = *steps == MOST_STEPS;
+	unsigned dead = 0;
+
+	while (open && code_has(code, address, MARK_REACHED) && --*steps > 0) {
+		size_t size;
+		const uint8_t *bytes = code_bytes(code, address, &size);
+
+		if (ZYAN_FAILED(
+			    ZydisDecoderDecodeFull(&code->decoder, bytes, size, &form, operands)) ||
+		    leaves_sight(&form))
+			break;
+
+		struct effect effect = effect_of(&form, operands);
+		uint64_t target = address + form.length + (uint64_t)form.raw.imm[0].value.s;
+
+		dead |= open & effect.overwritten & ~effect.read;
+		open &= ~(effect.read | effect.overwritten);
+		address += form.length;
+		/* One register is all that a stub wants. */
+		if (is_first_path && dead & SCRATCH_REGISTERS)
+			open &= LIVENESS_FLAGS;
+		if (form.meta.category == ZYDIS_CATEGORY_COND_BR)
+			return dead | dead_among(code, target,
+						 dead_among(code, address, open, steps), steps);
+		if (form.raw.imm[0].is_relative)
+			address = target;
+	}
+	return dead;
+}
+
+unsigned liveness_dead_at(const struct code *code, uint64_t address)
+{
+	return dead_among(code, address, SCRATCH_REGISTERS | LIVENESS_FLAGS, &(int){ MOST_STEPS });
+}

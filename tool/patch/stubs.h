@@ -1,0 +1,20 @@
+/* Writing the stubs.  Each leaves the registers, the flags and the red zone as the program needs.
+ */
+#ifndef TOOL_PATCH_STUBS_H
+#define TOOL_PATCH_STUBS_H
+
+#include "tool/patch/code.h"
+#include "tool/patch/image.h"
+
+struct stubs {
+	struct image image;
+	LIST(struct plan_site) sites;
+	LIST(struct plan_entry) entries;
+	LIST(struct plan_edit) edits[EDIT_KINDS];
+};
+
+/* Carry out what choose_patches() has decided for CODE. */
+void stubs_write(struct stubs *stubs, struct code *code);
+void stubs_free(struct stubs *stubs);
+
+#endif

@@ -1,0 +1,244 @@
+/* Decoding the text.  What cannot be proven to be code is taken for everything that it might be. */
+#include "tool/patch/instruction.h"
+#include "tool/patch/survey.h"
+
+enum { LOCK_PREFIX = 0xf0 };
+
+/* An address that an instruction has, which may be that of a jump table. */
+struct table {
+	uint64_t address;
+	uint32_t user, entry_size;
+};
+
+struct sweep {
+	struct code *code;
+	LIST(struct table) tables;
+};
+
+static void mark_range(struct code *code, uint64_t start, uint64_t end, unsigned marks)
+{
+	for (; start < end; start++)
+		code->marks[start - code->low] |= (uint16_t)marks;
+}
+
+static uint32_t position_of(const struct code *code, const struct piece *piece)
+{
+	return piece ? (uint32_t)(piece - code->pieces.items) : NONE;
+}
+
+static void note_address(struct sweep *sweep, struct piece *user, uint64_t address)
+{
+	code_mark(sweep->code, address, MARK_OPEN);
+	if (user && address >= user->start && address < user->end)
+		user->takes_own_address = true;
+}
+
+/* USER is NULL if the bytes may not be an instruction at all. */
+static void note_operands(struct sweep *sweep, struct piece *user,
+			  const struct instruction *instruction)
+{
+	struct code *code = sweep->code;
+	const ZydisDecodedInstruction *form = &instruction->form;
+	const bool is_fixed = code->header.e_type == ET_EXEC;
+	const uint64_t constant = form->raw.imm[0].value.u, offset = (uint64_t)form->raw.disp.value;
+
+	if (instruction->is_rip_relative && form->mnemonic == ZYDIS_MNEMONIC_LEA) {
+		note_address(sweep, user, instruction->operand);
+		PUSH(sweep->tables,
+		     (struct table){ instruction->operand, position_of(code, user), 4 });
+	} else if (instruction->is_rip_relative) {
+		code_mark(code, instruction->operand, user ? MARK_OPEN | MARK_READ : MARK_OPEN);
+	} else if (is_fixed && form->raw.disp.size >= 32) {
+		note_address(sweep, user, offset);
+		if (form->raw.sib.scale == 3)
+			PUSH(sweep->tables, (struct table){ offset, position_of(code, user), 8 });
+	}
+	if (instruction->is_branch)
+		return;
+	if (is_fixed && form->raw.imm[0].size >= 32)
+		note_address(sweep, user, constant);
+	if (form->raw.imm[0].size == 64)
+		note_address(sweep, user, code->got + constant);
+}
+
+static void note_branch(struct code *code, struct piece *piece,
+			const struct instruction *instruction)
+{
+	const uint64_t to = instruction->target;
+	const bool is_conditional = !instruction->is_call && !instruction->is_jump;
+
+	if (!code_holds(code, to))
+		return;
+	code_mark(code, to, MARK_TARGET);
+	if (to >= piece->start + ENDBR_SIZE + LONGEST_MOVE && to < piece->end)
+		return;
+	PUSH(code->branches, (struct branch){ .key = to << 32 | instruction->start,
+					      .to = (uint32_t)to,
+					      .from = (uint32_t)instruction->start,
+					      .piece = position_of(code, piece),
+					      .size = instruction->form.length,
+					      .is_call = instruction->is_call,
+					      .is_conditional = is_conditional,
+					      .is_wide = instruction->form.raw.imm[0].size == 32 &&
+							 instruction_is_movable(instruction) });
+}
+
+/* Returns whether control may run on past its end.  After a last call, it is known not to. */
+static bool sweep_piece(struct sweep *sweep, struct piece *piece)
+{
+	struct code *code = sweep->code;
+	struct instruction instruction;
+	bool runs_on = true;
+	size_t size;
+	const uint8_t *bytes = code_bytes(code, piece->start, &size);
+
+	for (uint64_t at = piece->start; at < piece->end && !piece->flaw; at = instruction.end) {
+		if (size < piece->end - piece->start ||
+		    !instruction_in(code, at, bytes + (at - piece->start), piece->end - at,
+				    &instruction)) {
+			piece->flaw = OBSTACLE_UNDECODED;
+			return true;
+		}
+		mark_range(code, at + 1, instruction.end, MARK_INSIDE);
+		if (instruction.is_nop) {
+			mark_range(code, at, instruction.end, MARK_NOP);
+			continue;
+		}
+		runs_on = !instruction.is_terminal && !instruction.is_call;
+		if (instruction.is_terminal)
+			code_mark(code, instruction.end, MARK_STOP);
+		if (instruction.is_branch)
+			note_branch(code, piece, &instruction);
+		else
+			piece->jumps_indirectly |= instruction.is_jump;
+		note_operands(sweep, piece, &instruction);
+	}
+	return runs_on;
+}
+
+/* Any of these bytes may begin an instruction. */
+static void sweep_unknown(struct sweep *sweep, uint64_t start, uint64_t end)
+{
+	struct instruction instruction;
+
+	for (uint64_t at = start; at < end; at++) {
+		sweep->code->marks[at - sweep->code->low] &= (uint16_t) ~(MARK_INSIDE | MARK_NOP);
+		if (!instruction_at(sweep->code, at, end, &instruction))
+			continue;
+		if (instruction.is_branch)
+			code_mark(sweep->code, instruction.target, MARK_OPEN);
+		note_operands(sweep, NULL, &instruction);
+	}
+	code_mark(sweep->code, end, MARK_OPEN);
+}
+
+static bool is_padding(const struct code *code, uint64_t start, uint64_t end)
+{
+	struct instruction instruction;
+
+	for (; start < end; start = instruction.end)
+		if (!instruction_at(code, start, end, &instruction) || !instruction.is_nop)
+			return false;
+	return true;
+}
+
+/* Go over what lies between the pieces of each section. */
+static void each_gap(struct sweep *sweep, void (*visit)(struct sweep *, uint64_t, uint64_t))
+{
+	const struct code *code = sweep->code;
+	size_t next = 0;
+
+	EACH(section, code->sections) {
+		const uint64_t end = section->start + section->size;
+
+		for (uint64_t at = section->start; section->is_text && at < end;) {
+			const struct piece *piece =
+				next < code->pieces.count && AT(code->pieces, next)->start < end
+					? AT(code->pieces, next++)
+					: NULL;
+
+			if (at < (piece ? piece->start : end))
+				visit(sweep, at, piece ? piece->start : end);
+			at = piece ? piece->end : end;
+		}
+	}
+}
+
+static void sweep_gap(struct sweep *sweep, uint64_t start, uint64_t end)
+{
+	if (is_padding(sweep->code, start, end))
+		mark_range(sweep->code, start, end, MARK_NOP);
+	else
+		sweep_unknown(sweep, start, end);
+}
+
+/* Control that gets into padding slides on to the next piece. */
+static void free_gap(struct sweep *sweep, uint64_t start, uint64_t end)
+{
+	struct code *code = sweep->code;
+	bool is_entered = false;
+
+	for (uint64_t at = start; at < end; at++)
+		is_entered |= code_has(code, at, MARK_TARGET | MARK_OPEN);
+	if (is_entered)
+		code_mark(code, end, MARK_OPEN);
+	else if (code_has(code, start, MARK_NOP) && code_has(code, start, MARK_STOP))
+		mark_range(code, start, end, MARK_FREE);
+}
+
+/* A jump past a lock prefix is the one way into an instruction that compiled code has. */
+static enum obstacle find_flaw(const struct code *code, const struct piece *piece)
+{
+	const uint16_t *marks = code->marks + (piece->start - code->low);
+	uint64_t prefix;
+
+	for (size_t i = 0; i < piece->end - piece->start; i++) {
+		if (marks[i] & MARK_READ)
+			return OBSTACLE_DATA;
+		if (marks[i] & MARK_TARGET && marks[i] & MARK_INSIDE &&
+		    !(code_number(code, piece->start + i - 1, 1, &prefix) && prefix == LOCK_PREFIX))
+			return OBSTACLE_UNDECODED;
+	}
+	return OBSTACLE_NONE;
+}
+
+/* What follows a jump or a return may be data, unless something is known to lead there. */
+static void mark_reached(struct code *code, const struct piece *piece)
+{
+	uint16_t *marks = code->marks + (piece->start - code->low);
+	bool is_reached = true;
+
+	for (size_t i = 0; i < piece->end - piece->start; i++) {
+		if (marks[i] & (MARK_TARGET | MARK_CASE))
+			is_reached = true;
+		else if (marks[i] & MARK_STOP && i > 0)
+			is_reached = false;
+		if (is_reached)
+			marks[i] |= MARK_REACHED;
+	}
+}
+
+void survey_instructions(struct code *code)
+{
+	struct sweep sweep = { .code = code };
+
+	EACH(piece, code->pieces)
+		if (sweep_piece(&sweep, piece))
+			code_mark(code, piece->end, MARK_OPEN);
+	EACH(piece, code->pieces) {
+		piece->flaw = piece->flaw ? piece->flaw : find_flaw(code, piece);
+		if (piece->flaw)
+			sweep_unknown(&sweep, piece->start, piece->end);
+	}
+	each_gap(&sweep, sweep_gap);
+	EACH(table, sweep.tables)
+		survey_table(code, table->user == NONE ? NULL : AT(code->pieces, table->user),
+			     table->address, table->entry_size);
+	survey_pointers(code);
+	each_gap(&sweep, free_gap);
+	EACH(piece, code->pieces)
+		if (!piece->flaw)
+			mark_reached(code, piece);
+	SORT_BY_KEY(code->branches);
+	free(sweep.tables.items);
+}

@@ -1,0 +1,115 @@
+/* gmon run's part in counting without -pg, before the run and after it. */
+#include <string.h>
+#include <unistd.h>
+
+#include "format/library_list.h"
+#include "tool/model/load.h"
+#include "tool/model/parts.h"
+#include "tool/patch/cache.h"
+#include "tool/run/run.h"
+
+/* WORDS are some of those that the runtime takes as a switch. */
+static bool is_one_of(const char *typed, const char *words)
+{
+	struct library_name name, word, more;
+
+	if (!library_list_next(&typed, &name) || library_list_next(&typed, &more))
+		return false;
+	while (library_list_next(&words, &word))
+		if (word.length == name.length &&
+		    strncasecmp(word.start, name.start, name.length) == 0)
+			return true;
+	return false;
+}
+
+bool run_prepare_counting(void)
+{
+	const char *typed = getenv("GMON_COUNT");
+
+	if (!typed || !typed[strspn(typed, " \t\r\n")] || is_one_of(typed, "0 no off false n"))
+		return false;
+
+	char *planner = realpath("/proc/self/exe", NULL), *cache = cache_directory();
+
+	if (!planner)
+		fail("--count needs /proc, which is not mounted");
+	setenv("GMON_PLANNER", planner, 1);
+	setenv("GMON_CACHE", cache ? cache : "", 1);
+	free(planner);
+	free(cache);
+	return true;
+}
+
+static void check_names(const struct profile *profile)
+{
+	const char *list = getenv("GMON_COUNT");
+
+	if (!list || is_one_of(list, "1 yes on true y"))
+		return;
+	for (struct library_name name; library_list_next(&list, &name);) {
+		bool is_found = name.length == 0 || library_name_is_all(name);
+
+		EACH(module, profile->modules) {
+			if (is_found || !library_name_matches(name, module->path))
+				continue;
+			is_found = true;
+			if (!module->coverage.is_asked && !module->has_calls)
+				say("the calls of %s were not counted: it was compiled with -pg, "
+				    "or was not seen as it was opened",
+				    module->path);
+		}
+		if (!is_found)
+			say("--count names %.*s, but the run loaded no such library",
+			    (int)name.length, name.start);
+	}
+}
+
+/* Of those with counts, the one that used the most time, since a script may have started it. */
+static uint32_t main_program(const struct profile *profile)
+{
+	uint64_t *times = allocate(profile->modules.count, sizeof *times);
+	uint32_t best = NONE;
+
+	EACH(process, profile->processes)
+		times[process->executable] += process->numbers[PROCESS_CPU_NS];
+	for (uint32_t i = 0; i < profile->modules.count; i++)
+		if (AT(profile->modules, i)->is_executable && AT(profile->modules, i)->has_calls &&
+		    (best == NONE || times[i] > times[best]))
+			best = i;
+	free(times);
+	return best;
+}
+
+static void write_gmon_out(const struct launch *launch, struct profile *profile, uint32_t program)
+{
+	const char *path = AT(profile->modules, program)->path;
+	char *named = realpath(launch->program, NULL);
+	struct parts parts = parts_make(profile, BY_PROGRAM);
+
+	parts_write(&parts, &parts.items[program], "gmon.out");
+	if (!launch->is_quiet && (!named || strcmp(named, path) != 0))
+		say("gmon.out is that of %s, which used the most time", path);
+	parts_free(&parts);
+	free(named);
+}
+
+void run_conclude_counting(const struct launch *launch, bool has_gmon_out)
+{
+	struct profile profile;
+
+	load_profile(&profile, (char *[]){ (char *)launch->directory, NULL },
+		     (struct selection){ 0 });
+	EACH(module, profile.modules)
+		if (module->coverage.problem)
+			say("the calls of %s were not counted: %s", module->path,
+			    module->coverage.problem);
+	check_names(&profile);
+
+	uint32_t program = main_program(&profile);
+
+	/* With a name for them, each process has written its own. */
+	if (program != NONE && !has_gmon_out && !getenv("GMON_OUT") && !getenv("GMON_OUT_PREFIX") &&
+	    access(".", W_OK) == 0)
+		write_gmon_out(launch, &profile, program);
+	profile_free(&profile);
+}
