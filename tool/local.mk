@@ -5,6 +5,7 @@ dist_completion_DATA = tool/completion/gmon
 
 gmon_CPPFLAGS = $(AM_CPPFLAGS) $(TOOL_CFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'
 gmon_CFLAGS = $(AM_CFLAGS) -include $(srcdir)/tool/util/old_libc.h
+gmon_LDFLAGS = $(TOOL_LDFLAGS)
 gmon_LDADD = $(TOOL_LIBS) -lm
 gmon_SOURCES = tool/commands/commands.h
 include tool/util/local.mk
