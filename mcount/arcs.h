@@ -3,18 +3,24 @@
 #define MCOUNT_ARCS_H
 
 #include "base/process/threads.h"
+#include "mcount/chains.h"
 #include "mcount/table.h"
 
-/*
- * Count one call.  Either of the tables may be replaced.
- *
- * Only their own thread may call this, with signals blocked.  Returns false if memory ran out;
- * with MAY_MAP false it does not ask for any.  Leaves errno and the vector registers alone.
- */
-bool arcs_add(struct arcs *arcs, uintptr_t caller, uintptr_t callee, bool may_map);
+enum arcs_result {
+	ARCS_COUNTED,
+	ARCS_COUNTED_BUT_COLD, /* it is worth calling arcs_make_hot() */
+	ARCS_FULL,	       /* not counted, for want of arcs_make_room() */
+};
 
-/* Whether arcs_add() needs no room for this arc. */
-bool arcs_hold(const struct arcs *arcs, uintptr_t caller, uintptr_t callee);
+/*
+ * Count one call, with no system call.  Only the tables' own thread may call this, but signals may
+ * interrupt it.  Like the next two, it leaves errno and the vector registers alone.
+ */
+enum arcs_result arcs_add(struct arcs *arcs, uintptr_t caller, uintptr_t callee);
+
+/* These replace a table, so signals must be blocked.  The first fails if memory ran out. */
+bool arcs_make_room(struct arcs *arcs, uintptr_t caller, uintptr_t callee);
+void arcs_make_hot(struct arcs *arcs, uintptr_t caller, uintptr_t callee);
 
 /*
  * Visit what has been counted since the last drain.  One arc may come in several parts.  Any
@@ -27,7 +33,8 @@ void arcs_recycle(struct arcs *arcs);
 
 void arcs_free(struct arcs *arcs);
 
-/* Empty the calling thread's tables, leaving them their size and safe for an interrupted stub. */
+/* Empty the calling thread's tables, leaving them their size and safe for an interrupted stub,
+ * though not for an interrupted arcs_add(). */
 void arcs_restart(struct arcs *arcs);
 
 #endif

@@ -25,7 +25,7 @@ uint32_t hot_mask(void)
 
 static struct arc_table *make(struct arc_table *older)
 {
-	return arc_table_make(older, homes, HOT_WAYS - 1, false);
+	return arc_table_make(older, homes, HOT_WAYS - 1);
 }
 
 /* Of the slots that ARC may have, an empty one or else the least used.  NULL if there is none. */
@@ -64,22 +64,28 @@ static void evict(struct arc_table *_Atomic *hot, const struct arc_slot *holder,
 	FOR_EACH_ARC(slot, old) {
 		const struct arc_slot *arc = slot == holder ? rival : slot;
 
-		arc_table_fill(table, &table->slots[slot - old->slots], arc->caller, arc->callee);
+		if (arc_is_whole(arc))
+			arc_table_fill(table, &table->slots[slot - old->slots], arc->caller,
+				       arc->callee);
 	}
 	table->evictions = old->evictions + 1;
 	*hot = table;
 }
 
-void hot_offer(struct arc_table *_Atomic *hot, const struct arc_slot *arc)
+bool hot_offer(struct arc_table *_Atomic *hot, const struct arc_slot *arc, bool may_map)
 {
-	if (!*hot)
+	if (!*hot && may_map)
 		*hot = make(NULL);
 
 	struct arc_table *table = *hot;
 	struct arc_slot *slot = table ? best_slot(table, arc) : NULL;
 
-	if (slot && !slot->callee)
+	if (slot && !slot->callee) {
 		arc_table_fill(table, slot, arc->caller, arc->callee);
-	else if (slot && should_evict(table, slot, arc))
+	} else if (slot && should_evict(table, slot, arc)) {
+		if (!may_map)
+			return false;
 		evict(hot, slot, arc);
+	}
+	return table;
 }

@@ -15,8 +15,9 @@ uint32_t hot_mask(void);
 
 /*
  * Give ARC, from the table of all arcs, a slot in *HOT if it deserves one.  *HOT may be NULL, and
- * may be replaced.  With no memory the arc stays where it is, which loses nothing.
+ * is replaced only with MAY_MAP, for which signals must be blocked.  Returns false for want of
+ * that.  With no memory the arc stays where it is, which loses nothing.
  */
-void hot_offer(struct arc_table *_Atomic *hot, const struct arc_slot *arc);
+bool hot_offer(struct arc_table *_Atomic *hot, const struct arc_slot *arc, bool may_map);
 
 #endif

@@ -1,3 +1,4 @@
+libruntime_la_SOURCES += mcount/arc_slot.h mcount/chains.c mcount/chains.h
 libruntime_la_SOURCES += mcount/arcs.c mcount/arcs.h mcount/hot.c mcount/hot.h \
 	mcount/mcount.c mcount/mcount.h mcount/stub_abi.h mcount/stub_macros.h mcount/table.c \
 	mcount/table.h

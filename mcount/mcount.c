@@ -16,28 +16,38 @@ enum { MISSES_BETWEEN_RETRIES = 4096 };
 struct view {
 	const struct arc_slot *hot_slots;
 	uint32_t hot_mask;
-	const struct arc_slot *all_slots;
-	uint32_t all_mask;
+	/* Release 0.1's table of all arcs.  It stays empty, so its stubs take the slow entry. */
+	const struct arc_slot *old_slots;
+	uint32_t old_mask;
 	uint32_t pauses;
+	struct arc_entry *_Atomic const *buckets;
+	uint32_t bucket_mask;
 };
 
 _Static_assert(offsetof(struct view, hot_slots) == VIEW_HOT_SLOTS, "see stub_abi.h");
 _Static_assert(offsetof(struct view, hot_mask) == VIEW_HOT_MASK, "see stub_abi.h");
-_Static_assert(offsetof(struct view, all_slots) == VIEW_ALL_SLOTS, "see stub_abi.h");
-_Static_assert(offsetof(struct view, all_mask) == VIEW_ALL_MASK, "see stub_abi.h");
+_Static_assert(offsetof(struct view, buckets) == VIEW_BUCKETS, "see stub_abi.h");
+_Static_assert(offsetof(struct view, bucket_mask) == VIEW_BUCKET_MASK, "see stub_abi.h");
 _Static_assert(offsetof(struct view, pauses) == VIEW_PAUSES, "see stub_abi.h");
 _Static_assert(offsetof(struct mcount_shortcut, mask) == SHORTCUT_MASK, "see stub_abi.h");
 _Static_assert(offsetof(struct mcount_shortcut, tls_offset) == SHORTCUT_TLS_OFFSET,
 	       "see stub_abi.h");
 
 static const struct arc_slot no_slots[HOT_WAYS];
+static struct arc_entry *_Atomic const no_buckets[1];
 
 /* The hidden name is for our own stub, which may run before this library is relocated. */
 __attribute__((visibility("hidden"))) _Atomic intptr_t mcount_gate;
 extern _Atomic intptr_t MCOUNT_GATE __attribute__((alias("mcount_gate"), visibility("default")));
+extern _Atomic intptr_t __libgmon_gate_1
+	__attribute__((alias("mcount_gate"), visibility("default")));
 
 /* Volatile, because the thread's own signal handlers read it at any moment. */
-static THREAD_LOCAL volatile struct view view = { .hot_slots = no_slots, .all_slots = no_slots };
+static THREAD_LOCAL volatile struct view view = { .hot_slots = no_slots,
+						  .old_slots = no_slots,
+						  .buckets = no_buckets };
+/* Too high after a handler has jumped out of one, which only makes a fork slower. */
+static THREAD_LOCAL volatile unsigned additions_under_way;
 static THREAD_LOCAL unsigned misses_before_retry;
 static THREAD_LOCAL bool was_refused_a_record;
 
@@ -97,9 +107,17 @@ bool mcount_thread_is_paused(void)
 	return view.pauses > 0;
 }
 
+static void ignore_arc(void *context, uintptr_t caller, uintptr_t callee, uint64_t count)
+{
+	(void)context, (void)caller, (void)callee, (void)count;
+}
+
 void mcount_start_in_child(void)
 {
-	if (thread_self)
+	/* If a handler has forked, what it interrupted will go on with the tables as they were. */
+	if (thread_self && additions_under_way)
+		arcs_drain(&thread_self->arcs, ignore_arc, NULL);
+	else if (thread_self)
 		arcs_restart(&thread_self->arcs);
 	show_hot_table();
 }
@@ -114,35 +132,59 @@ static struct thread *attach(void)
 	return thread;
 }
 
-static bool count_with_signals_blocked(uintptr_t caller, uintptr_t callee, bool may_map)
+static void show_tables(void)
 {
-	struct thread *thread = thread_self || !may_map ? thread_self : attach();
-
-	if (!thread || !arcs_add(&thread->arcs, caller, callee, may_map))
-		return false;
-	view.all_slots = thread->arcs.all->slots;
-	view.all_mask = arc_table_mask(thread->arcs.all);
+	view.buckets = thread_self->arcs.all->buckets;
+	view.bucket_mask = chains_mask(thread_self->arcs.all);
 	show_hot_table();
+}
+
+static enum arcs_result add(uintptr_t caller, uintptr_t callee)
+{
+	additions_under_way++;
+
+	enum arcs_result result = arcs_add(&thread_self->arcs, caller, callee);
+
+	additions_under_way--;
+	return result;
+}
+
+/* Do what RESULT asks for.  Returns whether the call is now counted. */
+static bool finish_with_signals_blocked(enum arcs_result result, uintptr_t caller, uintptr_t callee)
+{
+	if (result == ARCS_FULL) {
+		if (!(thread_self || attach()) ||
+		    !arcs_make_room(&thread_self->arcs, caller, callee))
+			return false;
+		result = add(caller, callee);
+	}
+	if (result == ARCS_COUNTED_BUT_COLD)
+		arcs_make_hot(&thread_self->arcs, caller, callee);
+	show_tables();
 	return true;
 }
 
 void mcount_miss(uintptr_t caller, uintptr_t callee)
 {
-	bool may_map = misses_before_retry == 0;
-	bool counted = false;
-
 	if (view.pauses)
 		return;
-	/* A full table takes no new arc, so do not pay for blocking signals. */
-	if (may_map || (thread_self &&
-			(view.all_mask == 0 || arcs_hold(&thread_self->arcs, caller, callee)))) {
+
+	/* A thread's first call comes here with no mask, even if it has inherited tables. */
+	enum arcs_result result = thread_self && view.bucket_mask ? add(caller, callee) : ARCS_FULL;
+
+	if (result == ARCS_COUNTED)
+		return;
+	if (misses_before_retry > 0) {
+		misses_before_retry--;
+	} else {
 		signal_mask previous = mask_set(MASK_ALL);
 
-		counted = count_with_signals_blocked(caller, callee, may_map);
+		if (finish_with_signals_blocked(result, caller, callee))
+			result = ARCS_COUNTED;
+		else
+			misses_before_retry = MISSES_BETWEEN_RETRIES;
 		mask_set(previous);
 	}
-	if (!counted) {
+	if (result == ARCS_FULL)
 		losses_add(LOSS_CALLS, 1);
-		misses_before_retry = may_map ? MISSES_BETWEEN_RETRIES : misses_before_retry - 1;
-	}
 }

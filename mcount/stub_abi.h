@@ -2,14 +2,14 @@
  * What the stubs know of a thread's arc tables.  Shared by C and assembly.
  *
  * A stub is linked into programs and outlives upgrades of the library.  So if anything here
- * changes, give the gate a new name, and keep the old name as a gate to a view that never
- * changes from its first value: old stubs then count through the slow entry.
+ * changes, give the gate a new name, and keep the old name for a view in which what has changed
+ * stays empty: old stubs then count those calls through the slow entry.
  */
 #ifndef MCOUNT_STUB_ABI_H
 #define MCOUNT_STUB_ABI_H
 
 /* 0 while not counting; else the offset, from the thread pointer, of the thread's view. */
-#define MCOUNT_GATE __libgmon_gate_1
+#define MCOUNT_GATE __libgmon_gate_2
 
 /* Counts one call; see each CPU's slow.S.  Never changes. */
 #define MCOUNT_SLOW_ENTRY __libgmon_count
@@ -20,9 +20,9 @@
  */
 #define VIEW_HOT_SLOTS 0
 #define VIEW_HOT_MASK 8
-#define VIEW_ALL_SLOTS 16
-#define VIEW_ALL_MASK 24
 #define VIEW_PAUSES 28
+#define VIEW_BUCKETS 32
+#define VIEW_BUCKET_MASK 40
 
 /*
  * An executable's stub may keep a shortcut to the hot table, and pass it to __libgmon_start().
@@ -37,20 +37,23 @@
 #define SLOT_CALLER 8
 #define SLOT_COUNT 16
 #define SLOT_SIZE 32
+#define ENTRY_NEXT 32 /* an entry in the table of all arcs is a slot, and then this */
 
 /*
  * Most call sites have one callee, so an arc's home in the hot table depends on the caller alone.
- * If it is not there or in the next slot, it is probed for in the table of all arcs, forwards up to
- * an empty slot.  As offsets in bytes:
+ * If it is not there or in the next slot, it is looked for in a chain of the table of all arcs.
+ * The arcs that get there are mostly those of sites with many callees, so callees that lie together
+ * get buckets that do.  As offsets in bytes:
  *
- *   hot = caller << HOT_SHIFT & mask
- *   all = (u32)(caller * HASH_CALLER + callee) * HASH_MIX >> HASH_SHIFT & mask
+ *   hot    = caller << HOT_SHIFT & mask
+ *   region = (u32)(((u32)callee >> HASH_REGION_SHIFT) * HASH_MIX + caller)
+ *   bucket = (u32)((region * HASH_MIX >> HASH_SHIFT) + callee) >> 1 & mask
  */
 #define HOT_SHIFT 3
 #define HOT_WAYS 2
-#define HASH_CALLER 0x2c1b3c6d
+#define HASH_REGION_SHIFT 11
 #define HASH_MIX 0x61c88647
-#define HASH_SHIFT 16
+#define HASH_SHIFT 20
 
 /* When the low 16 bits of a count in the table of all arcs are this, take the slow entry. */
 #define WARM_COUNT 256

@@ -1,5 +1,7 @@
 #include "mcount/table.h"
 
+#include <string.h>
+
 #include "base/os/pages.h"
 #include "mcount/stub_abi.h"
 
@@ -7,9 +9,6 @@ _Static_assert(offsetof(struct arc_slot, callee) == SLOT_CALLEE, "see stub_abi.h
 _Static_assert(offsetof(struct arc_slot, caller) == SLOT_CALLER, "see stub_abi.h");
 _Static_assert(offsetof(struct arc_slot, count) == SLOT_COUNT, "see stub_abi.h");
 _Static_assert(sizeof(struct arc_slot) == SLOT_SIZE, "see stub_abi.h");
-
-/* The stubs' masks have 32 bits. */
-enum { MOST_HOMES = 1 << 26 };
 
 static size_t slots_offset(size_t slot_count)
 {
@@ -31,14 +30,9 @@ static void set_up(struct arc_table *table, size_t homes, size_t slot_count)
 	table->slot_count = (uint32_t)slot_count;
 }
 
-struct arc_table *arc_table_make(struct arc_table *older, size_t homes, size_t spare, bool is_dense)
+struct arc_table *arc_table_make(struct arc_table *older, size_t homes, size_t spare)
 {
-	size_t bytes = bytes_for(homes + spare);
-
-	if (homes > MOST_HOMES)
-		return NULL;
-
-	struct arc_table *table = is_dense ? pages_allocate_resident(bytes) : pages_allocate(bytes);
+	struct arc_table *table = pages_allocate(bytes_for(homes + spare));
 
 	if (table) {
 		set_up(table, homes, homes + spare);
@@ -50,26 +44,20 @@ struct arc_table *arc_table_make(struct arc_table *older, size_t homes, size_t s
 void arc_table_fill(struct arc_table *table, struct arc_slot *empty, uintptr_t caller,
 		    uintptr_t callee)
 {
-	uint32_t used = table->used;
+	uintptr_t none = 0;
 
-	empty->caller = caller;
-	empty->callee = callee;
-	table->taken[used] = (uint32_t)(empty - table->slots);
-	/* Last, so that a drain sees a whole arc.  Pairs with the load in FOR_EACH_ARC(). */
-	atomic_store_explicit(&table->used, used + 1, memory_order_release);
+	if (!atomic_compare_exchange_strong(&empty->callee, &none, ARC_CLAIMED))
+		return;
+	/* Listed first, since a handler may count in it once it is whole, and never return. */
+	table->taken[table->used++] = (uint32_t)(empty - table->slots);
+	arc_publish(empty, caller, callee);
 }
 
 void arc_table_drain(struct arc_table *table, arc_visitor *visit, void *context)
 {
 	for (; table; table = table->older) {
-		FOR_EACH_ARC(slot, table) {
-			uint64_t count = arc_count(slot);
-
-			if (count > slot->drained) {
-				visit(context, slot->caller, slot->callee, count - slot->drained);
-				slot->drained = count;
-			}
-		}
+		FOR_EACH_ARC(slot, table)
+			arc_drain(slot, visit, context);
 	}
 }
 
@@ -89,6 +77,7 @@ struct arc_table *arc_table_recycle(struct arc_table *table)
 	if (table) {
 		FOR_EACH_ARC(slot, table)
 			*slot = (struct arc_slot){ 0 };
+		memset((void *)table->taken, 0, table->used * sizeof *table->taken);
 		table->used = 0;
 	}
 	return table;

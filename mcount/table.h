@@ -1,5 +1,5 @@
 /*
- * An array of arc slots, as the stubs see it.
+ * The hot table: an array of arc slots, as the stubs see it.
  *
  * Only its own thread writes counts, so they need no lock.  A slot never changes hands, and a table
  * that is replaced stays behind the new one, counts and all, because an interrupted stub may still
@@ -8,18 +8,7 @@
 #ifndef MCOUNT_TABLE_H
 #define MCOUNT_TABLE_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-/* Both addresses are return addresses. */
-struct arc_slot {
-	uintptr_t callee; /* 0 if the slot is empty */
-	uintptr_t caller;
-	_Atomic uint64_t count;
-	uint64_t drained; /* how much of the count has been taken; the lock guards it */
-};
+#include "mcount/arc_slot.h"
 
 struct arc_table {
 	struct arc_table *older;
@@ -28,34 +17,26 @@ struct arc_table {
 	uint32_t slot_count;
 	uint32_t evictions; /* from this table and those behind it */
 	_Atomic uint32_t used;
-	uint32_t taken[]; /* the numbers of the used slots, so that no walk touches the others */
+	_Atomic uint32_t
+		taken[]; /* the numbers of the used slots, so that no walk touches the others */
 };
 
-typedef void arc_visitor(void *context, uintptr_t caller, uintptr_t callee, uint64_t count);
-
-/* Any thread may do this while the owner adds arcs. */
+/* Any thread may do this while the owner adds arcs.  One being added reads as slot 0, which is
+ * empty. */
 #define FOR_EACH_ARC(slot, table)                                                                  \
 	for (uint32_t turn = 0, turns = (table)->used; turn < turns; turn++)                       \
 		for (struct arc_slot *slot = &(table)->slots[(table)->taken[turn]]; slot;          \
 		     slot = NULL)
-
-static inline uint64_t arc_count(const struct arc_slot *slot)
-{
-	return atomic_load_explicit(&slot->count, memory_order_relaxed);
-}
 
 static inline uint32_t arc_table_mask(const struct arc_table *table)
 {
 	return (table->homes - 1) * (uint32_t)sizeof(struct arc_slot);
 }
 
-/*
- * An empty table in front of OLDER, with SPARE slots after its homes; NULL if memory ran out.  One
- * that IS_DENSE will soon have an arc in every page.
- */
-struct arc_table *arc_table_make(struct arc_table *older, size_t homes, size_t spare,
-				 bool is_dense);
+/* An empty table in front of OLDER, with SPARE slots after its homes; NULL if memory ran out. */
+struct arc_table *arc_table_make(struct arc_table *older, size_t homes, size_t spare);
 
+/* Give the arc that slot, unless a signal handler has taken it meanwhile. */
 void arc_table_fill(struct arc_table *table, struct arc_slot *empty, uintptr_t caller,
 		    uintptr_t callee);
 

@@ -159,13 +159,9 @@ void *pages_allocate(size_t size)
 	return cut_from_arena(size);
 }
 
-void *pages_allocate_resident(size_t size)
+void pages_make_resident(void *pages, size_t size)
 {
-	void *pages = pages_allocate(size);
-
-	if (pages)
-		SYS(madvise, pages, size, MADV_POPULATE_WRITE);
-	return pages;
+	SYS(madvise, pages, size, MADV_POPULATE_WRITE);
 }
 
 void *pages_grow(void *pages, size_t size, size_t new_size)

@@ -18,8 +18,8 @@ void pages_start(size_t page_size);
 /* Returns NULL if there is none to be had. */
 void *pages_allocate(size_t size);
 
-/* The same for memory that will all be touched, which is cheaper to fault in at once. */
-void *pages_allocate_resident(size_t size);
+/* Fault in at once pages that will all be touched, which is cheaper. */
+void pages_make_resident(void *pages, size_t size);
 
 /* Move PAGES, which may be NULL, to a larger block.  On failure returns NULL and leaves them. */
 void *pages_grow(void *pages, size_t size, size_t new_size);

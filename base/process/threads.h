@@ -18,8 +18,9 @@ struct sampling;
 
 /* mcount's; they survive reuse of the record. */
 struct arcs {
-	struct arc_table *_Atomic all, *_Atomic hot;
 	struct site_table *_Atomic sites; /* of patched code */
+	struct arc_chains *_Atomic all;
+	struct arc_table *_Atomic hot;
 };
 
 /* A thread's place in the list.  Slots are dense, so that a walk over idle threads is cheap. */

@@ -62,23 +62,24 @@ EXPORT _mcount
 	CHECK_SLOT 8f
 	b 1b
 
-8:	ldp x10, x11, [x9, #VIEW_ALL_SLOTS] /* and the mask, with the pauses above it */
-	lsr x12, x11, #32
-	cbnz x12, 4f
-	LOAD_U32 w15, HASH_CALLER
-	madd w15, w15, w16, w17
+8:	ldr w12, [x9, #VIEW_PAUSES]
+	cbnz w12, 4f
+	ldp x10, x11, [x9, #VIEW_BUCKETS] /* and the mask */
+	lsr w13, w17, #HASH_REGION_SHIFT
 	LOAD_U32 w12, HASH_MIX
+	madd w15, w12, w13, w16
 	umull x12, w12, w15
-	and x12, x11, x12, lsr #HASH_SHIFT
-	add x12, x12, x10
-3:	CHECK_SLOT 5f
-	ldr x13, [x12, #SLOT_COUNT]
-	and w13, w13, #0xffff
+	add x12, x17, x12, lsr #HASH_SHIFT
+	and w12, w11, w12, lsr #1
+	ldr x12, [x10, x12]
+3:	cbz x12, 6f
+	CHECK_SLOT 5f
+	ldrh w13, [x12, #SLOT_COUNT]
 	cmp w13, #WARM_COUNT
 	b.ne 1b
 	b 6f
-5:	add x12, x12, #SLOT_SIZE
-	cbnz x13, 3b
+5:	ldr x12, [x12, #ENTRY_NEXT]
+	b 3b
 6:	mov x0, x16
 #ifdef STUB_IS_LINKED_IN
 	adrp x16, :got:MCOUNT_SLOW_ENTRY

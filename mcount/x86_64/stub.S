@@ -92,21 +92,26 @@
 7:	LOAD_GATE 2b
 	cmpl $0, %fs:VIEW_PAUSES(%r11)
 	jne 2b
-	imul $HASH_CALLER, \caller, %eax
-	add 8(%rsp), %eax
+	mov 8(%rsp), %eax
+	shr $HASH_REGION_SHIFT, %eax
+	imul $HASH_MIX, %eax, %eax
+	add \caller, %eax
 	imul $HASH_MIX, %rax, %rax
 	shr $HASH_SHIFT, %rax
-	and %fs:VIEW_ALL_MASK(%r11), %eax
-	add %fs:VIEW_ALL_SLOTS(%r11), %rax
-4:	mov \caller, %r11
-	CHECK_SLOT 5f
+	add 8(%rsp), %eax
+	shr %eax
+	and %fs:VIEW_BUCKET_MASK(%r11), %eax
+	add %fs:VIEW_BUCKETS(%r11), %rax
+	sub $ENTRY_NEXT, %rax
+4:	mov ENTRY_NEXT(%rax), %rax
+	test %rax, %rax
+	jz 6f
+	mov \caller, %r11
+	CHECK_SLOT 4b
 	movzwl SLOT_COUNT(%rax), %r11d
 	cmp $WARM_COUNT, %r11d
 	je 6f
 	COUNT_AND_RETURN
-5:	add $SLOT_SIZE, %rax
-	cmpq $0, SLOT_CALLEE - SLOT_SIZE(%rax)
-	jne 4b
 6:	RESTORE_RAX
 .endm
 
@@ -114,8 +119,9 @@
 	mov \caller, %r11
 #ifdef STUB_IS_LINKED_IN
 	cmpq $0, MCOUNT_SLOW_ENTRY@GOTPCREL(%rip)
-	je 9b
+	je 8f
 	jmp *MCOUNT_SLOW_ENTRY@GOTPCREL(%rip)
+8:	ret
 #else
 	jmp mcount_slow_entry
 #endif
@@ -136,17 +142,24 @@ EXPORT __fentry__
 	.cfi_startproc
 	_CET_ENDBR
 	PROBE 16(%rsp)
+	jmp fentry_miss
+	END_BLOCK __fentry__
+
+fentry_miss:
+	.cfi_startproc
 	/* A nested function pushes its static chain around the call, and then does pop %r10. */
 	mov (%rsp), %r11
 	cmpw $0x5a41, (%r11)
 	je count_nested
 	SLOW_PATH 8(%rsp)
-	END_BLOCK __fentry__
+nested_miss:
+	SLOW_PATH 16(%rsp)
+	END_BLOCK fentry_miss
 
 count_nested:
 	.cfi_startproc
 	PROBE 24(%rsp)
-	SLOW_PATH 16(%rsp)
+	jmp nested_miss
 	END_BLOCK count_nested
 
 #ifdef STUB_IS_IN_EXECUTABLE

@@ -64,6 +64,16 @@ test_many_arcs() {
 	expect_calls leaf399 2400
 }
 
+test_new_arcs_make_no_system_call() {
+	needs_native strace
+	needs strace
+	build "$tests/../bench/work/arcs.c"
+	wrapper=(strace -f -o calls)
+	run_quietly 1 1
+	expect_calls 'leaf[0-9]+' 160000
+	expect_between "system calls for 160,000 arcs" "$(grep -vcE '^[0-9]+ +(write|---)' calls)" 100 2000
+}
+
 test_signal_handlers() {
 	build counting
 	run_quietly storm

@@ -1,8 +1,11 @@
 /* The arc tables and the tally, against plain arrays. */
 #include "unit.h"
 
+#include <signal.h>
 #include <string.h>
+#include <sys/time.h>
 
+#include "base/os/sys.h"
 #include "base/util/tally.h"
 #include "mcount/arcs.h"
 #include "mcount/stub_abi.h"
@@ -48,13 +51,24 @@ static struct arc_slot *hot_slot(const struct arcs *arcs, uintptr_t caller, uint
 	return NULL;
 }
 
+static bool add(struct arcs *arcs, uintptr_t caller, uintptr_t callee, bool may_map)
+{
+	enum arcs_result result = arcs_add(arcs, caller, callee);
+
+	if (result == ARCS_FULL && may_map && arcs_make_room(arcs, caller, callee))
+		result = arcs_add(arcs, caller, callee);
+	if (result == ARCS_COUNTED_BUT_COLD && may_map)
+		arcs_make_hot(arcs, caller, callee);
+	return result != ARCS_FULL;
+}
+
 static bool call(struct arcs *arcs, size_t from, size_t to, bool may_map)
 {
 	struct arc_slot *slot = hot_slot(arcs, CALLER_ADDRESS(from), CALLEE_ADDRESS(to));
 
 	if (slot)
 		slot->count++;
-	else if (!arcs_add(arcs, CALLER_ADDRESS(from), CALLEE_ADDRESS(to), may_map))
+	else if (!add(arcs, CALLER_ADDRESS(from), CALLEE_ADDRESS(to), may_map))
 		return false;
 	expected[from][to]++;
 	return true;
@@ -157,6 +171,91 @@ TEST(a_full_table_refuses_and_keeps_what_it_has)
 	arcs_free(&arcs);
 }
 
+/* By its second name, or the link would take the runtime's. */
+extern __typeof__(sigaction) __sigaction;
+
+static struct arcs interrupted;
+static sigjmp_buf way_out;
+static volatile uint64_t signals, added_by_handler;
+
+static void sum_by_caller(void *sums, uintptr_t caller, uintptr_t callee, uint64_t count)
+{
+	assert_true(callee >= 0x500000);
+	((uint64_t *)sums)[caller == 0x400000] += count;
+}
+
+/* Adds arcs of its own, which grow the table, and every eighth time does not return. */
+static void add_and_maybe_leave(int signal)
+{
+	(void)signal;
+	for (int i = 0; i < 8; i++)
+		add(&interrupted, 0x400000, 0x500000 + 16 * added_by_handler++, true);
+	if (++signals % 8 == 0)
+		siglongjmp(way_out, 1);
+}
+
+TEST(a_handler_may_interrupt_an_addition)
+{
+	static volatile uint64_t begun, finished, jumps;
+	const struct itimerval often = { { 0, 50 }, { 0, 50 } };
+	uint64_t sums[2] = { 0 };
+
+	__sigaction(SIGALRM, &(struct sigaction){ .sa_handler = add_and_maybe_leave }, NULL);
+	if (sigsetjmp(way_out, 1))
+		jumps++;
+	else
+		setitimer(ITIMER_REAL, &often, NULL);
+	while (begun < 300000) {
+		uintptr_t callee = 0x500000 + 16 * (begun++ / 2);
+
+		if (arcs_add(&interrupted, 0x400005, callee) == ARCS_FULL) {
+			signal_mask previous = mask_set(MASK_ALL);
+
+			assert_true(add(&interrupted, 0x400005, callee, true));
+			mask_set(previous);
+		}
+		finished++;
+	}
+	__sigaction(SIGALRM, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	arcs_drain(&interrupted, sum_by_caller, sums);
+	assert_true(jumps > 0);
+	assert_in_range(sums[0], finished, begun);
+	assert_int_equal(sums[1], added_by_handler);
+	arcs_free(&interrupted);
+}
+
+/* The entries that finding each arc once would look at. */
+static size_t steps_to_find_all(const struct arc_chains *chains)
+{
+	size_t steps = 0;
+
+	for (size_t i = 0; i < chains->bucket_count; i++) {
+		size_t depth = 0;
+
+		for (const struct arc_entry *entry = chains->buckets[i]; entry; entry = entry->next)
+			steps += ++depth;
+	}
+	return steps;
+}
+
+TEST(chains_are_short_at_any_spacing)
+{
+	enum { ARCS = 1000 };
+
+	for (uintptr_t spacing = 16; spacing <= 65536; spacing *= 2) {
+		for (uintptr_t callers = 1; callers <= ARCS; callers *= 10) {
+			struct arcs arcs = { NULL, NULL };
+
+			for (uintptr_t i = 0; i < ARCS; i++)
+				add(&arcs, 0x400000 + i % callers * spacing,
+				    0x500000 + i / callers * spacing, true);
+			assert_in_range(steps_to_find_all(arcs.all), ARCS, 2 * ARCS);
+			arcs_free(&arcs);
+		}
+	}
+}
+
 TEST(a_tally_sums_and_sorts)
 {
 	static uint64_t sums[5000];
@@ -189,4 +288,6 @@ RUN_TESTS(cmocka_unit_test(counts_survive_growth_drains_and_reuse),
 	  cmocka_unit_test(the_hot_table_is_for_the_busiest),
 	  cmocka_unit_test(rivals_do_not_pile_up_tables),
 	  cmocka_unit_test(a_full_table_refuses_and_keeps_what_it_has),
+	  cmocka_unit_test(a_handler_may_interrupt_an_addition),
+	  cmocka_unit_test(chains_are_short_at_any_spacing),
 	  cmocka_unit_test(a_tally_sums_and_sorts))
