@@ -122,6 +122,8 @@ run() {
 	local settings=() emulator
 	while [[ ${1:-} == [A-Z]*=* ]]; do settings+=("$1") && shift; done
 	read -ra emulator <<<"$EMULATOR"
+	# The emulator translates the handler bit by bit as it runs, which is no cost of sampling.
+	[[ -z $EMULATOR ]] || settings=(GMON_MAX_OVERHEAD=100 "${settings[@]}")
 	if [[ $mode == preloaded ]]; then
 		[[ -n $EMULATOR ]] && emulator+=(-E "LD_PRELOAD=$library") || settings+=("LD_PRELOAD=$library")
 	fi

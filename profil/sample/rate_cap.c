@@ -26,7 +26,10 @@ bool rate_cap_note_handler(struct rate_cap *cap, int64_t entered_ns, int64_t lef
 	bool was_cut = cap->was_cut;
 
 	cap->handler_ns += left_ns - entered_ns;
-	if (cap->handler_ns > allowed + ALLOWANCE_NS) {
+	if (left_ns - entered_ns > cap->slowest_ns)
+		cap->slowest_ns = left_ns - entered_ns;
+	/* One slow sample may have met a page fault, and says nothing of the next. */
+	if (cap->handler_ns - cap->slowest_ns > allowed + ALLOWANCE_NS) {
 		int64_t programs = window - cap->handler_ns;
 		/* What brings the handler to half of its share of the program's own time. */
 		int64_t factor = 200 * cap->handler_ns /
@@ -42,6 +45,6 @@ bool rate_cap_note_handler(struct rate_cap *cap, int64_t entered_ns, int64_t lef
 		cap->stride = (cap->stride + 1) / 2;
 	}
 	cap->window_start_ns = left_ns;
-	cap->handler_ns = 0;
+	cap->handler_ns = cap->slowest_ns = 0;
 	return cap->was_cut && !was_cut;
 }

@@ -42,10 +42,13 @@ test_library_stubs() {
 	link_as_released
 	compile libone.so gcc -pg -shared -fPIC -DNAME=in_one -DCALLS=100000 "$tests/programs/plugin.c" "${as_released[@]}"
 	expect_own_stub libone.so
+	# The emulator puts a second load at new addresses, and only a wrapper would see so brief a one.
+	local loads=2
+	[[ -z $EMULATOR ]] || loads=1
 	for mode in plain pie; do
 		build host $mode
-		run_quietly "GMON_DETAIL=$mode" 2 1 ./libone.so
-		expect_equal calls "$(reported calls leaf $mode)" 200000
+		run_quietly "GMON_DETAIL=$mode" $loads 1 ./libone.so
+		expect_equal calls "$(reported calls leaf $mode)" $((loads * 100000))
 	done
 }
 

@@ -4,6 +4,7 @@
 #include "base/os/clock.h"
 #include "base/process/settings.h"
 #include "base/util/parse.h"
+#include "profil/sample/rate_cap.h"
 #include "profil/sample/thread_ages.h"
 #include "profil/sample/weight.h"
 
@@ -174,7 +175,21 @@ TEST(young_threads_are_weighed_by_age)
 	assert_false(thread_ages_have_gaps());
 }
 
-RUN_TESTS(cmocka_unit_test(quantities_as_people_type_them),
+TEST(one_slow_sample_does_not_cut_the_rate)
+{
+	struct rate_cap cap;
+
+	begin(TICK);
+	settings.max_overhead = 10;
+	rate_cap_start(&cap, 0);
+	assert_false(rate_cap_note_handler(&cap, TICK, 6 * TICK));
+	assert_false(rate_cap_note_handler(&cap, 7 * TICK, 7 * TICK + 1000));
+	assert_true(rate_cap_note_handler(&cap, 8 * TICK, 13 * TICK));
+	assert_true(cap.stride > 1);
+}
+
+RUN_TESTS(cmocka_unit_test(one_slow_sample_does_not_cut_the_rate),
+	  cmocka_unit_test(quantities_as_people_type_them),
 	  cmocka_unit_test(seconds_are_right_at_any_rate),
 	  cmocka_unit_test(a_long_system_call_counts_and_a_held_signal_does_not),
 	  cmocka_unit_test(stolen_time_is_not_charged),
