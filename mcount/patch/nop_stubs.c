@@ -89,7 +89,8 @@ bool nop_stubs_prepare(struct patched *module, const struct tally *sites)
 
 	if (module->elf.end - module->elf.bias > UINT32_MAX)
 		return patched_fail(module, "it is linked at an address above 4 GiB");
-	if (!stub_memory_map(module, (struct stub_request){ size, index, nop_cpu.reach, true }))
+	if (!text_writer_try(module) ||
+	    !stub_memory_map(module, (struct stub_request){ size, index, nop_cpu.reach, true }))
 		return false;
 	fill(module, sites, (struct unwind_index *)(module->area.start + index));
 	return stub_memory_seal(module);
@@ -100,8 +101,7 @@ bool nop_stubs_edit_text(struct patched *module, const struct tally *sites)
 	struct text_writer writer;
 	uint8_t jump[LONGEST_JUMP];
 
-	if (!text_writer_open(&writer, module))
-		return false;
+	text_writer_open(&writer);
 	for (size_t i = 0; i < tally_size(sites); i++) {
 		uintptr_t site = tally_at(sites, i)->key.a;
 

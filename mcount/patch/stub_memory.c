@@ -169,7 +169,8 @@ bool stub_memory_map(struct patched *module, struct stub_request request)
 	    request.may_be_plain)
 		start = reserve(&module->elf, size, request.reach);
 	if (!start)
-		return patched_fail(module, "the loader would not put the stubs near it");
+		return patched_fail(module, "the loader could not load the stubs near it; that "
+					    "takes memfd_create() and /proc");
 
 	long result = SYS(mprotect, start, size, PROT_READ | PROT_WRITE);
 

@@ -50,15 +50,20 @@ bool text_writer_close(struct text_writer *writer, struct patched *module)
 			    message_cause(writer->error));
 }
 
-bool text_writer_open(struct text_writer *writer, struct patched *module)
+void text_writer_open(struct text_writer *writer)
 {
-	const uint8_t *last = (const uint8_t *)module->elf.text_end - 1;
-
 	*writer = (struct text_writer){ .fd = sys_open_to_write(AT_FDCWD, "/proc/self/mem", 0),
 					.buffer = pages_allocate(BUFFER_SIZE) };
 	writer->error = writer->fd < 0 ? writer->fd : writer->buffer ? 0 : -ENOMEM;
-	/* A kernel may let the file be opened, and still refuse pages that are read-only. */
-	text_writer_put(writer, (uintptr_t)last, last, 1);
-	flush(writer);
-	return !writer->error || text_writer_close(writer, module);
+}
+
+/* A kernel may let the file be opened, and still refuse pages that are read-only. */
+bool text_writer_try(struct patched *module)
+{
+	const uint8_t *last = (const uint8_t *)module->elf.text_end - 1;
+	struct text_writer writer;
+
+	text_writer_open(&writer);
+	text_writer_put(&writer, (uintptr_t)last, last, 1);
+	return text_writer_close(&writer, module);
 }

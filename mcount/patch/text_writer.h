@@ -15,12 +15,14 @@ struct text_writer {
 };
 
 /* Returns false, with MODULE's problem set, if its code cannot be written. */
-bool text_writer_open(struct text_writer *writer, struct patched *module);
+bool text_writer_try(struct patched *module);
+
+void text_writer_open(struct text_writer *writer);
 
 /* Changes take effect in order.  After one has failed, no more are made. */
 void text_writer_put(struct text_writer *writer, uintptr_t address, const void *bytes, size_t size);
 
-/* Returns as text_writer_open() does. */
+/* Returns as text_writer_try() does. */
 bool text_writer_close(struct text_writer *writer, struct patched *module);
 
 #endif

@@ -17,7 +17,6 @@ struct head {
 struct move {
 	enum obstacle obstacle;
 	uint64_t end;
-	bool has_call;
 };
 
 static struct head head_of(const struct code *code, struct piece *piece)
@@ -112,14 +111,14 @@ static struct move plan_move(const struct code *code, const struct head *head, s
 {
 	const uint64_t jump_end = head->entry + jump_size;
 	struct move move = { .end = head->entry };
-	struct instruction instruction;
+	struct instruction instruction = { 0 };
 
 	for (uint64_t needed = jump_end; move.end < needed; move.end = instruction.end) {
 		if (needed == jump_end && move.end > head->entry &&
 		    are_spare(code, head->piece, move.end, jump_end))
 			break;
 		/* A call returns to where it always did, so nothing after it can move. */
-		if (move.has_call || needed > head->entry + LONGEST_MOVE)
+		if (instruction.is_call || needed > head->entry + LONGEST_MOVE)
 			return (struct move){ .obstacle = OBSTACLE_LANDING };
 		if (!instruction_at(code, move.end, head->piece->end, &instruction))
 			return (struct move){ .obstacle = OBSTACLE_TOO_SHORT };
@@ -129,7 +128,6 @@ static struct move plan_move(const struct code *code, const struct head *head, s
 			return (struct move){ .obstacle = OBSTACLE_UNMOVABLE };
 		if (!admit_arrivals(code, head, &instruction, &needed))
 			return (struct move){ .obstacle = OBSTACLE_LANDING };
-		move.has_call = instruction.is_call;
 	}
 	return move;
 }
@@ -165,20 +163,15 @@ static uint64_t find_hop(const struct code *code, uint64_t from)
 	return 0;
 }
 
-/* A short jump displaces less.  It also spares a call from moving, which would mispredict. */
+/* A short jump displaces less.  It is the last resort, since padding has no unwind entry. */
 static void try_hop(struct code *code, struct piece *piece)
 {
 	struct head head = head_of(code, piece);
-	struct move near = plan_move(code, &head, SHORT_JUMP_SIZE);
-	struct move far = plan_move(code, &head, JUMP_SIZE);
-	uint64_t hop = near.obstacle ? 0 : find_hop(code, head.entry + SHORT_JUMP_SIZE);
+	struct move move = plan_move(code, &head, SHORT_JUMP_SIZE);
+	uint64_t hop = move.obstacle ? 0 : find_hop(code, head.entry + SHORT_JUMP_SIZE);
 
-	if (hop && (far.obstacle || !near.has_call))
-		move_entry(code, &head, near.end, hop);
-	else if (!far.obstacle)
-		move_entry(code, &head, far.end, 0);
-	else
-		piece->obstacle = far.obstacle;
+	if (hop)
+		move_entry(code, &head, move.end, hop);
 }
 
 static bool may_patch_entry(const struct piece *piece)
@@ -211,7 +204,8 @@ static void choose_for(struct code *code, struct piece *piece)
 
 	struct move move = plan_move(code, &head, JUMP_SIZE);
 
-	if (!move.obstacle && !move.has_call)
+	piece->obstacle = move.obstacle;
+	if (!move.obstacle)
 		move_entry(code, &head, move.end, 0);
 }
 

@@ -1,4 +1,6 @@
 /* Decoding the text.  What cannot be proven to be code is taken for everything that it might be. */
+#include <string.h>
+
 #include "tool/patch/instruction.h"
 #include "tool/patch/survey.h"
 
@@ -116,12 +118,13 @@ static bool sweep_piece(struct sweep *sweep, struct piece *piece)
 	return runs_on;
 }
 
-/* Any of these bytes may begin an instruction. */
-static void sweep_unknown(struct sweep *sweep, uint64_t start, uint64_t end)
+/* What is not a piece is never patched.  Unless it IS_IN_STEP, any byte may begin an instruction.
+ */
+static void sweep_unknown(struct sweep *sweep, uint64_t start, uint64_t end, bool is_in_step)
 {
-	struct instruction instruction;
+	struct instruction instruction = { 0 };
 
-	for (uint64_t at = start; at < end; at++) {
+	for (uint64_t at = start; at < end; at = is_in_step ? instruction.end : at + 1) {
 		sweep->code->marks[at - sweep->code->low] &= (uint16_t) ~(MARK_INSIDE | MARK_NOP);
 		if (!instruction_at(sweep->code, at, end, &instruction))
 			continue;
@@ -130,6 +133,30 @@ static void sweep_unknown(struct sweep *sweep, uint64_t start, uint64_t end)
 		note_operands(sweep, NULL, &instruction);
 	}
 	code_mark(sweep->code, end, MARK_OPEN);
+}
+
+/* As start-up code does: after each jump or return comes a branch's target or an aligned function.
+ */
+static bool reads_as_compiled(const struct code *code, uint64_t start, uint64_t end)
+{
+	enum { FUNCTION_ALIGNMENT = 16 };
+	bool *is_target = allocate(end - start, sizeof *is_target), is_reached = false;
+	struct instruction instruction;
+	uint64_t at = start;
+
+	for (; instruction_at(code, at, end, &instruction); at = instruction.end) {
+		is_reached |= is_target[at - start] ||
+			      (!instruction.is_nop && at % FUNCTION_ALIGNMENT == 0);
+		if ((!is_reached && !instruction.is_nop) ||
+		    memchr(is_target + (at - start) + 1, true, instruction.form.length - 1U))
+			break;
+		if (instruction.is_branch && instruction.target >= start &&
+		    instruction.target < end)
+			is_target[instruction.target - start] = true;
+		is_reached &= !instruction.is_terminal;
+	}
+	free(is_target);
+	return at == end;
 }
 
 static bool is_padding(const struct code *code, uint64_t start, uint64_t end)
@@ -169,7 +196,7 @@ static void sweep_gap(struct sweep *sweep, uint64_t start, uint64_t end)
 	if (is_padding(sweep->code, start, end))
 		mark_range(sweep->code, start, end, MARK_NOP);
 	else
-		sweep_unknown(sweep, start, end);
+		sweep_unknown(sweep, start, end, reads_as_compiled(sweep->code, start, end));
 }
 
 /* Control that gets into padding slides on to the next piece. */
@@ -228,7 +255,7 @@ void survey_instructions(struct code *code)
 	EACH(piece, code->pieces) {
 		piece->flaw = piece->flaw ? piece->flaw : find_flaw(code, piece);
 		if (piece->flaw)
-			sweep_unknown(&sweep, piece->start, piece->end);
+			sweep_unknown(&sweep, piece->start, piece->end, false);
 	}
 	each_gap(&sweep, sweep_gap);
 	EACH(table, sweep.tables)

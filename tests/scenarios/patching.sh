@@ -1,0 +1,264 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# Counting without -pg: gmon run --count, and GMON_COUNT.
+
+# shellcheck source=tests/scenarios/tool_lib.sh
+. "$tests/scenarios/tool_lib.sh"
+
+is_x86() { [[ $("${CROSS}gcc" -dumpmachine) == x86_64* ]]; }
+
+needs_planner() {
+	needs_tool
+	is_x86 || skip "needs x86-64"
+	[[ $(gmon plan "$prefix/bin/gmon" 2>&1) != *"without Zydis"* ]] || skip "needs Zydis"
+}
+
+# counted [--count=LIBRARIES] [ARGUMENT...] runs ./app, which should succeed and say nothing.
+counted() {
+	local flag=--count
+	[[ ${1:-} != --count=* ]] || { flag=$1 && shift; }
+	wrapper=(gmon run -q --no-names "$flag" --)
+	run_quietly "$@"
+	wrapper=()
+}
+
+# expect_marks FUNCTION 'CALLS MARK'...
+expect_marks() {
+	gmon report --json gmon.data >report 2>/dev/null
+	while (($#)); do
+		expect_equal "$1" "$(jq -r --arg name "$1" '.functions[] | select(.name == $name) |
+			"\(.calls) \(.calls_mark)\(if .calls_exact == (.calls_mark == "exact") then "" else "?" end)"' report)" "$2"
+		shift 2
+	done
+}
+
+check_threads() {
+	expect_calls leaf 2000000
+	expect_calls worker 8
+	expect_calls compare "$(cat out)"
+}
+
+test_every_kind_of_build() {
+	local flags
+	needs_planner
+	needs ld.lld
+	for flags in -O2 -O0 -Os '-fno-pie -no-pie' -fcf-protection -fno-asynchronous-unwind-tables -mcmodel=large \
+		-fuse-ld=lld -Wl,-z,pack-relative-relocs -fpatchable-function-entry=5; do
+		# shellcheck disable=SC2086 # several words
+		build counting plain $flags
+		mode=$flags counted threads
+		mode=$flags check_threads
+	done
+}
+
+test_stripped() {
+	needs_planner
+	build counting plain
+	mv app whole
+	strip -o app whole
+	counted threads
+	app=whole check_threads
+}
+
+test_a_pg_build_is_not_counted_twice() {
+	needs_planner
+	for mode in pie glibc; do
+		build counting $mode
+		counted threads
+		check_threads
+	done
+}
+
+test_signal_handlers_and_ending_threads() {
+	needs_planner
+	build counting plain
+	counted storm
+	expect_calls leaf "$(cat out)"
+	counted jumps
+	expect_calls jump_out "$(cat out)"
+	counted destructors
+	expect_calls destructor 400
+	counted churn 2000
+	expect_calls leaf 2000
+}
+
+test_hard_entries() {
+	local name flags
+	needs_planner
+	for flags in -pie -no-pie; do
+		build entries plain "$tests/programs/entries.S" $flags
+		counted shapes
+		for name in plain reads_memory_first branches_first calls_first calls_pointer_first loops_early \
+			loops_to_start loops_from_afar is_short falls_through holds_data has_early_case after_no_room; do
+			expect_marks $name '2000 exact'
+		done
+		expect_marks returns_to '4000 exact' after_short '4000 exact' \
+			has_no_room '1000 lower bound' computes_its_jump '1000 lower bound'
+		expect_calls has_no_room 0
+	done
+	gmon report gmon.data --all >out 2>err
+	expect_text out '≥1000 +has_no_room'
+	expect_text out 'exact for [0-9]+ of the [0-9]+ functions in app, a lower bound for 2'
+	gmon plan app >out
+	expect_text out '^lower bound +too short for a jump +has_no_room$'
+}
+
+test_registers_flags_and_red_zone() {
+	needs_planner
+	build entries plain "$tests/programs/entries.S" -pie
+	counted state
+	expect_marks see_state '315 exact' kills_flags '63 exact' kills_register '63 exact'
+}
+
+test_unwinding_from_every_instruction() {
+	needs_planner
+	build entries plain "$tests/programs/entries.S" -pie
+	counted steps
+	expect_between "steps in stubs" "$(cat out)" 500 5000
+}
+
+test_exceptions_cancellation_and_longjmp() {
+	local compiler
+	needs_planner
+	needs g++ clang++
+	for compiler in g++ clang++; do
+		compile app $compiler "$tests/programs/departures.cc"
+		app=app mode=$compiler
+		counted --count=all
+		expect_equal "caught and destroyed" "$(cat out)" "500 1020"
+		expect_marks thrower '1000 exact' guarded '1000 exact' 'square::sides() const' '1000 exact' \
+			jumper '1000 exact' cancelled '10 exact' sleeper '10 exact' __cxa_throw '500 exact'
+	done
+}
+
+# expect_as_callgrind LEAST_FUNCTIONS MODULE COMMAND...
+expect_as_callgrind() {
+	local exact ran
+	"$tests/against-callgrind" "${@:2}" >verdicts
+	expect_no_text verdicts '^wrong'
+	read -r _ exact _ ran < <(tail -n 1 verdicts)
+	expect_between "functions that ran" "$ran" "$1" 100000
+	expect_between "exact functions" "$exact" "0.99 * $ran" "$ran"
+}
+
+test_sqlite_as_callgrind_counts() {
+	needs_planner
+	needs valgrind sqlite3
+	expect_as_callgrind 400 "$(ldd "$(command -v sqlite3)" | awk '/libsqlite3/ { print $3 }')" sqlite3 :memory: \
+		'create table n as with recursive c(i) as (select 1 union all select i + 1 from c where i < 500) select i from c' \
+		'create index x on n(i)' 'select i % 7, avg(i) from n group by 1' 'pragma integrity_check'
+}
+
+test_compilers_as_callgrind_counts() {
+	needs_planner
+	needs valgrind g++ gfortran
+	compile app g++ "$tests/programs/departures.cc"
+	expect_as_callgrind 8 app ./app
+	compile app gfortran "$tests/programs/languages.f90"
+	expect_as_callgrind 4 app ./app
+}
+
+test_libraries() {
+	local typed
+	needs_planner
+	compile libone.so gcc -shared -fPIC -DNAME=in_one -DCALLS=1000 "$tests/programs/plugin.c"
+	compile libtwo.so gcc -shared -fPIC -DNAME=in_two -DCALLS=7 "$tests/programs/plugin.c"
+	build host plain
+	for typed in one,two 'LibOne.so; ./libtwo.so.1 ' all; do
+		counted "--count=$typed" 3 1 ./libone.so ./libtwo.so
+		expect_equal "calls for $typed" "$(reported calls leaf) $(reported calls in_one) $(reported calls visit)" "3021 3 6"
+	done
+	gmon run --count=two,three -- ./app 1 1 ./libone.so ./libtwo.so 2>err
+	expect_equal "calls of one library" "$(reported calls leaf)" 7
+	expect_text err 'names three, but the run loaded no such library'
+	gmon run --count=c -- ./app 1 1 2>err
+	expect_text err 'libc.so.6 were not counted: the profiler itself runs on it'
+	gmon run --count two -- ./app 2>err || true
+	expect_text err 'as in --count=two'
+}
+
+test_children_are_summed_in_gmon_out() {
+	needs_planner
+	build counting plain
+	gmon run --count -- sh -c './app threads && ./app threads' >out 2>err
+	expect_calls leaf 4000000
+	expect_text err 'gmon.out is that of .*/app'
+	expect_equal "what gmon report reads" "$(reported calls leaf)" 4000000
+}
+
+test_no_page_is_writable_and_executable() {
+	needs_planner
+	gmon run -q --no-names --count -- cat /proc/self/maps >out
+	expect_no_text out ' .wx. '
+	gmon report --json 2>err | jq -e '.coverage[0].exact > 50' >/dev/null
+}
+
+test_plans_are_kept_and_checked() {
+	local plan before
+	needs_planner
+	export GMON_CACHE=$scratch/plans
+	build counting plain
+	counted threads
+	before=$(stat -c %i,%y "$GMON_CACHE"/*.plan)
+	counted threads
+	expect_equal "the plans' files" "$(stat -c %i,%y "$GMON_CACHE"/*.plan)" "$before"
+	for plan in "$GMON_CACHE"/*.plan; do
+		head -c 900 /dev/zero | dd of="$plan" bs=1 seek=300 conv=notrunc status=none
+	done
+	counted threads
+	check_threads
+	build counting plain -O0
+	counted threads
+	check_threads
+	GMON_CACHE='' counted threads
+	check_threads
+}
+
+test_samples_only_where_it_cannot_patch() {
+	needs_planner
+	echo '.section .changing, "awx"; ret' >changing.s
+	build counting plain changing.s -Wa,--noexecstack 2>/dev/null
+	refused 'its code is writable' plan app
+	echo text >words
+	refused 'no plan for words: it is not a program' plan words
+	build counting plain
+	gmon run --count -- "$(helper refuse)" patches ./app threads >out 2>err
+	expect_text err 'calls of .*/app were not counted: .*Operation not permitted'
+	gmon report --json >out 2>err
+	expect_json leaf '[.functions[] | select(.module | endswith("/app")) | .calls, (.calls_exact | select(.))] | add // 0' 0
+	expect_json warning '[.warnings[].kind | select(. == "not-counted")] | length' 1
+}
+
+# with_nops MODE FLAG... counts with GMON_COUNT alone.
+with_nops() {
+	build counting "$@"
+	[[ $1 != plain ]] || mode=preloaded
+	run_quietly GMON_COUNT=1 threads
+	check_threads
+	expect_files gmon.out
+}
+
+test_room_at_each_entry() {
+	local room=-fpatchable-function-entry=1
+	needs_native "writing through /proc/self/mem"
+	! is_x86 || room=-fpatchable-function-entry=5
+	with_nops plain $room
+	with_nops library-only $room -Wl,--no-as-needed
+	run_quietly threads
+	expect_files
+	is_x86 || return 0
+	with_nops plain -fpatchable-function-entry=8,3 -fcf-protection
+	with_nops plain -fno-pie -no-pie -pg -mnop-mcount
+	with_nops no-pie -mnop-mcount -mfentry
+	with_nops static -fno-pie -mnop-mcount -mrecord-mcount
+	needs clang
+	compile app clang $room "$tests/programs/counting.c"
+	mode=preloaded run_quietly GMON_COUNT=yes threads
+	check_threads
+}
+
+test_no_room_is_said() {
+	build counting plain
+	mode=preloaded run GMON_COUNT=1 threads
+	expect_status 0
+	expect_text err 'not counted: it has no room .* -fpatchable-function-entry='
+}
