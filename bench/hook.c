@@ -1,4 +1,5 @@
-/* Two hooks to compare with.  -DCOUNTING counts every call, slowly; else it is the floor. */
+/* Two hooks to compare with.  -DCOUNTING counts every call, slowly; else it is the floor,
+ * which -DEXPORTED makes fit to preload. */
 #include <stdio.h>
 
 #ifdef COUNTING
@@ -13,4 +14,10 @@ __attribute__((destructor)) static void say_calls(void)
 #define WORK ""
 #endif
 
-__asm__(".text\n.balign 64\n.globl mcount\n.hidden mcount\nmcount:\n" WORK "ret\n");
+#ifdef EXPORTED
+#define VISIBILITY ".type mcount, %function\n"
+#else
+#define VISIBILITY ".hidden mcount\n"
+#endif
+
+__asm__(".text\n.balign 64\n.globl mcount\n" VISIBILITY "mcount:\n" WORK "ret\n");

@@ -11,14 +11,19 @@ export link preload
 has() { command -v "$1" >/dev/null; }
 skip() { echo "  $1: skipped, as $2 is not installed"; }
 
+# choose_tools NAME [FLAG...] sets the caller's compiler, sources and flags.
+choose_tools() {
+	compiler=gcc sources=("$source/bench/work/$1".c*)
+	[[ ${sources[0]} != *.cc ]] || compiler=g++
+	[[ $1 != duktape ]] || sources+=("$duktape/duktape.c")
+	flags=(-O2 -pthread -D_GNU_SOURCE "-I$duktape" "-I$prefix/include" "${@:2}")
+}
+
 # build NAME [FLAG...] makes NAME.plain, .floor, .truth, .glibc, .linked and .static.
 build() {
-	local name=$1 compiler=gcc sources=("$source/bench/work/$1".c*) unit units=()
-	shift
+	local name=$1 compiler sources flags unit units=()
 	[[ -e $name.static ]] && return
-	[[ ${sources[0]} == *.cc ]] && compiler=g++
-	[[ $name == duktape ]] && sources+=("$duktape/duktape.c")
-	local flags=(-O2 -pthread -D_GNU_SOURCE "-I$duktape" "-I$prefix/include" "$@")
+	choose_tools "$@"
 	"$compiler" "${flags[@]}" "${sources[@]}" -o "$name.plain" -lm &
 	for unit in "${sources[@]}"; do
 		units+=("$name.${#units[@]}.o")
@@ -32,6 +37,12 @@ build() {
 	"$compiler" -pg "${units[@]}" -o "$name.glibc" -lm
 	"$compiler" -pg "${units[@]}" -o "$name.linked" -lm "${link[@]}"
 	"$compiler" -pg -static "${units[@]}" -o "$name.static" -lm -L"$prefix/lib" -lgmon
+}
+
+build_fentry() {
+	local compiler sources flags
+	choose_tools "$1" -pg -mfentry
+	"$compiler" "${flags[@]}" "${sources[@]}" -o "$1.fentry" -lm "${link[@]}"
 }
 
 # build_variant NAME WORK [FLAG...] makes NAME.plain and NAME.linked.

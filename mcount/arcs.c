@@ -33,6 +33,7 @@ bool arcs_make_room(struct arcs *arcs, uintptr_t caller, uintptr_t callee)
 	if (!(all = chains_grow(all)))
 		return false;
 	arcs->all = all;
+	hot_expect(arcs->hot, chains_least_count(all));
 	return chains_slot(all, caller, callee);
 }
 
@@ -42,6 +43,7 @@ void arcs_make_hot(struct arcs *arcs, uintptr_t caller, uintptr_t callee)
 
 	if (slot)
 		hot_offer(&arcs->hot, slot, true);
+	hot_expect(arcs->hot, chains_least_count(arcs->all));
 }
 
 struct relay {

@@ -8,10 +8,9 @@
 _Static_assert(offsetof(struct arc_entry, next) == ENTRY_NEXT, "see stub_abi.h");
 
 enum {
-	FIRST_BUCKETS = 128, /* with their entries, 4 KiB */
+	FIRST_BUCKETS = 64, /* with as many entries, they fit in a page */
 	GROWTH = 4,
-	BUCKETS_PER_ENTRY = 2,
-	LARGEST_RECYCLED = 8192,
+	LARGEST_RECYCLED = 16384,
 	MOST_BUCKETS = 1 << 29, /* the stubs' masks have 32 bits */
 };
 
@@ -98,7 +97,7 @@ static void link_older_entries(struct arc_chains *chains)
 struct arc_chains *chains_grow(struct arc_chains *older)
 {
 	size_t bucket_count = older ? (size_t)older->bucket_count * GROWTH : FIRST_BUCKETS;
-	size_t room = (bucket_count - (older ? older->bucket_count : 0)) / BUCKETS_PER_ENTRY;
+	size_t room = bucket_count - (older ? older->bucket_count : 0);
 	struct arc_chains *chains =
 		bucket_count <= MOST_BUCKETS ? pages_allocate(bytes_for(bucket_count, room)) : NULL;
 
@@ -110,6 +109,11 @@ struct arc_chains *chains_grow(struct arc_chains *older)
 	chains->older = older;
 	link_older_entries(chains);
 	return chains;
+}
+
+size_t chains_least_count(const struct arc_chains *chains)
+{
+	return chains->bucket_count - chains->room;
 }
 
 void chains_drain(struct arc_chains *chains, arc_visitor *visit, void *context)

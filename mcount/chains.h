@@ -38,6 +38,9 @@ static inline uint32_t chains_mask(const struct arc_chains *chains)
  */
 struct arc_slot *chains_slot(struct arc_chains *chains, uintptr_t caller, uintptr_t callee);
 
+/* How many arcs it took to need a table of this size. */
+size_t chains_least_count(const struct arc_chains *chains);
+
 /* A table with more room, in front of OLDER, which may be NULL.  NULL if memory ran out. */
 struct arc_chains *chains_grow(struct arc_chains *older);
 

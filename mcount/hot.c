@@ -7,6 +7,7 @@ enum {
 	FEWEST_HOMES = 4096,
 	MOST_HOMES = 32768,
 	TEXT_BYTES_PER_HOME = 128,
+	HOMES_PER_ARC_WHEN_DENSE = 16,
 	FIRST_EVICTION_COUNT = 1 << 16,
 };
 
@@ -26,6 +27,16 @@ uint32_t hot_mask(void)
 static struct arc_table *make(struct arc_table *older)
 {
 	return arc_table_make(older, homes, HOT_WAYS - 1);
+}
+
+/*
+ * A page that a stub reads before it has an arc faults twice, and the second fault interrupts every
+ * CPU that runs the program.  So a thread that will touch most pages gets them all at once.
+ */
+void hot_expect(struct arc_table *hot, size_t arcs)
+{
+	if (hot && arcs >= homes / HOMES_PER_ARC_WHEN_DENSE)
+		arc_table_make_resident(hot);
 }
 
 /* Of the slots that ARC may have, an empty one or else the least used.  NULL if there is none. */

@@ -13,6 +13,9 @@ void hot_start(size_t text_bytes);
 /* The mask for a table of that size. */
 uint32_t hot_mask(void);
 
+/* Say that the thread has about that many arcs.  HOT may be NULL.  Signals must be blocked. */
+void hot_expect(struct arc_table *hot, size_t arcs);
+
 /*
  * Give ARC, from the table of all arcs, a slot in *HOT if it deserves one.  *HOT may be NULL, and
  * is replaced only with MAY_MAP, for which signals must be blocked.  Returns false for want of

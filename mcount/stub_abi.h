@@ -53,9 +53,9 @@
 #define HOT_WAYS 2
 #define HASH_REGION_SHIFT 11
 #define HASH_MIX 0x61c88647
-#define HASH_SHIFT 20
+#define HASH_SHIFT 24
 
 /* When the low 16 bits of a count in the table of all arcs are this, take the slow entry. */
-#define WARM_COUNT 256
+#define WARM_COUNT 32
 
 #endif

@@ -41,6 +41,13 @@ struct arc_table *arc_table_make(struct arc_table *older, size_t homes, size_t s
 	return table;
 }
 
+void arc_table_make_resident(struct arc_table *table)
+{
+	if (!table->is_resident)
+		pages_make_resident(table, bytes_for(table->slot_count));
+	table->is_resident = true;
+}
+
 void arc_table_fill(struct arc_table *table, struct arc_slot *empty, uintptr_t caller,
 		    uintptr_t callee)
 {

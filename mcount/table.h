@@ -16,6 +16,7 @@ struct arc_table {
 	uint32_t homes; /* the slots that an arc can hash to; a power of 2 */
 	uint32_t slot_count;
 	uint32_t evictions; /* from this table and those behind it */
+	bool is_resident;
 	_Atomic uint32_t used;
 	_Atomic uint32_t
 		taken[]; /* the numbers of the used slots, so that no walk touches the others */
@@ -35,6 +36,8 @@ static inline uint32_t arc_table_mask(const struct arc_table *table)
 
 /* An empty table in front of OLDER, with SPARE slots after its homes; NULL if memory ran out. */
 struct arc_table *arc_table_make(struct arc_table *older, size_t homes, size_t spare);
+
+void arc_table_make_resident(struct arc_table *table);
 
 /* Give the arc that slot, unless a signal handler has taken it meanwhile. */
 void arc_table_fill(struct arc_table *table, struct arc_slot *empty, uintptr_t caller,

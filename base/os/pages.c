@@ -169,6 +169,7 @@ void *pages_grow(void *pages, size_t size, size_t new_size)
 	void *grown = pages_allocate(new_size);
 
 	if (grown && pages) {
+		pages_make_resident(grown, size);
 		memcpy(grown, pages, size);
 		pages_free(pages, size);
 	}

@@ -32,10 +32,16 @@ static uint32_t *bucket_for(const struct tally *tally, struct tally_key key)
 	}
 }
 
+/* The keys all differ, so no entry need be looked at to find a place. */
 static void fill_buckets(struct tally *tally)
 {
-	for (size_t i = 0; i < tally_size(tally); i++)
-		*bucket_for(tally, tally_at(tally, i)->key) = (uint32_t)i + 1;
+	for (size_t i = 0, mask = tally->bucket_count - 1; i < tally_size(tally); i++) {
+		size_t at = hash(tally_at(tally, i)->key);
+
+		while (tally->buckets[at & mask])
+			at++;
+		tally->buckets[at & mask] = (uint32_t)i + 1;
+	}
 }
 
 static void empty_buckets(struct tally *tally)
@@ -57,6 +63,8 @@ bool tally_reserve(struct tally *tally)
 
 	if (!buckets)
 		return false;
+	if (tally->bucket_count)
+		pages_make_resident(buckets, count * sizeof *buckets);
 	pages_free(tally->buckets, tally->bucket_count * sizeof *buckets);
 	tally->buckets = buckets;
 	tally->bucket_count = count;

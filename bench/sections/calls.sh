@@ -64,15 +64,21 @@ bench_calls() {
 }
 
 bench_shares() {
-	local work name arguments index contender
+	local work name arguments index contender commands contenders
+	gcc -O2 -DEXPORTED -shared -fPIC "$source/bench/hook.c" -o floor.so
 	printf "\nTime added with one thread, as a share of what glibc adds, side by side\n"
 	for work in fib:128 duktape:64 json:128; do
 		name=${work%:*} arguments="1 ${work#*:}" index=3
 		available "$name" || continue
 		build "$name"
-		measure_together $((rounds / 2 + 1)) 5 "./$name."{plain,glibc,floor,linked,static}" $arguments" \
-			"$preload ./$name.glibc $arguments"
-		for contender in floor linked static preloaded; do
+		contenders=(floor linked static "floor, preloaded" preloaded)
+		commands=("./$name."{plain,glibc,floor,linked,static} "LD_PRELOAD=./floor.so ./$name.glibc" "$preload ./$name.glibc")
+		if [[ $(uname -m) == x86_64 ]]; then
+			build_fentry "$name"
+			contenders+=("linked, -mfentry") commands+=("./$name.fentry")
+		fi
+		measure_together $((rounds / 2 + 1)) 5 "${commands[@]/%/ $arguments}"
+		for contender in "${contenders[@]}"; do
 			row "$name, $contender" "$(median %.2f "(cpu($index) - cpu(1)) / (cpu(2) - cpu(1))")"
 			index=$((index + 1))
 		done
