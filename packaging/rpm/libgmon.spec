@@ -1,5 +1,8 @@
 # rpmbuild -tb libgmon-VERSION.tar.gz
 
+# --with zydis gives gmon run --count on ordinary x86-64 binaries.  RHEL itself has no Zydis.
+%bcond_with zydis
+
 # gmon run preloads links to the library, and for 32-bit programs an empty one of another CPU.
 %global __provides_exclude_from ^%{_libdir}/gmon/
 %global __requires_exclude_from ^%{_libdir}/gmon/
@@ -18,6 +21,9 @@ BuildRequires:  binutils-devel
 BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libelf)
 BuildRequires:  pkgconfig(zlib)
+%if %{with zydis}
+BuildRequires:  zydis-devel >= 4
+%endif
 
 %description
 libgmon replaces glibc's profiling runtime. It counts every call and samples
@@ -47,7 +53,7 @@ stacks, threads and scheduling. It also merges and exports profiles.
 %setup -q
 
 %build
-%configure --docdir=%{_docdir}/%{name}
+%configure --docdir=%{_docdir}/%{name} %{!?with_zydis:ac_cv_lib_Zydis_ZydisDecoderDecodeFull=no}
 %make_build
 
 %install
