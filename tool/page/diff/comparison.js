@@ -1,5 +1,5 @@
 // The data of a comparison's page, which comparison.c writes, and sums over it.
-import { edgesOf, sumEdge, sumUp, TreeBuilder } from "tool/page/stacks/tree.js";
+import { sumEdges, sumUp, TreeBuilder } from "tool/page/stacks/tree.js";
 import { Names } from "tool/page/ui/names.js";
 
 /** @typedef {"before" | "after"} Side */
@@ -78,35 +78,18 @@ export class Comparison {
    * @returns {{callers: Neighbour[], callees: Neighbour[]}} the one whose time changed most first
    */
   neighbours(fn) {
-    const { callers, callees } = edgesOf(this.stacks.after.tree, fn);
-    const { caller, callee } = this.data.arcs;
+    const { functions, arcs } = this.data;
+    const [before, after] = SIDES.map((side) => sumEdges(this.stacks[side].tree, this.stacks[side].seconds, fn, functions.length));
+    const size = (/** @type {Record<Side, number>} */ pair) => Math.abs(pair.after - pair.before);
+    const rowsOf = (/** @type {"callers" | "callees"} */ end, /** @type {number[]} */ near, /** @type {number[]} */ far) => {
+      const rows = functions.map((_, other) =>
+        ({ fn: other, seconds: { before: before[end].total[other], after: after[end].total[other] }, calls: { before: 0, after: 0 } }));
 
-    return { callers: this.rowsOf(fn, callers, callee, caller), callees: this.rowsOf(fn, callees, caller, callee) };
-  }
+      near.forEach((each, arc) => each === fn && (rows[far[arc]].calls = { before: arcs.before[arc], after: arcs.after[arc] }));
+      return rows.filter(({ seconds, calls }) => seconds.before + seconds.after + calls.before + calls.after > 0)
+        .sort((a, b) => size(b.seconds) - size(a.seconds) || size(b.calls) - size(a.calls));
+    };
 
-  /**
-   * @private
-   * @param {number} fn
-   * @param {Map<number, import("tool/page/stacks/tree.js").Edge>} edges
-   * @param {number[]} near the end of each arc that has to be FN
-   * @param {number[]} far
-   * @returns {Neighbour[]}
-   */
-  rowsOf(fn, edges, near, far) {
-    const { data, stacks } = this;
-    const arcs = new Map(near.flatMap((end, arc) => (end === fn ? [[far[arc], arc]] : [])));
-    const size = (/** @type {Record<Side, number>} */ { before, after }) => Math.abs(after - before);
-
-    return [...new Set([...edges.keys(), ...arcs.keys()])].map((other) => {
-      const arc = arcs.get(other);
-      const [before, after] = SIDES.map((side) => sumEdge(edges.get(other), stacks[side].seconds).total);
-
-      return {
-        fn: other,
-        seconds: { before, after },
-        calls: arc === undefined ? { before: 0, after: 0 } : { before: data.arcs.before[arc], after: data.arcs.after[arc] },
-      };
-    }).filter(({ seconds, calls }) => seconds.before + seconds.after + calls.before + calls.after > 0)
-      .sort((a, b) => size(b.seconds) - size(a.seconds) || size(b.calls) - size(a.calls));
+    return { callers: rowsOf("callers", arcs.callee, arcs.caller), callees: rowsOf("callees", arcs.caller, arcs.callee) };
   }
 }

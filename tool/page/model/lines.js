@@ -1,5 +1,4 @@
 // A function's figures by source line, as gmon annotate sums them.
-import { sumUp } from "tool/page/stacks/tree.js";
 
 /** @typedef {import("tool/page/model/summary.js").Time} Time */
 
@@ -54,33 +53,30 @@ function findLines(sites, fn) {
  * @returns {Line[]}
  */
 export function linesOf({ data, code, part }, fn) {
-  const { sites, frames, arcs } = data;
+  const { sites, frames, arcs, samples } = data;
   const { all, ofSite } = findLines(sites, fn);
-  const seconds = sumUp(code.callers, part.seconds);
-  const variance = sumUp(code.callers, part.variance);
-  /** By frame: the nearest caller that has a line. */
-  const above = new Int32Array(frames.site.length);
-  const isAbove = (/** @type {Line} */ line, /** @type {number} */ frame) => {
-    for (let at = above[frame]; at >= 0; at = above[at]) if (ofSite[frames.site[at]].includes(line)) return true;
-    return false;
+  /** By frame: itself or the nearest caller that has a line, or -1. */
+  const nearest = new Int32Array(frames.site.length);
+  /** @type {Map<Line, number>} the last sample that its total has, which counts once however deep the recursion */
+  const counted = new Map();
+  const add = (/** @type {Time} */ time, /** @type {number} */ sample) => {
+    time.seconds += samples.seconds[sample];
+    time.variance += samples.variance[sample];
   };
+  const above = (/** @type {number} */ frame) => (code.callers[frame] < 0 ? -1 : nearest[code.callers[frame]]);
 
-  for (let frame = 0; frame < above.length; frame++) {
-    const site = frames.site[frame];
-    const caller = code.callers[frame];
-    const lines = ofSite[site];
+  for (let frame = 0; frame < nearest.length; frame++) nearest[frame] = ofSite[frames.site[frame]].length > 0 ? frame : above(frame);
+  for (let i = 0; i < part.samples.length; i++) {
+    const sample = part.samples[i];
+    const site = frames.site[samples.frame[sample]];
 
-    above[frame] = caller < 0 || ofSite[frames.site[caller]].length > 0 ? caller : above[caller];
-    for (let i = 0; i < lines.length && seconds.total[frame] > 0; i++) {
-      const line = lines[i];
-
-      if (!code.hasInlines || (i === 0 && sites.fn[site] === fn)) {
-        line.self.seconds += seconds.self[frame];
-        line.self.variance += variance.self[frame];
+    if (!code.hasInlines) ofSite[site].forEach((line) => add(line.self, sample));
+    else if (sites.fn[site] === fn) add(ofSite[site][0].self, sample);
+    for (let frame = nearest[samples.frame[sample]]; frame >= 0; frame = above(frame)) {
+      for (const line of ofSite[frames.site[frame]]) {
+        if (counted.get(line) !== sample) add(line.total, sample);
+        counted.set(line, sample);
       }
-      if (isAbove(line, frame)) continue;
-      line.total.seconds += seconds.total[frame];
-      line.total.variance += variance.total[frame];
     }
   }
   for (let arc = 0; arc < part.counts.length; arc++) {

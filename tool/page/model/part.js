@@ -14,9 +14,7 @@ import { NS } from "tool/page/model/schedule.js";
 
 /**
  * @typedef {object} Part
- * @property {Float64Array} seconds by innermost frame
- * @property {Float64Array} variance
- * @property {Float64Array} waiting
+ * @property {Int32Array} samples the positions of those that it has
  * @property {Float64Array} counts by arc
  */
 
@@ -66,21 +64,18 @@ export function edgeError(data, { range, takesCalls }) {
 export function makePart(data, { range, takesCalls, takesSamples, time }) {
   const { samples, calls, slices: { thread } } = data;
   const isTaken = takenSlices(data, range);
-  const [seconds, variance, waiting] = [0, 1, 2].map(() => new Float64Array(data.frames.site.length));
+  const taken = new Int32Array(samples.frame.length);
   const counts = new Float64Array(data.arcs.caller.length);
   const takesState = [time !== "waiting", time !== "running"];
+  let count = 0;
 
   for (let i = 0; i < samples.frame.length; i++) {
     const slice = samples.slice[i];
-    const frame = samples.frame[i];
 
-    if (!isTaken[slice] || !takesSamples[thread[slice]] || !takesState[samples.waiting[i]]) continue;
-    seconds[frame] += samples.seconds[i];
-    variance[frame] += samples.variance[i];
-    waiting[frame] += samples.seconds[i] * samples.waiting[i];
+    if (isTaken[slice] && takesSamples[thread[slice]] && takesState[samples.waiting[i]]) taken[count++] = i;
   }
   for (let i = 0; i < calls.arc.length; i++) {
     if (isTaken[calls.slice[i]] && takesCalls[thread[calls.slice[i]]]) counts[calls.arc[i]] += calls.count[i];
   }
-  return { seconds, variance, waiting, counts };
+  return { samples: taken.subarray(0, count), counts };
 }

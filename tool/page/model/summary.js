@@ -1,5 +1,5 @@
 // A part of a profile summed by function, as gmon report sums it.
-import { edgesOf, sumByFunction, sumEdge, sumUp } from "tool/page/stacks/tree.js";
+import { sumByFunction, sumEdges, sumUp } from "tool/page/stacks/tree.js";
 
 /** @typedef {{seconds: number, variance: number}} Time */
 /** @typedef {{fn: number, self: Time, total: Time, waiting: number, calls: number}} Row */
@@ -24,10 +24,12 @@ export class Summary {
   constructor(data, code, part) {
     const { tree, nodeOfFrame, functionOfSite } = code;
     const count = data.functions.length;
-    const byNode = (/** @type {Float64Array} */ byFrame) => {
+    const { samples } = data;
+    const taken = part.samples;
+    const byNode = (/** @type {number[]} */ bySample) => {
       const self = new Float64Array(tree.fn.length);
 
-      for (let frame = 0; frame < byFrame.length; frame++) self[nodeOfFrame[frame]] += byFrame[frame];
+      for (let i = 0; i < taken.length; i++) self[nodeOfFrame[samples.frame[taken[i]]]] += bySample[taken[i]];
       return sumUp(tree.parent, self);
     };
 
@@ -35,13 +37,13 @@ export class Summary {
     this.code = code;
     this.part = part;
     /** @type {import("tool/page/stacks/frames.js").Stacks} */
-    this.stacks = { tree, seconds: byNode(part.seconds), companion: byNode(part.variance) };
+    this.stacks = { tree, seconds: byNode(samples.seconds), companion: byNode(samples.variance) };
     this.seconds = sumByFunction(tree, this.stacks.seconds, count);
     this.variance = sumByFunction(tree, this.stacks.companion, count);
     this.waiting = new Float64Array(count);
     this.calls = new Float64Array(count);
-    for (let frame = 0; data.hasWaiting && frame < part.waiting.length; frame++) {
-      this.waiting[tree.fn[nodeOfFrame[frame]]] += part.waiting[frame];
+    for (let i = 0; data.hasWaiting && i < taken.length; i++) {
+      this.waiting[tree.fn[nodeOfFrame[samples.frame[taken[i]]]]] += samples.seconds[taken[i]] * samples.waiting[taken[i]];
     }
     for (let arc = 0; arc < part.counts.length; arc++) this.calls[functionOfSite[data.arcs.callee[arc]]] += part.counts[arc];
     /** @type {Time} */
@@ -83,54 +85,24 @@ export class Summary {
    * @returns {{callers: Row[], callees: Row[]}}
    */
   neighbours(fn) {
-    const edges = edgesOf(this.code.tree, fn);
-    const { caller, callee } = this.data.arcs;
+    const { functions, arcs } = this.data;
+    const { functionOfSite, tree } = this.code;
+    const [seconds, variance] = [this.stacks.seconds, this.stacks.companion].map((sums) => sumEdges(tree, sums, fn, functions.length));
+    const rowsOf = (/** @type {"callers" | "callees"} */ side, /** @type {number[]} */ near, /** @type {number[]} */ far) => {
+      const calls = new Float64Array(functions.length);
 
-    return {
-      callers: this.edgeRows(edges.callers, this.countCalls(fn, callee, caller)),
-      callees: this.edgeRows(edges.callees, this.countCalls(fn, caller, callee)),
-    };
-  }
-
-  /**
-   * @private
-   * @param {number} fn
-   * @param {number[]} near the end of each arc that has to be in FN
-   * @param {number[]} far the end to count by
-   */
-  countCalls(fn, near, far) {
-    const { functionOfSite } = this.code;
-    /** @type {Map<number, number>} */
-    const calls = new Map();
-
-    for (let arc = 0; arc < near.length; arc++) {
-      if (functionOfSite[near[arc]] !== fn) continue;
-
-      const other = functionOfSite[far[arc]];
-
-      calls.set(other, (calls.get(other) || 0) + this.part.counts[arc]);
-    }
-    return calls;
-  }
-
-  /**
-   * @private
-   * @param {Map<number, import("tool/page/stacks/tree.js").Edge>} edges
-   * @param {Map<number, number>} calls
-   * @returns {Row[]}
-   */
-  edgeRows(edges, calls) {
-    return [...new Set([...edges.keys(), ...calls.keys()])].map((fn) => {
-      const seconds = sumEdge(edges.get(fn), this.stacks.seconds);
-      const variance = sumEdge(edges.get(fn), this.stacks.companion);
-
-      return {
-        fn,
-        self: { seconds: seconds.self, variance: variance.self },
-        total: { seconds: seconds.total, variance: variance.total },
+      for (let arc = 0; arc < near.length; arc++) {
+        if (functionOfSite[near[arc]] === fn) calls[functionOfSite[far[arc]]] += this.part.counts[arc];
+      }
+      return functions.flatMap((_, other) => (seconds[side].total[other] > 0 || calls[other] > 0 ? [{
+        fn: other,
+        self: { seconds: seconds[side].self[other], variance: variance[side].self[other] },
+        total: { seconds: seconds[side].total[other], variance: variance[side].total[other] },
         waiting: 0,
-        calls: calls.get(fn) || 0,
-      };
-    }).filter(hasFigures).sort(byTotal);
+        calls: calls[other],
+      }] : [])).sort(byTotal);
+    };
+
+    return { callers: rowsOf("callers", arcs.callee, arcs.caller), callees: rowsOf("callees", arcs.caller, arcs.callee) };
   }
 }

@@ -11,18 +11,15 @@
  * @typedef {{self: Float64Array, total: Float64Array}} Sums
  */
 
-/**
- * Where one function calls another.  OUTERMOST are those NODES that are not below another of them.
- * @typedef {{nodes: number[], outermost: number[]}} Edge
- */
-
 export class TreeBuilder {
   /** @param {number} most how many nodes may be added */
   constructor(most) {
     this.count = 1;
     this.parent = new Int32Array(most + 1).fill(-1);
     this.fn = new Int32Array(most + 1).fill(-1);
-    // A Map takes ten times as long for a million nodes.
+    // Most nodes have one child, which is found without a miss of the cache.  A Map for the others
+    // takes ten times as long for a million nodes.
+    this.firstChild = new Int32Array(most + 1);
     this.slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * most + 2)));
   }
 
@@ -32,6 +29,11 @@ export class TreeBuilder {
    * @param {number} fn
    */
   child(parent, fn) {
+    const first = this.firstChild[parent];
+
+    if (first === 0) return (this.firstChild[parent] = this.add(parent, fn));
+    if (this.fn[first] === fn) return first;
+
     const mask = this.slots.length - 1;
     const hash = Math.imul(parent, 0x9e3779b1) ^ Math.imul(fn, 0x85ebca6b);
     let slot = (hash ^ (hash >>> 15)) & mask;
@@ -39,9 +41,18 @@ export class TreeBuilder {
     for (let node; (node = this.slots[slot]) > 0; slot = (slot + 1) & mask) {
       if (this.parent[node] === parent && this.fn[node] === fn) return node;
     }
+    return (this.slots[slot] = this.add(parent, fn));
+  }
+
+  /**
+   * @private
+   * @param {number} parent
+   * @param {number} fn
+   */
+  add(parent, fn) {
     this.parent[this.count] = parent;
     this.fn[this.count] = fn;
-    return (this.slots[slot] = this.count++);
+    return this.count++;
   }
 
   /**
@@ -124,33 +135,26 @@ export function sumUnder({ fn, end }, byNode, isWanted) {
 }
 
 /**
+ * The callee's part of the calls to WANTED and of those from it, by the function at the other end.
  * @param {Tree} tree
- * @param {number} wanted a function
- * @returns {{callers: Map<number, Edge>, callees: Map<number, Edge>}} by the function at the other end
+ * @param {Sums} byNode
+ * @param {number} wanted
+ * @param {number} count of functions
+ * @returns {{callers: Sums, callees: Sums}}
  */
-export function edgesOf({ parent, fn, end }, wanted) {
-  const edges = { callers: new Map(), callees: new Map() };
-  const add = (/** @type {Map<number, Edge>} */ known, /** @type {number} */ other, /** @type {number} */ node) => {
-    const edge = known.get(other) || { nodes: [], outermost: [] };
-
-    if (edge.nodes.length === 0 || node >= end[edge.outermost[edge.outermost.length - 1]]) edge.outermost.push(node);
-    edge.nodes.push(node);
-    known.set(other, edge);
+export function sumEdges({ parent, fn, end }, byNode, wanted, count) {
+  const [callers, callees] = [0, 1].map(() =>
+    ({ self: new Float64Array(count), total: new Float64Array(count), countedUntil: new Int32Array(count) }));
+  const add = (/** @type {typeof callers} */ sums, /** @type {number} */ other, /** @type {number} */ node) => {
+    sums.self[other] += byNode.self[node];
+    if (node < sums.countedUntil[other]) return;
+    sums.total[other] += byNode.total[node];
+    sums.countedUntil[other] = end[node];
   };
 
   for (let node = 1; node < fn.length; node++) {
-    if (fn[node] === wanted && parent[node] > 0) add(edges.callers, fn[parent[node]], node);
-    if (fn[parent[node]] === wanted) add(edges.callees, fn[node], node);
+    if (fn[node] === wanted && parent[node] > 0) add(callers, fn[parent[node]], node);
+    if (fn[parent[node]] === wanted) add(callees, fn[node], node);
   }
-  return edges;
+  return { callers, callees };
 }
-
-/**
- * The callee's part, of the calls along an edge.
- * @param {Edge | undefined} edge
- * @param {Sums} byNode
- */
-export const sumEdge = (edge, byNode) => ({
-  self: edge ? edge.nodes.reduce((sum, node) => sum + byNode.self[node], 0) : 0,
-  total: edge ? edge.outermost.reduce((sum, node) => sum + byNode.total[node], 0) : 0,
-});
