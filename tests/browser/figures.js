@@ -15,6 +15,8 @@ check("functions and threads", async () => {
 
 check("inlined code, by the switch", async () => {
   await open("shop");
+  await click("#functions tr", "pack");
+  assert.ok((await text("#function")).includes(`inlined code${/^pack is mostly inlined code \((\d+%)/m.exec(gmon("report", "shop"))[1]} of self`));
   await page.click("#inline");
   await assertFunctionsEqual("--inline", "shop");
   assert.ok((await rows("#functions")).some(({ name }) => name === "wrap"));

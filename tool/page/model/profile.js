@@ -3,7 +3,7 @@ import { clocksIn } from "tool/page/model/clocks.js";
 import { makeCode } from "tool/page/model/code.js";
 import { idleThreads } from "tool/page/model/idle.js";
 import { edgeError, makePart, takenSlices } from "tool/page/model/part.js";
-import { Schedule } from "tool/page/model/schedule.js";
+import { NS, Schedule } from "tool/page/model/schedule.js";
 import { Summary } from "tool/page/model/summary.js";
 import { Names } from "tool/page/ui/names.js";
 import { remembered } from "tool/page/ui/store.js";
@@ -163,6 +163,17 @@ export class Profile {
     const hottest = this.summary(state).rows.find(({ fn }) => !hits || hits[fn]);
 
     return chosen >= 0 ? chosen : hottest ? hottest.fn : -1;
+  }
+
+  /**
+   * The log follows a thread through its exit, after libgmon has counted it as ended.
+   * @param {number} thread
+   */
+  lifeOf(thread) {
+    const { start, end } = this.data.threads[thread];
+    const runs = this.schedule ? this.schedule.runs.ofThread[thread] : [];
+
+    return { start, end: this.schedule && runs.length > 0 ? Math.max(end, this.schedule.runs.end[runs[runs.length - 1]] / NS) : end };
   }
 
   /** @param {import("tool/page/model/rivals.js").Share} holder */

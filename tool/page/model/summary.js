@@ -80,6 +80,22 @@ export class Summary {
   }
 
   /**
+   * How much of the self time of FN is in code that was inlined into it.
+   * @param {number} fn
+   */
+  inlinedShare(fn) {
+    const { samples, frames, sites } = this.data;
+    let seconds = 0;
+
+    for (let i = 0; !this.code.hasInlines && i < this.part.samples.length; i++) {
+      const site = frames.site[samples.frame[this.part.samples[i]]];
+
+      if (sites.outer[site] >= 0 && this.code.functionOfSite[site] === fn) seconds += samples.seconds[this.part.samples[i]];
+    }
+    return seconds && seconds / this.seconds.self[fn];
+  }
+
+  /**
    * Each row has the callee's figures for the calls between the two, and is named for the other one.
    * @param {number} fn
    * @returns {{callers: Row[], callees: Row[]}}

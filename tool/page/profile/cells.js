@@ -81,7 +81,7 @@ export function figureColumns(data, current, title) {
         key: "waiting",
         title: "waiting",
         hint: "The part of the self time that was not on a CPU",
-        kind: "extra",
+        kind: "minor",
         cell: (row) => row.waiting > 0 && valueText(row.waiting, current().error(row.self)),
         order: (row) => row.waiting,
       });

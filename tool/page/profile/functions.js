@@ -3,7 +3,7 @@ import { FILTERS } from "tool/page/model/profile.js";
 import { figureColumns, perCallOf, timeOf } from "tool/page/profile/cells.js";
 import { sourceView } from "tool/page/profile/source.js";
 import { element, fill } from "tool/page/ui/dom.js";
-import { countText } from "tool/page/ui/format.js";
+import { countText, fixed } from "tool/page/ui/format.js";
 import { facts, functionHeading, listAndDetail, revealDetail } from "tool/page/ui/panels.js";
 import { Table } from "tool/page/ui/table.js";
 
@@ -15,11 +15,13 @@ import { Table } from "tool/page/ui/table.js";
  * @param {import("tool/page/model/summary.js").Summary} summary
  * @param {Row} row
  */
-function figuresOf(summary, { self, total, calls }) {
+function figuresOf(summary, { fn, self, total, calls }) {
   const { hasStacks } = summary.data;
+  const inlined = summary.inlinedShare(fn);
 
   return facts([
     ["self", timeOf(summary, self)],
+    ["inlined code", inlined > 0.5 ? `${fixed(100 * inlined, 0)}% of self` : ""],
     ["total", hasStacks ? timeOf(summary, total) : ""],
     ["calls", calls > 0 ? countText(calls) : ""],
     ["self/call", perCallOf(summary, self, calls)],

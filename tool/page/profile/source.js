@@ -56,7 +56,7 @@ function fileRows(summary, fn, lines, hottest, columns) {
       path ? path.slice(path.lastIndexOf("/") + 1) : "code without lines", doubt && element("em", {}, ` ${doubt}`))),
     ...withContext(lines, texts, (definition.file === path && definition.line) || 0).map((line, i, all) =>
       element("tr", {
-        class: [line === hottest && "hottest", i > 0 && all[i - 1].number + 1 < line.number && "after-gap"].filter(Boolean).join(" "),
+        class: [line === hottest && "hottest", i > 0 && line.number in texts && all[i - 1].number + 1 < line.number && "after-gap"].filter(Boolean).join(" "),
         style: `--heat: ${line.total.seconds / hottest.total.seconds || 0}`,
       },
       ...columns.map((key) => cell(line, key)),
@@ -79,13 +79,13 @@ export function sourceView({ data }) {
    * @param {number} fn
    */
   function show(summary, fn) {
-    const lines = linesOf(summary, fn).filter((line) => line.number > 0 || hasFigures(line))
+    const lines = linesOf(summary, fn).filter((line) => hasFigures(line) || line.number in (data.files[line.file].lines || {}))
       .sort((a, b) => b.total.seconds - a.total.seconds || b.calls - a.calls);
     const files = [...new Set(lines.map(({ file }) => file))];
     const { scrollTop } = box;
 
     if (!lines.some(({ number }) => number > 0)) {
-      fill(box, note("No source lines: this code was built without -g, or its debug file was not found."));
+      fill(box, lines.length > 0 && note("No source lines: this code was built without -g, or its debug file was not found."));
       return;
     }
     fill(box, element("table", { "aria-label": "Source lines" },

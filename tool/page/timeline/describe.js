@@ -41,7 +41,7 @@ function stateAt({ profile }, schedule, thread, time) {
   const { runs, waits, gaps } = schedule;
   const run = around(runs, runs.ofThread[thread], time);
   const wait = around(waits, waits.ofThread[thread], time);
-  const { start, end } = schedule.threads[thread];
+  const { start, end } = profile.lifeOf(thread);
 
   if (run.end > time) return { length: run.length, text: `Running on ${schedule.cpuName(runs.cpu[run.last])} for ${durationText(run.length)}` };
   if (wait.end > time) {
@@ -67,14 +67,14 @@ function stateAt({ profile }, schedule, thread, time) {
  */
 function momentOf(tracks, thread, x) {
   const { schedule, data } = tracks.profile;
-  const { start, end, isPolled } = data.threads[thread];
+  const { start, end } = tracks.profile.lifeOf(thread);
   const { running, queued } = tracks.ofThread(thread);
   const time = tracks.timeAt(x + 0.5);
 
   if (time < start || time > end) return time < start ? "Not yet started" : "Ended";
 
   const hasLog = schedule && schedule.runs.ofThread[thread].length > 0;
-  const state = hasLog && !isPolled && stateAt(tracks, schedule, thread, time);
+  const state = hasLog && !data.threads[thread].isPolled && stateAt(tracks, schedule, thread, time);
 
   return state && state.length * tracks.scale >= 1 ? state.text
     : `${hasLog ? "Here" : data.hasSlices ? "About here" : "On average"}: ${percent(running[x])} running, ${percent(queued[x])} waiting for a CPU, ${percent(1 - running[x] - queued[x])} blocked`;

@@ -96,7 +96,7 @@ function paintThread(surface, tracks, thread, y) {
     if (right >= left) context.fillRect(left, y, Math.max(1, right - left), ROW - 2);
   };
 
-  band(data.threads[thread], "blocked");
+  band(tracks.profile.lifeOf(thread), "blocked");
   for (const gap of schedule ? schedule.gaps : []) if (gap.thread === thread) band(gap, "unknown");
   paintLevels(surface, tracks.ofThread(thread), y, ROW - 2, 1);
   paintMarks(surface, tracks, data.threads[thread].marks, y, ROW - 2);

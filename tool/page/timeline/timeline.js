@@ -9,7 +9,7 @@ import { remembered } from "tool/page/ui/store.js";
 
 /** @typedef {import("tool/page/model/part.js").Range} Range */
 
-const MOST_ROWS = 6.5;
+const MOST_ROWS = 8.5;
 const SHORTEST_VIEW = 20e-6;
 const DRAG_PIXELS = 4;
 // If the other views take longer than this to follow a drag, they wait for its end.

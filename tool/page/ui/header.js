@@ -28,7 +28,7 @@ function themeButton() {
   const root = document.documentElement;
   const button = element("button", { id: "theme" });
   const apply = (/** @type {boolean} */ isDark) => {
-    root.classList.toggle("dark", isDark);
+    root.className = isDark ? "dark" : "light";
     fill(button, isDark ? "Light" : "Dark");
     window.dispatchEvent(new Event("themechange"));
   };

@@ -17,7 +17,8 @@ import { element } from "tool/page/ui/dom.js";
 const LIBRARY_LETTERS = 4;
 
 /**
- * A C++ or Rust name in three parts, as "std::", "list<a::b>::" and "sort".  Other names are all last.
+ * A C++ or Rust name in three parts, as "std::", "list<a::b>::" and "sort".  Stripped code is "",
+ * "libz.so.1" and "+0x40".  Other names are all last.
  * @param {string} name
  */
 export function splitName(name) {
@@ -28,6 +29,7 @@ export function splitName(name) {
     if ("<({[".includes(name[i])) depth++;
     else if (">)}]".includes(name[i])) depth--;
     else if (depth === 0 && name.startsWith("::", i) && name[i + 2] !== "{") [inner, last] = [last, i + 2];
+    else if (depth === 0 && name.startsWith("+0x", i)) [inner, last] = [last, i];
   }
   return [name.slice(0, inner), name.slice(inner, last), name.slice(last)];
 }
