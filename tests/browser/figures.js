@@ -24,7 +24,8 @@ check("inlined code, by the switch", async () => {
 
 check("the wall clock, without idle threads and with them", async () => {
   await open("wall");
-  assert.equal(await text("#thread-menu :checked"), "All but 1 idle thread");
+  // A sample may hit the porter as it starts, and it is then not idle.
+  assert.equal(await text("#thread-menu :checked"), /Left out: 1 idle/.test(gmon("report", "wall")) ? "All but 1 idle thread" : "All threads");
   await assertFunctionsEqual("wall");
   await chooseThread("All threads, idle");
   await assertFunctionsEqual("--idle", "wall");
@@ -35,6 +36,13 @@ check("a gmon.out", async () => {
   await assertFunctionsEqual("app", "gmon.out");
   await click("#functions tr", "leaf");
   assert.deepEqual((await rows("#callers")).map(({ name, calls }) => [name, calls]), [["stock", "2,000"], ["day", "33"], ["pack", "14"]]);
+});
+
+check("a count that may be short is marked, and gives no cost per call", async () => {
+  await open("inexact.gmon");
+  await assertFunctionsEqual("inexact.gmon");
+  assert.deepEqual((await rows("#callers")).map((row) => [row.name, row.calls, row.total_per_call]), [["main", "≥1,000", ""]]);
+  assert.match(await text("#overview"), /exact for 4 of the 5 functions in program, a lower bound for 1/);
 });
 
 check("callers and callees", async () => {

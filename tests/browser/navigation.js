@@ -75,7 +75,8 @@ async function tabTo(selector) {
 check("the keyboard alone", async () => {
   await open("shop");
   await tabTo("#timeline");
-  await press("ArrowDown", "ArrowDown", "ArrowDown", "Enter");
+  for (let i = 0; i < 4 && !(await tip()).startsWith("packer"); i++) await press("ArrowDown");
+  await press("Enter");
   assert.match(await text("#thread-menu :checked"), /^packer/);
   await tabTo("#flames");
   for (let i = 0; i < 6 && !(await tip()).startsWith("pack\n"); i++) await press("ArrowDown");

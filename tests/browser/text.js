@@ -6,12 +6,11 @@ async function assertNoMarkup() {
   assert.deepEqual(await page.$$eval("img, b, i:not(.swatch i), body script", (found) => found.map(({ outerHTML }) => outerHTML)), []);
 }
 
-check("functions' names and warnings", async () => {
+check("functions' names", async () => {
   await open("odd");
   await assertFunctionsEqual("odd");
   await click("#functions tr", "</script><!--");
   assert.equal(await text("#function h2"), "</script><!--");
-  assert.match(await text("#warnings"), /<i>things<\/i>|were lost/);
   await assertNoMarkup();
   await show(gmon("diff", "--html", "--all", "odd", "odd"));
   assert.ok((await rows("#functions")).some(({ name }) => name === "<b>bold</b>"));
@@ -22,6 +21,13 @@ check("a thread's name with an escape and a stray byte", async () => {
   await open("names");
   await click("button", "Threads");
   assert.ok(gmon("threads", "names").includes(`  ${(await rows("#threads"))[0].name.replace(/ \d+$/, "")}\n`));
+  await assertNoMarkup();
+});
+
+check("a warning with a process's name in it", async () => {
+  await open("losses.gmon");
+  assert.match(await text("#warnings"), /<b>app \(pid 7\): 3 <i>things<\/i>/);
+  assert.equal(await text("h1"), "</title><img src=x>");
   await assertNoMarkup();
 });
 

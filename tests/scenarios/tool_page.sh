@@ -17,6 +17,15 @@ make_log() {
 	}' | detail_file
 }
 
+# As from gmon run --count, which could not count all the calls of __proto__.
+make_inexact() {
+	local main callee
+	main=$(nm -t d program | awk '$3 == "main" { print $1 + 0 }')
+	callee=$(nm -t d program | awk '$3 == "__proto__" { print $1 + 0 }')
+	printf '%s\n' '1 7 1 0 0 0 250|app' "2|$PWD/program" '3 1 7|app' "4 0 1 $main" "4 1 1 $callee" '5 1 2 0 50' \
+		"6 1 1 $main 1 $callee 1000" '11 1 5 4' "12 1 $callee 1 1" | detail_file
+}
+
 make_profiles() {
 	needs_tool
 	build names glibc
@@ -27,8 +36,10 @@ make_profiles() {
 		runs main;</script><!-- 200
 		runs main;__proto__;_ZN5outer5inner6ParserIiE4readEv 100
 		calls main;__proto__ 5
-		lost <i>things</i> 3
+		lost things 3
 	END
+	printf '%s\n' '1 7 1 0 0 0 250|<b>app||</title><img src=x>' '7 3|kind|<i>things</i>' | detail_file >losses.gmon
+	make_inexact >inexact.gmon
 	make_log 1 1000000000 >slow.gmon
 	make_log 20000 50000 >fast.gmon
 	build shop pie

@@ -61,6 +61,10 @@ static void put_stacks_and_arcs(struct json *json, const struct comparison *comp
 			AT(nodes.means, node_of_frame[sample->frame])->of[run->side] +=
 				weight * sample->seconds;
 		EACH(arc, profile->arcs) {
+			/* As in the table, a count that may be short is not compared. */
+			if (exactness_of(profile, arc->callee.function) != CALLS_EXACT)
+				continue;
+
 			uint32_t position = merged_add(&arcs, changes[arc->caller.function],
 						       changes[arc->callee.function]);
 

@@ -30,8 +30,11 @@ static void sum_as_text(struct report *report)
 static void put_quality(struct json *json, const struct report *report)
 {
 	const struct quality *quality = &report->quality;
+	string_list coverage = quality_coverage(report);
 
 	document_put_warnings(json, &report->warnings);
+	PUT_COLUMN(json, "coverage", document_put_name, sentence, coverage, *sentence);
+	strings_free(&coverage);
 	json_open(json, "quality", '{');
 	json_number(json, "cpu", quality->balance.cpu);
 	json_number(json, "sampled", quality->balance.sampled);

@@ -69,6 +69,8 @@ static void put_functions(struct json *json, struct profile *profile, const stru
 		if (!function.is_inlined &&
 		    2 * report->spinning.of_function[i] > report->summary.functions[i].self.all)
 			json_switch(json, "spins", true);
+		if (!function.is_inlined && exactness_of(profile, i) != CALLS_EXACT)
+			json_switch(json, "isInexact", true);
 		if (profile->has_waiting && idle_is_lock(&function))
 			json_switch(json, "isLock", true);
 		json_close(json, '}');

@@ -128,3 +128,26 @@ void quality_add_warnings(struct report *report)
 		warn_of_hook(report);
 	warn_of_few_samples(report);
 }
+
+/* A run may have many programs, so only the modules that have rows are worth a sentence. */
+string_list quality_coverage(const struct report *report)
+{
+	enum { MOST_LISTED = 5 };
+	const struct profile *profile = &report->profile;
+	struct index listed = { 0 };
+	string_list sentences = { 0 };
+
+	EACH(row, report->rows) {
+		if (!row->module->coverage.exact || sentences.count == MOST_LISTED ||
+		    index_add(&listed, (uint64_t)(row->module - profile->modules.items), 0) <
+			    sentences.count)
+			continue;
+
+		char *words = coverage_describe(&row->module->coverage, row->module->name);
+
+		PUSH(sentences, format_string("Call counts are %s.", words));
+		free(words);
+	}
+	index_free(&listed);
+	return sentences;
+}

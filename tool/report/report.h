@@ -85,6 +85,9 @@ struct quality quality_of(const struct profile *profile, const struct summary *s
 			  bool has_all_threads);
 void quality_add_warnings(struct report *report);
 
+/* Sentences on how many functions --count could count. */
+string_list quality_coverage(const struct report *report);
+
 /* cells.c: each returns an allocated text for a grid, or NULL. */
 char *cell_seconds(const struct report *report, struct time time);
 char *cell_share(const struct report *report, struct time time);

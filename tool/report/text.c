@@ -80,27 +80,13 @@ static void print_quality(const struct report *report)
 		       round(100 * quality->cut_share));
 }
 
-/* A run may have many programs, so only the modules that have rows are worth a line. */
 static void print_coverage(const struct report *report)
 {
-	enum { MOST_LISTED = 5 };
-	const struct profile *profile = &report->profile;
-	struct index listed = { 0 };
+	string_list sentences = quality_coverage(report);
 
-	EACH(row, report->rows) {
-		size_t before = listed.keys.count;
-
-		if (!row->module->coverage.exact || before == MOST_LISTED ||
-		    index_add(&listed, (uint64_t)(row->module - profile->modules.items), 0) <
-			    before)
-			continue;
-
-		char *words = coverage_describe(&row->module->coverage, row->module->name);
-
-		grid_print_paragraph("Call counts are %s.", words);
-		free(words);
-	}
-	index_free(&listed);
+	EACH(sentence, sentences)
+		grid_print_paragraph("%s", *sentence);
+	strings_free(&sentences);
 }
 
 static void print_waiting(const struct report *report)

@@ -52,6 +52,7 @@
  * @property {string[]} warnings
  * @property {Record<"cpu" | "sampled" | "profiler" | "paused" | "unexplained" | "unprofiled" | "cutShare" |
  *   "hook" | "hookError" | "spinning", number>} quality
+ * @property {string[]} coverage sentences on what gmon run --count could count
  * @property {number} rate
  * @property {number} start of the part of the run that the page has
  * @property {number} end

@@ -4,7 +4,7 @@
 
 /**
  * CALLS are those that the line made.  NUMBER is 0 for code that has no line.
- * @typedef {{file: number, number: number, self: Time, total: Time, calls: number}} Line
+ * @typedef {{file: number, number: number, self: Time, total: Time, calls: number, isInexact?: boolean}} Line
  */
 
 /**
@@ -82,7 +82,10 @@ export function linesOf({ data, code, part }, fn) {
   for (let arc = 0; arc < part.counts.length; arc++) {
     const lines = ofSite[arcs.caller[arc]];
 
-    for (let i = 0; i < lines.length; i++) lines[i].calls += part.counts[arc];
+    for (const line of lines) {
+      line.calls += part.counts[arc];
+      if (data.functions[sites.fn[arcs.callee[arc]]].isInexact) line.isInexact = true;
+    }
   }
   return all;
 }

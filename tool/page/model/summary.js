@@ -2,7 +2,7 @@
 import { sumByFunction, sumEdges, sumUp } from "tool/page/stacks/tree.js";
 
 /** @typedef {{seconds: number, variance: number}} Time */
-/** @typedef {{fn: number, self: Time, total: Time, waiting: number, calls: number}} Row */
+/** @typedef {{fn: number, self: Time, total: Time, waiting: number, calls: number, isInexact?: boolean}} Row */
 
 const DEVIATIONS_95 = 1.96;
 
@@ -64,6 +64,7 @@ export class Summary {
       total: { seconds: this.seconds.total[fn], variance: this.variance.total[fn] },
       waiting: this.waiting[fn],
       calls: this.calls[fn],
+      isInexact: this.data.functions[fn].isInexact,
     };
   }
 
@@ -116,6 +117,7 @@ export class Summary {
         total: { seconds: seconds[side].total[other], variance: variance[side].total[other] },
         waiting: 0,
         calls: calls[other],
+        isInexact: functions[side === "callers" ? fn : other].isInexact,
       }] : [])).sort(byTotal);
     };
 

@@ -33,13 +33,19 @@ export const shareOf = (summary, time) => shareText(time.seconds, summary.error(
 export const timeOf = (summary, time) =>
   `${secondsOf(summary, time)} s${time.seconds > 0 ? ` (${shareOf(summary, time)})` : ""}`;
 
+/** @param {{calls: number, isInexact?: boolean}} row */
+export const callsOf = ({ calls, isInexact }) => (calls > 0 ? `${isInexact ? "≥" : ""}${countText(calls)}` : "");
+
+/** @param {Row} row */
+const exactCalls = ({ calls, isInexact }) => (isInexact ? 0 : calls);
+
 /**
  * @param {Summary} summary
- * @param {Time} time
- * @param {number} calls
+ * @param {Row} row
+ * @param {"self" | "total"} kind
  */
-export const perCallOf = (summary, time, calls) =>
-  (calls > 0 ? intervalDurationText(time.seconds / calls, summary.error(time) / calls) : "");
+export const perCallOf = (summary, row, kind) =>
+  (exactCalls(row) > 0 ? intervalDurationText(row[kind].seconds / row.calls, summary.error(row[kind]) / row.calls) : "");
 
 /**
  * @param {import("tool/page/model/data.js").Data} data
@@ -88,15 +94,15 @@ export function figureColumns(data, current, title) {
     }
   }
   if (data.calls.count.length === 0) return columns;
-  columns.push({ key: "calls", title: "calls", cell: ({ calls }) => calls > 0 && countText(calls), order: ({ calls }) => calls });
+  columns.push({ key: "calls", title: "calls", cell: callsOf, order: ({ calls }) => calls });
   for (const kind of kinds) {
     columns.push({
       key: `${kind}_per_call`,
       title: `${kind}/call`,
       hint: `${HINTS[kind]}, for each call`,
       kind: kind === kinds[kinds.length - 1] ? "minor" : "extra",
-      cell: (row) => figure(perCallOf(current(), row[kind], row.calls)),
-      order: (row) => (row.calls > 0 ? row[kind].seconds / row.calls : -1),
+      cell: (row) => figure(perCallOf(current(), row, kind)),
+      order: (row) => (exactCalls(row) > 0 ? row[kind].seconds / row.calls : -1),
     });
   }
   return columns;

@@ -50,7 +50,7 @@ function threadMenu(profile, store) {
     const chosen = profile.chosenThreads(state);
     const idle = profile.idle(state);
 
-    fill(usual, idle.length > 0 ? `All but ${counted(idle.length, "idle thread")}` : `All ${included.length} threads`);
+    fill(usual, idle.length > 0 ? `All but ${counted(idle.length, "idle thread")}` : "All threads");
     all.hidden = idle.length === 0;
     other.value = threadsText(chosen);
     fill(other, counted(chosen.length, "thread"));

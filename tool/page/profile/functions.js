@@ -1,9 +1,9 @@
 // The table of functions, and beside it one function with its callers, callees and source.
 import { FILTERS } from "tool/page/model/profile.js";
-import { figureColumns, perCallOf, timeOf } from "tool/page/profile/cells.js";
+import { callsOf, figureColumns, perCallOf, timeOf } from "tool/page/profile/cells.js";
 import { sourceView } from "tool/page/profile/source.js";
 import { element, fill } from "tool/page/ui/dom.js";
-import { countText, fixed } from "tool/page/ui/format.js";
+import { fixed } from "tool/page/ui/format.js";
 import { facts, functionHeading, listAndDetail, revealDetail } from "tool/page/ui/panels.js";
 import { Table } from "tool/page/ui/table.js";
 
@@ -15,7 +15,8 @@ import { Table } from "tool/page/ui/table.js";
  * @param {import("tool/page/model/summary.js").Summary} summary
  * @param {Row} row
  */
-function figuresOf(summary, { fn, self, total, calls }) {
+function figuresOf(summary, row) {
+  const { fn, self, total } = row;
   const { hasStacks } = summary.data;
   const inlined = summary.inlinedShare(fn);
 
@@ -23,9 +24,9 @@ function figuresOf(summary, { fn, self, total, calls }) {
     ["self", timeOf(summary, self)],
     ["inlined code", inlined > 0.5 ? `${fixed(100 * inlined, 0)}% of self` : ""],
     ["total", hasStacks ? timeOf(summary, total) : ""],
-    ["calls", calls > 0 ? countText(calls) : ""],
-    ["self/call", perCallOf(summary, self, calls)],
-    ["total/call", hasStacks ? perCallOf(summary, total, calls) : ""],
+    ["calls", callsOf(row)],
+    ["self/call", perCallOf(summary, row, "self")],
+    ["total/call", hasStacks ? perCallOf(summary, row, "total") : ""],
   ]);
 }
 

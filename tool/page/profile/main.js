@@ -16,7 +16,7 @@ const data = readData();
 const hasTimeline = data.hasStacks && data.end > data.start;
 
 export const profile = new Profile(data);
-export const store = new Store({ ...DEFAULTS, inline: data.startsInlined ? "1" : "0" });
+const store = new Store({ ...DEFAULTS, inline: data.startsInlined ? "1" : "0" });
 
 const functions = functionsPanel(profile, store);
 const threads = threadsPanel(profile, store);

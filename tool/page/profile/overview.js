@@ -38,6 +38,7 @@ export function overview({ data, included }) {
         `${data.hasWaiting ? " by the wall clock, so times include waiting" : ""}; ± gives 95% intervals.`,
       `CPU time${data.selection.includes("--thread") ? " of all threads" : ""} ${balanceText(data.quality)}.`,
       hook > 0 ? `Counting took ${intervalDurationText(hook, hookError)} a call.` : "",
+      ...data.coverage,
     ].join(" ")),
     doubts.length > 0 && element("p", { class: "notice" }, doubts.join(" ")),
   ];

@@ -1,8 +1,7 @@
 // A function's source, with the time and the calls of each line.
 import { emptyLine, linesOf } from "tool/page/model/lines.js";
-import { secondsOf } from "tool/page/profile/cells.js";
+import { callsOf, secondsOf } from "tool/page/profile/cells.js";
 import { element, fill, note } from "tool/page/ui/dom.js";
-import { countText } from "tool/page/ui/format.js";
 import { figure } from "tool/page/ui/table.js";
 
 /** @typedef {import("tool/page/model/lines.js").Line} Line */
@@ -48,7 +47,7 @@ function fileRows(summary, fn, lines, hottest, columns) {
   const doubt = error ? `cannot be read: ${error}` : isNewer && "is newer than the program, so its lines may have moved";
   const cell = (/** @type {Line} */ line, /** @type {typeof columns[0]} */ key) =>
     element("td", { class: key === "self" && summary.data.hasStacks && "minor" }, key === "calls"
-      ? line.calls > 0 && countText(line.calls)
+      ? callsOf(line)
       : line[key].seconds > 0 && figure(secondsOf(summary, line[key])));
 
   return element("tbody", {},

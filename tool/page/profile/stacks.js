@@ -1,6 +1,6 @@
 // A profile's flame graph, with a colour for each library and a line on what it shows.
 import { FILTERS } from "tool/page/model/profile.js";
-import { secondsOf, timeOf } from "tool/page/profile/cells.js";
+import { callsOf, secondsOf, timeOf } from "tool/page/profile/cells.js";
 import { flameControls, Flames, frameColour } from "tool/page/stacks/flames.js";
 import { sumUnder } from "tool/page/stacks/tree.js";
 import { element, fill, swatch } from "tool/page/ui/dom.js";
@@ -65,7 +65,7 @@ export function stacksSection(profile, store) {
 
       return [
         `${timeOf(summary, { seconds, variance: companion })}${row ? " on this path" : ""}`,
-        row ? `On all paths: self ${timeOf(summary, row.self)}${row.calls > 0 ? `, ${counted(row.calls, "call")}` : ""}` : "",
+        row ? `On all paths: self ${timeOf(summary, row.self)}${row.calls > 0 ? `, calls ${callsOf(row)}` : ""}` : "",
       ];
     },
   });

@@ -9,6 +9,7 @@ import { element } from "tool/page/ui/dom.js";
  * @property {string} [file]
  * @property {number} [line]
  * @property {boolean} [isInlined]
+ * @property {boolean} [isInexact] its count of calls is a lower bound
  * @property {boolean} [isLock] waiting in it is waiting for a lock
  * @property {boolean} [spins] most of its own time is OpenMP or MPI waiting for others
  */
