@@ -4,5 +4,5 @@ dist_man_MANS += doc/gmon.1 doc/gmon-diff.1 doc/gmon-plan.1 doc/gmon-report.1 do
 endif
 
 dist_doc_DATA = doc/install.md README.md doc/differences.md doc/internals.md doc/performance.md doc/recipes.md \
-	doc/page.md doc/scheduling.md doc/tutorial.md
+	doc/page.md doc/phases.md doc/scheduling.md doc/tutorial.md
 EXTRA_DIST += doc/page.png

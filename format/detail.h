@@ -60,6 +60,8 @@ enum {
 	PROCESS_CPU_BEFORE_NS,	 /* used before the profile began, by earlier programs too */
 	PROCESS_CHILDREN_CPU_NS, /* used by the children that it has waited for */
 	PROCESS_HOOK_NS,
+	PROCESS_WAS_RESET,
+	PROCESS_LEFT_OUT_NS, /* in a view for `gmon top`, the moment at which its slices start */
 	PROCESS_NUMBERS
 };
 enum { PROCESS_NAME, PROCESS_HOST, PROCESS_COMMAND, PROCESS_STRINGS };

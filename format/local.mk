@@ -5,7 +5,7 @@ if TOOL
 gmon_SOURCES += format/crc32.c format/detail_read.c format/detail_read.h \
 	format/gmon_out_read.c format/gmon_out_read.h format/gmon_out_write.c format/sink.c
 endif
-libruntime_la_SOURCES += format/amounts.c format/amounts.h format/leb128.h
+libruntime_la_SOURCES += format/amounts.c format/amounts.h format/control.h format/leb128.h
 if TOOL
 gmon_SOURCES += format/amounts.c
 endif

@@ -10,8 +10,8 @@ libruntime_la_SOURCES += libgmon/output/call_totals.c libgmon/output/call_totals
 	libgmon/output/delivery.h libgmon/output/destination.c libgmon/output/destination.h \
 	libgmon/output/file.c libgmon/output/file.h libgmon/output/output.c \
 	libgmon/output/output.h libgmon/output/sched_spool.c libgmon/output/sched_spool.h
-libruntime_la_SOURCES += libgmon/marking.c libgmon/marking.h libgmon/output/thread_rows.c \
-	libgmon/output/thread_rows.h
+libruntime_la_SOURCES += libgmon/control.c libgmon/control.h libgmon/marking.c libgmon/marking.h \
+	libgmon/output/thread_rows.c libgmon/output/thread_rows.h
 libruntime_la_SOURCES += libgmon/interpose/exec.c libgmon/interpose/memory_lock.c \
 	libgmon/interpose/memory_lock.h libgmon/interpose/plain_call.c \
 	libgmon/interpose/plain_call.h libgmon/interpose/sampler_pause.c \

@@ -27,7 +27,7 @@ enum {
 static atomic_uchar uses_of_label[LABEL_HASHES];
 static atomic_uint firsts;
 static atomic_bool is_used_up;
-static unsigned marks;
+static unsigned marks, own_marks;
 static int64_t spent_ns;
 
 struct mark {
@@ -93,11 +93,23 @@ void marking_put(const char *label)
 	}
 }
 
+void marking_put_own(const char *label)
+{
+	signal_mask previous = lock_enter();
+	int64_t now = clock_now();
+
+	if (own_marks++ < MOST_FIRSTS)
+		call_totals_cut_all_for_good(now);
+	events_put(&(struct event){
+		.kind = EVENT_MARK, .thread = DETAIL_SAMPLER_THREAD, .time = now, .text = label });
+	lock_leave(previous);
+}
+
 void marking_restart(void)
 {
 	for (size_t i = 0; firsts && i < LABEL_HASHES; i++)
 		uses_of_label[i] = 0;
-	firsts = marks = 0;
+	firsts = marks = own_marks = 0;
 	spent_ns = 0;
 	is_used_up = false;
 	losses_forget(LOSS_LATER_MARKS);

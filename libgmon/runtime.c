@@ -14,6 +14,7 @@
 #include "base/process/process.h"
 #include "base/process/settings.h"
 #include "base/util/random.h"
+#include "libgmon/control.h"
 #include "libgmon/ending_order.h"
 #include "libgmon/exit_paths.h"
 #include "libgmon/fatal_signal.h"
@@ -84,6 +85,7 @@ static const struct round_hooks round_hooks = {
 	.cut_slices = call_totals_cut_if_due,
 	.write_snapshot = session_snapshot,
 	.write_log = session_write_log,
+	.obey = control_obey,
 };
 
 static const struct sampler_hooks sampler_hooks = {
@@ -120,6 +122,7 @@ static void start_in_child(void)
 	modules_start_in_child(whole);
 	call_totals_start_in_child(whole);
 	marking_restart();
+	control_start_in_child();
 	tick_alias_start_in_child();
 	sched_spool_start_in_child();
 	sched_log_start_in_child();
@@ -215,6 +218,8 @@ static void start_once(void)
 	thread_hooks.ring_size = ring_size();
 	threads_start(&thread_hooks);
 	call_totals_start();
+	if (settings.detail)
+		control_start();
 	lock_leave(previous);
 	mcount_start(image.object.text_end - image.object.start);
 	pthread_atfork(NULL, NULL, start_in_child);

@@ -11,6 +11,7 @@
 #include "mcount/mcount.h"
 
 static atomic_bool running; /* changed under the lock */
+static atomic_bool program_records, is_held;
 static _Atomic pid_t snapshots_held_in;
 
 /*
@@ -51,16 +52,33 @@ static void leave_after_reset(signal_mask previous)
 	lock_leave(previous);
 }
 
-static void set_recording(bool recording)
+static bool should_record(void)
+{
+	return program_records && !is_held;
+}
+
+static void update_recording(void)
 {
 	bool copied;
 
-	image.recording = recording;
 	/* Again if another thread has changed it meanwhile, so that the copies end up agreeing. */
 	do {
-		copied = image.recording;
+		copied = should_record();
+		image.recording = copied;
 		mcount_enable(copied);
-	} while (copied != image.recording);
+	} while (copied != should_record());
+}
+
+static void set_recording(bool recording)
+{
+	program_records = recording;
+	update_recording();
+}
+
+void session_hold_recording(bool held)
+{
+	is_held = held;
+	update_recording();
 }
 
 static void start_from_zero(void)
@@ -108,8 +126,10 @@ void session_reset(void)
 
 	signal_mask previous = enter_to_reset();
 
-	if (running)
+	if (running) {
 		start_from_zero();
+		call_totals.was_reset = true;
+	}
 	leave_after_reset(previous);
 }
 

@@ -16,6 +16,10 @@ void session_begin(uintptr_t low, uintptr_t high);
 
 bool session_is_running(void);
 void session_set_recording(bool recording);
+
+/* Record nothing while HELD, whatever the program asks for.  May come before a session. */
+void session_hold_recording(bool held);
+
 void session_reset(void);
 
 /* Write the profile, and carry on. */

@@ -10,6 +10,7 @@
 #include "base/process/settings.h"
 #include "base/process/thread_stacks.h"
 #include "base/util/random.h"
+#include "format/control.h"
 #include "profil/collect/round.h"
 #include "profil/collect/samples.h"
 #include "profil/collect/tick_alias.h"
@@ -22,6 +23,8 @@ enum { KERNEL_SA_RESTORER = 0x04000000 };
 
 /* In si_errno, which sigqueue() leaves at 0. */
 enum { OWN_REQUEST = 0x676d };
+
+_Static_assert((int)CONTROL_SIGNAL == SAMPLE_SIGNAL, "gmon ctl sends it");
 
 /* libc's sigaction() refuses this signal, and the kernel's structure is not libc's. */
 struct kernel_action {
@@ -157,9 +160,21 @@ static void take_sample_of_sleep(void *argument)
 	valgrind_hush(false);
 }
 
+static void take_requests(void *unused)
+{
+	int64_t began = clock_read_thread(0, THREAD_CPU);
+
+	(void)unused;
+	valgrind_hush(true);
+	round_obey_now();
+	valgrind_hush(false);
+	samples_add_profiler_time(clock_read_thread(0, THREAD_CPU) - began);
+}
+
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
 	struct interruption interruption = { .context = context };
+	void (*take)(void *) = take_sample;
 
 	if (info->si_code == SI_TIMER) {
 		interruption.thread = info->si_value.sival_ptr;
@@ -170,6 +185,10 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 	} else if (info->si_code == SI_QUEUE && info->si_errno == OWN_REQUEST) {
 		interruption.thread = thread_self;
 		interruption.sleeps_in = (uintptr_t)info->si_value.sival_ptr;
+		take = take_sample_of_sleep;
+	} else if (info->si_code == SI_QUEUE && info->si_errno == CONTROL_WAKE_UP) {
+		interruption.thread = process_is_profiled() ? thread_self : NULL;
+		take = take_requests;
 	} else if (glibc_handler) {
 		glibc_handler(signal, info, context);
 	}
@@ -179,7 +198,6 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 	if (!interruption.thread->slot->adopted)
 		handler_samples_taken++;
 
-	void (*take)(void *) = interruption.sleeps_in ? take_sample_of_sleep : take_sample;
 	stack_t ours = thread_stacks_signal_stack(interruption.thread);
 
 	/* An adopted thread has no signal stack yet.  Returning from here installs this one. */

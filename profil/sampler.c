@@ -296,7 +296,8 @@ bool sampler_stop_for_good(int cause)
 
 bool sampler_is_needed(void)
 {
-	return settings.interval_ns || settings.wall_clock || settings.sched ||
+	return settings.interval_ns || settings.delay_ns || settings.duration_ns ||
+	       settings.wall_clock || settings.sched ||
 	       (settings.use_perf && !sys_has_unknown_filter());
 }
 

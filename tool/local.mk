@@ -13,6 +13,7 @@ include tool/elf/local.mk
 include tool/model/local.mk
 include tool/patch/local.mk
 include tool/run/local.mk
+include tool/control/local.mk
 include tool/report/local.mk
 include tool/sched/local.mk
 include tool/export/local.mk

@@ -6,6 +6,8 @@
 #include "base/process/message.h"
 #include "base/process/process.h"
 #include "base/util/parse.h"
+#include "base/util/text.h"
+#include "format/control.h"
 
 enum { HIGHEST_RATE = 20000, USUAL_MAX_OVERHEAD = 10 };
 
@@ -172,10 +174,34 @@ static void read_detail(void)
 	/* Workers that change directory still belong to one run. */
 	if (typed[0] != '/' && process.starting_directory[0])
 		text_add(&directory, "%s/", process.starting_directory);
+	while (length > 1 && typed[length - 1] == '/')
+		length--;
 	text_add_bytes(&directory, typed, length);
 	settings.detail = !directory.cut_short;
 	if (directory.cut_short)
 		message_say("GMON_DETAIL is too long for a path; using no detail file");
+}
+
+static int64_t read_duration(const char *name)
+{
+	const char *typed = typed_for(name);
+	int64_t ns = 0;
+
+	if (typed && !parse_duration(typed, &ns))
+		message_say("%s=%s is not a time such as 10 or 0.5 (seconds); using none", name,
+			    typed);
+	return ns;
+}
+
+static void read_part_of_run(void)
+{
+	const char *started = typed_for(CONTROL_RUN_VARIABLE);
+
+	settings.run_started_at =
+		started ? (int64_t)(text_take_number(&started, 10) & INT64_MAX) : 0;
+	settings.starts_paused = read_switch("GMON_PAUSED");
+	settings.delay_ns = read_duration("GMON_DELAY");
+	settings.duration_ns = read_duration("GMON_DURATION");
 }
 
 void settings_read(void)
@@ -192,6 +218,8 @@ void settings_read(void)
 	if (read_choice("GMON_SECCOMP", attitudes))
 		sys_trust_unknown_filters();
 	read_detail();
+	if (settings.detail)
+		read_part_of_run();
 	settings.sched = read_switch("GMON_SCHED") && settings.detail;
 	settings.wall_clock = read_choice("GMON_CLOCK", clocks);
 	settings.drop_outside = read_choice("GMON_OUTSIDE", outsides);

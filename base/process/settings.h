@@ -13,6 +13,9 @@ struct settings {
 	int64_t interval_ns;  /* between snapshots, or 0 */
 	int64_t max_overhead; /* the percentage of a thread's CPU time that sampling may take */
 	enum { KERNEL_TIME_IF_HARMLESS, KERNEL_TIME_ALWAYS, KERNEL_TIME_NEVER } kernel_time;
+	int64_t delay_ns, duration_ns; /* of the part of the run that is recorded, or 0 */
+	int64_t run_started_at;	       /* since 1970, or 0 unless `gmon run` has said */
+	bool starts_paused;
 	bool use_perf, timer_only;
 	bool sched;
 	bool wall_clock;

@@ -5,6 +5,7 @@
 #include "base/process/lock.h"
 #include "base/process/losses.h"
 #include "base/process/process.h"
+#include "libgmon/control.h"
 #include "libgmon/interpose/sampler_pause.h"
 #include "libgmon/session.h"
 #include "profil/handler.h"
@@ -99,6 +100,7 @@ long sandbox_enter(const struct system_call *call)
 	uint64_t threads = request.is_for_all ? threads_count() : 1;
 
 	if (ends_samples) {
+		control_stop_listening();
 		for_each_affected(&request, handler_stop_thread);
 		losses_add(LOSS_SANDBOX_SAMPLES, threads);
 	}

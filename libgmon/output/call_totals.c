@@ -165,7 +165,7 @@ void call_totals_update_threads(bool is_ending)
 void call_totals_close_thread(struct thread *thread)
 {
 	if (settings.detail)
-		thread_rows_add_ended(thread);
+		thread_rows_add_ended(thread, call_totals.started_at);
 	blocked_threads_settle(thread);
 	samples_collect_thread(thread);
 	drain_thread(thread, 0, settings.detail ? clock_now() : 0);
@@ -213,6 +213,7 @@ void call_totals_start(void)
 void call_totals_start_in_child(bool whole)
 {
 	tally_abandon(&call_totals.arcs, whole);
+	call_totals.was_reset = false;
 	call_totals.ended_thread_count = call_totals.sliced_calls = 0;
 	if (settings.detail) {
 		thread_rows_clear(whole);

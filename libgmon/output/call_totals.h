@@ -8,6 +8,7 @@
 struct call_totals {
 	struct tally arcs; /* by caller and callee, as addresses in the image's file */
 	uint64_t ended_thread_count;
+	bool was_reset; /* on request, since the start or the fork */
 
 	uint64_t sliced_calls; /* in the detail file */
 

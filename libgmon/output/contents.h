@@ -12,6 +12,9 @@ void contents_of_detail_head(struct sink *sink, enum detail_ending ending, int s
 			     const struct cpu_account *account);
 void contents_of_detail_tail(struct sink *sink);
 
+/* A whole detail file, with no log and only the slices since the last one of these. */
+void contents_of_view(struct sink *sink, const struct cpu_account *account);
+
 /* Call once, before the rest.  Returns false if memory ran out. */
 bool contents_start_detail(void);
 

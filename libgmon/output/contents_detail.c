@@ -24,6 +24,9 @@
 
 static struct detail_writer *writer;
 
+/* What ended by then is left out of the file that is being written.  0 unless that is a view. */
+static int64_t left_out_until;
+
 static struct detail_string string_of(const char *string)
 {
 	return (struct detail_string){ string, strlen(string) };
@@ -62,6 +65,8 @@ static void put_process(enum detail_ending ending, int signal, const struct cpu_
 		[PROCESS_CPU_BEFORE_NS] = positive(call_totals.process_cpu_before),
 		[PROCESS_CHILDREN_CPU_NS] = positive(process_children_cpu()),
 		[PROCESS_HOOK_NS] = positive(account->hook),
+		[PROCESS_WAS_RESET] = call_totals.was_reset,
+		[PROCESS_LEFT_OUT_NS] = since_start(left_out_until),
 	};
 	const struct detail_string strings[PROCESS_STRINGS] = {
 		[PROCESS_NAME] = string_of(process_name()),
@@ -112,7 +117,8 @@ static void put_thread(const struct thread_row *row)
 {
 	const struct detail_string strings[THREAD_STRINGS] = { string_of(row->name) };
 
-	PUT(DETAIL_THREAD, row->numbers, strings);
+	if (row->numbers[THREAD_ENDED_NS] >= since_start(left_out_until))
+		PUT(DETAIL_THREAD, row->numbers, strings);
 }
 
 static void put_frame(const struct tally_entry *frame)
@@ -178,7 +184,8 @@ static void put_slices(void)
 		const uint8_t *amounts;
 		struct slice slice = slices_at(i, &amounts);
 
-		put_slice(slice, amounts);
+		if (slice.end > left_out_until)
+			put_slice(slice, amounts);
 	}
 }
 
@@ -211,7 +218,7 @@ void contents_of_detail_head(struct sink *sink, enum detail_ending ending, int s
 	FOR_EACH_PATCHED(module)
 		if (module->module_id && module->module_id <= modules_count())
 			put_coverage(module);
-	thread_rows_each(put_thread);
+	thread_rows_each(put_thread, call_totals.started_at);
 	put_each(&sample_totals.frames, put_frame);
 	put_each(history_counters(), put_counter);
 	put_slices();
@@ -224,6 +231,14 @@ void contents_of_detail_tail(struct sink *sink)
 	detail_begin_records(writer, sink);
 	put_losses();
 	detail_end(writer);
+}
+
+void contents_of_view(struct sink *sink, const struct cpu_account *account)
+{
+	left_out_until = history_keep_apart(clock_now());
+	contents_of_detail_head(sink, ENDING_SNAPSHOT, 0, account);
+	detail_end(writer);
+	left_out_until = 0;
 }
 
 bool contents_start_detail(void)

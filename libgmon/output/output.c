@@ -57,6 +57,16 @@ static void put_detail_head(struct sink *sink)
 				&current.account);
 }
 
+static void put_view(struct sink *sink)
+{
+	contents_of_view(sink, &current.account);
+}
+
+static void fill_view(struct sink *sink)
+{
+	capture_replay(&current.detail_head, sink);
+}
+
 static void fill_detail(struct sink *sink)
 {
 	if (current.detail_head.is_whole && current.detail_tail.is_whole) {
@@ -94,11 +104,13 @@ static void copy_totals(const struct occasion *occasion)
 	call_totals_collect();
 	sched_log_collect();
 	current.account = cpu_accounting_read();
-	current.has_gmon_out = image.high && !occasion->detail_only;
-	current.has_detail =
-		settings.detail && !occasion->path && (!occasion->is_periodic || log_has_grown());
+	current.has_gmon_out = image.high && !occasion->detail_only && !occasion->is_view;
+	current.has_detail = settings.detail && !occasion->path &&
+			     (!occasion->is_periodic || occasion->was_asked_for || log_has_grown());
 	if (current.has_gmon_out)
 		capture_take(&current.gmon_out, contents_of_gmon_out);
+	if (occasion->is_view)
+		capture_take(&current.detail_head, put_view);
 	if (current.has_detail) {
 		capture_take(&current.detail_head, put_detail_head);
 		capture_take(&current.detail_tail, contents_of_detail_tail);
@@ -112,9 +124,9 @@ static int write_to_path(const char *path)
 {
 	static struct file file;
 
-	if (!current.has_gmon_out)
+	if (current.occasion->is_view ? !current.detail_head.is_whole : !current.has_gmon_out)
 		return -ENOTSUP;
-	file.fill = fill_gmon_out;
+	file.fill = current.occasion->is_view ? fill_view : fill_gmon_out;
 	file.extension = "";
 	return *path ? file_write(&file, path, REPLACE) : -ENOENT;
 }

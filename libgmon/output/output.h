@@ -12,7 +12,9 @@ struct occasion {
 	enum detail_ending ending;
 	int signal;
 	bool is_periodic;
-	bool may_be_last; /* a snapshot, after which no write may be possible */
+	bool was_asked_for; /* periodic in all else, but never put off */
+	bool is_view;	    /* to PATH goes not a gmon.out, but the slices since the last view */
+	bool may_be_last;   /* a snapshot, after which no write may be possible */
 	bool detail_only;
 	const char *path; /* if not NULL, write only a gmon.out, only there, and say nothing */
 };

@@ -4,7 +4,6 @@
 
 #include "base/process/losses.h"
 #include "base/process/settings.h"
-#include "libgmon/output/call_totals.h"
 #include "profil/history/history.h"
 
 enum {
@@ -25,7 +24,7 @@ static uint64_t positive(int64_t ns)
 	return ns > 0 ? (uint64_t)ns : 0;
 }
 
-static struct thread_row row_of(const struct thread *thread)
+static struct thread_row row_of(const struct thread *thread, int64_t origin)
 {
 	const struct usage *first = &thread->first, *last = &thread->latest;
 	uint64_t cpu = positive(last->cpu_ns - first->cpu_ns), user = usage_user_ns(first, last);
@@ -34,8 +33,8 @@ static struct thread_row row_of(const struct thread *thread)
 		.numbers = {
 			[THREAD_ID] = thread->id,
 			[THREAD_TID] = (uint64_t)thread->tid,
-			[THREAD_STARTED_NS] = positive(first->read_at - call_totals.started_at),
-			[THREAD_ENDED_NS] = positive(last->read_at - call_totals.started_at),
+			[THREAD_STARTED_NS] = positive(first->read_at - origin),
+			[THREAD_ENDED_NS] = positive(last->read_at - origin),
 			[THREAD_CPU_NS] = cpu,
 			[THREAD_USER_NS] = user,
 			[THREAD_KERNEL_NS] = cpu - user,
@@ -88,9 +87,9 @@ static void add_to_sum(uint64_t *sum, const uint64_t *numbers)
 		sum[i] += numbers[i];
 }
 
-void thread_rows_add_ended(const struct thread *thread)
+void thread_rows_add_ended(const struct thread *thread, int64_t origin)
 {
-	struct thread_row row = row_of(thread);
+	struct thread_row row = row_of(thread, origin);
 	struct tally_entry *group = may_be_grouped(thread, &row) ? group_for(&row) : NULL;
 	struct thread_row *sum =
 		group && group->sum ? (struct thread_row *)ended.rows.items + group->sum - 1 : NULL;
@@ -104,12 +103,12 @@ void thread_rows_add_ended(const struct thread *thread)
 		group->sum = ended.rows.count;
 }
 
-void thread_rows_each(void (*visit)(const struct thread_row *row))
+void thread_rows_each(void (*visit)(const struct thread_row *row), int64_t origin)
 {
 	for (size_t i = 0; i < ended.rows.count; i++)
 		visit((const struct thread_row *)ended.rows.items + i);
 	FOR_EACH_THREAD_SLOT(slot) {
-		struct thread_row row = row_of(slot->thread);
+		struct thread_row row = row_of(slot->thread, origin);
 
 		visit(&row);
 	}

@@ -22,7 +22,7 @@ static atomic_bool has_sampler;
 static _Atomic int64_t last_round_at;
 static int64_t next_chores_at;
 static atomic_uint brisk_rounds_left = 1;
-static _Atomic int64_t next_snapshot_at = INT64_MAX;
+static _Atomic int64_t next_snapshot_at = INT64_MAX, wanted_at = INT64_MAX;
 static atomic_bool log_is_filling;
 
 void round_start(const struct round_hooks *round_hooks)
@@ -33,14 +33,32 @@ void round_start(const struct round_hooks *round_hooks)
 	hooks = round_hooks;
 }
 
+void round_come_by(int64_t moment)
+{
+	wanted_at = moment;
+}
+
+void round_obey_now(void)
+{
+	if (hooks && settings.detail)
+		hooks->obey(true);
+}
+
+static int64_t next_deadline(void)
+{
+	int64_t snapshot = next_snapshot_at, wanted = wanted_at;
+
+	return snapshot < wanted ? snapshot : wanted;
+}
+
 int64_t round_time_to_next(int64_t now)
 {
 	bool is_brisk = settings.sched || settings.wall_clock || brisk_rounds_left > 0;
 	int64_t span = log_is_filling ? HASTY_ROUND_NS : is_brisk ? ROUND_NS : CALM_ROUND_NS;
-	int64_t until_snapshot = next_snapshot_at - now;
+	int64_t until_deadline = next_deadline() - now;
 
-	if (until_snapshot < span)
-		return until_snapshot > 0 ? until_snapshot : 0;
+	if (until_deadline < span)
+		return until_deadline > 0 ? until_deadline : 0;
 	return span;
 }
 
@@ -63,6 +81,8 @@ void round_write_what_is_due(void)
 {
 	if (!hooks)
 		return;
+	if (settings.detail)
+		hooks->obey(false);
 	hooks->write_log();
 	snapshot_if_due();
 }
@@ -118,7 +138,7 @@ bool round_run_if_no_sampler(void)
 	int64_t now = clock_now();
 
 	if (now - last_round_at < (settings.sched ? ROUND_NS : CALM_ROUND_NS) &&
-	    now < next_snapshot_at)
+	    now < next_deadline())
 		return false;
 	last_round_at = now;
 	lock_acquire();

@@ -18,6 +18,8 @@ struct round_hooks {
 	/* These write to disk, so they are called without the lock. */
 	void (*write_snapshot)(void);
 	void (*write_log)(void);
+	/* The same, only for a detail file; see libgmon/control.h. */
+	void (*obey)(bool was_asked);
 };
 
 /* Allow rounds. */
@@ -25,6 +27,12 @@ void round_start(const struct round_hooks *hooks);
 
 /* How long the sampler may sleep from NOW. */
 int64_t round_time_to_next(int64_t now);
+
+/* Have a round come at MOMENT at the latest, in place of the last such wish.  Needs no lock. */
+void round_come_by(int64_t moment);
+
+/* For a handler, without the lock: `gmon ctl` has woken the process. */
+void round_obey_now(void);
 
 /* Call after a round, without the lock. */
 void round_write_what_is_due(void);

@@ -174,9 +174,12 @@ bool history_join_group(const struct thread *thread, uint32_t group)
 	return true;
 }
 
-void history_keep_apart(int64_t moment)
+int64_t history_keep_apart(int64_t moment)
 {
+	int64_t before = kept_apart;
+
 	kept_apart = moment;
+	return before;
 }
 
 void history_keep_to_budget(void)

@@ -54,8 +54,8 @@ void history_make_cut_last(const struct thread *thread);
 /* From now on, all of THREAD's slices go by the id GROUP.  Returns false if memory ran out. */
 bool history_join_group(const struct thread *thread, uint32_t group);
 
-/* Keep what comes after MOMENT apart from the rest, until this is called again. */
-void history_keep_apart(int64_t moment);
+/* Keep what comes after MOMENT apart from the rest, in place of the moment that it returns. */
+int64_t history_keep_apart(int64_t moment);
 
 void history_keep_to_budget(void);
 

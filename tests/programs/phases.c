@@ -1,5 +1,8 @@
 /* Programs that do one thing and then another. */
 #include <libgmon.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 
 #include "subject.h"
 
@@ -86,4 +89,84 @@ static void churn(void)
 	pthread_join(start_thread(end_late, NULL), NULL);
 }
 
-MAIN_WITH_MODES(MODE(two_stages), MODE(frames), MODE(team), MODE(churn))
+/* Makes 1, 10 and 100 calls, at 0, 0.6 and 1.6 s.  No tick is likely to hit it. */
+static void nearly_idle(void)
+{
+	call_leaf(1);
+	usleep(600000);
+	call_leaf(10);
+	usleep(1000000);
+	call_leaf(100);
+}
+
+static void *sleep_for_ever(void *unused)
+{
+	pause();
+	return unused;
+}
+
+UNCOUNTED bool waits_by(const char *how)
+{
+	return strcmp(operands[0], how) == 0;
+}
+
+/* Each line of input is a number of calls to make, or a command; each gets a line in answer. */
+static void server(void)
+{
+	struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
+
+	if (waits_by("thread"))
+		start_thread(sleep_for_ever, NULL);
+	for (char line[256]; puts("ready"), fflush(stdout), true;) {
+		if (waits_by("poll"))
+			REQUIRE(poll(&input, 1, 600000) == 1);
+		if (waits_by("raw"))
+			REQUIRE(syscall(SYS_ppoll, &input, 1, NULL, NULL, 0) == 1);
+
+		ssize_t size = read(STDIN_FILENO, line, sizeof line - 1);
+
+		REQUIRE(size >= 0);
+		line[size] = '\0';
+		if (size == 0)
+			return;
+		call_leaf(strtol(line, NULL, 10));
+		if (line[0] == 'w')
+			work(200);
+		if (line[0] == '.')
+			REQUIRE(system(line) == 0);
+	}
+}
+
+static void socket_with_limit(void)
+{
+	const struct timeval limit = { .tv_sec = 2 };
+	int ends[2];
+
+	REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+	REQUIRE(setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) == 0);
+	puts("ready");
+	fflush(stdout);
+	REQUIRE(read(ends[0], &(char){ 0 }, 1) == -1 && errno == EAGAIN);
+}
+
+/* Calls leaf() 10,000 times a second by the wall clock, and spins between. */
+static void *keep_time(void *unused)
+{
+	long started = microseconds_on(CLOCK_MONOTONIC);
+
+	pthread_setname_np(pthread_self(), "spinner");
+	for (long calls = 0;; idle_loop(20000))
+		for (; calls < (microseconds_on(CLOCK_MONOTONIC) - started) / 100; calls++)
+			leaf();
+	return unused;
+}
+
+static void steady(void)
+{
+	warm_up(100);
+	start_thread(keep_time, NULL);
+	server();
+}
+
+MAIN_WITH_MODES(MODE(two_stages), MODE(frames), MODE(team), MODE(churn), MODE(nearly_idle),
+		MODE(server), MODE(socket_with_limit), MODE(steady))

@@ -99,12 +99,14 @@ test_only_a_library_links_it() {
 	expect_near time "$(reported total_seconds in_one)" 0.3
 }
 
-test_detail_size_follows_stacks() {
+# Slices of time grow with the run, up to their budget, but they name stacks and arcs by number.
+test_detail_holds_each_stack_once() {
+	needs_reader
 	build_plugins
 	build host
-	run_quietly GMON_DETAIL=short 20 2 ./libone.so
-	run_quietly GMON_DETAIL=long 400 2 ./libone.so
-	expect_between "growth" "$(stat -c %s long/*) / $(stat -c %s short/*)" 0.5 4
+	run_quietly GMON_DETAIL=gmon.data 400 2 ./libone.so
+	gmon dump gmon.data/*.gmon >out
+	expect_between "frames and counters" "$(grep -cE '^(frame|counter) ' out)" 5 200
 }
 
 test_waiting_is_kept_apart() {

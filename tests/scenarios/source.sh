@@ -3,9 +3,9 @@
 
 # From the lowest to the highest.  A file may include from its own folder and from those before it.
 runtime_layers='format base/os base/util base/process mcount/patch mcount
-	profil/unwind profil/sample profil/sched profil/collect profil
+	profil/unwind profil/sample profil/sched profil/history profil/collect profil
 	libgmon/output libgmon libgmon/interpose'
-tool_layers='format tool/util tool/elf tool/patch tool/doctor tool/model tool/run tool/report tool/sched tool/export
+tool_layers='format tool/util tool/elf tool/patch tool/doctor tool/model tool/run tool/report tool/control tool/sched tool/export
 	tool/annotate tool/page tool/commands'
 
 enter_source() {
@@ -39,6 +39,7 @@ test_lower_folders_never_name_higher_ones() {
 		function folder(path) { sub("/[^/]*$", "", path); return path }
 		function rank(layers, path) { return index(" " layers " ", " " folder(path) " ") }
 		{
+			if ($2 == "base/os/kernel_names.h") next # only numbers, which the tool needs too
 			layers = $1 ~ /^tool/ ? tool : runtime
 			if (!rank(layers, $1) || !rank(layers, $2) || rank(layers, $2) > rank(layers, $1) ||
 			    ($1 ~ /^profil/ && $2 ~ /^mcount/))

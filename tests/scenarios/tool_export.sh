@@ -75,10 +75,27 @@ expect_as_reported() {
 test_firefox() {
 	profile outside glibc unequal
 	gmon export --format firefox >out 2>err
-	expect_text err 'order along the timeline means nothing'
+	expect_no_text err 'order along the timeline'
 	expect_whole_tables
 	expect_as_reported heavy_caller "$(firefox 'under("heavy_caller")')"
 	expect_as_reported work "$(firefox 'under("work")')"
+}
+
+test_firefox_times_come_from_slices() {
+	needs_native "the moment of a start"
+	profile phases pie two_stages
+	local middle
+	middle=$(cat out)
+	gmon export --format firefox >out 2>err
+	expect_near "before the sleep's middle" "$(jq "[.threads[0].samples | [.time, .weight] | transpose[] |
+		select(.[0] < 1000 * $middle)[1]] | add / 1000" out)" 0.3
+	expect_equal "around that moment" "$(jq "[.threads[0].samples.time[] | select(. - 1000 * $middle | fabs < 100)] | length" out)" 0
+	gmon export --format firefox app gmon.out >out 2>err
+	expect_text err 'order along the timeline means nothing'
+	expect_near "from a gmon.out" "$(firefox 'under("serve")')" 0.3
+	"$tests/unhex" <"$tests/data/detail-1.hex" >stored.gmon
+	gmon export --format firefox stored.gmon >out 2>err
+	expect_whole_tables
 }
 
 record_rivals() {

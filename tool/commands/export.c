@@ -73,7 +73,7 @@ static int run(int count, char **arguments)
 
 	exporters[format](output.stream, &profile, &summary);
 	output_close(&output);
-	if (format == FIREFOX && !timeline_has_log(&profile))
+	if (format == FIREFOX && export_lacks_times(&profile))
 		say(EXPORT_WITHOUT_TIMES);
 	explain_losses(&profile);
 	summary_free(&summary);

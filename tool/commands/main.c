@@ -5,9 +5,10 @@
 #include "tool/commands/commands.h"
 
 static const struct command *const commands[] = {
-	&run_command,	&report_command, &annotate_command, &diff_command,   &threads_command,
-	&sched_command, &doctor_command, &pack_command,	    &export_command, &gprof_command,
-	&split_command, &merge_command,	 &dump_command,	    &plan_command,
+	&run_command,	  &report_command, &annotate_command, &diff_command,
+	&threads_command, &sched_command,  &top_command,      &ctl_command,
+	&doctor_command,  &pack_command,   &export_command,   &gprof_command,
+	&split_command,	  &merge_command,  &dump_command,     &plan_command,
 };
 
 static void print_help(FILE *out)

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include "tool/commands/commands.h"
+#include "tool/control/requests.h"
 #include "tool/model/input.h"
 #include "tool/run/run.h"
+#include "tool/util/duration.h"
 
 /* As a shell reports it. */
 enum { STATUS_NOT_FOUND = 127 };
@@ -94,6 +96,46 @@ static void set_counting(const char *typed, char *const *command)
 	free(program);
 }
 
+/* In the library's own unit, so that it need not know every way of writing a time. */
+static void set_duration(const char *variable, const char *flag, const char *typed)
+{
+	if (!typed)
+		return;
+
+	double seconds = duration_read(&run_command, flag, typed, false);
+	char *value = format_string("%.6f", seconds);
+
+	if (seconds < 1e-6 && strcmp(flag, "duration") == 0)
+		command_misused(&run_command, "--duration %s would record nothing", typed);
+	setenv(variable, value, 1);
+	free(value);
+}
+
+static void set_part_of_run(const char *paused, const char *delay, const char *duration)
+{
+	if (paused && delay)
+		command_misused(&run_command, "give --paused to wait for 'gmon ctl resume', or "
+					      "--delay to wait for a time, but not both");
+	if (paused)
+		setenv("GMON_PAUSED", "1", 1);
+	set_duration("GMON_DELAY", "delay", delay);
+	set_duration("GMON_DURATION", "duration", duration);
+}
+
+/* All of the run's programs count the delay from this moment, and obey what is asked after it. */
+static void note_start(const char *directory)
+{
+	struct timespec now;
+
+	requests_prepare(directory);
+	clock_gettime(CLOCK_REALTIME, &now);
+
+	char *value = format_string("%lld%09ld", (long long)now.tv_sec, now.tv_nsec);
+
+	setenv(CONTROL_RUN_VARIABLE, value, 1);
+	free(value);
+}
+
 static int run(int count, char **arguments)
 {
 	enum { HZ, CLOCK, SOURCE, OUTSIDE, INTERVAL, OUT, PREFIX, SCHED, VERBOSE, SETTINGS };
@@ -102,7 +144,8 @@ static int run(int count, char **arguments)
 		"GMON_OUT", "GMON_OUT_PREFIX", "GMON_SCHED",  "GMON_VERBOSE"
 	};
 	const char *values[SETTINGS] = { 0 }, *directory = USUAL_DIRECTORY, *quiet = NULL,
-		   *no_names = NULL, *counts = NULL;
+		   *no_names = NULL, *counts = NULL, *paused = NULL, *delay = NULL,
+		   *duration = NULL;
 	const struct flag flags[] = {
 		{ "detail", 'o', "DIR", "write the profile here (default gmon.data)", &directory },
 		{ "count", 0, FLAG_OPTIONAL "LIBRARIES]",
@@ -112,6 +155,10 @@ static int run(int count, char **arguments)
 		{ "sched", 0, NULL, "log context switches, for 'gmon sched'", &values[SCHED] },
 		{ "interval", 'i', "SECONDS", "also write the profile this often",
 		  &values[INTERVAL] },
+		{ "delay", 0, "SECONDS", "start recording only after this long", &delay },
+		{ "duration", 0, "SECONDS", "record for this long, and write the profile",
+		  &duration },
+		{ "paused", 0, NULL, "start recording only at 'gmon ctl resume'", &paused },
 		{ "source", 0, "auto|timer|perf", "where samples come from", &values[SOURCE] },
 		{ "outside", 0, "caller|drop", "what gmon.out does with library time",
 		  &values[OUTSIDE] },
@@ -136,6 +183,7 @@ static int run(int count, char **arguments)
 		if (values[i])
 			setenv(names[i], i >= SCHED ? "1" : values[i], 1);
 
+	set_part_of_run(paused, delay, duration);
 	if (counts)
 		set_counting(counts, command);
 
@@ -147,9 +195,11 @@ static int run(int count, char **arguments)
 	run_preload_library();
 	launch.counts = run_prepare_counting();
 	launch.directory = set_directory(directory);
+	note_start(launch.directory);
 
 	int status = run_child(launch.program, command);
 
+	requests_remove_if_unused(launch.directory);
 	run_conclude(&launch);
 	run_end_like(status);
 }
@@ -161,6 +211,7 @@ const struct command run_command = {
 	"  gmon run -- ./app input.txt\n"
 	"  gmon run --count=libz -- ./app\n"
 	"  gmon run --clock wall --interval 10 -- ./server\n"
+	"  gmon run --delay 30 --duration 1min -- ./server\n"
 	"  mpirun -n 4 gmon run -- ./solver\n",
 	run,
 };

@@ -8,7 +8,7 @@
 #include "tool/export/export.h"
 #include "tool/sched/timeline.h"
 
-/* Samples without a time are cut into about this many rows at most, besides one for each stack. */
+/* Samples that are in no log are cut into about this many rows at most, besides one for each. */
 enum { MOST_UNTIMED_ROWS = 200000 };
 
 /* Times are milliseconds since the run's first process started. */
@@ -40,11 +40,17 @@ struct track {
 	marker_list markers;
 };
 
+/* The samples of a slice are laid along it, each taking its share. */
+struct slice_fill {
+	double all, laid;
+};
+
 struct writer {
 	struct firefox firefox;
 	struct profile *profile;
 	struct timeline timeline;
-	struct track *tracks; /* by thread */
+	struct track *tracks;	  /* by thread */
+	struct slice_fill *fills; /* by slice, in seconds */
 	struct index ids;
 	LIST(uint32_t) uses_of_id;
 };
@@ -71,16 +77,23 @@ static void add_untimed(struct writer *writer, const struct sample *sample, doub
 	row_list *rows = &writer->tracks[sample->thread].untimed;
 	uint32_t stack = firefox_stack(&writer->firefox, sample->frame, sample->is_waiting);
 	size_t pieces = (size_t)ceil(sample->seconds * 1e3 / longest - 1e-6);
-	double time = rows->count
-			      ? LAST(*rows)->time
-			      : thread_start(writer, AT(writer->profile->threads, sample->thread));
+	const struct time_slice *slice = AT(writer->profile->slices, sample->slice);
+	struct slice_fill *fill = &writer->fills[sample->slice];
 
-	for (size_t i = 1; i <= pieces; i++) {
-		double weight = sample->seconds * 1e3 / (double)pieces;
+	for (size_t i = 0; i < pieces; i++) {
+		double seconds = sample->seconds / (double)pieces;
+		double share = (fill->laid + seconds / 2) / fill->all;
 
-		PUSH(*rows,
-		     (struct row){ time + (double)i * weight, weight, stack, sample->is_waiting });
+		fill->laid += seconds;
+		PUSH(*rows, (struct row){ milliseconds(slice->start - writer->timeline.origin) +
+						  share * milliseconds(slice->end - slice->start),
+					  seconds * 1e3, stack, sample->is_waiting });
 	}
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	return ORDER(((const struct row *)left)->time, ((const struct row *)right)->time);
 }
 
 /*
@@ -103,6 +116,8 @@ static void add_samples(struct writer *writer, double all_seconds)
 			AT(totals, position)->moments++;
 		}
 	}
+	EACH(sample, profile->samples)
+		writer->fills[sample->slice].all += sample->seconds;
 	EACH(sample, profile->samples) {
 		uint32_t position = sample->is_waiting
 					    ? NONE
@@ -114,6 +129,7 @@ static void add_samples(struct writer *writer, double all_seconds)
 			AT(totals, position)->seconds += sample->seconds;
 	}
 	for (uint32_t i = 0; i < profile->threads.count; i++) {
+		SORT(writer->tracks[i].untimed, compare_rows);
 		EACH(event, profile->threads.items[i].samples) {
 			const struct stack_total *total =
 				AT(totals, index_find(&logged, i, event->value));
@@ -261,7 +277,7 @@ static void put_track(struct writer *writer, const struct thread *thread, const 
 		 ended = thread->numbers[THREAD_ENDED_NS];
 	double start = process_start(writer, process);
 	char *tid = distinct_id(writer, thread->numbers[THREAD_TID], true);
-	char *name = format_string("%s%s", thread->name, is_second ? " (times unknown)" : "");
+	char *name = format_string("%s%s", thread->name, is_second ? " (waiting)" : "");
 	char *title = writer->profile->boot_times.count > 1
 			      ? format_string("%s on %s", process->name, process->host)
 			      : format_string("%s", process->name);
@@ -288,7 +304,8 @@ static void put_track(struct writer *writer, const struct thread *thread, const 
 	free(title);
 }
 
-/* With a log, samples that have no time would stand beside the wrong markers, so they go apart. */
+/* With a log, samples that have only a slice would stand beside the wrong markers, so they go
+ * apart. */
 static void put_threads(struct writer *writer)
 {
 	const struct profile *profile = writer->profile;
@@ -315,12 +332,26 @@ static void put_threads(struct writer *writer)
 	strings_free(&pids);
 }
 
+/* A gmon.out has no moments at all. */
+static void put_in_one_slice(struct profile *profile, double seconds)
+{
+	uint64_t origin = profile_origin(profile);
+
+	PUSH(profile->slices,
+	     (struct time_slice){ .start = origin, .end = origin + export_units(seconds, 1e9) });
+	EACH(sample, profile->samples)
+		sample->slice = 0;
+}
+
 void export_firefox(FILE *out, struct profile *profile, const struct summary *summary)
 {
+	if (profile->is_plain)
+		put_in_one_slice(profile, summary->time.all);
+
 	struct writer writer = { .profile = profile,
 				 .timeline = timeline_make(profile),
-				 .tracks =
-					 allocate(profile->threads.count, sizeof *writer.tracks) };
+				 .tracks = allocate(profile->threads.count, sizeof *writer.tracks),
+				 .fills = allocate(profile->slices.count, sizeof *writer.fills) };
 
 	firefox_begin(&writer.firefox, out, profile);
 	add_samples(&writer, summary->time.all);
@@ -334,4 +365,5 @@ void export_firefox(FILE *out, struct profile *profile, const struct summary *su
 	index_free(&writer.ids);
 	free(writer.uses_of_id.items);
 	free(writer.tracks);
+	free(writer.fills);
 }

@@ -2,7 +2,6 @@
 #include "tool/export/export.h"
 #include "tool/export/firefox.h"
 #include "tool/model/explain.h"
-#include "tool/sched/timeline.h"
 
 /* The first in which threads share their tables.  The viewer upgrades it as it loads. */
 enum { PROCESSED_VERSION = 60, GECKO_VERSION = 32 };
@@ -52,7 +51,7 @@ static void put_notes(struct json *json, struct profile *profile)
 	json_open(json, NULL, '{');
 	json_text(json, "label", "gmon");
 	json_open(json, "entries", '[');
-	if (!timeline_has_log(profile))
+	if (export_lacks_times(profile))
 		put_note(json, "no-times", EXPORT_WITHOUT_TIMES);
 	EACH(warning, profile->name_warnings)
 		put_note(json, warning->kind, warning->message);
@@ -91,4 +90,13 @@ void firefox_put_meta(struct json *json, struct profile *profile, uint64_t origi
 	firefox_same_column(json, "markerSchema", 1, MARKER_SCHEMAS);
 	put_notes(json, profile);
 	json_close(json, '}');
+}
+
+bool export_lacks_times(const struct profile *profile)
+{
+	EACH(process, profile->processes)
+		if (process->is_selected && process->has_only_totals &&
+		    !process->numbers[PROCESS_HAS_LOG])
+			return true;
+	return profile->is_plain;
 }

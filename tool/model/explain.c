@@ -75,6 +75,14 @@ static void explain_calls(warning_list *warnings, struct profile *profile)
 			     program->path);
 }
 
+static bool has_paused_time(const struct profile *profile)
+{
+	EACH(process, profile->processes)
+		if (process->is_selected && process->numbers[PROCESS_PAUSED_NS] > 0)
+			return true;
+	return false;
+}
+
 static void explain_samples(warning_list *warnings, const struct profile *profile)
 {
 	double seconds = 0;
@@ -84,7 +92,11 @@ static void explain_samples(warning_list *warnings, const struct profile *profil
 
 	double samples = seconds * (double)profile->rate;
 
-	if (samples < 0.5)
+	if (samples < 0.5 && has_paused_time(profile))
+		warnings_add(warnings, "no-samples",
+			     "there are no samples: recording was paused while the program worked; "
+			     "use 'gmon ctl resume' while it runs, or a shorter --delay");
+	else if (samples < 0.5)
 		warnings_add(warnings, "no-samples",
 			     "there are no samples: the run was too short, or used no CPU time%s; "
 			     "run it for longer, or try 'gmon run --hz 5000' or '--clock wall'",

@@ -212,6 +212,16 @@ static void free_thread(struct thread *thread)
 	free(thread->name);
 }
 
+void profile_forget_processes(struct profile *profile)
+{
+	EACH(process, profile->processes)
+		free_process(process);
+	EACH(thread, profile->threads)
+		free_thread(thread);
+	profile->processes.count = profile->threads.count = profile->frames.count = 0;
+	profile->samples.count = profile->arcs.count = profile->slices.count = 0;
+}
+
 void profile_free(struct profile *profile)
 {
 	void *const lists[] = { profile->modules.items,		profile->processes.items,
@@ -231,10 +241,7 @@ void profile_free(struct profile *profile)
 		free(module->build_id);
 		coverage_free(&module->coverage);
 	}
-	EACH(process, profile->processes)
-		free_process(process);
-	EACH(thread, profile->threads)
-		free_thread(thread);
+	profile_forget_processes(profile);
 	EACH(function, profile->functions) {
 		free(function->name);
 		free(function->display);

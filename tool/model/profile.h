@@ -214,6 +214,9 @@ extern struct naming profile_naming;
 void profile_start(struct profile *profile);
 void profile_free(struct profile *profile);
 
+/* Drop all that was loaded, but keep the modules and what is known of their functions. */
+void profile_forget_processes(struct profile *profile);
+
 /* The module with PATH and BUILD_ID, which it takes; added if it is new. */
 uint32_t profile_add_module(struct profile *profile, char *path, char *build_id);
 

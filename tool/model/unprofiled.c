@@ -214,7 +214,10 @@ static void settle(struct account *account)
 			account->seconds += life->start_up;
 		}
 		add_part(account, life->last->name,
-			 "it takes that long to start, before its profile begins", life->start_up);
+			 life->last->numbers[PROCESS_WAS_RESET]
+				 ? "its profile was reset after that time"
+				 : "it takes that long to start, before its profile begins",
+			 life->start_up);
 		certain += life->start_up;
 	}
 	/* The kernel forgets the children of a process that ignores SIGCHLD. */

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
@@ -90,6 +91,85 @@ bool proc_descriptors(pid_t pid, number_list *fds)
 bool proc_signal(pid_t target, int number)
 {
 	return abs(target) > 1 && kill(target, number) == 0;
+}
+
+uint64_t proc_status(pid_t pid, const char *heading, int base)
+{
+	char *rest = find_piece(pid, "status", '\n', heading);
+	uint64_t number = rest ? strtoull(rest, NULL, base) : 0;
+
+	free(rest);
+	return number;
+}
+
+/* A line is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
+static void add_mappings(pid_t pid, pid_t tid, mapping_list *mappings)
+{
+	char *path = format_string("/proc/%d/task/%d/maps", pid, tid), *line = NULL, *rest;
+	FILE *stream = fopen(path, "re");
+	size_t capacity = 0;
+
+	while (stream && getline(&line, &capacity, stream) > 0) {
+		const char *file = strchr(line, '/');
+
+		if (!file)
+			continue;
+
+		struct proc_mapping mapping = { .start = strtoull(line, &rest, 16),
+						.path = copy_string(file, strcspn(file, "\n")) };
+
+		mapping.end = strtoull(rest + 1, &rest, 16);
+		mapping.is_code = rest[3] == 'x';
+		mapping.offset = strtoull(rest + strlen(" rwxp"), NULL, 16);
+		PUSH(*mappings, mapping);
+	}
+	if (stream)
+		fclose(stream);
+	free(line);
+	free(path);
+}
+
+/* A first thread that has ended shows none, so the others are tried too. */
+mapping_list proc_mappings(pid_t pid)
+{
+	mapping_list mappings = { 0 };
+	number_list tids = { 0 };
+
+	add_mappings(pid, pid, &mappings);
+	if (mappings.count == 0 && list_numbers(pid, "task", &tids) && tids.count > 1)
+		add_mappings(pid, *AT(tids, 1), &mappings);
+	free(tids.items);
+	return mappings;
+}
+
+void proc_mappings_free(mapping_list *mappings)
+{
+	EACH(mapping, *mappings)
+		free(mapping->path);
+	free(mappings->items);
+}
+
+bool proc_call(pid_t pid, struct proc_call *call)
+{
+	char *line = find_piece(pid, "syscall", '\n', ""), *rest;
+
+	if (!line)
+		return false;
+	*call = (struct proc_call){ .number = strtol(line, &rest, 10) };
+	if (rest == line)
+		call->number = -1;
+	for (size_t i = 0; i < COUNT_OF(call->arguments); i++)
+		call->arguments[i] = strtoull(rest, &rest, 16);
+	call->sp = strtoull(rest, &rest, 16);
+	call->pc = strtoull(rest, &rest, 16);
+	free(line);
+	return true;
+}
+
+void proc_read(pid_t pid, uint64_t address, void *bytes, size_t size)
+{
+	process_vm_readv(pid, &(struct iovec){ bytes, size }, 1,
+			 &(struct iovec){ (void *)address, size }, 1, 0);
 }
 
 pid_t proc_own_pid(pid_t pid)

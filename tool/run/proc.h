@@ -29,6 +29,31 @@ bool proc_descriptors(pid_t pid, number_list *fds);
  */
 bool proc_signal(pid_t target, int number);
 
+/* The number after HEADING in its status, or 0. */
+uint64_t proc_status(pid_t pid, const char *heading, int base);
+
+struct proc_mapping {
+	uint64_t start, end, offset;
+	bool is_code;
+	char *path;
+};
+
+typedef LIST(struct proc_mapping) mapping_list;
+
+/* Its mappings of files. */
+mapping_list proc_mappings(pid_t pid);
+void proc_mappings_free(mapping_list *mappings);
+
+/* The system call that its first thread is blocked in; the number is -1 if there is none. */
+struct proc_call {
+	long number;
+	uint64_t arguments[6], sp, pc;
+};
+
+/* These need the right to trace it.  What cannot be read of BYTES is left alone. */
+bool proc_call(pid_t pid, struct proc_call *call);
+void proc_read(pid_t pid, uint64_t address, void *bytes, size_t size);
+
 /* Its pid in its own namespace. */
 pid_t proc_own_pid(pid_t pid);
 

@@ -1,0 +1,121 @@
+#include "tool/control/listeners.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tool/model/selection.h"
+#include "tool/util/say.h"
+
+enum { LOOKS_FOR_A_START = 20, BETWEEN_LOOKS_US = 50000 };
+
+/* A process that started before the directory was there has its file beside it. */
+static bool is_control_file(const char *path, const char *directory)
+{
+	size_t length = strlen(directory);
+
+	return strncmp(path, directory, length) == 0 &&
+	       strncmp(path + length + (path[length] == '/'), CONTROL_NAME, strlen(CONTROL_NAME)) ==
+		       0 &&
+	       !strchr(path + length + 1, '/');
+}
+
+bool listeners_reread(const struct listeners *listeners, struct listener *listener)
+{
+	mapping_list mappings = proc_mappings(listener->pid);
+	bool listens = false;
+
+	EACH(mapping, mappings) {
+		if (is_control_file(mapping->path, listeners->directory)) {
+			listener->answer = control_answer_in(mapping->offset);
+			listens = true;
+		}
+	}
+	proc_mappings_free(&mappings);
+	return listens;
+}
+
+static void consider(struct listeners *listeners, pid_t pid, const char *patterns)
+{
+	struct listener listener = { .pid = pid };
+
+	/* This is much shorter to read than the mappings, and rules out most processes. */
+	if (!(proc_status(pid, "SigCgt:", 16) >> (CONTROL_SIGNAL - 1) & 1) || pid == getpid() ||
+	    !listeners_reread(listeners, &listener))
+		return;
+	snprintf(listener.name, sizeof listener.name, "%s", proc_stat(pid).name);
+	listener.own_pid = proc_own_pid(pid);
+	listener.user = (uid_t)proc_status(pid, "Uid:", 10);
+	if (selection_takes(patterns, listener.name, (uint64_t)pid))
+		PUSH(listeners->found, listener);
+}
+
+void listeners_find_again(struct listeners *listeners, const char *patterns)
+{
+	DIR *listing = opendir("/proc");
+
+	if (!listing)
+		fail("cannot read /proc: %s", strerror(errno));
+	listeners->found.count = 0;
+	for (struct dirent *entry; (entry = readdir(listing));) {
+		long pid = strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0)
+			consider(listeners, (pid_t)pid, patterns);
+	}
+	closedir(listing);
+}
+
+/* The directory need not be there before the first profile is written.  NULL if its parent is not.
+ */
+static char *resolve(const char *typed)
+{
+	char *for_parent = format_string("%s", typed), *for_name = format_string("%s", typed);
+	char *whole = realpath(typed, NULL), *parent = realpath(dirname(for_parent), NULL);
+
+	if (!whole && parent)
+		whole = format_string("%s/%s", strcmp(parent, "/") == 0 ? "" : parent,
+				      basename(for_name));
+	free(parent);
+	free(for_parent);
+	free(for_name);
+	return whole;
+}
+
+static _Noreturn void fail_for_want_of_any(struct listeners *listeners, const char *patterns)
+{
+	if (patterns && listeners->directory)
+		listeners_find_again(listeners, NULL);
+	if (listeners->found.count > 0)
+		fail("no process that matches '%s' is recording into %s; %s (pid %d) is%s",
+		     patterns, listeners->typed, listeners->found.items->name,
+		     listeners->found.items->pid,
+		     listeners->found.count > 1 ? ", among others" : "");
+	fail("no process%s is recording into %s; start one with 'gmon run -- PROGRAM', or name the "
+	     "directory that it was given",
+	     geteuid() == 0 ? "" : " of yours", listeners->typed);
+}
+
+struct listeners listeners_find(const char *directory, const char *patterns)
+{
+	struct listeners listeners = { .typed = directory };
+
+	for (int looks = 0; looks < LOOKS_FOR_A_START; looks++, usleep(BETWEEN_LOOKS_US)) {
+		free(listeners.directory);
+		listeners.directory = resolve(directory);
+		if (listeners.directory)
+			listeners_find_again(&listeners, patterns);
+		if (listeners.found.count > 0)
+			return listeners;
+	}
+	fail_for_want_of_any(&listeners, patterns);
+}
+
+void listeners_free(struct listeners *listeners)
+{
+	free(listeners->directory);
+	free(listeners->found.items);
+}

@@ -1,0 +1,39 @@
+/* The running processes that record into a directory; see format/control.h. */
+#ifndef TOOL_CONTROL_LISTENERS_H
+#define TOOL_CONTROL_LISTENERS_H
+
+#include "format/control.h"
+#include "tool/run/proc.h"
+
+enum listener_state { LISTENER_ASKED, LISTENER_ANSWERED, LISTENER_GONE };
+
+struct listener {
+	pid_t pid, own_pid; /* the second is the one in its own namespace */
+	uid_t user;
+	char name[64];
+	struct control_answer answer;
+	enum listener_state state;
+	const char *why_silent; /* if it has not answered, and the cause is known */
+};
+
+struct listeners {
+	const char *typed; /* the directory */
+	char *directory;   /* absolute, without links */
+	LIST(struct listener) found;
+};
+
+/*
+ * Find those of DIRECTORY that PATTERNS, as in a selection, takes.  One that is just starting is
+ * waited for; if there is still none, fails with the cause.
+ */
+struct listeners listeners_find(const char *directory, const char *patterns);
+
+/* The same for a directory that is known, which may leave none. */
+void listeners_find_again(struct listeners *listeners, const char *patterns);
+
+/* Read LISTENER's answer anew.  Returns false if it listens no more. */
+bool listeners_reread(const struct listeners *listeners, struct listener *listener);
+
+void listeners_free(struct listeners *listeners);
+
+#endif
