@@ -16,7 +16,7 @@ static inline bool library_list_is_separator(char letter)
 	return (unsigned char)letter <= ' ' || strrchr(",:;\"'", letter);
 }
 
-/* Take the next name from *LIST, without its directory.  Returns false at the end. */
+/* Take the next name from *LIST, without its directory and version.  Returns false at the end. */
 static inline bool library_list_next(const char **list, struct library_name *name)
 {
 	while (**list && library_list_is_separator(**list))
@@ -25,17 +25,18 @@ static inline bool library_list_next(const char **list, struct library_name *nam
 		if (*(*list)++ == '/')
 			name->start = *list;
 	name->length = (size_t)(*list - name->start);
+	/* The file's version is often not the one that the loader knows it by. */
+	for (size_t i = 0; i + 4 <= name->length; i++)
+		if (strncmp(name->start + i, ".so.", 4) == 0)
+			name->length = i + 3;
 	return name->length > 0 || **list;
 }
 
 static inline bool library_name_begins(struct library_name name, const char *file)
 {
-	for (size_t i = 0; i < name.length; i++) {
-		if (!file[i])
-			return i > 0 && name.start[i] == '.';
-		if ((file[i] | 0x20) != (name.start[i] | 0x20))
+	for (size_t i = 0; i < name.length; i++)
+		if (!file[i] || (file[i] | 0x20) != (name.start[i] | 0x20))
 			return false;
-	}
 	return !file[name.length] || file[name.length] == '.' ||
 	       (file[name.length] == '-' && file[name.length + 1] >= '0' &&
 		file[name.length + 1] <= '9');

@@ -16,6 +16,9 @@
 
 #define PLAN_MAGIC "GMONPL1\n"
 
+/* A variable by which gmon run knows a planner among the processes of a run. */
+#define PLAN_PLANNERS_MARK "GMON_IS_PLANNER"
+
 /* Offsets that the stubs rely on.  The gate is writable, so it lies in the page before. */
 enum { PLAN_GATE = -8, PLAN_ENTRY_HOOK = 0, PLAN_SITE_HOOK = 8, PLAN_CODE = 16 };
 
@@ -52,7 +55,7 @@ struct plan_header {
 	uint64_t checksum; /* of all that follows it */
 	uint64_t text_checksum;
 	char refusal[160]; /* why there is nothing to patch, or empty */
-	uint32_t uses_pg;  /* which is one such reason */
+	uint32_t needs_none; /* the refusal is no loss: it has -pg, or no code of its own */
 	uint32_t function_count;
 	uint32_t image_size, unwind_index; /* that is, .eh_frame_hdr */
 	struct plan_table sites, entries, inexact;

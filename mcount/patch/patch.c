@@ -194,7 +194,7 @@ static struct patched *patch_module(struct patched *module, struct target target
 		patched_add(module);
 		return module;
 	}
-	target.uses_pg = plan->uses_pg;
+	target.uses_pg = plan->needs_none;
 	module = *plan->refusal ? use_nops(module, &target, plan->refusal)
 				: use_plan(module, &target, plan);
 	plan_source_close(plan);

@@ -76,12 +76,14 @@ static _Noreturn void leave(void)
 
 static _Noreturn void become_planner(const char *const arguments[], int output)
 {
+	static const char *const environment[] = { PLAN_PLANNERS_MARK "=1", NULL };
+
 	/* The program may have closed its standard streams, which then have any of these numbers.
 	 */
 	output = (int)SYS(fcntl, output, F_DUPFD_CLOEXEC, 3);
 	SYS(dup3, output, 1, 0);
 	SYS(dup3, output, 2, 0);
-	SYS(execve, arguments[0], arguments, &(const char *){ NULL });
+	SYS(execve, arguments[0], arguments, environment);
 	leave();
 }
 

@@ -171,6 +171,15 @@ BEGIN computes_its_jump
 	jmp *%rdx
 2:	ret
 END computes_its_jump
+
+/* As gcc's guess at a virtual function does. */
+BEGIN compares_itself
+	mov %rdi, %rax
+	lea compares_itself(%rip), %rdx
+	mov plain_pointer(%rip), %rax
+	cmp %rdx, %rax
+	jmp *%rax
+END compares_itself
 	WALL wall_3
 
 /*

@@ -15,7 +15,7 @@
 	X(loops_from_afar)                                                                         \
 	X(is_short)                                                                                \
 	X(falls_through)
-#define ODD(X) X(holds_data) X(has_early_case) X(has_no_room) X(computes_its_jump)
+#define ODD(X) X(holds_data) X(compares_itself) X(has_early_case) X(has_no_room) X(computes_its_jump)
 
 #define DECLARE(function) long function(long);
 #define TRY(function)                                                                              \

@@ -23,10 +23,10 @@ counted() {
 
 # expect_marks FUNCTION 'CALLS MARK'...
 expect_marks() {
-	gmon report --json gmon.data >report 2>/dev/null
+	gmon report --json gmon.data >marks 2>/dev/null
 	while (($#)); do
 		expect_equal "$1" "$(jq -r --arg name "$1" '.functions[] | select(.name == $name) |
-			"\(.calls) \(.calls_mark)\(if .calls_exact == (.calls_mark == "exact") then "" else "?" end)"' report)" "$2"
+			"\(.calls) \(.calls_mark)\(if .calls_exact == (.calls_mark == "exact") then "" else "?" end)"' marks)" "$2"
 		shift 2
 	done
 }
@@ -87,17 +87,19 @@ test_hard_entries() {
 	for flags in -pie -no-pie; do
 		build entries plain "$tests/programs/entries.S" $flags
 		counted shapes
-		for name in plain reads_memory_first branches_first calls_first calls_pointer_first loops_early \
+		for name in compares_itself reads_memory_first branches_first calls_first calls_pointer_first loops_early \
 			loops_to_start loops_from_afar is_short falls_through holds_data has_early_case after_no_room; do
 			expect_marks $name '2000 exact'
 		done
-		expect_marks returns_to '4000 exact' after_short '4000 exact' \
+		expect_marks plain '4000 exact' returns_to '4000 exact' after_short '4000 exact' \
 			has_no_room '1000 lower bound' computes_its_jump '1000 lower bound'
 		expect_calls has_no_room 0
 	done
 	gmon report gmon.data --all >out 2>err
 	expect_text out '≥1000 +has_no_room'
 	expect_text out 'exact for [0-9]+ of the [0-9]+ functions in app, a lower bound for 2'
+	gmon export --format callgrind -o exported gmon.data 2>err
+	expect_text err 'calls of 2 functions may be too few'
 	gmon plan app >out
 	expect_text out '^lower bound +too short for a jump +has_no_room$'
 }

@@ -7,6 +7,28 @@
 
 enum { FEW_SAMPLES = 25 };
 
+/* Only the report can mark them, so every other reader needs telling. */
+static void add_coverage(warning_list *warnings, const struct profile *profile)
+{
+	struct index short_counts = { 0 };
+
+	EACH(module, profile->modules)
+		if (module->coverage.problem)
+			warnings_add(warnings, "not-counted", "the calls of %s were not counted: %s",
+				     module->path, module->coverage.problem);
+	EACH(arc, profile->arcs) {
+		const struct coverage *coverage = &profile->modules.items[arc->callee.module].coverage;
+
+		if (coverage->is_asked && coverage_of(coverage, arc->callee.address) != CALLS_EXACT)
+			index_add(&short_counts, arc->callee.module, arc->callee.address);
+	}
+	if (short_counts.keys.count > 0)
+		warnings_add(warnings, "lower-bounds",
+			     "the calls of %zu function%s may be too few; 'gmon report' marks those with ≥, and a gmon.out leaves them out",
+			     short_counts.keys.count, short_counts.keys.count == 1 ? "" : "s");
+	index_free(&short_counts);
+}
+
 static void add_losses(warning_list *warnings, const struct profile *profile)
 {
 	EACH(process, profile->processes) {
@@ -25,11 +47,7 @@ static void add_losses(warning_list *warnings, const struct profile *profile)
 			warnings_add(warnings, loss->name, "%s (pid %" PRIu64 "): %" PRIu64 " %s",
 				     process->name, pid, loss->count, loss->description);
 	}
-	EACH(module, profile->modules)
-		if (module->coverage.problem)
-			warnings_add(warnings, "not-counted",
-				     "the calls of %s were not counted: %s", module->path,
-				     module->coverage.problem);
+	add_coverage(warnings, profile);
 	EACH(warning, profile->range.warnings)
 		warnings_add(warnings, warning->kind, "%s", warning->message);
 	unprofiled_add_warnings(warnings, profile);

@@ -54,7 +54,16 @@ static bool is_editable(const struct code *code, const struct branch *branch)
 	return branch->is_wide && code_has(code, branch->from, MARK_REACHED);
 }
 
-/* With labels as values, or in assembly, a jump may be computed to any instruction. */
+/*
+ * With labels as values, or in assembly, a jump may be computed to any instruction.  A function's own
+ * start is less telling: gcc compares it with a virtual function's, to skip the call.
+ */
+static bool may_jump_anywhere(const struct piece *piece)
+{
+	return (piece->takes_own_label && piece->jumps_indirectly) ||
+	       (piece->takes_own_start && piece->jumps_to_sum);
+}
+
 static bool has_unknown_arrivals(const struct code *code, const struct head *head, uint64_t address)
 {
 	const struct piece *piece = head->piece;
@@ -62,7 +71,7 @@ static bool has_unknown_arrivals(const struct code *code, const struct head *hea
 	if (address == piece->start)
 		return !head->begins_anew && code_has(code, address, MARK_LOOP);
 	return code_has(code, address, MARK_OPEN | MARK_LOOP) ||
-	       (piece->jumps_indirectly && piece->takes_own_address && address > head->frame_made);
+	       (may_jump_anywhere(piece) && address > head->frame_made);
 }
 
 /*

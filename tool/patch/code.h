@@ -39,7 +39,8 @@ struct piece {
 	const char *name;     /* or NULL */
 	bool has_usual_entry; /* the return address is at the top of the stack */
 	bool is_called, is_function;
-	bool jumps_indirectly, takes_own_address;
+	bool jumps_indirectly, jumps_to_sum; /* the second is to the result of arithmetic */
+	bool takes_own_start, takes_own_label;
 	uint32_t owner;	    /* the piece that it may have been split from, or NONE */
 	enum obstacle flaw; /* why none of its own bytes may change */
 

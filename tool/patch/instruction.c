@@ -52,6 +52,36 @@ bool instruction_builds_frame(const struct instruction *instruction)
 	       !form->raw.rex.B && form->raw.rex.W;
 }
 
+bool instruction_jumps_to_sum(const struct instruction *instruction, unsigned *sums)
+{
+	enum { TO_REG = 2, WITH_CONSTANT = 0x80, LOAD = 0x8b }; /* of opcodes */
+	const ZydisDecodedInstruction *form = &instruction->form;
+	const bool is_direct = form->raw.modrm.mod == MOD_REGISTER;
+	const unsigned reg = 1U << (form->raw.modrm.reg + 8 * form->raw.rex.R);
+	const unsigned rm = is_direct ? 1U << (form->raw.modrm.rm + 8 * form->raw.rex.B) : 0;
+
+	switch (form->mnemonic) {
+	case ZYDIS_MNEMONIC_ADD:
+	case ZYDIS_MNEMONIC_SUB:
+		if (!(form->attributes & ZYDIS_ATTRIB_HAS_MODRM))
+			*sums |= 1; /* %rax */
+		else
+			*sums |= form->opcode < WITH_CONSTANT && form->opcode & TO_REG ? reg : rm;
+		return false;
+	case ZYDIS_MNEMONIC_LEA:
+		*sums = instruction->is_rip_relative ? *sums & ~reg : *sums | reg;
+		return false;
+	case ZYDIS_MNEMONIC_MOV:
+		if (form->opcode == LOAD && !is_direct)
+			*sums &= ~reg;
+		else if (is_direct && *sums & (reg | rm))
+			*sums |= reg | rm;
+		return false;
+	default:
+		return instruction->is_jump && *sums & rm;
+	}
+}
+
 int instruction_condition(const struct instruction *instruction)
 {
 	const ZydisDecodedInstruction *form = &instruction->form;

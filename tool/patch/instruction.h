@@ -27,6 +27,12 @@ bool instruction_in(const struct code *code, uint64_t address, const uint8_t *by
 /* Whether it pushes a register or makes room on the stack, which no loop begins by doing. */
 bool instruction_builds_frame(const struct instruction *instruction);
 
+/*
+ * Whether it jumps to what an addition has left in a register.  *SUMS, which starts as 0, follows
+ * those registers from one instruction to the next.
+ */
+bool instruction_jumps_to_sum(const struct instruction *instruction, unsigned *sums);
+
 /* The number of a conditional jump's condition; -1 for any other instruction. */
 int instruction_condition(const struct instruction *instruction);
 

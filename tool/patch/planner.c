@@ -7,6 +7,9 @@
 /* The second is all that a fixup's offset can say. */
 enum { MOST_TEXT = 256 * 1024 * 1024, LARGEST_IMAGE = 1 << 29 };
 
+/* The compiler adds less than this to every library. */
+enum { START_UP_CODE = 400 };
+
 static uint64_t checksum_of_text(Elf *elf)
 {
 	size_t size = 0;
@@ -65,6 +68,9 @@ static const char *put_plan(struct code *code, struct stubs *stubs, struct plan_
 	struct image *image = &stubs->image;
 	struct plan_header whole = { .text_checksum = checksum_of_text(code->elf) };
 
+	header->needs_none = image->rows.count == 0 && code->high - code->low < START_UP_CODE;
+	if (header->needs_none)
+		return "it has no code of its own";
 	if (image->rows.count == 0)
 		return "no function's bounds are known: it has no symbols and no unwind tables";
 	whole.unwind_index = image_put_frames(image);
@@ -94,7 +100,7 @@ static const char *plan_code(struct code *code, struct plan_header *header, FILE
 		return "it has more than 256 MiB of code";
 	survey_unwind_entries(code);
 	survey_bounds(code);
-	header->uses_pg = code->uses_pg;
+	header->needs_none = code->uses_pg;
 	if (code->uses_pg)
 		return "it was compiled with -pg, which counts its calls already";
 	survey_instructions(code);

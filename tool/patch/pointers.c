@@ -20,14 +20,17 @@ static void mark_pointer(struct code *code, uint64_t address)
 
 void survey_table(struct code *code, const struct piece *user, uint64_t address, size_t size)
 {
-	uint64_t entry;
+	const bool is_case = user && user->jumps_indirectly;
+	size_t room;
+	const uint8_t *next = code_bytes(code, address, &room);
 
 	/* Nothing says where it ends, so go on for as long as it leads to instructions. */
-	for (uint64_t at = address; code_number(code, at, size, &entry) && entry; at += size) {
-		uint64_t target =
-			size == sizeof(int32_t) ? address + (uint64_t)(int32_t)entry : entry;
-		bool is_case = user && user->jumps_indirectly;
+	for (; room >= size; room -= size, next += size) {
+		uint64_t target = 0;
 
+		memcpy(&target, next, size);
+		if (target && size == sizeof(int32_t))
+			target = address + (uint64_t)(int32_t)target;
 		/* A case that cannot happen may lead to the very end. */
 		if (target < code->low || target > code->high ||
 		    code_has(code, target, MARK_INSIDE))

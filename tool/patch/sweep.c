@@ -3,6 +3,7 @@
 
 #include "tool/patch/instruction.h"
 #include "tool/patch/survey.h"
+#include "tool/util/index.h"
 
 enum { LOCK_PREFIX = 0xf0 };
 
@@ -31,8 +32,10 @@ static uint32_t position_of(const struct code *code, const struct piece *piece)
 static void note_address(struct sweep *sweep, struct piece *user, uint64_t address)
 {
 	code_mark(sweep->code, address, MARK_OPEN);
-	if (user && address >= user->start && address < user->end)
-		user->takes_own_address = true;
+	if (user && address == user->start)
+		user->takes_own_start = true;
+	else if (user && address > user->start && address < user->end)
+		user->takes_own_label = true;
 }
 
 /* USER is NULL if the bytes may not be an instruction at all. */
@@ -91,6 +94,7 @@ static bool sweep_piece(struct sweep *sweep, struct piece *piece)
 	struct code *code = sweep->code;
 	struct instruction instruction;
 	bool runs_on = true;
+	unsigned sums = 0;
 	size_t size;
 	const uint8_t *bytes = code_bytes(code, piece->start, &size);
 
@@ -113,6 +117,7 @@ static bool sweep_piece(struct sweep *sweep, struct piece *piece)
 			note_branch(code, piece, &instruction);
 		else
 			piece->jumps_indirectly |= instruction.is_jump;
+		piece->jumps_to_sum |= instruction_jumps_to_sum(&instruction, &sums);
 		note_operands(sweep, piece, &instruction);
 	}
 	return runs_on;
@@ -245,6 +250,23 @@ static void mark_reached(struct code *code, const struct piece *piece)
 	}
 }
 
+/* Many instructions may name one table.  Whole addresses are found with the other pointers anyway. */
+static void read_tables(struct sweep *sweep)
+{
+	struct index done = { 0 };
+
+	EACH(table, sweep->tables) {
+		const struct piece *user = table->user == NONE ? NULL : AT(sweep->code->pieces, table->user);
+		const bool may_jump = user && user->jumps_indirectly;
+		const size_t before = done.keys.count;
+
+		if ((may_jump || table->entry_size == 4) &&
+		    index_add(&done, table->address * 16 + table->entry_size, may_jump ? table->user : NONE) == before)
+			survey_table(sweep->code, user, table->address, table->entry_size);
+	}
+	index_free(&done);
+}
+
 void survey_instructions(struct code *code)
 {
 	struct sweep sweep = { .code = code };
@@ -258,9 +280,7 @@ void survey_instructions(struct code *code)
 			sweep_unknown(&sweep, piece->start, piece->end, false);
 	}
 	each_gap(&sweep, sweep_gap);
-	EACH(table, sweep.tables)
-		survey_table(code, table->user == NONE ? NULL : AT(code->pieces, table->user),
-			     table->address, table->entry_size);
+	read_tables(&sweep);
 	survey_pointers(code);
 	each_gap(&sweep, free_gap);
 	EACH(piece, code->pieces)

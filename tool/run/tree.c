@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "format/plan.h"
 #include "tool/doctor/advice.h"
 #include "tool/run/proc.h"
 #include "tool/util/index.h"
@@ -53,13 +54,25 @@ void tree_start(void)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+/* The runtime starts it with this variable alone. */
+static bool is_planner(pid_t pid)
+{
+	char *mark = proc_variable(pid, PLAN_PLANNERS_MARK);
+	bool is_marked = mark;
+
+	free(mark);
+	return is_marked;
+}
+
 static const char *obstacle_in_environment(pid_t pid)
 {
 	char *preload = proc_variable(pid, "LD_PRELOAD"),
 	     *detail = proc_variable(pid, "GMON_DETAIL");
 	const char *ours = getenv("GMON_DETAIL"), *obstacle = NULL;
 
-	if (!preload || !strstr(preload, "libgmon") || !detail)
+	if (is_planner(pid))
+		obstacle = "it made plans for --count, which are kept for later runs";
+	else if (!preload || !strstr(preload, "libgmon") || !detail)
 		obstacle =
 			"it was started without LD_PRELOAD or GMON_DETAIL, as by env -i or sudo; "
 			"pass both on";
