@@ -120,6 +120,8 @@ static void start_in_child(void)
 	samples_start_in_child(whole);
 	profil_buffers_start_in_child(whole);
 	modules_start_in_child(whole);
+	if (!whole)
+		patch_renumber_modules();
 	call_totals_start_in_child(whole);
 	marking_restart();
 	control_start_in_child();

@@ -264,6 +264,19 @@ void patch_new_library(uintptr_t address)
 	patch_chosen(address, false);
 }
 
+void patch_renumber_modules(void)
+{
+	FOR_EACH_PATCHED(module) {
+		uint32_t id = settings.detail ? place_module(modules_place(module->elf.start)) : 0;
+
+		/* One that has been unloaded may have left its place to another. */
+		module->module_id = id && modules_at(id)->elf.start == module->elf.start &&
+						    modules_at(id)->elf.end == module->elf.end
+					    ? id
+					    : 0;
+	}
+}
+
 /* gmon run makes one gmon.out of all the processes' profiles, unless each is to have a name. */
 bool patch_wants_gmon_out(void)
 {

@@ -90,14 +90,14 @@ void advice_on_gmon_out(warning_list *warnings, const char *path, const struct t
 		warnings_add(
 			warnings, "no-pg",
 			"%s was not compiled with -pg, so 'gmon run' gives its times but no call "
-			"counts",
+			"counts, unless --count names it",
 			path);
 	else if (lacks_pg)
 		warnings_add(
 			warnings, "no-pg",
 			"%s was neither compiled nor linked with -pg, so it has no call counts "
 			"and writes no gmon.out; give -pg to both steps ('gmon run' gives its "
-			"times either way)",
+			"times either way, and with --count its calls)",
 			path);
 	if (why)
 		warnings_add(warnings, "not-written", "%s may leave no profile: %s", path, why);

@@ -168,7 +168,10 @@ static void add_piece(struct code *code, struct reader reader, const struct comm
 	if (reader.has_failed || (table && !mark_landing_pads(code, table, piece.start)))
 		piece.flaw = OBSTACLE_UNDECODED;
 	piece.end = piece.start + size;
-	piece.has_usual_entry = common->has_usual_entry && begins_without_rules(rules);
+	/* An offset of 0 means no landing pad, so a part that would begin with one begins with a
+	 * NOP. */
+	piece.has_usual_entry = common->has_usual_entry && begins_without_rules(rules) &&
+				!code_has(code, piece.start + 1, MARK_CASE);
 	PUSH(code->pieces, piece);
 }
 

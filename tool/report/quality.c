@@ -92,8 +92,9 @@ static void warn_of_hook(struct report *report)
 	if (count > 0)
 		warnings_add(
 			&report->warnings, "hook-cost",
-			"counting a call %s %.2g ns, which is large beside a call of %s%s; -pg "
-			"distorts the time of such small functions, so check it in a build without",
+			"counting a call %s %.2g ns, which is large beside a call of %s%s; that "
+			"distorts the time of such small functions, so check it without -pg or "
+			"--count",
 			measured > 0 ? "took about" : "usually takes about", hook * 1e9, names,
 			count > MOST_NAMED ? " and others" : "");
 	free(names);
