@@ -23,7 +23,7 @@ libgmon_la_SOURCES =
 libgmon_la_LIBADD = libruntime.la
 # Bound at load, since a lazy lookup does not fit on a small stack.  Never unloaded.
 libgmon_la_LDFLAGS = -version-info 0:0:0 -export-symbols $(srcdir)/libgmon/exports.sym \
-	-Wl,-z,now -Wl,-z,nodelete -no-undefined
+	-Wl,-z,now -Wl,-z,nodelete -Wl,--sort-section=name -no-undefined
 EXTRA_libgmon_la_DEPENDENCIES = libgmon/exports.sym
 if SPLIT_LIBC
 # A program's calls of these end at the runtime's wrappers, so its own link may leave them out.

@@ -1,6 +1,7 @@
 #include "libgmon/marking.h"
 
 #include "base/os/clock.h"
+#include "base/os/large.h"
 #include "base/process/image.h"
 #include "base/process/lock.h"
 #include "base/process/losses.h"
@@ -24,7 +25,7 @@ enum {
 /* Marks may take this long, and then their share of the time that has passed. */
 #define FREE_NS (250 * NS_PER_MS)
 
-static atomic_uchar uses_of_label[LABEL_HASHES];
+static atomic_uchar uses_of_label[LABEL_HASHES] LARGE;
 static atomic_uint firsts;
 static atomic_bool is_used_up;
 static unsigned marks, own_marks;

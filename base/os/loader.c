@@ -10,6 +10,7 @@
 #include <sys/auxv.h>
 
 #include "base/os/clock.h"
+#include "base/os/large.h"
 
 /* glibc's struct dl_find_object, as it is on both CPUs. */
 struct libc_answer {
@@ -45,7 +46,7 @@ struct note {
 static struct slot {
 	_Atomic uint64_t version;
 	struct note note;
-} slots[MOST_NOTES];
+} slots[MOST_NOTES] LARGE;
 
 static atomic_size_t slots_used;
 

@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 
 #include "base/os/clock.h"
+#include "base/os/large.h"
 #include "base/os/loader.h"
 #include "base/os/peek.h"
 #include "base/os/valgrind.h"
@@ -121,7 +122,7 @@ static uint32_t add(struct module *module, const char *path)
 /* The loader may unmap a library or free its link map at any moment, so the kernel reads them. */
 static struct peek fresh_peek(void)
 {
-	static _Alignas(8) char bytes[4 * PATH_MAX];
+	static _Alignas(8) char bytes[4 * PATH_MAX] LARGE;
 	static struct peek_copies copies;
 
 	copies = (struct peek_copies){ bytes, sizeof bytes, 0 };
@@ -144,7 +145,7 @@ static const char *read_link_map(struct peek *peek, const void *address, struct 
 /* The loader keeps a relative name as it was given, and the directory may have changed since. */
 static const char *absolute_path(const char *name, const struct elf_object *elf)
 {
-	static char buffer[PATH_MAX];
+	static char buffer[PATH_MAX] LARGE;
 	if (name[0] == '/')
 		return name;
 	if (procfs_mapped_path(elf->start, elf->first_segment_end, buffer))

@@ -4,11 +4,12 @@
 #include <sys/prctl.h>
 
 #include "base/os/clock.h"
+#include "base/os/large.h"
 #include "base/process/procfs.h"
 #include "base/util/text.h"
 
 /* The lock guards it. */
-static char status[16384];
+static char status[16384] LARGE;
 
 static bool update_clocks(struct usage *usage, pid_t tid)
 {

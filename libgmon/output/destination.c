@@ -1,6 +1,7 @@
 #include "libgmon/output/destination.h"
 
 #include "base/os/clock.h"
+#include "base/os/large.h"
 #include "base/process/message.h"
 #include "base/process/process.h"
 #include "base/process/settings.h"
@@ -66,7 +67,7 @@ static bool expand(const char *pattern, int64_t rank, struct destination *destin
 /* Hidden from a pattern such as gmon.out.*, but kept.  Returns false if there is no such file. */
 static bool set_aside(const char *path)
 {
-	static char aside[PATH_MAX];
+	static char aside[PATH_MAX] LARGE;
 	struct text name = TEXT_IN(aside);
 	struct stat status;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/os/large.h"
 #include "base/process/process.h"
 #include "base/util/random.h"
 #include "base/util/text.h"
@@ -18,7 +19,7 @@ static struct {
 	int here; /* the working directory, which another thread may change meanwhile */
 	int fd;
 	bool can_seek;
-} out;
+} out LARGE;
 
 static int write_zeros(size_t size)
 {
@@ -240,7 +241,7 @@ static int write_with_spare_descriptor(void *argument)
 /* A program that has leaked every descriptor deserves a profile more than most. */
 static void write_from_private_table(struct request *request)
 {
-	static _Alignas(16) char stack[32 * 1024];
+	static _Alignas(16) char stack[32 * 1024] LARGE;
 	const int flags = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK;
 
 	/* A thread with a copy of the table.  This one sleeps until that one is done. */

@@ -1,5 +1,6 @@
 #include "libgmon/output/output.h"
 
+#include "base/os/large.h"
 #include "base/os/pages.h"
 #include "base/os/valgrind.h"
 #include "base/process/image.h"
@@ -24,7 +25,7 @@ enum {
 };
 
 /* The caller's stack may be a small one. */
-static _Alignas(16) char stack[64 * 1024];
+static _Alignas(16) char stack[64 * 1024] LARGE;
 
 static struct delivery gmon_out, detail;
 static uint64_t log_size_written;
@@ -122,7 +123,7 @@ static void copy_totals(const struct occasion *occasion)
 
 static int write_to_path(const char *path)
 {
-	static struct file file;
+	static struct file file LARGE;
 
 	if (current.occasion->is_view ? !current.detail_head.is_whole : !current.has_gmon_out)
 		return -ENOTSUP;

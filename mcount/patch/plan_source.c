@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/os/kernel_names.h"
+#include "base/os/large.h"
 #include "base/process/message.h"
 #include "base/process/process.h"
 
@@ -112,7 +113,7 @@ static long run_planner(const char *const arguments[], int output)
 const struct plan_header *plan_source_open(struct patched *module, const char *planner,
 					   const char *path)
 {
-	static char buffer[PATH_MAX];
+	static char buffer[PATH_MAX] LARGE;
 	struct text kept = TEXT_IN(buffer);
 	const char *cache = process_variable("GMON_CACHE");
 	const struct plan_header *plan = NULL;

@@ -1,5 +1,6 @@
 #include "mcount/patch/site_counts.h"
 
+#include "base/os/large.h"
 #include "base/os/pages.h"
 #include "base/process/losses.h"
 #include "base/process/process.h"
@@ -20,7 +21,7 @@ struct site_table {
 
 /* Never written, so it takes no memory.  With it, a stub needs no test for a new or paused thread.
  */
-static struct site_table no_chunks;
+static struct site_table no_chunks LARGE;
 
 static THREAD_LOCAL struct site_table *volatile shown_table = &no_chunks;
 static THREAD_LOCAL volatile bool is_paused;

@@ -1,5 +1,6 @@
 #include "profil/collect/samples.h"
 
+#include "base/os/large.h"
 #include "base/process/image.h"
 #include "base/process/losses.h"
 #include "base/process/modules.h"
@@ -93,7 +94,7 @@ static void add_stackless(const struct thread *thread, const struct trace *trace
 
 void samples_collect_thread(struct thread *thread)
 {
-	static struct trace trace;
+	static struct trace trace LARGE;
 
 	for (struct weight weight; (weight = ring_take(thread->sampling, &trace)).samples;) {
 		profil_buffers_add(trace.addresses[0], weight.samples * settings.period_ns);

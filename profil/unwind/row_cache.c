@@ -2,6 +2,8 @@
 
 #include <stdatomic.h>
 
+#include "base/os/large.h"
+
 enum { ENTRY_BITS = 12, ENTRIES = 1 << ENTRY_BITS, PROBES = 4, MOST_SAVED = 15, WORD = 8 };
 
 enum { EMPTY, BEING_WRITTEN };
@@ -20,7 +22,7 @@ _Static_assert(REGISTER_COUNT <= 32, "has_rule has a bit for each");
 static _Alignas(64) struct entry {
 	_Atomic uintptr_t address;
 	struct packed_row row;
-} entries[ENTRIES + PROBES];
+} entries[ENTRIES + PROBES] LARGE;
 
 static atomic_uint used;
 
