@@ -100,6 +100,15 @@ BEGIN loops_from_afar
 	ret
 END loops_from_afar
 
+BEGIN has_two_entries
+	lea 1(%rdi), %rax
+	nop
+	.cfi_endproc
+	.cfi_startproc
+	.fill 5, 1, 0xf8
+	ret
+END has_two_entries
+
 BEGIN is_short
 	jmp after_short
 END is_short

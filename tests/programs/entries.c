@@ -13,9 +13,11 @@
 	X(loops_early)                                                                             \
 	X(loops_to_start)                                                                          \
 	X(loops_from_afar)                                                                         \
+	X(has_two_entries)                                                                         \
 	X(is_short)                                                                                \
 	X(falls_through)
-#define ODD(X) X(holds_data) X(compares_itself) X(has_early_case) X(has_no_room) X(computes_its_jump)
+#define ODD(X)                                                                                     \
+	X(holds_data) X(compares_itself) X(has_early_case) X(has_no_room) X(computes_its_jump)
 
 #define DECLARE(function) long function(long);
 #define TRY(function)                                                                              \
@@ -44,6 +46,14 @@ static void shapes(void)
 		ORDINARY(TRY)
 		ODD(TRY)
 	}
+}
+
+/* All of this loop is moved. */
+static void spins(void)
+{
+	hidden = loops_early;
+	FOR_CPU_US(300000)
+	hidden(1000000);
 }
 
 static void check_state(unsigned long flags, size_t way)
@@ -108,4 +118,4 @@ static void steps(void)
 	printf("%ld\n", steps_in_stubs);
 }
 
-MAIN_WITH_MODES(MODE(shapes), MODE(state), MODE(steps))
+MAIN_WITH_MODES(MODE(shapes), MODE(spins), MODE(state), MODE(steps))

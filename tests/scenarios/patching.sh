@@ -88,7 +88,7 @@ test_hard_entries() {
 		build entries plain "$tests/programs/entries.S" $flags
 		counted shapes
 		for name in compares_itself reads_memory_first branches_first calls_first calls_pointer_first loops_early \
-			loops_to_start loops_from_afar is_short falls_through holds_data has_early_case after_no_room; do
+			loops_to_start loops_from_afar is_short has_two_entries falls_through holds_data has_early_case after_no_room; do
 			expect_marks $name '2000 exact'
 		done
 		expect_marks plain '4000 exact' returns_to '4000 exact' after_short '4000 exact' \
@@ -102,6 +102,26 @@ test_hard_entries() {
 	expect_text err 'calls of 2 functions may be too few'
 	gmon plan app >out
 	expect_text out '^lower bound +too short for a jump +has_no_room$'
+}
+
+test_time_in_moved_code() {
+	needs_planner
+	build entries plain "$tests/programs/entries.S" -pie
+	counted spins
+	expect_seconds loops_early 0.3
+	expect_near "seconds under main" "$(reported total_seconds main)" 0.3
+}
+
+test_pauses_and_forks() {
+	needs_planner
+	build control plain "-L$libdir" "-Wl,-rpath,$libdir" -lgmon
+	counted switched
+	expect_calls leaf 30
+	counted paused
+	expect_calls leaf 504
+	build processes plain
+	counted forked
+	expect_calls leaf 327
 }
 
 test_registers_flags_and_red_zone() {
@@ -241,10 +261,9 @@ with_nops() {
 
 test_room_at_each_entry() {
 	local room=-fpatchable-function-entry=1
-	needs_native "writing through /proc/self/mem"
 	! is_x86 || room=-fpatchable-function-entry=5
 	with_nops plain $room
-	with_nops library-only $room -Wl,--no-as-needed
+	with_nops library-only $room
 	run_quietly threads
 	expect_files
 	is_x86 || return 0

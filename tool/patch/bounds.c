@@ -151,6 +151,24 @@ static void apply_label(struct code *code, const struct label *label)
 	}
 }
 
+/* Assembly may give one function several unwind entries.  Only the first is a way in. */
+static void mark_later_entries(struct code *code, const label_list *labels)
+{
+	uint64_t covered = 0;
+	size_t next = 0;
+
+	EACH(piece, code->pieces) {
+		for (; next < labels->count && AT(*labels, next)->start < piece->start; next++) {
+			const struct label *label = AT(*labels, next);
+
+			if (label->is_function && label->start + label->size > covered)
+				covered = label->start + label->size;
+		}
+		if (!piece->name && piece->start < covered)
+			piece->has_usual_entry = false;
+	}
+}
+
 void survey_bounds(struct code *code)
 {
 	label_list labels = { 0 };
@@ -166,6 +184,7 @@ void survey_bounds(struct code *code)
 	sort_pieces(code);
 	EACH(label, labels)
 		apply_label(code, label);
+	mark_later_entries(code, &labels);
 	EACH(piece, code->pieces) {
 		piece->owner = NONE;
 		code_mark(code, piece->start, MARK_START);
