@@ -101,6 +101,12 @@ check("the dark theme", async () => {
   await click("button", "Dark");
   assert.ok(await lightness() < 50);
   assert.ok((await coloursOf("timeline"))[await colour("blocked")] > 1000);
+  // Firefox's protocol cannot change the system's theme.
+  if (process.env.BROWSER !== "chromium") return;
+  await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value: "dark" }]);
+  await open("odd");
+  assert.ok(await lightness() < 50);
+  await page.emulateMediaFeatures([]);
 });
 
 check("400 pixels are enough", async () => {

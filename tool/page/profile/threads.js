@@ -71,7 +71,7 @@ function threadColumns(profile, store) {
       title: "thread",
       kind: "label",
       cell: (thread) => element("span", { class: "name" }, tickBox(thread),
-        element("span", {}, element("span", {}, profile.threadLabel(thread))),
+        element("span", {}, element("span", { class: "last" }, profile.threadLabel(thread))),
         profile.idle(store.state).includes(thread) && element("span", { class: "tag" }, "idle")),
       order: (thread) => profile.threadLabel(thread),
     },

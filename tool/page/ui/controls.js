@@ -46,7 +46,7 @@ export function searchBox(store) {
   const box = element("input", {
     type: "search",
     id: "search",
-    placeholder: "Search functions ( / )",
+    placeholder: "Search ( / )",
     "aria-label": "Search functions",
     autocomplete: "off",
     spellcheck: "false",

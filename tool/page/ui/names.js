@@ -48,10 +48,10 @@ export function tagsOf(fn) {
  */
 export function nameElement(fn) {
   const [outer, inner, last] = splitName(fn.name);
+  const scope = (/** @type {string} */ text) => text && element("span", { class: "scope" }, text);
 
   return element("span", { class: "name", title: [fn.full || fn.name, ...tagsOf(fn)].join("\n") },
-    element("span", {}, outer && element("span", { class: "outer" }, outer), inner && element("span", { class: "class" }, inner),
-      element("span", {}, last)),
+    element("span", {}, scope(outer), element("span", { class: "inner" }, scope(inner), element("span", { class: "last" }, last))),
     ...tagsOf(fn).map((tag) => element("span", { class: "tag" }, tag)));
 }
 
