@@ -190,3 +190,16 @@ test_inlined_rows() {
 	gmon diff --inline --json -f tucked_in gmon.data gmon.data >out 2>err
 	expect_json "in a comparison" '.functions[] | [.name, .inlined, .verdict]' '["tucked_in",true,"same"]'
 }
+
+# In binary, 0.145 is a little under the half, and 0.045 + 0.1 a little over it.
+test_order_of_adding_does_not_decide_a_half() {
+	needs_reader
+	functions program main whole pieces
+	{
+		echo 'runs main;whole 145'
+		printf 'runs main;pieces %d\n' 45 100
+	} | made_up run/a.gmon program
+	gmon report run >out 2>err
+	expect_text out '^ *0.15 ±0.03 .* whole$'
+	expect_text out '^ *0.15 ±0.03 .* pieces$'
+}

@@ -31,13 +31,19 @@ static int last_digit(double error)
 	return error > 2 * pow(10, FINEST) ? (int)floor(log10(error / 2)) : FINEST;
 }
 
+/* Sums of samples often lie on a half, where the order of adding must not decide the rounding. */
+static double settled(double value)
+{
+	return round(value * 1e9) / 1e9;
+}
+
 static char *rounded(double value, int digit, double (*round_to)(double), bool is_signed)
 {
 	double unit = pow(10, digit);
 
 	/* Adding 0 turns -0 into 0. */
 	return format_string(is_signed ? "%+.*f" : "%.*f", digit < 0 ? -digit : 0,
-			     round_to(value / unit) * unit + 0.0);
+			     round_to(settled(value / unit)) * unit + 0.0);
 }
 
 static char *text_with_unit(double value, double error, const char *unit, bool is_signed)
@@ -70,7 +76,8 @@ char *interval_duration_text(double seconds, double error)
 	static const char *const units[] = { " s", " ms", " µs", " ns" };
 	size_t unit = 0;
 
-	for (; unit + 1 < COUNT_OF(units) && seconds < 1 && error <= ROUNDS_TO_ONE; unit++) {
+	for (; unit + 1 < COUNT_OF(units) && settled(seconds) < 1 && error <= ROUNDS_TO_ONE;
+	     unit++) {
 		seconds *= 1000;
 		error *= 1000;
 	}
@@ -86,5 +93,6 @@ char *interval_share_text(double part, double error, double whole)
 {
 	if (part <= 0 || whole <= 0)
 		return format_string("%s", "");
-	return format_string("%.*f%%", 100 * error / whole < 2 ? 1 : 0, 100 * part / whole);
+	return format_string("%.*f%%", 100 * error / whole < 2 ? 1 : 0,
+			     settled(100 * part / whole));
 }

@@ -1,5 +1,5 @@
 // Each thread's time running, waiting for a CPU and blocked, by the rules of tool/model/range.c.
-import { takenSlices } from "tool/page/model/part.js";
+import { nanosecondsOf, takenSlices } from "tool/page/model/part.js";
 import { NS } from "tool/page/model/schedule.js";
 
 /** @typedef {import("tool/page/model/data.js").Clocks} Clocks */
@@ -14,6 +14,7 @@ export function clocksIn(data, range) {
 
   if (range.from === -Infinity && range.to === Infinity) return threads;
 
+  const [first, last] = nanosecondsOf(range);
   const sums = threads.map(() => ({ running: 0, user: 0, queued: 0 }));
 
   takenSlices(data, range).forEach((isTaken, slice) => {
@@ -24,12 +25,13 @@ export function clocksIn(data, range) {
     sum.queued += isTaken * slices.queued[slice];
   });
   return threads.map((thread, i) => {
-    const [running, user, queued] = [sums[i].running, Math.min(sums[i].user, sums[i].running), sums[i].queued].map((ns) => ns / NS);
-    const alive = (thread.stretches || data.stretches).reduce((sum, { from, to }) =>
-      sum + Math.max(0, Math.min(to, range.to, thread.end) - Math.max(from, range.from, thread.start)), 0);
+    const { running, queued } = sums[i];
+    const user = Math.min(sums[i].user, running);
+    const alive = (thread.stretches || data.stretches).reduce((sum, { from, to }) => sum + Math.max(0,
+      Math.min(Math.round(Math.min(to, thread.end) * NS), last) - Math.max(Math.round(Math.max(from, thread.start) * NS), first)), 0);
     // A sum of ended threads has no one life.
     const blocked = thread.ended > 0 ? thread.blocked * (running / thread.running || 0) : Math.max(0, alive - running - queued);
 
-    return { running, user, kernel: running - user, queued, blocked };
+    return { running: running / NS, user: user / NS, kernel: (running - user) / NS, queued: queued / NS, blocked: blocked / NS };
   });
 }

@@ -18,14 +18,17 @@ import { NS } from "tool/page/model/schedule.js";
  * @property {Float64Array} counts by arc
  */
 
+/** @param {Range} range */
+export const nanosecondsOf = ({ from, to }) => [from, to].map((seconds) => Math.trunc(seconds * NS));
+
 /**
  * As in tool/model/range.c, a slice is taken whole if its middle is in the range.
  * @param {Data} data
  * @param {Range} range
  * @returns {Uint8Array} by slice
  */
-export function takenSlices({ slices: { start, length } }, { from, to }) {
-  const [first, last] = [from, to].map((seconds) => Math.trunc(seconds * NS));
+export function takenSlices({ slices: { start, length } }, range) {
+  const [first, last] = nanosecondsOf(range);
   const isTaken = new Uint8Array(start.length);
 
   for (let slice = 0; slice < start.length; slice++) {

@@ -1,6 +1,7 @@
 // Numbers as text, with the digits that tool/model/interval.c gives them.
 
 const FINEST_DIGIT = -9;
+const ROUNDS_TO_ONE = 0.9;
 const UNITS = [" s", " ms", " µs", " ns"];
 const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
 
@@ -15,6 +16,9 @@ export function fixed(value, decimals) {
   return half ? half[1] : value.toFixed(decimals);
 }
 
+/** @param {number} value whose last bits depend on the order of adding */
+const settled = (value) => Math.round(value * 1e9) / 1e9;
+
 /** @param {number} error */
 const lastDigit = (error) => (error > 2 * 10 ** FINEST_DIGIT ? Math.floor(Math.log10(error / 2)) : FINEST_DIGIT);
 
@@ -27,7 +31,7 @@ function rounded(value, error, round = Math.round) {
   const digit = lastDigit(error);
   const unit = Number(`1e${digit}`);
 
-  return (Math.sign(value) * round(Math.abs(value) / unit) * unit + 0).toFixed(Math.max(0, -digit));
+  return (Math.sign(value) * round(settled(Math.abs(value) / unit)) * unit + 0).toFixed(Math.max(0, -digit));
 }
 
 /** @param {string} number */
@@ -66,7 +70,7 @@ export const changeText = (value, error) => `${signed(rounded(value, error))} ±
 export function intervalDurationText(seconds, error) {
   let unit = 0;
 
-  for (; unit + 1 < UNITS.length && Math.max(seconds, error) < 1; unit++) {
+  for (; unit + 1 < UNITS.length && settled(seconds) < 1 && error <= ROUNDS_TO_ONE; unit++) {
     seconds *= 1000;
     error *= 1000;
   }
@@ -90,7 +94,7 @@ export function durationText(seconds) {
  * @param {number} whole
  */
 export const shareText = (part, error, whole) =>
-  (part <= 0 || whole <= 0 ? "" : `${fixed((100 * part) / whole, (100 * error) / whole < 2 ? 1 : 0)}%`);
+  (part <= 0 || whole <= 0 ? "" : `${fixed(settled((100 * part) / whole), (100 * error) / whole < 2 ? 1 : 0)}%`);
 
 /** @param {number} count */
 export const countText = (count) => grouped.format(count);
