@@ -55,8 +55,8 @@ static bool is_editable(const struct code *code, const struct branch *branch)
 }
 
 /*
- * With labels as values, or in assembly, a jump may be computed to any instruction.  A function's own
- * start is less telling: gcc compares it with a virtual function's, to skip the call.
+ * With labels as values, or in assembly, a jump may be computed to any instruction.  A function's
+ * own start is less telling: gcc compares it with a virtual function's, to skip the call.
  */
 static bool may_jump_anywhere(const struct piece *piece)
 {

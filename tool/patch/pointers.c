@@ -6,6 +6,9 @@
 /* SHT_RELR, which older headers lack. */
 enum { PACKED_RELOCATIONS = 19 };
 
+/* The starts of pieces that a switch could lead to. */
+enum { MOST_STARTS = 256 };
+
 /* Only in a function that jumps through a pointer is it sure that code lies there, and not data. */
 static void mark_pointer(struct code *code, uint64_t address)
 {
@@ -21,7 +24,7 @@ static void mark_pointer(struct code *code, uint64_t address)
 void survey_table(struct code *code, const struct piece *user, uint64_t address, size_t size)
 {
 	const bool is_case = user && user->jumps_indirectly;
-	size_t room;
+	size_t room, starts = 0;
 	const uint8_t *next = code_bytes(code, address, &room);
 
 	/* Nothing says where it ends, so go on for as long as it leads to instructions. */
@@ -34,6 +37,10 @@ void survey_table(struct code *code, const struct piece *user, uint64_t address,
 		/* A case that cannot happen may lead to the very end. */
 		if (target < code->low || target > code->high ||
 		    code_has(code, target, MARK_INSIDE))
+			break;
+		/* This is a table of functions, which the scan of the data covers. */
+		if (size > sizeof(int32_t) && code_has(code, target, MARK_START) &&
+		    ++starts > MOST_STARTS)
 			break;
 		if (is_case && target >= user->start && target < user->end)
 			code_mark(code, target, MARK_LOOP | MARK_CASE);

@@ -250,18 +250,21 @@ static void mark_reached(struct code *code, const struct piece *piece)
 	}
 }
 
-/* Many instructions may name one table.  Whole addresses are found with the other pointers anyway. */
+/* Many instructions may name one table.  Whole addresses are found with the other pointers anyway.
+ */
 static void read_tables(struct sweep *sweep)
 {
 	struct index done = { 0 };
 
 	EACH(table, sweep->tables) {
-		const struct piece *user = table->user == NONE ? NULL : AT(sweep->code->pieces, table->user);
+		const struct piece *user =
+			table->user == NONE ? NULL : AT(sweep->code->pieces, table->user);
 		const bool may_jump = user && user->jumps_indirectly;
 		const size_t before = done.keys.count;
 
 		if ((may_jump || table->entry_size == 4) &&
-		    index_add(&done, table->address * 16 + table->entry_size, may_jump ? table->user : NONE) == before)
+		    index_add(&done, table->address * 16 + table->entry_size,
+			      may_jump ? table->user : NONE) == before)
 			survey_table(sweep->code, user, table->address, table->entry_size);
 	}
 	index_free(&done);
