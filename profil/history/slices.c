@@ -2,8 +2,11 @@
 
 #include "base/util/tally.h"
 
-/* A cell is at least 2^NARROWEST ns wide, and at most its age over 2^fineness. */
-enum { NARROWEST = 24, FINEST = 24, COARSEST = 1 };
+/*
+ * A cell is at least 2^NARROWEST ns wide, and at most its age over 2^fineness.  Ages past the run's
+ * length over 2^OLD count as that, or the first half of a run would be its blurriest by far.
+ */
+enum { NARROWEST = 24, FINEST = 24, OLD = 3 };
 
 struct store {
 	struct vector slices, amounts;
@@ -14,8 +17,8 @@ static struct kept {
 	size_t closed_bytes; /* of the amounts; the rest wait for their slice */
 	uint64_t last_counter;
 	struct tally new_ids; /* by a renamed thread's id */
-	size_t bytes_after_merge;
-	int coarseness; /* FINEST less the fineness */
+	size_t next_merge_at; /* in bytes */
+	int coarseness;	      /* FINEST less the fineness */
 	bool is_full;
 } kept;
 
@@ -104,9 +107,15 @@ static int log2_of(int64_t number)
 	return number > 0 ? 63 - __builtin_clzll((uint64_t)number) : 0;
 }
 
+static int log2_of_old_age(int64_t now)
+{
+	return log2_of(now - slice_at(0)->start) - OLD;
+}
+
 static uint64_t cell_of(int64_t moment, int64_t now)
 {
-	int shift = log2_of(now - moment) - (FINEST - kept.coarseness);
+	int age = log2_of(now - moment), old = log2_of_old_age(now);
+	int shift = (age < old ? age : old) - (FINEST - kept.coarseness);
 
 	shift = shift > NARROWEST ? shift : NARROWEST;
 	return ((uint64_t)moment >> shift) * 64 + (uint64_t)shift;
@@ -219,30 +228,44 @@ static bool merge_cells(int64_t now, int64_t kept_apart)
 	return has_room;
 }
 
-/* Returns false if the cells are at their widest.  Skips the steps that would change no cell. */
-static bool widen_cells(int64_t now)
+/* Skips the steps that would change no cell. */
+static void widen_cells(int64_t now)
 {
-	int first_of_use = FINEST - (log2_of(now - slice_at(0)->end) - NARROWEST - 1);
+	int first_of_use = FINEST - (log2_of_old_age(now) - NARROWEST - 1);
 
-	if (kept.coarseness == FINEST - COARSEST)
-		return false;
 	kept.coarseness = first_of_use > kept.coarseness ? first_of_use : kept.coarseness + 1;
-	if (kept.coarseness > FINEST - COARSEST)
-		kept.coarseness = FINEST - COARSEST;
-	return true;
+	if (kept.coarseness > FINEST)
+		kept.coarseness = FINEST;
 }
 
-/* A merge is due when the size has doubled, so that its cost for each byte is constant. */
+/* Only after it has grown by a share of itself, so that the cost for each byte is constant. */
+static size_t size_for_next_merge(size_t bytes, size_t budget)
+{
+	size_t soonest = bytes + bytes / 4;
+
+	if (2 * bytes <= budget)
+		return 2 * bytes;
+	return soonest > budget ? soonest : budget;
+}
+
+/* The program may be waiting, so if one merge is not enough, the next is left to the next call. */
 void slices_keep_to(size_t budget, int64_t now, int64_t kept_apart)
 {
-	if (slices_bytes() < SLICES_LEAST_BUDGET || slices_bytes() < 2 * kept.bytes_after_merge)
+	if (slices_bytes() < SLICES_LEAST_BUDGET || slices_bytes() < kept.next_merge_at)
 		return;
-	while (merge_cells(now, kept_apart) && slices_bytes() > budget / 2 && widen_cells(now))
-		continue;
-	kept.bytes_after_merge = slices_bytes();
-	kept.is_full = kept.bytes_after_merge > SLICES_BUDGET / 2;
+
+	bool has_merged = merge_cells(now, kept_apart);
+	size_t bytes = slices_bytes();
+
+	if (has_merged && bytes > budget / 2 && kept.coarseness < FINEST) {
+		widen_cells(now);
+		kept.next_merge_at = 0;
+		return;
+	}
+	kept.next_merge_at = size_for_next_merge(bytes, budget);
+	kept.is_full = bytes > SLICES_BUDGET / 2;
 	/* A burst of threads must not leave the rest of the run coarse. */
-	if (kept.bytes_after_merge < budget / 8 && kept.coarseness > 0)
+	if (bytes < budget / 8 && kept.coarseness > 0)
 		kept.coarseness--;
 }
 

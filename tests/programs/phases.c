@@ -168,5 +168,25 @@ static void steady(void)
 	server();
 }
 
-MAIN_WITH_MODES(MODE(two_stages), MODE(frames), MODE(team), MODE(churn), MODE(nearly_idle),
-		MODE(server), MODE(socket_with_limit), MODE(steady))
+/* Nearly every sample has hundreds of frames that no other has. */
+COUNTED void wander(long depth, unsigned long path)
+{
+	if (depth == 0) {
+		work(1);
+	} else if (path >> 40 & 1) {
+		wander(depth - 1, path * 6364136223846793005 + 1);
+	} else {
+		wander(depth - 1, path * 2862933555777941757 + 3);
+		leaf();
+	}
+	NO_TAIL_CALL();
+}
+
+static void endless_stacks(void)
+{
+	REPEAT(number(0))
+		wander(480, (unsigned long)left * 0x9e3779b97f4a7c15);
+}
+
+MAIN_WITH_MODES(MODE(endless_stacks), MODE(two_stages), MODE(frames), MODE(team), MODE(churn),
+		MODE(nearly_idle), MODE(server), MODE(socket_with_limit), MODE(steady))

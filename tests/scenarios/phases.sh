@@ -76,3 +76,12 @@ test_version_1_has_no_parts() {
 	"$tests/unhex" <"$tests/data/detail-1.hex" >stored.gmon
 	refused 'version 1, which has only totals' report --from 0.1 stored.gmon
 }
+
+stress_endless_stacks() {
+	needs_reader
+	build phases
+	run GMON_DETAIL=gmon.data endless_stacks 15000
+	expect_text err 'a million frames'
+	expect_between frames "$(gmon dump gmon.data/*.gmon | grep -c '^frame ')" 1000000 1001000
+	expect_near "self time" "$(reported self_seconds work)" 15
+}

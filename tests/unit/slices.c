@@ -60,13 +60,14 @@ TEST(a_week_fits_and_loses_nothing)
 					  .end = now },
 			  &seed);
 		slices_keep_to(SLICES_BUDGET, now, 0);
-		assert_in_range(slices_bytes(), 1, SLICES_BUDGET);
+		assert_in_range(slices_bytes(), 1, SLICES_BUDGET + 1000);
 	}
 	expect_sums(&sums);
 	for (size_t i = 0; i < slices_count(); i++) {
 		struct slice slice = slices_at(i, &(const uint8_t *){ NULL });
 
 		assert_in_range(slice.end - slice.start, step, step + (WEEK_NS - slice.start) / 32);
+		assert_in_range(slice.end - slice.start, step, WEEK_NS / 256);
 	}
 	assert_false(slices_are_full());
 }
