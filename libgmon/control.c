@@ -15,6 +15,7 @@
 #include "libgmon/session.h"
 #include "profil/collect/round.h"
 #include "profil/history/history.h"
+#include "profil/sample/timer_source.h"
 
 #define NEVER INT64_MAX
 #define BETWEEN_LOOKS_NS (40 * NS_PER_MS)
@@ -57,8 +58,13 @@ static void set_paused(bool is_paused)
 	answer.is_paused = is_paused;
 	if (is_paused)
 		session_hold_recording(true);
+
+	signal_mask previous = lock_enter();
+
 	marking_put_own(is_paused ? "pause" : "resume");
+	timer_source_set_slow(is_paused);
 	session_hold_recording(is_paused);
+	lock_leave(previous);
 }
 
 static void write_snapshot(void)
@@ -256,6 +262,7 @@ static void plan_from_start(const struct control_request *last)
 		answer.is_paused = settings.delay_ns && opens_at > now;
 		plan(answer.is_paused ? opens_at : NEVER, end_of_duration(opens_at));
 	}
+	timer_source_set_slow(answer.is_paused);
 	session_hold_recording(answer.is_paused);
 }
 
@@ -297,7 +304,9 @@ void control_stop_listening(void)
 void control_start_in_child(void)
 {
 	/* The fork may have caught the sampler in the middle of a change. */
-	if (atomic_flag_test_and_set(&is_busy))
+	if (atomic_flag_test_and_set(&is_busy)) {
+		answer.is_paused = timer_source_is_slow();
 		session_hold_recording(answer.is_paused);
+	}
 	atomic_flag_clear(&is_busy);
 }

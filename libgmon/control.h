@@ -1,13 +1,13 @@
 /*
  * Control from outside the program: GMON_PAUSED, GMON_DELAY, GMON_DURATION, and the requests of
- * `gmon ctl` and `gmon top`.  Only for a detail file.  Signal-safe; call without the lock.
+ * `gmon ctl` and `gmon top`.  Only for a detail file.  Signal-safe.
  */
 #ifndef LIBGMON_CONTROL_H
 #define LIBGMON_CONTROL_H
 
 #include <stdbool.h>
 
-/* Call once, before a session begins. */
+/* Call once, with the lock, before a session begins.  The rest are called without it. */
 void control_start(void);
 
 /* Do what is due.  Looks for requests now and then, or at once if the process WAS_ASKED to. */

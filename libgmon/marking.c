@@ -96,14 +96,14 @@ void marking_put(const char *label)
 
 void marking_put_own(const char *label)
 {
-	signal_mask previous = lock_enter();
 	int64_t now = clock_now();
 
 	if (own_marks++ < MOST_FIRSTS)
 		call_totals_cut_all_for_good(now);
+	else
+		call_totals_collect();
 	events_put(&(struct event){
 		.kind = EVENT_MARK, .thread = DETAIL_SAMPLER_THREAD, .time = now, .text = label });
-	lock_leave(previous);
 }
 
 void marking_restart(void)

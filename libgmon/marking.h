@@ -8,7 +8,7 @@
 /* Call without the lock. */
 void marking_put(const char *label);
 
-/* The same for a mark of the profiler's own, which cuts every thread. */
+/* A mark of the profiler's own, which cuts every thread.  Needs the lock. */
 void marking_put_own(const char *label);
 
 /* Give the limits anew, as the profile starts from zero.  Needs the lock. */

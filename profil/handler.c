@@ -143,6 +143,26 @@ static void take_sample(void *argument)
 		losses_add(LOSS_RATE_CUT, 1);
 }
 
+/* Paused time is taken from the CPU clock when the thread's slices are cut. */
+static void take_no_sample(void *argument)
+{
+	const struct interruption *interruption = argument;
+	struct thread *thread = interruption->thread;
+	struct sampling *sampling = thread->sampling;
+	int64_t cpu_ns = clock_read_thread(0, THREAD_CPU);
+
+	valgrind_hush(true);
+	if (interruption->from_perf)
+		perf_source_note_signal(thread, interruption->perf_is_spent);
+	else if (thread->watched)
+		usage_update_own(&thread->latest);
+	sampling->weights.explained_ns += cpu_ns - sampling->last_signal_cpu_ns;
+	sampling->last_signal_cpu_ns = thread->latest.cpu_ns = cpu_ns;
+	sampling->timer.was_restarted = true;
+	round_run_if_no_sampler();
+	valgrind_hush(false);
+}
+
 static void take_sample_of_sleep(void *argument)
 {
 	const struct interruption *interruption = argument;
@@ -174,7 +194,7 @@ static void take_requests(void *unused)
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
 	struct interruption interruption = { .context = context };
-	void (*take)(void *) = take_sample;
+	void (*take)(void *) = timer_source_is_slow() ? take_no_sample : take_sample;
 
 	if (info->si_code == SI_TIMER) {
 		interruption.thread = info->si_value.sival_ptr;
@@ -288,6 +308,7 @@ void handler_begin_thread(struct thread *thread, bool is_caller)
 		weight_start(&sampling->weights, &reading, random_next());
 		rate_cap_start(&sampling->rate_cap, reading.cpu_ns);
 		sampling->last_signal_cpu_ns = reading.cpu_ns;
+		sampling->began_at_birth &= !timer_source_is_slow();
 		sampling->has_begun = true;
 		if (!handler_is_allowed()) {
 			losses_add(LOSS_SANDBOX_SAMPLES, 1);

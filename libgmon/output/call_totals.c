@@ -14,6 +14,7 @@
 #include "profil/collect/samples.h"
 #include "profil/handler.h"
 #include "profil/history/history.h"
+#include "profil/sample/timer_source.h"
 #include "profil/sampler.h"
 #include "profil/sched/sched_log.h"
 #include "profil/unwind/eh_frame.h"
@@ -98,7 +99,7 @@ static void drain_thread(struct thread *thread, int64_t cpu_ns, int64_t now)
 {
 	arcs_drain(&thread->arcs, add_arc, thread);
 	if (settings.detail)
-		history_cut(thread, cpu_ns, now);
+		sample_totals.paused += history_cut(thread, cpu_ns, now, timer_source_is_slow());
 }
 
 void call_totals_cut(struct thread *thread, int64_t now)

@@ -132,7 +132,18 @@ static struct usage read_usage(const struct thread *thread, int64_t cpu_ns, int6
 	return usage;
 }
 
-void history_cut(const struct thread *thread, int64_t cpu_ns, int64_t now)
+static uint64_t add_paused(int64_t cpu_ns)
+{
+	static int64_t credit_ns;
+	uint64_t samples = (uint64_t)((credit_ns += cpu_ns) / settings.period_ns);
+
+	credit_ns %= settings.period_ns;
+	if (samples)
+		add_amount((struct amount){ counter_for(COUNTER_PAUSED, 0, 0), samples, 0 });
+	return samples;
+}
+
+uint64_t history_cut(const struct thread *thread, int64_t cpu_ns, int64_t now, bool was_paused)
 {
 	struct history *history = history_of(thread);
 	struct usage usage = read_usage(thread, cpu_ns, now);
@@ -141,6 +152,7 @@ void history_cut(const struct thread *thread, int64_t cpu_ns, int64_t now)
 			       .cpu_ns = usage.cpu_ns - history->at_cut.cpu_ns,
 			       .runqueue_ns = usage.runqueue_ns - history->at_cut.runqueue_ns };
 	int64_t user = later((int64_t)usage_user_ns(&thread->first, &usage) - history->user_ns, 0);
+	uint64_t paused = was_paused ? add_paused(slice.cpu_ns) : 0;
 
 	slice.user_ns = user < slice.cpu_ns ? user : slice.cpu_ns;
 	history->user_ns += slice.user_ns;
@@ -149,6 +161,7 @@ void history_cut(const struct thread *thread, int64_t cpu_ns, int64_t now)
 	close_samples(thread);
 	/* A sample stands for time before it, but must not reach back across a mark. */
 	history->pending_until = later(history->pending_until, now);
+	return paused;
 }
 
 bool history_skip_if_idle(const struct thread *thread, int64_t cpu_ns, int64_t now)

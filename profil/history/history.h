@@ -42,8 +42,11 @@ void history_add_samples(const struct thread *thread, enum counter_kind kind, ui
 /* Calls of the thread that is about to be cut.  A failure is counted. */
 void history_add_calls(uint64_t caller, uint64_t callee, uint64_t count);
 
-/* Close THREAD's slices at NOW.  Its CPU clock reads CPU_NS, or 0 if it is gone. */
-void history_cut(const struct thread *thread, int64_t cpu_ns, int64_t now);
+/*
+ * Close THREAD's slices at NOW.  Its CPU clock reads CPU_NS, or 0 if it is gone.  If it WAS_PAUSED
+ * since its last cut, returns how many samples that time is worth; else 0.
+ */
+uint64_t history_cut(const struct thread *thread, int64_t cpu_ns, int64_t now, bool was_paused);
 
 /* If THREAD has not run since its last cut, move that to NOW and return true. */
 bool history_skip_if_idle(const struct thread *thread, int64_t cpu_ns, int64_t now);

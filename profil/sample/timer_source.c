@@ -8,8 +8,10 @@
 #include "base/process/settings.h"
 #include "profil/sample/thread_state.h"
 
+enum { SLOW_TICKS = 5 };
+
 static atomic_size_t waiting_threads;
-static atomic_bool all_avoid_kernel;
+static atomic_bool all_avoid_kernel, is_slow;
 
 static void set_waiting(struct thread *thread, bool is_waiting)
 {
@@ -28,11 +30,17 @@ static void leave_out_kernel(struct timer_state *timer)
 	timer->is_user_time_only = true;
 }
 
-static long create(struct thread *thread)
+/* Always due, so that the very next tick fires it, even in a thread that lives for less. */
+static long arm(const struct timer_state *timer, bool slow)
 {
-	/* Always due, so that the very next tick fires it, even in a thread that lives for less. */
-	static const struct itimerspec always_due = { .it_interval.tv_nsec = 1,
-						      .it_value.tv_nsec = 1 };
+	struct itimerspec due = { clock_timespec(slow ? SLOW_TICKS * settings.tick_ns : 1),
+				  clock_timespec(1) };
+
+	return SYS(timer_settime, timer->id, 0, &due, NULL);
+}
+
+static long create(struct thread *thread, bool slow)
+{
 	struct timer_state *timer = &thread->sampling->timer;
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
 				  .sigev_signo = SAMPLE_SIGNAL,
@@ -41,7 +49,7 @@ static long create(struct thread *thread)
 	enum thread_clock clock = timer->is_user_time_only ? THREAD_USER_TICKS : THREAD_CPU;
 	long result = SYS(timer_create, clock_of_thread(thread->tid, clock), &event, &timer->id);
 
-	if (result == 0 && (result = SYS(timer_settime, timer->id, 0, &always_due, NULL)) < 0)
+	if (result == 0 && (result = arm(timer, slow)) < 0)
 		SYS(timer_delete, timer->id);
 	return result;
 }
@@ -56,9 +64,13 @@ void timer_source_start(struct thread *thread)
 	if (timer->is_waiting)
 		return;
 
-	long result = create(thread);
+	bool slow = is_slow;
+	long result = create(thread, slow);
 
 	timer->is_running = result == 0;
+	/* A thread starts its first timer without the lock, so a change may have missed it. */
+	while (result == 0 && slow != is_slow)
+		arm(timer, slow = !slow);
 	if (result == 0)
 		return;
 	budgets_return_timer();
@@ -115,6 +127,24 @@ void timer_source_avoid_kernel(struct thread *thread)
 		timer_source_stop(thread);
 		timer_source_start(thread);
 	}
+}
+
+void timer_source_set_slow(bool slow)
+{
+	FOR_EACH_THREAD_SLOT(slot) {
+		slot->thread->sampling->timer.was_restarted = true;
+		/* Its age would count as one that ticks could have hit. */
+		slot->thread->sampling->began_at_birth = false;
+	}
+	is_slow = slow;
+	FOR_EACH_THREAD_SLOT(slot)
+		if (slot->thread->sampling->timer.is_running)
+			arm(&slot->thread->sampling->timer, slow);
+}
+
+bool timer_source_is_slow(void)
+{
+	return is_slow;
 }
 
 void timer_source_start_in_child(void)

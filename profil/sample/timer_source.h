@@ -32,6 +32,15 @@ bool timer_source_count_if_missed(struct thread *thread, int64_t cpu_ns);
  */
 void timer_source_avoid_kernel(struct thread *thread);
 
+/*
+ * While recording is paused from outside, timers fire seldom and their signals take no sample.
+ * They are then only what brings rounds to a process without a sampler.
+ */
+void timer_source_set_slow(bool slow);
+
+/* Needs no lock. */
+bool timer_source_is_slow(void);
+
 void timer_source_start_in_child(void);
 
 #endif

@@ -152,11 +152,11 @@ test_top() {
 	gmon top --json -i 0.5 -n 2 >out
 	expect_json tables '.seconds' '0.5 0.5'
 	expect_json "the past" '[.functions[] | select(.name == "warm_up")] | length' '0 0'
-	jq -s last out >last
-	expect_equal hottest "$(jq -r '.functions[0].name' last)" keep_time
-	expect_between "calls a second" "$(jq '.functions[] | select(.name == "leaf").calls_per_second' last)" 7500 12500
-	expect_between "the spinner's time" "$(jq '.threads[] | select(.name == "spinner") | .cpu_seconds + .runqueue_seconds' last)" 0.35 0.65
-	expect_between "the other's" "$(jq '.threads[] | select(.name == "app").blocked_seconds' last)" 0.45 0.55
+	jq -s last out >table
+	expect_equal hottest "$(jq -r '.functions[0].name' table)" keep_time
+	expect_between "calls a second" "$(jq '.functions[] | select(.name == "leaf").calls_per_second' table)" 7500 12500
+	expect_between "the spinner's time" "$(jq '.threads[] | select(.name == "spinner") | .cpu_seconds + .runqueue_seconds' table)" 0.35 0.65
+	expect_between "the other's" "$(jq '.threads[] | select(.name == "app").blocked_seconds' table)" 0.45 0.55
 	gmon ctl pause >out
 	gmon top -i 0.1 -n 2 >out
 	expect_equal tables "$(grep -c 'running  waiting for CPU  blocked  thread' out)" 2
@@ -207,4 +207,22 @@ test_misuse() {
 	END
 	refused 'no process.* is recording into gmon.data' ctl dump
 	expect_files
+}
+
+test_paused_time_is_accounted_for() {
+	needs_to_wake
+	build phases
+	start gmon run -q --paused -- ./app server read
+	order w
+	gmon ctl resume >out
+	order w
+	gmon ctl pause >out
+	order w
+	finish
+	expect_near "recorded" "$(reported total_seconds work)" 0.2
+	gmon report --json >out 2>err
+	expect_near paused "$(jq .balance.paused_seconds out)" 0.4
+	gmon run -q --paused -- ./app churn 3000
+	gmon report --json >out 2>err
+	expect_between "paused, in short threads" "$(jq '.balance | .paused_seconds / .cpu_seconds' out)" 0.6 1.05
 }

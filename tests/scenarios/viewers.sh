@@ -36,22 +36,22 @@ stress_firefox_profiler() {
 	record_with_log
 	gmon export --format firefox -o profile.json 2>err
 	load_in_profiler profile.json
-	ask_profiler bully functions >functions
-	ask_profiler victim markers >markers
+	ask_profiler bully functions >functions.json
+	ask_profiler victim markers >markers.json
 	profiler stop test >out
 	expect_between "the viewer's seconds less the report's" \
-		"$(jq '.functions[] | select(.name == "work").totalSamples / 1000' functions) - $(reported total_seconds work --thread bully)" -1e-6 1e-6
-	expect_equal marks "$(jq '.byType[] | select(.markerName == "frame").count' markers)" 20
-	expect_equal states "$(jq -c '[.byType[] | select(.isInterval).markerName] | sort' markers)" '["Blocked","Running","Waiting for a CPU"]'
+		"$(jq '.functions[] | select(.name == "work").totalSamples / 1000' functions.json) - $(reported total_seconds work --thread bully)" -1e-6 1e-6
+	expect_equal marks "$(jq '.byType[] | select(.markerName == "frame").count' markers.json)" 20
+	expect_equal states "$(jq -c '[.byType[] | select(.isInterval).markerName] | sort' markers.json)" '["Blocked","Running","Waiting for a CPU"]'
 }
 
 stress_trace_in_firefox_profiler() {
 	record_with_log
 	gmon export --format trace -o trace.json 2>err
 	load_in_profiler trace.json
-	ask_profiler victim markers >markers
+	ask_profiler victim markers >markers.json
 	profiler stop test >out
-	expect_equal marks "$(jq '.byType[] | select(.markerName == "frame").count' markers)" 20
+	expect_equal marks "$(jq '.byType[] | select(.markerName == "frame").count' markers.json)" 20
 	expect_equal events "$(jq '[.threads[].markerCount] | add' threads)" "$(jq '[.traceEvents[] | select(.ph != "M")] | length' trace.json)"
 }
 
