@@ -25,13 +25,16 @@ static inline __attribute__((always_inline)) void go_on(unsigned long state, int
 #define SIXTY_FOUR(each, name)                                                                     \
 	EIGHT(each, name##0)                                                                       \
 	EIGHT(each, name##1)                                                                       \
-	EIGHT(each, name##2) EIGHT(each, name##3) EIGHT(each, name##4) EIGHT(each, name##5)        \
-		EIGHT(each, name##6) EIGHT(each, name##7)
+	EIGHT(each, name##2)                                                                       \
+	EIGHT(each, name##3)                                                                       \
+	EIGHT(each, name##4) EIGHT(each, name##5) EIGHT(each, name##6) EIGHT(each, name##7)
 #define ALL(each)                                                                                  \
 	SIXTY_FOUR(each, step_0)                                                                   \
 	SIXTY_FOUR(each, step_1)                                                                   \
-	SIXTY_FOUR(each, step_2) SIXTY_FOUR(each, step_3) SIXTY_FOUR(each, step_4)                 \
-		SIXTY_FOUR(each, step_5) SIXTY_FOUR(each, step_6) SIXTY_FOUR(each, step_7)
+	SIXTY_FOUR(each, step_2)                                                                   \
+	SIXTY_FOUR(each, step_3)                                                                   \
+	SIXTY_FOUR(each, step_4)                                                                   \
+	SIXTY_FOUR(each, step_5) SIXTY_FOUR(each, step_6) SIXTY_FOUR(each, step_7)
 #define DEFINE(name)                                                                               \
 	KEEP static void name(unsigned long state, int depth)                                      \
 	{                                                                                          \
