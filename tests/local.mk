@@ -4,7 +4,7 @@ EXTRA_DIST += tests/against-callgrind tests/data tests/fuzz tests/lib.sh tests/l
 EXTRA_DIST += tests/browser/all.js tests/browser/comparison.js tests/browser/figures.js \
 	tests/browser/launch.js tests/browser/navigation.js tests/browser/package.json \
 	tests/browser/reader.js tests/browser/text.js tests/browser/timeline.js \
-	tests/browser/timing.js
+	tests/browser/speedscope.js tests/browser/timing.js
 
 -include $(srcdir)/tests/scenarios.mk
 

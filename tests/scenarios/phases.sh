@@ -71,8 +71,12 @@ test_ended_threads_are_summed() {
 	expect_json "the large one" '[.threads[] | select(.name == "brief" and .threads == null and .cpu_seconds >= 0.1)] | length' 1
 }
 
-test_version_1_has_no_parts() {
+test_parts_of_stored_files() {
 	needs_reader
+	"$tests/unhex" <"$tests/data/detail-2.hex" >stored.gmon
+	expect_equal "early calls" "$(reported calls demo+0x1204 --to 0.5 stored.gmon)" 1000000000
+	expect_equal "late seconds" "$(reported total_seconds demo+0x1100 --from 500ms stored.gmon)" 0.8
+	expect_text <(warning_kinds --from 0.6 stored.gmon) coarse-edges
 	"$tests/unhex" <"$tests/data/detail-1.hex" >stored.gmon
 	refused 'version 1, which has only totals' report --from 0.1 stored.gmon
 }
