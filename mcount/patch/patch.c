@@ -59,7 +59,8 @@ static bool is_reserved(const char *path)
 	for (struct library_name name; library_list_next(&list, &name);)
 		if (library_name_begins(name, file))
 			return true;
-	return *file == '[';
+	/* The stubs' own libraries, and the vDSO, which an old loader gives no name. */
+	return *file == '[' || !*file;
 }
 
 static bool is_named(const char *path)
