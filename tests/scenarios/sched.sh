@@ -23,7 +23,7 @@ expect_kernels_counts() {
 # The victim works for 0.3 s and its rival gets as much meanwhile, whatever else shares the CPU.
 expect_rival() {
 	expect_between "seconds lost to $1" \
-		"$(of victim "[.preempted_by[] | select(.name == \"$1\").seconds] | add")" 0.15 "$2"
+		"$(of victim "[.preempted_by[] | select(.name | test(\"^($1)$\")).seconds] | add")" 0.15 "$2"
 }
 
 test_names_the_rival() {
@@ -45,6 +45,8 @@ test_another_process() {
 	timeout 20 taskset -c 0 ./outsider /dev/zero &
 	log ./app alone_on 0
 	local expected="another process"
+	# In a container, root may or may not have the privilege to see names.
+	[[ $EUID == 0 ]] && expected+="|outsider"
 	[[ $EUID == 0 && $(readlink /proc/self/ns/pid) == *4026531836* ]] && expected=outsider
 	expect_rival "$expected" 20
 	if [[ $EUID == 0 ]]; then

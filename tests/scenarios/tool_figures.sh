@@ -76,6 +76,9 @@ test_the_cost_of_the_hook() {
 	gmon report 1.gmon >out 2>err
 	expect_text out 'Counting took 2\.0 ±0\.3 ns a call'
 	expect_text err 'took about 2 ns, which is large beside a call of tiny;'
+	printf 'runs main;tiny 300\ncalls main;tiny 20000\nset hook_ns 200000000\n' | made_up 2.gmon app
+	gmon report --json 2.gmon >out 2>err
+	expect_json "the runtime's time among few calls" '[.hook_seconds_per_call, .warnings[].kind]' '[null]'
 }
 
 test_too_few_samples_for_any_row() {

@@ -9,6 +9,9 @@
 /* The hook's time is measured by sampling, which takes this many samples to be of use. */
 enum { LEAST_HOOK_SAMPLES = 10 };
 
+/* Samples in all of the runtime count as the hook's.  Above this, most are of starting threads. */
+#define DEAREST_HOOK_SECONDS 100e-9
+
 /* For a run that does not show the cost: the hook is some 16 instructions. */
 #define USUAL_HOOK_SECONDS 1.5e-9
 
@@ -61,7 +64,8 @@ struct quality quality_of(const struct profile *profile, const struct summary *s
 	balance->unprofiled = unprofiled_seconds(profile);
 	if (cut > 0)
 		quality.cut_share = cut / fmax(cut, fmax(balance->sampled, summary->time.all));
-	if (has_all_threads && summary->calls > 0 && hook.all > 0 &&
+	if (has_all_threads && hook.all > 0 &&
+	    hook.all < DEAREST_HOOK_SECONDS * (double)summary->calls &&
 	    hook.all * hook.all >= LEAST_HOOK_SAMPLES * hook.variance) {
 		quality.hook_seconds = hook.all / (double)summary->calls;
 		quality.hook_error = interval_half_width(hook, hook, 0) / (double)summary->calls;
