@@ -54,7 +54,7 @@ struct plan_header {
 	char magic[8];
 	uint64_t checksum; /* of all that follows it */
 	uint64_t text_checksum;
-	char refusal[160]; /* why there is nothing to patch, or empty */
+	char refusal[160];   /* why there is nothing to patch, or empty */
 	uint32_t needs_none; /* the refusal is no loss: it has -pg, or no code of its own */
 	uint32_t function_count;
 	uint32_t image_size, unwind_index; /* that is, .eh_frame_hdr */

@@ -14,17 +14,20 @@ static void add_coverage(warning_list *warnings, const struct profile *profile)
 
 	EACH(module, profile->modules)
 		if (module->coverage.problem)
-			warnings_add(warnings, "not-counted", "the calls of %s were not counted: %s",
-				     module->path, module->coverage.problem);
+			warnings_add(warnings, "not-counted",
+				     "the calls of %s were not counted: %s", module->path,
+				     module->coverage.problem);
 	EACH(arc, profile->arcs) {
-		const struct coverage *coverage = &profile->modules.items[arc->callee.module].coverage;
+		const struct coverage *coverage =
+			&profile->modules.items[arc->callee.module].coverage;
 
 		if (coverage->is_asked && coverage_of(coverage, arc->callee.address) != CALLS_EXACT)
 			index_add(&short_counts, arc->callee.module, arc->callee.address);
 	}
 	if (short_counts.keys.count > 0)
 		warnings_add(warnings, "lower-bounds",
-			     "the calls of %zu function%s may be too few; 'gmon report' marks those with ≥, and a gmon.out leaves them out",
+			     "the calls of %zu function%s may be too few; 'gmon report' marks "
+			     "those with ≥, and a gmon.out leaves them out",
 			     short_counts.keys.count, short_counts.keys.count == 1 ? "" : "s");
 	index_free(&short_counts);
 }
