@@ -7,15 +7,65 @@ gmon_CPPFLAGS = $(AM_CPPFLAGS) $(TOOL_CFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"
 gmon_CFLAGS = $(AM_CFLAGS) -include $(srcdir)/tool/util/old_libc.h
 gmon_LDFLAGS = $(TOOL_LDFLAGS)
 gmon_LDADD = $(TOOL_LIBS) -lm
-gmon_SOURCES = tool/commands/commands.h
-include tool/util/local.mk
-include tool/elf/local.mk
-include tool/model/local.mk
+gmon_SOURCES = format/detail_write.c
+gmon_SOURCES += tool/util/command.c tool/util/command.h tool/util/duration.c \
+	tool/util/duration.h tool/util/escape.c tool/util/escape.h tool/util/file.c tool/util/file.h \
+	tool/util/index.c tool/util/index.h tool/util/json.c tool/util/json.h tool/util/list.c \
+	tool/util/list.h tool/util/magic.c tool/util/magic.h tool/util/memory.c tool/util/memory.h \
+	tool/util/old_libc.c tool/util/old_libc.h tool/util/output.c tool/util/output.h \
+	tool/util/pool.c tool/util/pool.h tool/util/say.c tool/util/say.h tool/util/text.h \
+	tool/util/warnings.c tool/util/warnings.h
+gmon_SOURCES += tool/elf/binary.c tool/elf/binary.h tool/elf/demangle.c tool/elf/demangle.h \
+	tool/elf/disassemble.c tool/elf/disassemble.h tool/elf/machine.c tool/elf/machine.h \
+	tool/elf/perf_map.c tool/elf/perf_map.h tool/elf/saved.h tool/elf/saved_read.c \
+	tool/elf/saved_write.c tool/elf/shorten.c tool/elf/shorten.h tool/elf/source.c \
+	tool/elf/source.h tool/elf/source_text.c tool/elf/source_text.h tool/elf/symbols.c \
+	tool/elf/symbols.h
+gmon_SOURCES += tool/doctor/advice.c tool/doctor/advice.h tool/doctor/traits.c \
+	tool/doctor/traits.h
+gmon_SOURCES += tool/model/coverage.c tool/model/coverage.h tool/model/display.c \
+	tool/model/display.h tool/model/input.c tool/model/input.h tool/model/input_expand.c \
+	tool/model/match.c tool/model/match.h tool/model/module.c tool/model/naming.c \
+	tool/model/naming.h tool/model/profile.c tool/model/profile.h tool/model/range.c \
+	tool/model/range.h tool/model/range_bounds.c tool/model/run_record.c tool/model/run_record.h \
+	tool/model/selection.c tool/model/selection.h
+gmon_SOURCES += tool/load/counters.c tool/load/counters.h tool/load/load.c tool/load/load.h \
+	tool/load/load_amounts.c tool/load/load_detail.c tool/load/load_gmon_out.c \
+	tool/load/loader.h
+gmon_SOURCES += tool/figures/explain.c tool/figures/explain.h \
+	tool/figures/gmon_out_builder.c tool/figures/gmon_out_builder.h tool/figures/interval.c \
+	tool/figures/interval.h tool/figures/parts.c tool/figures/parts.h tool/figures/spinning.c \
+	tool/figures/spinning.h tool/figures/summary.c tool/figures/summary.h tool/figures/table.c \
+	tool/figures/table.h tool/figures/tail_calls.c tool/figures/tail_calls.h \
+	tool/figures/unprofiled.c tool/figures/unprofiled.h
+gmon_SOURCES += tool/run/child.c tool/run/counting.c tool/run/directory.c tool/run/outcome.c \
+	tool/run/preload.c tool/run/proc.c tool/run/proc.h tool/run/run.h tool/run/save_names.c \
+	tool/run/save_names.h tool/run/search.c tool/run/tree.c tool/run/tree.h tool/run/witness.c \
+	tool/run/witness.h
+gmon_SOURCES += tool/report/cells.c tool/report/graph.c tool/report/grid.c \
+	tool/report/grid.h tool/report/groups.c tool/report/groups.h tool/report/idle.c \
+	tool/report/idle.h tool/report/json.c tool/report/quality.c tool/report/report.h \
+	tool/report/spread.c tool/report/spread.h tool/report/sum.c tool/report/text.c
+gmon_SOURCES += tool/diff/diff.h tool/diff/json.c tool/diff/judge.c tool/diff/load.c \
+	tool/diff/match.c tool/diff/noise.c tool/diff/noise.h tool/diff/text.c
+gmon_SOURCES += tool/control/listeners.c tool/control/listeners.h tool/control/live.c \
+	tool/control/live.h tool/control/live_print.c tool/control/requests.c \
+	tool/control/requests.h tool/control/screen.c tool/control/screen.h tool/control/wake.c \
+	tool/control/wake.h
+gmon_SOURCES += tool/sched/findings.c tool/sched/findings.h tool/sched/json.c \
+	tool/sched/print.h tool/sched/rivals.c tool/sched/text.c tool/sched/timeline.c \
+	tool/sched/timeline.h tool/sched/words.c tool/sched/words.h
+gmon_SOURCES += tool/export/callgrind.c tool/export/export.h tool/export/firefox.c \
+	tool/export/firefox.h tool/export/firefox_meta.c tool/export/firefox_tables.c \
+	tool/export/folded.c tool/export/pprof.c tool/export/trace.c
+gmon_SOURCES += tool/annotate/arrange.c tool/annotate/json.c tool/annotate/listing.c \
+	tool/annotate/listing.h tool/annotate/text.c
+gmon_SOURCES += tool/commands/annotate.c tool/commands/commands.h tool/commands/ctl.c \
+	tool/commands/diff.c tool/commands/doctor.c tool/commands/dump.c tool/commands/export.c \
+	tool/commands/gprof.c tool/commands/main.c tool/commands/merge.c tool/commands/pack.c \
+	tool/commands/plan.c tool/commands/report.c tool/commands/run.c tool/commands/sched.c \
+	tool/commands/split.c tool/commands/threads.c tool/commands/top.c
 include tool/patch/local.mk
 include tool/run/local.mk
-include tool/control/local.mk
-include tool/report/local.mk
-include tool/sched/local.mk
-include tool/export/local.mk
 endif
 include tool/page/local.mk

@@ -4,7 +4,7 @@
 #include "format/crc32.h"
 #include "format/detail_read.h"
 #include "tool/export/export.h"
-#include "tool/model/load.h"
+#include "tool/load/load.h"
 #include "tool/page/page.h"
 #include "tool/sched/words.h"
 

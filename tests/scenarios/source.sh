@@ -5,8 +5,8 @@
 runtime_layers='format base/os base/util base/process mcount/patch mcount
 	profil/unwind profil/sample profil/sched profil/history profil/collect profil
 	libgmon/output libgmon libgmon/interpose'
-tool_layers='format tool/util tool/elf tool/patch tool/doctor tool/model tool/run tool/report tool/control tool/sched tool/export
-	tool/annotate tool/page tool/commands'
+tool_layers='format tool/util tool/elf tool/patch tool/doctor tool/model tool/load tool/figures tool/run
+	tool/report tool/diff tool/control tool/sched tool/export tool/annotate tool/page tool/commands'
 
 enter_source() {
 	needs "$tests/../configure.ac"

@@ -1,10 +1,10 @@
 /* Adding up the costs of a listing. */
 #include "tool/annotate/listing.h"
 
+#include "tool/figures/summary.h"
 #include "tool/model/display.h"
 #include "tool/model/match.h"
 #include "tool/model/naming.h"
-#include "tool/model/summary.h"
 
 /* That an address is on a line of a listed function. */
 struct hit {

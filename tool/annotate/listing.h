@@ -3,7 +3,7 @@
 #define TOOL_ANNOTATE_LISTING_H
 
 #include "tool/elf/disassemble.h"
-#include "tool/model/interval.h"
+#include "tool/figures/interval.h"
 
 struct cost {
 	struct time self, total;

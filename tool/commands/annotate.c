@@ -1,8 +1,8 @@
 /* gmon annotate: a function's source, with the time and calls of each line. */
 #include "tool/annotate/listing.h"
 #include "tool/commands/commands.h"
-#include "tool/model/explain.h"
-#include "tool/model/load.h"
+#include "tool/figures/explain.h"
+#include "tool/load/load.h"
 
 enum { USUAL_PARTS = 6 };
 

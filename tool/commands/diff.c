@@ -1,11 +1,11 @@
 /* gmon diff: its options. */
-#include "tool/report/diff.h"
+#include "tool/diff/diff.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "tool/commands/commands.h"
-#include "tool/model/load.h"
+#include "tool/load/load.h"
 #include "tool/page/page.h"
 
 enum { USUAL_LIMIT = 40, STATUS_OVER_LIMIT = 3 };

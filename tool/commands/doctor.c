@@ -7,8 +7,8 @@
 
 #include "tool/commands/commands.h"
 #include "tool/doctor/advice.h"
-#include "tool/model/explain.h"
-#include "tool/model/load.h"
+#include "tool/figures/explain.h"
+#include "tool/load/load.h"
 #include "tool/run/run.h"
 #include "tool/util/escape.h"
 #include "tool/util/json.h"

@@ -6,7 +6,7 @@
 #include "format/gmon_out_read.h"
 #include "tool/commands/commands.h"
 #include "tool/elf/binary.h"
-#include "tool/model/counters.h"
+#include "tool/load/counters.h"
 #include "tool/model/run_record.h"
 #include "tool/util/escape.h"
 #include "tool/util/json.h"

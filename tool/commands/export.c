@@ -3,8 +3,8 @@
 
 #include "tool/commands/commands.h"
 #include "tool/export/export.h"
-#include "tool/model/explain.h"
-#include "tool/model/load.h"
+#include "tool/figures/explain.h"
+#include "tool/load/load.h"
 #include "tool/page/page.h"
 #include "tool/sched/timeline.h"
 #include "tool/util/output.h"

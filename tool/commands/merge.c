@@ -5,7 +5,7 @@
 
 #include "format/gmon_out_read.h"
 #include "tool/commands/commands.h"
-#include "tool/model/gmon_out_builder.h"
+#include "tool/figures/gmon_out_builder.h"
 #include "tool/model/input.h"
 #include "tool/util/json.h"
 

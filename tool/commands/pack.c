@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "tool/commands/commands.h"
-#include "tool/model/load.h"
-#include "tool/model/saved.h"
+#include "tool/load/load.h"
+#include "tool/run/save_names.h"
 #include "tool/util/output.h"
 
 static int run(int count, char **arguments)

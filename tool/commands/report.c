@@ -1,9 +1,9 @@
 /* gmon report: its options, and loading what it shows. */
 #include "tool/report/report.h"
 #include "tool/commands/commands.h"
-#include "tool/model/load.h"
+#include "tool/diff/diff.h"
+#include "tool/load/load.h"
 #include "tool/model/match.h"
-#include "tool/report/diff.h"
 
 enum { USUAL_LIMIT = 40 };
 

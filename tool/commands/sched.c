@@ -1,7 +1,7 @@
 /* gmon sched: its options. */
 #include "tool/commands/commands.h"
-#include "tool/model/explain.h"
-#include "tool/model/load.h"
+#include "tool/figures/explain.h"
+#include "tool/load/load.h"
 #include "tool/sched/print.h"
 
 enum { USUAL_WORST_CASES = 5, USUAL_THREADS = 20 };

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "tool/commands/commands.h"
-#include "tool/model/explain.h"
-#include "tool/model/load.h"
-#include "tool/model/parts.h"
+#include "tool/figures/explain.h"
+#include "tool/figures/parts.h"
+#include "tool/load/load.h"
 #include "tool/util/escape.h"
 #include "tool/util/json.h"
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "tool/commands/commands.h"
-#include "tool/model/explain.h"
-#include "tool/model/load.h"
+#include "tool/figures/explain.h"
+#include "tool/load/load.h"
 #include "tool/report/grid.h"
 #include "tool/report/groups.h"
 

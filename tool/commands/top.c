@@ -8,7 +8,7 @@
 #include "tool/control/live.h"
 #include "tool/control/requests.h"
 #include "tool/control/screen.h"
-#include "tool/model/load.h"
+#include "tool/load/load.h"
 #include "tool/util/duration.h"
 
 #define SHORTEST_INTERVAL 0.1

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tool/model/load.h"
+#include "tool/load/load.h"
 
 static void forget_interval(struct live *live)
 {

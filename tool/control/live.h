@@ -3,7 +3,7 @@
 #define TOOL_CONTROL_LIVE_H
 
 #include "tool/control/listeners.h"
-#include "tool/model/table.h"
+#include "tool/figures/table.h"
 
 enum { LIVE_MOST_NOTES = 3 }; /* that are printed as text */
 

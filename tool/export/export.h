@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "tool/model/summary.h"
+#include "tool/figures/summary.h"
 
 typedef void exporter(FILE *out, struct profile *profile, const struct summary *summary);
 

@@ -1,7 +1,7 @@
 /* What an export for the Firefox Profiler says of itself: version, units, categories and notes. */
 #include "tool/export/export.h"
 #include "tool/export/firefox.h"
-#include "tool/model/explain.h"
+#include "tool/figures/explain.h"
 
 /* The first in which threads share their tables.  The viewer upgrades it as it loads. */
 enum { PROCESSED_VERSION = 60, GECKO_VERSION = 32 };

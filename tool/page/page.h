@@ -2,8 +2,8 @@
 #ifndef TOOL_PAGE_PAGE_H
 #define TOOL_PAGE_PAGE_H
 
+#include "tool/diff/diff.h"
 #include "tool/model/selection.h"
-#include "tool/report/diff.h"
 
 struct page_options {
 	struct selection selection; /* that the profile was loaded with */

@@ -1,6 +1,4 @@
-gmon_SOURCES += tool/commands/plan.c tool/patch/cache.c tool/patch/cache.h tool/patch/planner.h
-gmon_SOURCES += tool/model/coverage.c tool/model/coverage.h tool/model/parts.c \
-	tool/model/parts.h tool/run/counting.c
+gmon_SOURCES += tool/patch/cache.c tool/patch/cache.h tool/patch/planner.h
 if ZYDIS
 gmon_SOURCES += tool/patch/bounds.c tool/patch/choose.c tool/patch/choose.h tool/patch/code.c \
 	tool/patch/code.h tool/patch/image.c tool/patch/image.h tool/patch/instruction.c \

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "tool/model/unprofiled.h"
+#include "tool/figures/unprofiled.h"
 
 /* The hook's time is measured by sampling, which takes this many samples to be of use. */
 enum { LEAST_HOOK_SAMPLES = 10 };

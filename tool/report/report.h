@@ -2,8 +2,8 @@
 #ifndef TOOL_REPORT_REPORT_H
 #define TOOL_REPORT_REPORT_H
 
-#include "tool/model/spinning.h"
-#include "tool/model/table.h"
+#include "tool/figures/spinning.h"
+#include "tool/figures/table.h"
 #include "tool/report/idle.h"
 #include "tool/report/spread.h"
 #include "tool/util/warnings.h"

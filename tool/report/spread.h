@@ -2,7 +2,7 @@
 #ifndef TOOL_REPORT_SPREAD_H
 #define TOOL_REPORT_SPREAD_H
 
-#include "tool/model/summary.h"
+#include "tool/figures/summary.h"
 #include "tool/report/groups.h"
 
 enum measure { MEASURE_SELF, MEASURE_TOTAL, MEASURE_CALLS, MEASURES };

@@ -1,5 +1,5 @@
 /* The sums that a report starts from, whether it is then text, JSON or a page. */
-#include "tool/model/explain.h"
+#include "tool/figures/explain.h"
 #include "tool/report/report.h"
 
 static uint32_t main_program(const struct profile *profile)

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "format/library_list.h"
-#include "tool/model/load.h"
-#include "tool/model/parts.h"
+#include "tool/figures/parts.h"
+#include "tool/load/load.h"
 #include "tool/patch/cache.h"
 #include "tool/run/run.h"
 

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "tool/doctor/advice.h"
-#include "tool/model/load.h"
-#include "tool/model/saved.h"
-#include "tool/model/unprofiled.h"
+#include "tool/figures/unprofiled.h"
+#include "tool/load/load.h"
 #include "tool/run/run.h"
+#include "tool/run/save_names.h"
 #include "tool/run/tree.h"
 #include "tool/util/say.h"
 

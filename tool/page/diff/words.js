@@ -1,4 +1,4 @@
-// A comparison in words, as tool/report/diff_text.c has it.
+// A comparison in words, as tool/diff/text.c has it.
 import { element, note } from "tool/page/ui/dom.js";
 import { changeText, countText, fixed, intervalText } from "tool/page/ui/format.js";
 

@@ -69,7 +69,7 @@ export class Summary {
   }
 
   /**
-   * Half the 95% interval, by the rule of tool/model/interval.c.
+   * Half the 95% interval, by the rule of tool/figures/interval.c.
    * @param {Time} time
    */
   error(time) {

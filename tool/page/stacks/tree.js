@@ -1,4 +1,4 @@
-// The tree of call paths, and sums over it.  As in tool/model/summary.c, a function's total counts
+// The tree of call paths, and sums over it.  As in tool/figures/summary.c, a function's total counts
 // a sample once, however often the function is on its stack.
 
 /**

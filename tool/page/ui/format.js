@@ -1,4 +1,4 @@
-// Numbers as text, with the digits that tool/model/interval.c gives them.
+// Numbers as text, with the digits that tool/figures/interval.c gives them.
 
 const FINEST_DIGIT = -9;
 const ROUNDS_TO_ONE = 0.9;

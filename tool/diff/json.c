@@ -1,0 +1,105 @@
+/* A comparison as JSON.  With several runs a side, each figure is their mean. */
+#include "tool/diff/diff.h"
+
+static void put_seconds(struct json *json, const char *key, double seconds, bool is_known)
+{
+	if (is_known)
+		json_number(json, key, seconds);
+	else
+		json_text(json, key, NULL);
+}
+
+/* A double would round a count of more than 15 digits, so one that all runs share is given whole.
+ */
+static void put_calls(struct json *json, const char *key, const struct comparison *comparison,
+		      const struct change *change, enum side side)
+{
+	if (change->calls[side].squares == 0)
+		json_count(json, key,
+			   change->by_run[side == BEFORE ? 0 : comparison->runs.count - 1].calls);
+	else
+		json_number(json, key, change->calls[side].mean);
+}
+
+static void put_side(struct json *json, const struct comparison *comparison,
+		     const struct change *change, enum side side)
+{
+	static const char *const keys[SIDES][5] = {
+		[BEFORE] = { "self_seconds_before", "self_error_seconds_before",
+			     "total_seconds_before", "total_error_seconds_before", "calls_before" },
+		[AFTER] = { "self_seconds_after", "self_error_seconds_after", "total_seconds_after",
+			    "total_error_seconds_after", "calls_after" },
+	};
+	bool has_totals = comparison->has_totals || change == &comparison->whole;
+
+	json_number(json, keys[side][0], change->self[side].mean);
+	report_put_estimate(json, keys[side][1],
+			    noise_half_width(change->self[side], change->self[!side]), true);
+	put_seconds(json, keys[side][2], change->time[side].mean, has_totals);
+	report_put_estimate(json, keys[side][3],
+			    noise_half_width(change->time[side], change->time[!side]), has_totals);
+	put_calls(json, keys[side][4], comparison, change, side);
+}
+
+static void put_figures(struct json *json, const struct comparison *comparison,
+			const struct change *change)
+{
+	put_side(json, comparison, change, BEFORE);
+	put_side(json, comparison, change, AFTER);
+	json_text(json, "verdict", verdict_words[change->verdict]);
+	json_open(json, "over_limits", '[');
+	if (change->is_over_calls)
+		json_text(json, NULL, "calls");
+	if (change->is_over_time)
+		json_text(json, NULL, "time");
+	json_close(json, ']');
+}
+
+static void put_function(struct json *json, const struct comparison *comparison,
+			 const struct change *change, bool as_report)
+{
+	json_open(json, NULL, '{');
+	json_text(json, "name", change->name);
+	json_text(json, "display", change->display);
+	json_text(json, "module", change->module->path);
+	json_text(json, "file", change->file);
+	json_switch(json, "inlined", change->has_inlined_part);
+	put_figures(json, comparison, change);
+	json_switch(json, "self_changed", change->has_self_changed);
+	report_put_estimate(json, "from_calls_seconds", change->from_calls.value, change->has_cost);
+	report_put_estimate(json, "from_calls_error_seconds", change->from_calls.error,
+			    change->has_cost);
+	report_put_estimate(json, "from_cost_seconds", change->from_cost.value, change->has_cost);
+	report_put_estimate(json, "from_cost_error_seconds", change->from_cost.error,
+			    change->has_cost);
+	if (as_report) {
+		json_number(json, "self_seconds", change->self[AFTER].mean);
+		put_seconds(json, "total_seconds", change->time[AFTER].mean,
+			    comparison->has_totals);
+		put_calls(json, "calls", comparison, change, AFTER);
+	}
+	json_close(json, '}');
+}
+
+void diff_print_json(const struct comparison *comparison, bool as_report)
+{
+	const struct series *time = comparison->whole.time;
+	struct json json = { .out = stdout };
+
+	json_open(&json, NULL, '{');
+	json_text(&json, "clock", comparison->is_wall_clock ? "wall" : "cpu");
+	json_count(&json, "runs_before", comparison->run_counts[BEFORE]);
+	json_count(&json, "runs_after", comparison->run_counts[AFTER]);
+	report_put_estimate(&json, "run_to_run_noise",
+			    noise_between_runs(time[BEFORE], time[AFTER]),
+			    comparison->runs.count > SIDES);
+	json_open(&json, "whole", '{');
+	put_figures(&json, comparison, &comparison->whole);
+	json_close(&json, '}');
+	report_put_warnings(&json, &comparison->warnings);
+	json_open(&json, "functions", '[');
+	EACH(change, comparison->changes)
+		put_function(&json, comparison, change, as_report);
+	json_close(&json, ']');
+	json_close(&json, '}');
+}

@@ -1,0 +1,174 @@
+#include "tool/figures/explain.h"
+
+#include <inttypes.h>
+
+#include "tool/doctor/advice.h"
+#include "tool/figures/unprofiled.h"
+
+enum { FEW_SAMPLES = 25 };
+
+/* Only the report can mark them, so every other reader needs telling. */
+static void add_coverage(warning_list *warnings, const struct profile *profile)
+{
+	struct index short_counts = { 0 };
+
+	EACH(module, profile->modules)
+		if (module->coverage.problem)
+			warnings_add(warnings, "not-counted",
+				     "the calls of %s were not counted: %s", module->path,
+				     module->coverage.problem);
+	EACH(arc, profile->arcs) {
+		const struct coverage *coverage =
+			&profile->modules.items[arc->callee.module].coverage;
+
+		if (coverage->is_asked && coverage_of(coverage, arc->callee.address) != CALLS_EXACT)
+			index_add(&short_counts, arc->callee.module, arc->callee.address);
+	}
+	if (short_counts.keys.count > 0)
+		warnings_add(warnings, "lower-bounds",
+			     "the calls of %zu function%s may be too few; 'gmon report' marks "
+			     "those with ≥, and a gmon.out leaves them out",
+			     short_counts.keys.count, short_counts.keys.count == 1 ? "" : "s");
+	index_free(&short_counts);
+}
+
+static void add_losses(warning_list *warnings, const struct profile *profile)
+{
+	EACH(process, profile->processes) {
+		uint64_t pid = process->numbers[PROCESS_PID];
+
+		if (!process->is_selected || profile->is_plain)
+			continue;
+		if (process->numbers[PROCESS_ENDING] == ENDING_SNAPSHOT)
+			warnings_add(warnings, "snapshot",
+				     "%s (pid %" PRIu64
+				     ") left only a snapshot, of its first %.2f s: it is still "
+				     "running, or was killed",
+				     process->name, pid,
+				     seconds_of(process->numbers[PROCESS_ELAPSED_NS]));
+		EACH(loss, process->losses)
+			warnings_add(warnings, loss->name, "%s (pid %" PRIu64 "): %" PRIu64 " %s",
+				     process->name, pid, loss->count, loss->description);
+	}
+	add_coverage(warnings, profile);
+	EACH(warning, profile->range.warnings)
+		warnings_add(warnings, warning->kind, "%s", warning->message);
+	unprofiled_add_warnings(warnings, profile);
+}
+
+/* The selected process that used the most CPU time. */
+static const struct process *main_process(const struct profile *profile)
+{
+	const struct process *best = NULL;
+
+	EACH(process, profile->processes)
+		if (process->is_selected &&
+		    (!best || process->numbers[PROCESS_CPU_NS] > best->numbers[PROCESS_CPU_NS]))
+			best = process;
+	return best;
+}
+
+/* A program that has nothing to do with -pg never asked for counts, and gets no word on them. */
+static void explain_calls(warning_list *warnings, struct profile *profile)
+{
+	const struct process *process = main_process(profile);
+
+	if (!process)
+		return;
+
+	const struct module *program = profile_open_module(profile, process->executable);
+	/* The file at that path may be another by now. */
+	struct traits traits = binary_is_at(program->path, program->build_id)
+				       ? traits_read(program->path)
+				       : (struct traits){ 0 };
+	bool has_calls = false;
+
+	EACH(module, profile->modules)
+		has_calls |= module->has_calls;
+	if (!traits.is_elf && profile->is_plain && !has_calls)
+		advice_not_compiled(warnings, program->path);
+	if (!traits.is_linked_with_pg)
+		return;
+	if (advice_on_flags(warnings, program->path, &traits) && !has_calls)
+		warnings_add(warnings, "no-calls",
+			     "%s has no call counts: nothing that was compiled with -pg was called "
+			     "while it recorded",
+			     program->path);
+}
+
+static bool has_paused_time(const struct profile *profile)
+{
+	EACH(process, profile->processes)
+		if (process->is_selected && process->numbers[PROCESS_PAUSED_NS] > 0)
+			return true;
+	return false;
+}
+
+static void explain_samples(warning_list *warnings, const struct profile *profile)
+{
+	double seconds = 0;
+
+	EACH(sample, profile->samples)
+		seconds += sample->seconds;
+
+	double samples = seconds * (double)profile->rate;
+
+	if (samples < 0.5 && has_paused_time(profile))
+		warnings_add(warnings, "no-samples",
+			     "there are no samples: recording was paused while the program worked; "
+			     "use 'gmon ctl resume' while it runs, or a shorter --delay");
+	else if (samples < 0.5)
+		warnings_add(warnings, "no-samples",
+			     "there are no samples: the run was too short, or used no CPU time%s; "
+			     "run it for longer, or try 'gmon run --hz 5000' or '--clock wall'",
+			     profile->is_plain ? " in the executable itself" : "");
+	else if (samples < FEW_SAMPLES)
+		warnings_add(warnings, "few-samples",
+			     "there are only %.0f samples, so the times are rough: the run was too "
+			     "short; run it for longer, or try 'gmon run --hz 5000'",
+			     samples);
+}
+
+/* A gmon.out has no build id, but another program's arcs fall between this one's functions. */
+static void check_program_fits(warning_list *warnings, struct profile *profile)
+{
+	EACH(arc, profile->arcs) {
+		const struct module *program = profile_open_module(profile, arc->callee.module);
+
+		if (arc->callee.module != NO_MODULE &&
+		    !symbols_find(&program->symbols, arc->callee.address)) {
+			warnings_add(warnings, "wrong-program",
+				     "the profile has calls to addresses that are no function of "
+				     "%s: it is another program, or has been rebuilt since",
+				     program->path);
+			return;
+		}
+	}
+}
+
+void explain_add_warnings(warning_list *warnings, struct profile *profile)
+{
+	add_losses(warnings, profile);
+	explain_calls(warnings, profile);
+	explain_samples(warnings, profile);
+	if (profile->is_plain)
+		check_program_fits(warnings, profile);
+}
+
+void explain_profile(struct profile *profile)
+{
+	warning_list warnings = { 0 };
+
+	explain_add_warnings(&warnings, profile);
+	warnings_say(&warnings);
+	warnings_free(&warnings);
+}
+
+void explain_losses(const struct profile *profile)
+{
+	warning_list warnings = { 0 };
+
+	add_losses(&warnings, profile);
+	warnings_say(&warnings);
+	warnings_free(&warnings);
+}

@@ -1,0 +1,17 @@
+/* Saying why a profile is empty or partial.  gmon run, report and doctor all ask here. */
+#ifndef TOOL_FIGURES_EXPLAIN_H
+#define TOOL_FIGURES_EXPLAIN_H
+
+#include "tool/model/profile.h"
+#include "tool/util/warnings.h"
+
+/* Add to WARNINGS all that a reader of PROFILE should know. */
+void explain_add_warnings(warning_list *warnings, struct profile *profile);
+
+/* Say them, on standard error. */
+void explain_profile(struct profile *profile);
+
+/* Say only what is missing: what the selected processes lost, and what was not profiled. */
+void explain_losses(const struct profile *profile);
+
+#endif

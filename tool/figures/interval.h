@@ -1,0 +1,51 @@
+/* Sampled time, how far it may be from the truth, and how to write both. */
+#ifndef TOOL_FIGURES_INTERVAL_H
+#define TOOL_FIGURES_INTERVAL_H
+
+#include "tool/model/profile.h"
+
+/* A normal variable is within this many standard deviations of its mean 95% of the time. */
+#define DEVIATIONS_95 1.96
+
+/* In seconds.  ALL is running and waiting together, and VARIANCE is that of ALL. */
+struct time {
+	double all, waiting, variance;
+};
+
+static inline struct time time_of(const struct sample *sample)
+{
+	return (struct time){ sample->seconds, sample->is_waiting ? sample->seconds : 0,
+			      sample->variance };
+}
+
+static inline void time_add(struct time *to, struct time more)
+{
+	to->all += more.all;
+	to->waiting += more.waiting;
+	to->variance += more.variance;
+}
+
+/* The seconds that one more sample would add to TIME; those of WHOLE's, if TIME has none. */
+double interval_sample_seconds(struct time time, struct time whole, uint64_t rate);
+
+/* Half of TIME's 95% interval.  WHOLE is the profile's time, and RATE its rate. */
+double interval_half_width(struct time time, struct time whole, uint64_t rate);
+
+/* Each of these returns an allocated text, rounded to the digits that ERROR leaves certain. */
+
+/* As in "1.23 ±0.14", or "<0.016" for a VALUE of 0. */
+char *interval_text(double value, double error);
+
+/* The same in the unit that suits it, as in "420 ±90 µs". */
+char *interval_duration_text(double seconds, double error);
+
+/* The same for a difference, as in "+0.40 ±0.16". */
+char *interval_change_text(double value, double error);
+
+/* The value alone; with its sign, if IS_SIGNED. */
+char *interval_value_text(double value, double error, bool is_signed);
+
+/* PART as a percentage of WHOLE, as in "45%" or "0.8%". */
+char *interval_share_text(double part, double error, double whole);
+
+#endif

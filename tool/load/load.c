@@ -1,0 +1,256 @@
+#include "tool/load/load.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "format/gmon_out_read.h"
+#include "tool/util/file.h"
+#include "tool/util/output.h"
+
+struct loading {
+	struct profile *profile;
+	const char *program; /* that the command line names, or NULL */
+	const struct command *needs_detail;
+	struct index directories; /* whose saved names have been read */
+};
+
+static bool is_newer(const char *path, const char *other)
+{
+	struct stat first, second;
+
+	return stat(path, &first) == 0 && stat(other, &second) == 0 && S_ISREG(second.st_mode) &&
+	       (first.st_mtim.tv_sec != second.st_mtim.tv_sec
+			? first.st_mtim.tv_sec > second.st_mtim.tv_sec
+			: first.st_mtim.tv_nsec > second.st_mtim.tv_nsec);
+}
+
+/* A gmon.out does not name its program. */
+static uint32_t executable_for(struct profile *profile, const char *program, const char *data)
+{
+	if (!program && !input_is_elf("a.out"))
+		fail("%s does not say which program made it; name that too, as in 'gmon report "
+		     "./app %s'",
+		     data, data);
+	program = program ? program : "a.out";
+
+	uint32_t position =
+		profile_add_module(profile, format_string("%s", program), copy_string(NULL, 0));
+	struct module *module = &profile->modules.items[position];
+
+	if (!profile->is_plain && is_newer(program, data)) {
+		char *doubt = format_string(
+			"%s is newer than %s; if it has been rebuilt since, the names are wrong",
+			program, data);
+
+		module->doubt = pool_add(&profile->saved.strings, doubt);
+		free(doubt);
+	}
+	if (!profile->is_plain) {
+		struct binary binary;
+		const char *problem = binary_open(&binary, program, "");
+
+		if (problem)
+			fail("cannot read %s: %s", program, problem);
+		binary_close(&binary);
+	}
+	return position;
+}
+
+/* Takes INPUT's bytes.  For a gmon.out from a pack, PROGRAM is its module; or else NONE. */
+static void load_input(struct loading *loading, struct input input, uint32_t program)
+{
+	struct profile *profile = loading->profile;
+	const char *path = input.path, *problem = NULL;
+	size_t offset = 0;
+
+	if (input.kind == INPUT_GMON_OUT && loading->needs_detail)
+		fail("%s is a gmon.out, which does not hold what 'gmon %s' needs; use 'gmon run'",
+		     path, loading->needs_detail->name);
+	if (input.kind != INPUT_RUN && profile->processes.count > 0 &&
+	    profile->is_plain != (input.kind == INPUT_GMON_OUT))
+		fail("%s: give either detail files or gmon.out files; together they would count "
+		     "everything twice",
+		     path);
+	if (input.kind == INPUT_RUN) {
+		problem = run_record_read(&profile->runs, &input, &offset);
+	} else if (input.kind == INPUT_DETAIL) {
+		problem = load_detail(profile, &input, &offset);
+	} else if (!(problem = load_gmon_out(profile, &input, NONE, &offset))) {
+		/* The damage comes first, since naming the program would not help. */
+		program =
+			program == NONE ? executable_for(profile, loading->program, path) : program;
+		load_gmon_out(profile, &input, program, &offset);
+	}
+	if (problem)
+		input_refuse(path, problem, offset);
+	if (profile->keeps_files)
+		PUSH(profile->files,
+		     (struct saved_input){ pool_add(&profile->saved.strings, basename(path)),
+					   input.bytes, input.size, program });
+	else
+		free(input.bytes);
+}
+
+static enum input_kind kind_of_packed(const struct saved_input *packed)
+{
+	if (gmon_out_has_magic(packed->bytes, packed->size))
+		return INPUT_GMON_OUT;
+	return packed->size >= INPUT_MAGIC_SIZE &&
+			       memcmp(packed->bytes, RUN_RECORD_MAGIC, INPUT_MAGIC_SIZE) == 0
+		       ? INPUT_RUN
+		       : INPUT_DETAIL;
+}
+
+static void load_pack(struct loading *loading, struct input input)
+{
+	struct profile *profile = loading->profile;
+	struct saved *saved = &profile->saved;
+	size_t first = saved->inputs.count, offset;
+	const char *problem = saved_read(saved, input.bytes, input.size, &offset);
+
+	if (problem)
+		input_refuse(input.path, problem, offset);
+	free(input.bytes);
+	for (size_t i = first; i < saved->inputs.count; i++) {
+		struct saved_input *packed = AT(saved->inputs, i);
+		const struct saved_binary *program =
+			packed->program == NONE ? NULL : AT(saved->binaries, packed->program);
+		char *path = format_string("%s/%s", input.path, packed->name);
+
+		load_input(
+			loading,
+			(struct input){ path, kind_of_packed(packed), packed->bytes, packed->size },
+			program ? profile_add_module(profile, format_string("%s", program->path),
+						     format_string("%s", program->identity))
+				: NONE);
+		packed->bytes = NULL;
+		free(path);
+	}
+}
+
+/* The binaries may still be there, so damage to saved names does not end the command. */
+static void load_saved_names(struct profile *profile, const char *path)
+{
+	size_t size = 0, offset = 0;
+	uint64_t modified;
+	struct stat status;
+	char *bytes = file_read_regular(path, &size, &modified);
+	const char *problem = bytes ? saved_read(&profile->saved, (uint8_t *)bytes, size, &offset)
+				    : strerror(errno);
+
+	if (stat(path, &status) == 0 && !profile->is_at_end_of_run)
+		output_protect(&status);
+	if (problem) {
+		warnings_add(&profile->name_warnings, "damaged-names",
+			     "cannot use the names saved in %s: %s (at byte %zu); names come from "
+			     "the binaries where those still match",
+			     path, problem, offset);
+		say("%s", LAST(profile->name_warnings)->message);
+	}
+	free(bytes);
+}
+
+static void load_names_beside(struct loading *loading, const char *path)
+{
+	size_t length = (size_t)(basename(path) - path), known = loading->directories.keys.count;
+	char *directory = length ? copy_string(path, length - (length > 1)) : format_string(".");
+
+	if (index_add_string(&loading->directories, 0, directory) == known) {
+		string_list paths = { 0 };
+
+		input_list_directory(directory, SAVED_SUFFIX, &paths);
+		EACH(names, paths)
+			load_saved_names(loading->profile, *names);
+		strings_free(&paths);
+	}
+	free(directory);
+}
+
+/* A program beside detail files is their executable, which may have been moved or unstripped. */
+static void use_program(struct profile *profile, const char *program)
+{
+	struct binary binary;
+	const char *problem = binary_open(&binary, program, "");
+	bool is_used = false;
+
+	if (problem)
+		fail("cannot read %s: %s", program, problem);
+	EACH(module, profile->modules) {
+		if (*module->build_id ? strcmp(module->build_id, binary_identity(&binary)) == 0
+				      : strcmp(module->name, basename(program)) == 0) {
+			module->named_file = program;
+			is_used = true;
+		}
+	}
+	binary_close(&binary);
+	if (!is_used)
+		fail("%s is not the program that made this profile (%s), or has been rebuilt "
+		     "since; the profile can be read without naming it",
+		     program,
+		     profile->modules.items[profile_first_process(profile)->executable].path);
+}
+
+static void load_files(struct loading loading, const string_list *paths)
+{
+	struct profile *profile = loading.profile;
+
+	EACH(path, *paths) {
+		struct input input = input_read(*path);
+
+		if (input.kind == INPUT_DETAIL)
+			load_names_beside(&loading, *path);
+		if (input.kind == INPUT_PACK)
+			load_pack(&loading, input);
+		else
+			load_input(&loading, input, NONE);
+	}
+	index_free(&loading.directories);
+	if (profile->processes.count == 0)
+		fail("%s goes with a profile, but is not one; name its directory", *AT(*paths, 0));
+	if (loading.program && (!profile->is_plain || profile->saved.inputs.count > 0))
+		use_program(profile, loading.program);
+}
+
+void load_paths(struct profile *profile, const string_list *paths)
+{
+	load_files((struct loading){ .profile = profile }, paths);
+}
+
+static void load(struct profile *profile, const struct command *needs_detail, char *const *operands,
+		 struct selection selection)
+{
+	struct loading loading = { .profile = profile, .needs_detail = needs_detail };
+	string_list paths = input_expand(operands, &loading.program);
+
+	profile->wants_slices = profile->wants_events || range_is_chosen(selection.range);
+	load_files(loading, &paths);
+	strings_free(&paths);
+	selection_apply(profile, selection);
+}
+
+void load_profile(struct profile *profile, char *const *operands, struct selection selection)
+{
+	profile_start(profile);
+	load(profile, NULL, operands, selection);
+}
+
+void load_detail_only(struct profile *profile, const struct command *command, char *const *operands,
+		      struct selection selection, bool with_events)
+{
+	profile_start(profile);
+	profile->wants_events = with_events;
+	load(profile, command, operands, selection);
+}
+
+void load_with_events(struct profile *profile, char *const *operands, struct selection selection)
+{
+	load_detail_only(profile, NULL, operands, selection, true);
+}
+
+void load_keeping_files(struct profile *profile, char *const *operands)
+{
+	profile_start(profile);
+	profile->keeps_files = true;
+	load(profile, NULL, operands, (struct selection){ 0 });
+}

@@ -1,0 +1,43 @@
+/* What load_detail.c and load_amounts.c share while they read one detail file. */
+#ifndef TOOL_LOAD_LOADER_H
+#define TOOL_LOAD_LOADER_H
+
+#include "tool/load/counters.h"
+#include "tool/model/profile.h"
+
+#define CORRUPT ", so the file is corrupt"
+
+/* Keeps sums of times from overflowing; it is over a century. */
+#define LATEST_TIME (UINT64_C(1) << 62)
+
+struct loader {
+	struct profile *profile;
+	uint32_t process; /* NONE until its item comes */
+	size_t first_thread, first_frame;
+	struct index thread_ids;
+	LIST(uint32_t) modules; /* by the file's id */
+	bool has_sought_jit;
+
+	struct counters counters;
+	struct index sums;	      /* by thread and counter, unless slices are wanted */
+	LIST(uint32_t) sum_positions; /* among the samples or the arcs */
+	struct index lives;	      /* by thread, for totals that are in no slice */
+	LIST(uint32_t) life_slices;
+};
+
+static inline struct process *loader_process(const struct loader *loader)
+{
+	return &loader->profile->processes.items[loader->process];
+}
+
+uint32_t loader_thread_for(struct loader *loader, uint64_t id);
+
+/* NUMBERS holds a module's id, then an address.  Both return false for what is not in the file. */
+bool loader_read_location(struct loader *loader, const uint64_t *numbers, struct location *to);
+bool loader_read_frame_id(const struct loader *loader, uint64_t id, uint32_t *position);
+
+/* For samples, an arc, a counter or a slice.  Returns NULL, or what is wrong with it. */
+const char *loader_add_amounts(struct loader *loader, const struct detail_item *item);
+void loader_end_amounts(struct loader *loader, bool has_only_totals);
+
+#endif

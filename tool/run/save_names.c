@@ -1,0 +1,131 @@
+#include "tool/run/save_names.h"
+
+#include <string.h>
+
+#include "tool/elf/machine.h"
+#include "tool/figures/summary.h"
+#include "tool/load/load.h"
+#include "tool/util/output.h"
+
+enum need { NEEDS_NOTHING, NEEDS_NAME, NEEDS_ALL };
+
+static void need_name_at(const struct module *module, uint8_t *needs, uint64_t address)
+{
+	const struct symbol *symbol = symbols_find(&module->symbols, address);
+
+	if (symbol && symbol->start == address && !needs[symbol - module->symbols.items])
+		needs[symbol - module->symbols.items] = NEEDS_NAME;
+}
+
+/* A listing of instructions names whatever they call or jump to.  Every byte is tried as one. */
+static void need_targets(const struct module *module, uint8_t *needs, const struct symbol *symbol)
+{
+	unsigned machine = module->binary.header.e_machine;
+	uint64_t size = symbol->end - symbol->start, target;
+	const uint8_t *code = binary_bytes(&module->binary, symbol->start, size);
+
+	for (uint64_t at = 0; code && at < size; at++) {
+		if (machine_jump_target(machine, code + at, size - at, symbol->start + at, &target))
+			need_name_at(module, needs, target);
+		if (size - at >= LONGEST_DIRECT_CALL &&
+		    machine_call_target(machine, code + at,
+					symbol->start + at + LONGEST_DIRECT_CALL, &target))
+			need_name_at(module, needs, target);
+	}
+}
+
+/* These tell how the program was built. */
+static bool is_mark(const char *name)
+{
+	return name && (strcmp(name, "__gmon_start__") == 0 || strcmp(name, ADA_MARK) == 0);
+}
+
+/* What another rank has saved in the same directory is left out. */
+static void put_symbols(struct saved_writer *writer, const struct module *module,
+			const struct saved_binary *earlier)
+{
+	uint8_t *needs = allocate(module->symbols.count, sizeof *needs);
+
+	EACH(symbol, module->symbols) {
+		if (is_mark(symbol->name))
+			need_name_at(module, needs, symbol->start);
+		if (symbol->function == NONE ||
+		    (earlier && index_find(&earlier->whole_symbols, symbol->start, 0) != NONE))
+			continue;
+		needs[symbol - module->symbols.items] = NEEDS_ALL;
+		need_targets(module, needs, symbol);
+	}
+	for (size_t i = 0; i < module->symbols.count; i++)
+		if (needs[i] != NEEDS_NOTHING)
+			saved_put_symbol(writer, &module->symbols.items[i], needs[i] == NEEDS_ALL);
+	free(needs);
+}
+
+/* Only a module that has been written has a number. */
+static void put_processes(struct saved_writer *writer, const struct profile *profile,
+			  const uint64_t *numbers)
+{
+	EACH(process, profile->processes) {
+		saved_put_process(writer, process->numbers, 0);
+		EACH(module, process->modules_without_id)
+			if (numbers[*module])
+				saved_put_process(writer, process->numbers, numbers[*module]);
+	}
+}
+
+void saved_write(FILE *out, struct profile *profile, bool with_text)
+{
+	static struct saved_writer writer;
+	uint64_t *numbers = allocate(profile->modules.count, sizeof *numbers);
+
+	/* This finds the functions that only made tail calls, too. */
+	summary_resolve(profile);
+	EACH(process, profile->processes)
+		profile_open_module(profile, process->executable);
+	saved_begin(&writer, out, with_text);
+	EACH(module, profile->modules) {
+		if (module->binary.knowledge == KNOWS_NOTHING)
+			continue;
+
+		const char *identity = binary_identity(&module->binary);
+
+		numbers[module - profile->modules.items] =
+			saved_put_binary(&writer, &module->binary, module->path, module->doubt);
+		put_symbols(&writer, module,
+			    profile->keeps_files
+				    ? NULL
+				    : saved_find(&profile->saved, module->path, identity));
+	}
+	if (!profile->is_plain)
+		put_processes(&writer, profile, numbers);
+	EACH(file, profile->files)
+		saved_put_input(&writer, file, file->program == NONE ? 0 : numbers[file->program]);
+	saved_end(&writer);
+	free(numbers);
+}
+
+warning_list saved_write_beside(const char *directory, const string_list *detail_paths)
+{
+	const char *first = basename(*AT(*detail_paths, 0)), *suffix = strrchr(first, '.');
+	char *path = format_string("%s/%.*s" SAVED_SUFFIX, directory,
+				   (int)(suffix ? (size_t)(suffix - first) : strlen(first)), first);
+	struct profile profile;
+
+	/* A download would hold up the end of the run; those who read the profile still ask. */
+	unsetenv("DEBUGINFOD_URLS");
+	profile_start(&profile);
+	profile.is_at_end_of_run = profile.keeps_quiet = true;
+	load_paths(&profile, detail_paths);
+
+	struct output output = output_open(path);
+
+	saved_write(output.stream, &profile, true);
+	output_close(&output);
+
+	warning_list warnings = profile.name_warnings;
+
+	profile.name_warnings = (warning_list){ 0 };
+	profile_free(&profile);
+	free(path);
+	return warnings;
+}
