@@ -59,7 +59,7 @@ struct link_entry {
 #define LINK_NEXT_AS(function, symbol)                                                             \
 	({                                                                                         \
 		static struct link_entry entry                                                     \
-			__attribute__((section("libgmon_links"))) = { symbol, NULL };              \
+			__attribute__((used, section("libgmon_links"))) = { symbol, NULL };        \
 		if (!entry.definition)                                                             \
 			entry.definition = link_next(entry.name);                                  \
 		(__typeof__(function) *)entry.definition;                                          \

@@ -81,6 +81,15 @@ test_the_cost_of_the_hook() {
 	expect_json "the runtime's time among few calls" '[.hook_seconds_per_call, .warnings[].kind]' '[null]'
 }
 
+test_time_that_no_sample_saw() {
+	start
+	for extra in 1:0 5:1; do
+		printf 'runs main;heavy 1000\nset extra_ns %d00000000\n' "${extra%:*}" | made_up 1.gmon app
+		gmon report --json 1.gmon >out 2>err
+		expect_json warnings '[.warnings[] | select(.kind == "unseen-time" and (.message | test("saw 33%")))] | length' "${extra#*:}"
+	done
+}
+
 test_too_few_samples_for_any_row() {
 	start
 	printf 'runs main;%s 10\n' heavy light tiny shared | made_up 1.gmon app

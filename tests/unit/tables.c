@@ -87,7 +87,7 @@ static bool is_hot(const struct arcs *arcs, size_t from, size_t to)
 
 TEST(counts_survive_growth_drains_and_reuse)
 {
-	struct arcs arcs = { 0 };
+	struct arcs arcs = {};
 
 	for (uint64_t first_seed = 1; first_seed <= 20; first_seed++) {
 		uint64_t seed = first_seed;
@@ -112,7 +112,7 @@ TEST(counts_survive_growth_drains_and_reuse)
 
 TEST(an_interrupted_stub_may_add_to_an_old_table)
 {
-	struct arcs arcs = { 0 };
+	struct arcs arcs = {};
 
 	call_often(&arcs, 30, 1, WARM_COUNT + 1);
 
@@ -130,7 +130,7 @@ TEST(an_interrupted_stub_may_add_to_an_old_table)
 
 TEST(the_hot_table_is_for_the_busiest)
 {
-	struct arcs arcs = { 0 };
+	struct arcs arcs = {};
 
 	call_often(&arcs, 30, 0, WARM_COUNT);
 	assert_false(is_hot(&arcs, 30, 0));
@@ -146,7 +146,7 @@ TEST(the_hot_table_is_for_the_busiest)
 
 TEST(rivals_do_not_pile_up_tables)
 {
-	struct arcs arcs = { 0 };
+	struct arcs arcs = {};
 
 	for (size_t turn = 0; turn < 60; turn++)
 		call_often(&arcs, 30, turn % 20, turn < 2 ? 1000 : 100000);
@@ -157,7 +157,7 @@ TEST(rivals_do_not_pile_up_tables)
 
 TEST(a_full_table_refuses_and_keeps_what_it_has)
 {
-	struct arcs arcs = { 0 };
+	struct arcs arcs = {};
 	uint64_t seed = 3, refused = 0;
 
 	assert_false(call(&arcs, 0, 0, false));
@@ -245,7 +245,7 @@ TEST(chains_are_short_at_any_spacing)
 
 	for (uintptr_t spacing = 16; spacing <= 65536; spacing *= 2) {
 		for (uintptr_t callers = 1; callers <= ARCS; callers *= 10) {
-			struct arcs arcs = { 0 };
+			struct arcs arcs = {};
 
 			for (uintptr_t i = 0; i < ARCS; i++)
 				add(&arcs, 0x400000 + i % callers * spacing,

@@ -12,6 +12,9 @@ enum { LEAST_HOOK_SAMPLES = 10 };
 /* Samples in all of the runtime count as the hook's.  Above this, most are of starting threads. */
 #define DEAREST_HOOK_SECONDS 100e-9
 
+/* The share of the CPU time from which what no sample explains is warned of. */
+#define NOTABLE_UNEXPLAINED 0.15
+
 /* For a run that does not show the cost: the hook is some 16 instructions. */
 #define USUAL_HOOK_SECONDS 1.5e-9
 
@@ -127,8 +130,25 @@ static void warn_of_few_samples(struct report *report)
 			most, ceil(ENOUGH_SAMPLES / fmax(most, 1)));
 }
 
+/* The intervals allow for chance, and not for time that no sample could have seen. */
+static void warn_of_unseen_time(struct report *report)
+{
+	const struct balance *balance = &report->quality.balance;
+	struct time sampled = { .all = balance->sampled,
+				.variance = balance->sampled / (double)report->profile.rate };
+
+	if (balance->unexplained > NOTABLE_UNEXPLAINED * balance->cpu &&
+	    balance->unexplained > interval_half_width(sampled, sampled, report->profile.rate))
+		warnings_add(&report->warnings, "unseen-time",
+			     "no sample saw %.0f%% of the CPU time, so functions may have had that "
+			     "much more than their intervals say; if it runs in short bursts on a "
+			     "busy machine, try --source perf",
+			     100 * balance->unexplained / balance->cpu);
+}
+
 void quality_add_warnings(struct report *report)
 {
+	warn_of_unseen_time(report);
 	if (!report->by_line)
 		warn_of_hook(report);
 	warn_of_few_samples(report);
