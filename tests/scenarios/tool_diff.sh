@@ -149,6 +149,18 @@ test_cpu_and_wall_time_are_not_compared() {
 	refused 'one has CPU time and two has wall time' report --diff two one
 }
 
+test_paused_runs_do_not_pass_the_gate() {
+	start
+	recorded whole f:1:1000
+	printf 'runs main;f 500\nset paused_ns 500000000\n' | made_up half/1.gmon app
+	echo 'set paused_ns 1000000000' | made_up none/1.gmon app
+	refused 'half was paused for a part of its run, and whole was not' diff --fail-over time=10% whole half
+	refused 'none was paused while the program worked' diff --fail-over time=10% half none
+	compared 0 whole half
+	expect_text err 'unlike work'
+	compared 0 --fail-over time=10% half half
+}
+
 test_clones_join_their_function() {
 	needs_reader
 	functions app-old main f g _Z1hi .partly

@@ -40,7 +40,8 @@ test_kill_9_ends_the_program() {
 
 test_inherits_what_it_would_have() {
 	needs_tool
-	local start=(env --ignore-signal=CHLD --block-signal=USR1) show=(grep -E '^Sig(Blk|Ign)' /proc/self/status)
+	# Signals 1 to 32.  posix_spawn() leaves 33 ignored, and that one carries the samples.
+	local start=(env --ignore-signal=CHLD --block-signal=USR1) show=(sed -nE 's/^(Sig(Blk|Ign):).{9}/\1/p' /proc/self/status)
 	expect_equal signals "$("${start[@]}" gmon run -q -- "${show[@]}")" "$("${start[@]}" "${show[@]}")"
 	expect_equal descriptors "$(gmon run -q -- ls /proc/self/fd 7</dev/null <&-)" "$(ls /proc/self/fd 7</dev/null <&-)"
 	# shellcheck disable=SC2016 # for the inner shells

@@ -83,7 +83,7 @@ functions() {
 #   runs|waits CALLER;...;FUNCTION SAMPLES [THREAD [VARIANCE]]
 #   calls CALLER;FUNCTION COUNT [THREAD]
 #   lost NAME COUNT
-#   set pid|rank|host|wall|ending|hook_ns|extra_ns VALUE
+#   set pid|rank|host|wall|ending|hook_ns|extra_ns|paused_ns VALUE
 # Thread 1 is the first.  NAME#2 is the second function of that name, by address.
 made_up() {
 	local module
@@ -109,8 +109,8 @@ made_up() {
 			if ($1 == "runs") { ns += $3 * 1000000; cpu[thread($4)] += $3 * 1000000 } else it["wall"] = 1
 		}
 		END {
-			printf "1 %d 1 0 0 0 1000 %d %d 0 %.0f %.0f %.0f 0 0 %d 0 0 %.0f|app|%s\n%s", it["pid"], it["wall"], it["ending"],
-				ns + it["hook_ns"] + it["extra_ns"], ns, it["hook_ns"], it["rank"] + 1, it["hook_ns"], it["host"], modules
+			printf "1 %d 1 0 0 0 1000 %d %d 0 %.0f %.0f %.0f %.0f 0 %d 0 0 %.0f|app|%s\n%s", it["pid"], it["wall"], it["ending"],
+				ns + it["hook_ns"] + it["extra_ns"] + it["paused_ns"], ns, it["hook_ns"], it["paused_ns"], it["rank"] + 1, it["hook_ns"], it["host"], modules
 			for (i = 1; i <= threads; i++) printf "3 %d %d 0 0 %.0f|thread%d\n", i, it["pid"] + i - 1, cpu[i], i
 			printf "%s%s%s%s", frames, samples, arcs, losses
 		}' | detail_file >"$1"

@@ -12,6 +12,10 @@
 /* The CPU clock is exact, but a very short run varies as much as if it were sampled this finely. */
 #define CLOCK_GRAIN_SECONDS 0.0005
 
+/* Paused time is sampled, so a pause below either of these may not show in another run. */
+#define NOTABLE_PAUSE 0.05
+enum { NOTABLE_PAUSED_SAMPLES = 5 };
+
 static void add_run(struct comparison *comparison, enum side side, char *path, char *program)
 {
 	PUSH(comparison->runs,
@@ -254,15 +258,45 @@ static void add_warnings(struct comparison *comparison, struct compared_run *run
 	warnings_free(&own);
 }
 
+/* A run that was paused where another was not has recorded less of the same work. */
+static void check_pauses(struct comparison *comparison)
+{
+	const char *paused = NULL, *whole = NULL;
+	char *problem = NULL;
+
+	EACH(run, comparison->runs) {
+		const struct balance *balance = &run->quality.balance;
+
+		if (balance->paused == 0)
+			whole = run->path;
+		else if (balance->sampled == 0 && !problem)
+			problem =
+				format_string("%s was paused while the program worked", run->path);
+		else if (balance->paused >= NOTABLE_PAUSE * balance->cpu &&
+			 balance->paused * (double)run->profile.rate >= NOTABLE_PAUSED_SAMPLES)
+			paused = run->path;
+	}
+	if (paused && whole && !problem)
+		problem = format_string("%s was paused for a part of its run, and %s was not",
+					paused, whole);
+	if (problem && (comparison->limits.calls >= 0 || comparison->limits.time >= 0))
+		fail("the limits cannot be checked: %s", problem);
+	if (problem)
+		warnings_add(&comparison->warnings, "paused", "the runs recorded unlike work: %s",
+			     problem);
+	free(problem);
+}
+
 /* Counts are compared only if every run has them, and none has lost any. */
 static void check_counts(struct comparison *comparison)
 {
 	const char *without = NULL, *inexact = NULL;
-	bool has_any = false;
+	bool has_any = false, is_coarse = false;
 
 	for (size_t i = 0; i < comparison->runs.count; i++) {
 		const struct compared_run *run = &comparison->runs.items[i];
 
+		is_coarse |= run->profile.range.has_coarse_calls;
 		has_any |= comparison->whole.by_run[i].calls > 0;
 		if (comparison->whole.by_run[i].calls == 0)
 			without = run->path;
@@ -272,7 +306,10 @@ static void check_counts(struct comparison *comparison)
 
 	const char *path = without ? without : inexact;
 	const char *problem =
-		without ? "has no call counts (compile with -pg)" : "lacks some of its calls";
+		without	    ? "has no call counts (compile with -pg, or use gmon run --count)"
+		: is_coarse ? "has calls on both sides of an edge of the range; counts are exact "
+			      "only between marks"
+			    : "lacks some of its calls";
 
 	comparison->has_calls = !path;
 	if (path && comparison->limits.calls >= 0)
@@ -313,5 +350,6 @@ void diff_load(struct comparison *comparison)
 		has_chosen |= change->is_chosen;
 	if (comparison->functions && !has_chosen)
 		match_fail(&LAST(comparison->runs)->profile, comparison->functions);
+	check_pauses(comparison);
 	check_counts(comparison);
 }

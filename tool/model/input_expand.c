@@ -42,9 +42,10 @@ char *input_why_empty(const char *directory)
 		command && *command->obstacle
 			? format_string("%s holds no profile of %s: %s", directory, command->name,
 					command->obstacle)
-			: format_string("%s holds no profile: the program is still running, was "
-					"killed by SIGKILL, or is static or set-id",
-					directory);
+			: format_string(
+				  "%s holds no profile: the program is still running (try "
+				  "'gmon ctl dump'), was killed by SIGKILL, or is static or set-id",
+				  directory);
 
 	run_records_free(&runs);
 	strings_free(&records);

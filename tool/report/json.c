@@ -79,9 +79,10 @@ static void put_exactness(struct json *json, const struct report *report, const 
 	if (!coverage->is_asked || report->by_line)
 		return;
 	json_text(json, "calls_mark",
-		  is_exact	       ? "exact"
-		  : row->figures.calls ? "lower bound"
-				       : "absent");
+		  is_exact				   ? "exact"
+		  : !row->figures.calls			   ? "absent"
+		  : report->profile.range.has_coarse_calls ? "approximate"
+							   : "lower bound");
 	json_text(json, "calls_obstacle", coverage_obstacle(coverage, function->address));
 }
 

@@ -170,7 +170,11 @@ string_list quality_coverage(const struct report *report)
 
 		char *words = coverage_describe(&row->module->coverage, row->module->name);
 
-		PUSH(sentences, format_string("Call counts are %s.", words));
+		PUSH(sentences,
+		     format_string(report->quality.has_exact_calls
+					   ? "Call counts are %s."
+					   : "Call counts would be %s, but see the warnings.",
+				   words));
 		free(words);
 	}
 	index_free(&listed);
