@@ -300,7 +300,8 @@ void handler_begin_thread(struct thread *thread, bool is_caller)
 	if (!sampling->has_begun) {
 		struct reading reading = { .cpu_ns = thread->first.cpu_ns };
 
-		sampling->began_at_birth = reading.cpu_ns == 0;
+		/* The sampler can find a thread that has not yet run, whose clock reads 0 too. */
+		sampling->began_at_birth = is_caller && reading.cpu_ns == 0;
 		if (sampling->began_at_birth)
 			reading.cpu_ns = clock_read_thread(0, THREAD_CPU);
 		else

@@ -186,6 +186,28 @@ static void periodic(void)
 	}
 }
 
+COUNTED void *after_a_wait(void *unused)
+{
+	use_ms(5);
+	return unused;
+}
+
+/* On one CPU, the sampler finds some of these threads before they have first run. */
+static void queued(void)
+{
+	cpu_set_t one;
+
+	CPU_ZERO(&one);
+	CPU_SET(sched_getcpu(), &one);
+	REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+	/* These make the sampler's own CPU clock run ahead. */
+	for (long i = 0; i < 1000; i++)
+		start_thread(doze_then_idle, (void *)1);
+	usleep(600000);
+	REPEAT(3)
+		in_threads(128, after_a_wait);
+}
+
 COUNTED void *outlive_main(void *unused)
 {
 	work(200);
@@ -200,4 +222,4 @@ static void main_leaves(void)
 }
 
 MAIN_WITH_MODES(MODE(split), MODE(masked), MODE(brief), MODE(silent), MODE(openmp), MODE(sleeper),
-		MODE(crowd), MODE(bursty), MODE(periodic), MODE(main_leaves))
+		MODE(crowd), MODE(bursty), MODE(periodic), MODE(queued), MODE(main_leaves))
