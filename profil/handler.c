@@ -21,6 +21,8 @@
 
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
+#define LONGEST_DELIVERY_NS (250 * NS_PER_US)
+
 /* In si_errno, which sigqueue() leaves at 0. */
 enum { OWN_REQUEST = 0x676d };
 
@@ -74,9 +76,37 @@ static void read_for_timer(struct reading *reading)
 	reading->sleeps = usage.ru_nvcsw;
 }
 
+/*
+ * The interrupt and the signal take CPU time in which the program stands still: up to 0.1 ms in a
+ * virtual machine.  Most kernels tick at whole multiples on the monotonic clock, which shows it.
+ */
+static int64_t cpu_at_tick(const struct reading *reading)
+{
+	int64_t delay = reading->wall_ns % settings.tick_ns;
+
+	return reading->cpu_ns - (delay < LONGEST_DELIVERY_NS ? delay : 0);
+}
+
+/* Without the signals, which would make the threads that ticks hit seem older than the others. */
 static int64_t age_of(const struct sampling *sampling, int64_t cpu_ns)
 {
-	return cpu_ns - sampling->weights.started_at_ns;
+	return cpu_ns - sampling->weights.started_at_ns - sampling->timer_signals_ns;
+}
+
+static void note_tick(struct sampling *sampling, struct reading *reading)
+{
+	int64_t age = age_of(sampling, cpu_at_tick(reading));
+
+	read_for_timer(reading);
+	reading->age_factor = sampling->began_at_birth
+				      ? thread_ages_note_hit(&sampling->ages_hit, age)
+				      : AGE_FACTOR_ONE;
+	if (reading->sleeps != sampling->last_signal_sleeps && !sampling->aliasing_is_settled)
+		sleep_pattern_note(&sampling->sleep_pattern, reading->sleeps, reading->cpu_ns,
+				   reading->wall_ns);
+	sampling->last_signal_sleeps = reading->sleeps;
+	if (atomic_exchange(&sampling->timer.was_restarted, false))
+		weight_skip_ticks(&sampling->weights, reading);
 }
 
 static void sample_if_due(struct thread *thread, struct reading *reading, const ucontext_t *context)
@@ -87,17 +117,8 @@ static void sample_if_due(struct thread *thread, struct reading *reading, const 
 
 	unwind_start_at_signal(&unwind, context);
 	reading->in_profiler = trace_is_profiler(&unwind.view.peek, reading->pc);
-	if (!reading->from_perf) {
-		read_for_timer(reading);
-		reading->age_factor =
-			sampling->began_at_birth
-				? thread_ages_note_hit(&sampling->ages_hit,
-						       age_of(sampling, reading->cpu_ns))
-				: AGE_FACTOR_ONE;
-		sampling->last_signal_sleeps = reading->sleeps;
-		if (atomic_exchange(&sampling->timer.was_restarted, false))
-			weight_skip_ticks(&sampling->weights, reading);
-	}
+	if (!reading->from_perf)
+		note_tick(sampling, reading);
 
 	struct weight weight = weight_of_signal(&sampling->weights, reading);
 
@@ -113,6 +134,7 @@ static void take_sample(void *argument)
 	struct thread *thread = interruption->thread;
 	struct sampling *sampling = thread->sampling;
 	struct reading reading = { .cpu_ns = clock_read_thread(0, THREAD_CPU),
+				   .wall_ns = clock_now(),
 				   .from_perf = interruption->from_perf,
 				   .is_user_time_only = sampling->timer.is_user_time_only,
 				   .stride = sampling->rate_cap.stride,
@@ -137,6 +159,8 @@ static void take_sample(void *argument)
 	valgrind_hush(false);
 	weight_discount_handler(&sampling->weights, &reading, left);
 	samples_add_profiler_time(left - reading.cpu_ns);
+	if (!reading.from_perf)
+		sampling->timer_signals_ns += left - cpu_at_tick(&reading);
 	/* Fewer samples would not make rounds or a new perf event any cheaper. */
 	if (!made_round && !interruption->perf_is_spent &&
 	    rate_cap_note_handler(&sampling->rate_cap, reading.cpu_ns, left))

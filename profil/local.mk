@@ -1,7 +1,8 @@
 libruntime_la_SOURCES += profil/handler.c profil/handler.h profil/sampler.c profil/sampler.h
 libruntime_la_SOURCES += profil/sample/perf_source.c profil/sample/perf_source.h \
 	profil/sample/rate_cap.c profil/sample/rate_cap.h profil/sample/ring.c \
-	profil/sample/ring.h profil/sample/thread_ages.c profil/sample/thread_ages.h \
+	profil/sample/ring.h profil/sample/sleep_pattern.c profil/sample/sleep_pattern.h \
+	profil/sample/thread_ages.c profil/sample/thread_ages.h \
 	profil/sample/thread_state.h profil/sample/timer_source.c \
 	profil/sample/timer_source.h profil/sample/trace.c profil/sample/trace.h \
 	profil/sample/weight.c profil/sample/weight.h

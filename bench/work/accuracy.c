@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -227,13 +228,28 @@ static void *kilohertz(void *unused)
 	return unused;
 }
 
+/* The same as divide(), by the time of day. */
+static void divide_from(long start, long us)
+{
+	timed(0, SPIN_TO_TIME, start + us * 6 / 10 - now_us());
+	timed(1, SPIN_TO_TIME, start + us * 9 / 10 - now_us());
+	timed(2, SPIN_TO_TIME, start + us - now_us());
+}
+
+static void *hardly_asleep(void *unused)
+{
+	prctl(PR_SET_TIMERSLACK, 1);
+	for (long start = wait_for_tick() + tick_us * 7 / 10; start < deadline; start += tick_us) {
+		sleep_until(start);
+		divide_from(start, tick_us - 40);
+	}
+	return unused;
+}
+
 static void *tick_long_loop(void *unused)
 {
-	for (long start = wait_for_tick(); start < deadline; start += tick_us) {
-		timed(0, SPIN_TO_TIME, start + tick_us * 6 / 10 - now_us());
-		timed(1, SPIN_TO_TIME, start + tick_us * 9 / 10 - now_us());
-		timed(2, SPIN_TO_TIME, start + tick_us - now_us());
-	}
+	for (long start = wait_for_tick(); start < deadline; start += tick_us)
+		divide_from(start, tick_us);
 	return unused;
 }
 
@@ -319,6 +335,7 @@ static const struct workload {
 	WORKLOAD(bursts, 2, 2000),
 	WORKLOAD(ping_pong, 2, 1500),
 	WORKLOAD(kilohertz, 0, 2000),
+	WORKLOAD(hardly_asleep, 0, 2000),
 	WORKLOAD(tick_long_loop, 0, 1500),
 	WORKLOAD(between_ticks, 0, 1500),
 	WORKLOAD(short_threads, 0, 2500),

@@ -67,11 +67,18 @@ void tick_alias_check(struct thread *thread)
 	struct sampling *sampling = thread->sampling;
 
 	if (sampling->aliasing_is_settled || sampling->perf.ring || !sampling->timer.is_running ||
-	    thread->exiting || !(sampling->weights.is_in_step || dodges_ticks(thread)))
+	    thread->exiting)
+		return;
+
+	enum repetition repetition = sampling->sleep_pattern.verdict;
+	bool is_sure = sampling->weights.is_in_step || repetition == REPEATS_SURELY;
+	bool dodges = !is_sure && dodges_ticks(thread);
+
+	if (!is_sure && !dodges && repetition == REPEATS_NOT)
 		return;
 	if (try_perf_once(thread)) {
 		sampling->aliasing_is_settled = true;
-	} else if (sampling->weights.is_in_step || dodges_by_sleeping(thread)) {
+	} else if (is_sure || (dodges && dodges_by_sleeping(thread))) {
 		sampling->aliasing_is_settled = true;
 		losses_add(LOSS_THREAD_IN_STEP, 1);
 	}

@@ -68,13 +68,19 @@ static long open_event(pid_t tid, int64_t period, int signals)
 	return result;
 }
 
+/* 2 to 6% off: a nearly round period would stay in step with work that takes round times. */
+static int64_t draw_period(int64_t usual)
+{
+	int64_t offset = usual / 50 + (int64_t)(random_next() % (uint64_t)(usual / 25));
+
+	return random_next() % 2 ? usual + offset : usual - offset;
+}
+
 static int start_event(struct thread *thread, bool is_first)
 {
 	struct perf_state *perf = &thread->sampling->perf;
 	uint32_t stride = thread->sampling->rate_cap.stride;
-	int64_t usual = settings.period_ns * stride;
-	/* A round period would stay in step with a loop that works for round amounts of time. */
-	int64_t period = usual - usual / 16 + (int64_t)(random_next() % (uint64_t)(usual / 8));
+	int64_t period = draw_period(settings.period_ns * stride);
 
 	perf->stride = stride;
 	perf->period_ns = period;

@@ -4,6 +4,7 @@
 
 #include "base/process/threads.h"
 #include "profil/sample/rate_cap.h"
+#include "profil/sample/sleep_pattern.h"
 #include "profil/sample/thread_ages.h"
 #include "profil/sample/weight.h"
 
@@ -53,8 +54,10 @@ struct sampling {
 	_Atomic int64_t last_signal_cpu_ns, last_signal_sleeps;
 	struct timer_state timer;
 	struct perf_state perf;
-	/* These three belong to the thread's own signal handler. */
+	/* These five belong to the thread's own signal handler. */
 	age_set ages_hit;
+	int64_t timer_signals_ns; /* the CPU time that they took */
+	struct sleep_pattern sleep_pattern;
 	struct weight_state weights;
 	struct rate_cap rate_cap;
 	struct waiting waiting;

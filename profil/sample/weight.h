@@ -18,7 +18,7 @@ struct reading {
 	uint32_t stride;	/* see rate_cap.h */
 	int64_t perf_period_ns; /* 0 unless the thread has a perf event, which sees its user time */
 	uintptr_t pc;
-	int64_t cpu_ns;
+	int64_t cpu_ns, wall_ns;
 
 	/* For a timer signal only.  The two clocks advance when a tick hits the thread. */
 	int64_t ticks_ns, user_ticks_ns;

@@ -27,12 +27,29 @@ test_long_system_calls() {
 	expect_seconds second "$second"
 }
 
-stress_short_threads_keep_their_shares() {
+expect_true_seconds() {
 	local function
-	measure short_threads 6
 	for function in first second third; do
 		expect_scattered "seconds in $function" "$(flat seconds $function)" "${!function}" 125
 	done
+}
+
+stress_short_threads_keep_their_shares() {
+	measure short_threads 6
+	expect_true_seconds
+}
+
+# A signal can take a tenth of such a life to arrive.
+stress_tiny_threads_keep_their_shares() {
+	measure tiny_threads 8
+	expect_true_seconds
+}
+
+# Ticks get its total right, and still find it in one place.
+test_loop_in_step_that_hardly_sleeps() {
+	needs_perf
+	measure hardly_asleep 1
+	expect_true_seconds
 }
 
 # Among so many, the threads that stay blocked are not looked at in every period.

@@ -5,6 +5,7 @@
 #include "base/process/settings.h"
 #include "base/util/parse.h"
 #include "profil/sample/rate_cap.h"
+#include "profil/sample/sleep_pattern.h"
 #include "profil/sample/thread_ages.h"
 #include "profil/sample/weight.h"
 
@@ -98,6 +99,33 @@ TEST(aliasing_is_detected_and_chance_is_not)
 	for (int i = 0; i < 20000; i++)
 		signal_after(&bursty, (int64_t)draw(&seed, 2 * TICK), 1, 0, 4);
 	assert_false(bursty.weights.is_in_step);
+}
+
+/* What 1,000 ticks make of a loop that hardly sleeps, each turn taking up to SPREAD_US longer. */
+static enum repetition repetition_of(int64_t period_us, uint64_t spread_us)
+{
+	struct sleep_pattern pattern = { 0 };
+	int64_t next_sleep = 1, sleeps = 0;
+	uint64_t seed = 1;
+
+	settings.tick_ns = TICK;
+	for (int64_t now = TICK; now <= 1000 * TICK; now += TICK) {
+		for (; next_sleep <= now; sleeps++)
+			next_sleep += (period_us + (int64_t)draw(&seed, spread_us + 1)) * NS_PER_US;
+		if (sleeps != pattern.sleeps)
+			sleep_pattern_note(&pattern, sleeps, now, now);
+	}
+	return pattern.verdict;
+}
+
+TEST(sleeps_that_keep_time_with_the_tick_are_noticed)
+{
+	for (const int64_t *us = (int64_t[]){ 500, 1000, 2500, 3000, 4000, 5000, 10000, 16667, 0 };
+	     *us; us++)
+		assert_int_equal(repetition_of(*us, 0), REPEATS_SURELY);
+	assert_int_equal(repetition_of(1000, 20), REPEATS_PERHAPS);
+	assert_int_equal(repetition_of(50, 1500), REPEATS_NOT);
+	assert_int_equal(repetition_of(100000, 0), REPEATS_NOT);
 }
 
 TEST(time_that_no_tick_saw_is_not_passed_on)
@@ -196,5 +224,6 @@ RUN_TESTS(cmocka_unit_test(one_slow_sample_does_not_cut_the_rate),
 	  cmocka_unit_test(time_that_no_tick_saw_is_not_passed_on),
 	  cmocka_unit_test(the_hidden_cost_of_sleeps_goes_to_the_sleeps),
 	  cmocka_unit_test(the_start_of_a_preempted_thread_is_not_short),
+	  cmocka_unit_test(sleeps_that_keep_time_with_the_tick_are_noticed),
 	  cmocka_unit_test(young_threads_are_weighed_by_age),
 	  cmocka_unit_test(aliasing_is_detected_and_chance_is_not))
