@@ -69,20 +69,22 @@ measure() {
 # measure_together ROUNDS SECONDS COMMAND... is the same, but in each round all the commands run over
 # and over on one CPU.  Whatever slows the machine then slows them all, and a difference of 1% shows.
 measure_together() {
-	local rounds=$1 seconds=$2 cpu index words
+	local rounds=$1 seconds=$2 cpu index words loops
 	shift 2
 	cpu=$(awk '{ print $39 }' /proc/self/stat)
 	while ((rounds-- > 0)); do
 		rm -f stop
+		loops=()
 		for ((index = 1; index <= $#; index++)); do
 			read -ra words <<<"${!index}"
 			until [[ -e stop ]]; do
-				taskset -c "$cpu" ./measure "${words[@]}" 2>"errors.$index" || { cat "errors.$index" >&2 && exit 1; }
+				taskset -c "$cpu" ./measure "${words[@]}" 2>"errors.$index" || { cat "errors.$index" >&2; exit 1; }
 			done >"runs.$index" &
+			loops+=($!)
 		done
 		sleep "$seconds"
 		touch stop
-		for ((index = 1; index <= $#; index++)); do wait -n; done
+		for index in "${loops[@]}"; do wait "$index"; done
 		# A last run had the CPU partly to itself.
 		for ((index = 1; index <= $#; index++)); do
 			sed '1!{$d}' "runs.$index" | awk '{ sum += $1 } END { printf "%f 0 0 ", sum / NR }'
