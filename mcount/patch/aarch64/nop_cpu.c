@@ -10,7 +10,7 @@
 enum { PAIRS = 10, FRAME_SIZE = 16 * (PAIRS + 1), STUB_WORDS = 32, WORDS_TO_RETURN = PAIRS + 6 };
 
 const struct nop_cpu nop_cpu = { .nop_flags = "-fpatchable-function-entry=1",
-				 .reach = 128 * 1024 * 1024,
+				 .reach = 128UL * 1024 * 1024,
 				 .jump_size = sizeof(uint32_t),
 				 .stub_size = STUB_WORDS * sizeof(uint32_t),
 				 .return_offset = WORDS_TO_RETURN * sizeof(uint32_t),
