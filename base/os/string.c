@@ -22,6 +22,21 @@ void *memcpy(void *to, const void *from, size_t size)
 	return to;
 }
 
+/* No source calls it, but a compiler may, to copy a structure. */
+void *memmove(void *to, const void *from, size_t size)
+{
+	char *out = to;
+	const char *in = from;
+
+	if ((uintptr_t)out <= (uintptr_t)in)
+		for (size_t i = 0; i < size; i++)
+			out[i] = in[i];
+	else
+		while (size--)
+			out[size] = in[size];
+	return to;
+}
+
 void *memset(void *to, int byte, size_t size)
 {
 	char *out = to;
