@@ -236,14 +236,27 @@ static void divide_from(long start, long us)
 	timed(2, SPIN_TO_TIME, start + us - now_us());
 }
 
-static void *hardly_asleep(void *unused)
+static void *sleep_in_each_tick(long us)
 {
 	prctl(PR_SET_TIMERSLACK, 1);
 	for (long start = wait_for_tick() + tick_us * 7 / 10; start < deadline; start += tick_us) {
 		sleep_until(start);
-		divide_from(start, tick_us - 40);
+		divide_from(start, tick_us - us);
 	}
-	return unused;
+	return NULL;
+}
+
+static void *briefly_asleep(void *unused)
+{
+	(void)unused;
+	return sleep_in_each_tick(tick_us / 10);
+}
+
+/* On a slow host, the timer of so short a sleep can be due before the thread blocks. */
+static void *hardly_asleep(void *unused)
+{
+	(void)unused;
+	return sleep_in_each_tick(40);
 }
 
 static void *tick_long_loop(void *unused)
@@ -335,6 +348,7 @@ static const struct workload {
 	WORKLOAD(bursts, 2, 2000),
 	WORKLOAD(ping_pong, 2, 1500),
 	WORKLOAD(kilohertz, 0, 2000),
+	WORKLOAD(briefly_asleep, 0, 2000),
 	WORKLOAD(hardly_asleep, 0, 2000),
 	WORKLOAD(tick_long_loop, 0, 1500),
 	WORKLOAD(between_ticks, 0, 1500),
