@@ -28,12 +28,11 @@ void *memmove(void *to, const void *from, size_t size)
 	char *out = to;
 	const char *in = from;
 
-	if ((uintptr_t)out <= (uintptr_t)in)
-		for (size_t i = 0; i < size; i++)
-			out[i] = in[i];
-	else
-		while (size--)
-			out[size] = in[size];
+	/* The memcpy above goes upward, which is safe unless TO lies inside FROM. */
+	if ((uintptr_t)to - (uintptr_t)from >= size)
+		return memcpy(to, from, size);
+	while (size--)
+		out[size] = in[size];
 	return to;
 }
 
