@@ -47,16 +47,16 @@ stress_tiny_threads_keep_their_shares() {
 
 # Ticks get its total nearly right, and still find it only in first.  Its turns take a tenth less
 # than the period, which is outside the range that perf's is drawn from.
-test_loop_in_step_that_hardly_sleeps() {
-	needs_perf
-	measure briefly_asleep 2
-	expect_between "seconds in the others" "$(flat seconds 'second|third')" "($second + $third) / 4" "$first + $second"
-}
-
-# Needs an idle machine: on a crowded CPU its samples scatter more than independent ones.
-stress_loop_in_step_keeps_its_shares() {
+test_loop_in_step_that_sleeps_briefly() {
 	needs_perf
 	measure briefly_asleep 3
+	expect_true_seconds
+}
+
+# Needs an idle machine: a loop that is often late skips so short a sleep, and is noticed late.
+stress_loop_in_step_that_hardly_sleeps() {
+	needs_perf
+	measure hardly_asleep 1
 	expect_true_seconds
 }
 

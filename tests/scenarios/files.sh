@@ -41,29 +41,17 @@ test_set_id_ignores_settings() {
 	expect_files gmon.out
 }
 
-# expect_replaced SETTING...: each gets one line, and the run goes on with the default.
-expect_replaced() {
-	local setting
-	for setting; do
-		run "$setting" return
+# At 1 Hz, since an emulator can make sampling pass a limit on overhead, which adds a line.
+test_bad_settings() {
+	build endings
+	for setting in GMON_HZ={fast,0,-1,1e99,'1,000'} GMON_CLOCK=moon GMON_SOURCE=1 GMON_OUTSIDE=x GMON_INTERVAL=soon \
+		GMON_VERBOSE=2 GMON_SCHED=maybe GMON_OUT=%z GMON_MAX_OVERHEAD={0,101,lots} GMON_KERNEL_TIME=2 GMON_SECCOMP=off; do
+		run GMON_HZ=1 "$setting" return
 		expect_status 0
 		expect_equal "lines for $setting" "$(wc -l <err)" 1
 		expect_text err "^libgmon: $setting .*; using "
 		expect_calls leaf 1000
 	done
-}
-
-test_bad_settings() {
-	build endings
-	expect_replaced GMON_HZ={fast,0,-1,1e99,'1,000'} GMON_CLOCK=moon GMON_SOURCE=1 GMON_OUTSIDE=x GMON_INTERVAL=soon \
-		GMON_VERBOSE=2 GMON_SCHED=maybe GMON_OUT=%z GMON_KERNEL_TIME=2 GMON_SECCOMP=off
-}
-
-test_overhead_setting() {
-	needs_native "a limit on overhead, which translating the handler can pass"
-	build endings
-	expect_replaced GMON_MAX_OVERHEAD={0,101,lots}
-	run_quietly 'GMON_MAX_OVERHEAD= 25 % ' return
 }
 
 test_rate_that_countries_read_differently() {
@@ -76,7 +64,7 @@ test_rate_that_countries_read_differently() {
 
 test_settings_as_people_type_them() {
 	build endings
-	run_quietly GMON_KERNEL_TIME=Auto 'GMON_SECCOMP= Trust' return
+	run_quietly GMON_HZ=1 'GMON_MAX_OVERHEAD= 25 % ' GMON_KERNEL_TIME=Auto 'GMON_SECCOMP= Trust' return
 	run_quietly 'GMON_HZ= 100 Hz ' GMON_CLOCK=CPU 'GMON_OUTSIDE= Drop' GMON_INTERVAL=2min GMON_VERBOSE=No GMON_SOURCE= return
 	for on in 1 yes ON ' True '; do
 		run "GMON_VERBOSE=$on" return
