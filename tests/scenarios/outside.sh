@@ -106,7 +106,11 @@ test_detail_holds_each_stack_once() {
 	build host
 	run_quietly GMON_DETAIL=gmon.data 400 2 ./libone.so
 	gmon dump gmon.data/*.gmon >out
-	expect_between "frames and counters" "$(grep -cE '^(frame|counter) ' out)" 5 200
+	expect_equal "records of the library" "$(grep -c '^module .*libone' out)" 1
+	# How many there are depends on where in the loader the samples fall.
+	sed -nE 's/^(frame|counter) id=[0-9]+/\1/p' out | sort >records
+	expect_between "frames and counters" "$(wc -l <records)" 5 1e9
+	expect_equal "those that are there twice" "$(uniq -d records)" ""
 }
 
 test_waiting_is_kept_apart() {
