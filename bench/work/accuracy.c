@@ -252,6 +252,13 @@ static void *briefly_asleep(void *unused)
 	return sleep_in_each_tick(tick_us / 10);
 }
 
+/* Its CPU time for a turn is near the sampling period without being a round figure. */
+static void *near_period(void *unused)
+{
+	(void)unused;
+	return sleep_in_each_tick(tick_us / 20);
+}
+
 /* On a slow host, the timer of so short a sleep can be due before the thread blocks. */
 static void *hardly_asleep(void *unused)
 {
@@ -263,6 +270,17 @@ static void *tick_long_loop(void *unused)
 {
 	for (long start = wait_for_tick(); start < deadline; start += tick_us)
 		divide_from(start, tick_us);
+	return unused;
+}
+
+/* It reads the clock only to wait for the next millisecond. */
+static void *busy_waiting(void *unused)
+{
+	for (long next = wait_for_tick() + MS; next < deadline; next += MS) {
+		timed(0, SPIN, 500);
+		timed(1, SPIN, 200);
+		timed(2, SPIN_TO_TIME, next - now_us());
+	}
 	return unused;
 }
 
@@ -349,8 +367,10 @@ static const struct workload {
 	WORKLOAD(ping_pong, 2, 1500),
 	WORKLOAD(kilohertz, 0, 2000),
 	WORKLOAD(briefly_asleep, 0, 2000),
+	WORKLOAD(near_period, 0, 2000),
 	WORKLOAD(hardly_asleep, 0, 2000),
 	WORKLOAD(tick_long_loop, 0, 1500),
+	WORKLOAD(busy_waiting, 0, 1500),
 	WORKLOAD(between_ticks, 0, 1500),
 	WORKLOAD(short_threads, 0, 2500),
 	WORKLOAD(tiny_threads, 0, 2000),

@@ -18,6 +18,9 @@
  */
 enum { LEAST_QUEUE_ROOM = 8192, MOST_UNHEARD = 512, UNLIMITED = 0 };
 
+/* A loop whose turn matches the period is always found in one place, so no period stays for long. */
+enum { SIGNALS_PER_PERIOD = 32 };
+
 /* A record of throttling has a time and two ids.  A sample's is nothing but its header. */
 enum { THROTTLE_RECORD_SIZE = 32 };
 
@@ -68,33 +71,43 @@ static long open_event(pid_t tid, int64_t period, int signals)
 	return result;
 }
 
-/* 2 to 6% off: a nearly round period would stay in step with work that takes round times. */
-static int64_t draw_period(int64_t usual)
+/*
+ * Work that takes round times would stay in step with a nearly round period, so it is 3 to 33% off.
+ * Every other period is off by as much the other way: the samples that rounding adds under one and
+ * drops under the other fall at the same point of such work, and cancel.
+ */
+static int64_t draw_period(struct perf_state *perf, int64_t usual)
 {
-	int64_t offset = usual / 50 + (int64_t)(random_next() % (uint64_t)(usual / 25));
+	int64_t permille = perf->next_permille;
 
-	return random_next() % 2 ? usual + offset : usual - offset;
+	perf->next_permille = 0;
+	if (permille == 0) {
+		permille = (30 + (int64_t)(random_next() % 300)) * (random_next() % 2 ? 1 : -1);
+		perf->next_permille = -permille;
+	}
+	return usual + usual * permille / 1000;
 }
 
+/* If it fails, the thread keeps any event that it has. */
 static int start_event(struct thread *thread, bool is_first)
 {
 	struct perf_state *perf = &thread->sampling->perf;
 	uint32_t stride = thread->sampling->rate_cap.stride;
-	int64_t period = draw_period(settings.period_ns * stride);
-
-	perf->stride = stride;
-	perf->period_ns = period;
-	perf->head_at_last_signal = perf->head_scanned = 0;
-
+	int64_t usual = settings.period_ns * stride;
+	int64_t period = is_first ? usual : draw_period(perf, usual);
 	/* A random first period gives a thread shorter than a period its fair chance. */
 	long ring =
 		is_first ? open_event(thread->tid, 1 + (int64_t)(random_next() % (uint64_t)period),
 				      1)
 			 : open_event(thread->tid, period, is_watched ? UNLIMITED : MOST_UNHEARD);
 
+	perf->signals_at_start = perf->signals;
 	if (ring < 0)
 		return (int)ring;
-	perf->ring = (void *)ring;
+	perf->stride = stride;
+	perf->period_ns = period;
+	perf->head_at_last_signal = perf->head_scanned = 0;
+	perf_ring_unmap(atomic_exchange(&perf->ring, (void *)ring), process.page_size);
 	is_in_use = true;
 	return 0;
 }
@@ -170,5 +183,9 @@ void perf_source_check(struct thread *thread)
 	} else if (unheard > MOST_UNHEARD) {
 		perf_source_stop(thread);
 		losses_add(LOSS_PERF_RECORDS, unheard);
+		return;
 	}
+	/* A new event, because changing a period takes the descriptor, which is closed. */
+	if (perf->signals - perf->signals_at_start >= SIGNALS_PER_PERIOD)
+		start_event(thread, false);
 }

@@ -20,7 +20,9 @@ void perf_source_note_signal(struct thread *thread, bool is_spent);
 /* Whether any thread has had one. */
 bool perf_source_is_in_use(void);
 
-/* Both need the lock.  The second counts what the event has lost, and stops it if it is not heard.
+/*
+ * Both need the lock.  The second counts what the event has lost, stops it if it is not heard, and
+ * now and then gives it a new period.
  */
 void perf_source_stop(struct thread *thread);
 void perf_source_check(struct thread *thread);

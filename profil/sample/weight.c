@@ -196,10 +196,14 @@ static int64_t weigh_tick(struct weight_state *state, const struct reading *read
 /* Signals that were queued, or periods that the host stole, stand for no CPU time. */
 static int64_t weigh_perf(struct weight_state *state, const struct reading *reading)
 {
+	const int64_t period = reading->perf_period_ns, previous = state->perf_period_ns;
 	int64_t ran = reading->cpu_ns - state->perf_cpu_ns;
-	int64_t ns = spend(&state->perf_unspent_ns, ran, reading->perf_period_ns,
-			   reading->perf_period_ns);
+	/* A new event cuts the old one's last period short.  Whole ones ended in the kernel. */
+	int64_t cut_short =
+		previous && previous != period && ran > period ? (ran - period) % previous : 0;
+	int64_t ns = spend(&state->perf_unspent_ns, ran, period + cut_short, period);
 
+	state->perf_period_ns = period;
 	state->perf_cpu_ns = reading->cpu_ns;
 	state->perf_ns_since_tick += ns;
 	return ns;
@@ -231,6 +235,8 @@ struct weight weight_of_signal(struct weight_state *state, const struct reading 
 	int64_t samples = state->credit_ns / period;
 
 	state->credit_ns %= period;
+	if (reading->from_perf)
+		width = samples / grain;
 	return (struct weight){ (uint32_t)samples, (uint32_t)(width > 1 ? width * grain : grain) };
 }
 

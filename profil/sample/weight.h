@@ -50,7 +50,7 @@ struct weight_state {
 	/* CPU time that the source has not yet given to any signal. */
 	int64_t timer_unspent_ns, perf_unspent_ns;
 
-	int64_t perf_cpu_ns, perf_handler_left_ns, user_ns_since_perf;
+	int64_t perf_cpu_ns, perf_period_ns, perf_handler_left_ns, user_ns_since_perf;
 	uintptr_t perf_pc;
 
 	struct sleep_costs sleep_costs;

@@ -60,6 +60,15 @@ stress_loop_in_step_that_hardly_sleeps() {
 	expect_true_seconds
 }
 
+# A loop whose turn matches the period is found in only one place for as long as that period lasts.
+test_no_perf_period_lasts() {
+	needs_perf
+	needs strace
+	wrapper=(strace -fqq -v -e signal=none -e trace=perf_event_open -o "$scratch/calls")
+	measure steady 1.5 GMON_SOURCE=perf
+	expect_between "periods" "$(grep -o 'sample_period=[0-9]*' "$scratch/calls" | sort -u | wc -l)" 5 100
+}
+
 # Among so many, the threads that stay blocked are not looked at in every period.
 test_many_idle_threads_keep_their_waiting_time() {
 	needs_native "/proc's view of a blocked thread"

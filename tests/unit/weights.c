@@ -88,6 +88,26 @@ TEST(stolen_time_is_not_charged)
 	assert_false(thread.weights.is_in_step);
 }
 
+/* Half of the periods end in the kernel, and send nothing. */
+TEST(a_new_perf_period_loses_no_time_and_takes_none_of_the_kernels)
+{
+	struct simulation thread = begin(TICK);
+	int64_t wanted = 0;
+
+	thread.clocks.from_perf = true;
+	for (int64_t event = 0; event < 100; event++) {
+		int64_t period = event % 2 ? TICK * 3 / 4 : TICK * 5 / 4;
+		int64_t cut_short = event ? event * 25 * NS_PER_US : 0;
+
+		thread.clocks.perf_period_ns = period;
+		signal_after(&thread, cut_short + period, 0, 0, 0);
+		for (int i = 0; i < 9; i++)
+			signal_after(&thread, 2 * period, 0, 0, 0);
+		wanted += cut_short + 10 * period;
+	}
+	assert_int_equal(thread.weights.explained_ns, wanted);
+}
+
 TEST(aliasing_is_detected_and_chance_is_not)
 {
 	struct simulation periodic = begin(TICK), bursty = begin(TICK);
@@ -220,6 +240,7 @@ RUN_TESTS(cmocka_unit_test(one_slow_sample_does_not_cut_the_rate),
 	  cmocka_unit_test(quantities_as_people_type_them),
 	  cmocka_unit_test(seconds_are_right_at_any_rate),
 	  cmocka_unit_test(a_long_system_call_counts_and_a_held_signal_does_not),
+	  cmocka_unit_test(a_new_perf_period_loses_no_time_and_takes_none_of_the_kernels),
 	  cmocka_unit_test(stolen_time_is_not_charged),
 	  cmocka_unit_test(time_that_no_tick_saw_is_not_passed_on),
 	  cmocka_unit_test(the_hidden_cost_of_sleeps_goes_to_the_sleeps),
