@@ -18,6 +18,7 @@
 #include "profil/sample/ring.h"
 #include "profil/sample/timer_source.h"
 #include "profil/sample/weight.h"
+#include "profil/sampler.h"
 
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
@@ -74,6 +75,7 @@ static void read_for_timer(struct reading *reading)
 	read_tick_clocks(reading, 0);
 	SYS(getrusage, RUSAGE_THREAD, &usage);
 	reading->sleeps = usage.ru_nvcsw;
+	reading->preemptions = usage.ru_nivcsw;
 }
 
 /*
@@ -93,17 +95,35 @@ static int64_t age_of(const struct sampling *sampling, int64_t cpu_ns)
 	return cpu_ns - sampling->weights.started_at_ns - sampling->timer_signals_ns;
 }
 
-static void note_tick(struct sampling *sampling, struct reading *reading)
+static void look_for_loops(struct thread *thread, const struct reading *reading)
 {
+	struct sampling *sampling = thread->sampling;
+
+	if (reading->sleeps != sampling->last_signal_sleeps)
+		sleep_pattern_note(&sampling->sleep_pattern, reading->sleeps, reading->cpu_ns,
+				   reading->wall_ns);
+	/* A thread made by clone() may have no TLS of its own. */
+	if (thread->slot->adopted)
+		return;
+
+	struct clock_reads *reads = &clock_reads_own;
+
+	clock_reads_note_tick(reads, &sampling->clock_watching, reading->sleeps,
+			      reading->preemptions,
+			      reads->in_a_row >= READS_IN_BUSY_WAIT ? clock_read(reads->clock) : 0);
+}
+
+static void note_tick(struct thread *thread, struct reading *reading)
+{
+	struct sampling *sampling = thread->sampling;
 	int64_t age = age_of(sampling, cpu_at_tick(reading));
 
 	read_for_timer(reading);
 	reading->age_factor = sampling->began_at_birth
 				      ? thread_ages_note_hit(&sampling->ages_hit, age)
 				      : AGE_FACTOR_ONE;
-	if (reading->sleeps != sampling->last_signal_sleeps && !sampling->aliasing_is_settled)
-		sleep_pattern_note(&sampling->sleep_pattern, reading->sleeps, reading->cpu_ns,
-				   reading->wall_ns);
+	if (!sampling->aliasing_is_settled)
+		look_for_loops(thread, reading);
 	sampling->last_signal_sleeps = reading->sleeps;
 	if (atomic_exchange(&sampling->timer.was_restarted, false))
 		weight_skip_ticks(&sampling->weights, reading);
@@ -118,7 +138,7 @@ static void sample_if_due(struct thread *thread, struct reading *reading, const 
 	unwind_start_at_signal(&unwind, context);
 	reading->in_profiler = trace_is_profiler(&unwind.view.peek, reading->pc);
 	if (!reading->from_perf)
-		note_tick(sampling, reading);
+		note_tick(thread, reading);
 
 	struct weight weight = weight_of_signal(&sampling->weights, reading);
 
@@ -142,9 +162,13 @@ static void take_sample(void *argument)
 							     ? sampling->perf.period_ns
 							     : 0,
 				   .pc = frame_pc(interruption->context) };
+	enum repetition verdict = tick_alias_verdict(thread);
 
 	valgrind_hush(true);
 	sample_if_due(thread, &reading, interruption->context);
+	/* Until a round gives it a perf event, a thread in step is misjudged at every tick. */
+	if (tick_alias_verdict(thread) != verdict)
+		sampler_hurry();
 	if (reading.from_perf)
 		perf_source_note_signal(thread, interruption->perf_is_spent);
 	/* A thread that will not announce its end has only this to be remembered by. */

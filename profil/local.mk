@@ -1,5 +1,6 @@
 libruntime_la_SOURCES += profil/handler.c profil/handler.h profil/sampler.c profil/sampler.h
-libruntime_la_SOURCES += profil/sample/perf_source.c profil/sample/perf_source.h \
+libruntime_la_SOURCES += profil/sample/clock_reads.c profil/sample/clock_reads.h \
+	profil/sample/perf_source.c profil/sample/perf_source.h \
 	profil/sample/rate_cap.c profil/sample/rate_cap.h profil/sample/ring.c \
 	profil/sample/ring.h profil/sample/sleep_pattern.c profil/sample/sleep_pattern.h \
 	profil/sample/thread_ages.c profil/sample/thread_ages.h \

@@ -301,6 +301,13 @@ bool sampler_is_needed(void)
 	       (settings.use_perf && !sys_has_unknown_filter());
 }
 
+void sampler_hurry(void)
+{
+	round_make_due();
+	if (state == RUNNING)
+		futex_wake(&state, 1);
+}
+
 pid_t sampler_tid(void)
 {
 	return state == RUNNING ? tid : 0;

@@ -60,6 +60,7 @@ void link_find_libc_by_name(struct libc *libc)
 	libc->execve = link_next("execve");
 	libc->execvpe = link_next("execvpe");
 	libc->fork = link_next("fork");
+	libc->clock_gettime = link_next("clock_gettime");
 }
 
 uintptr_t link_foreign_allocator_by_name(void)

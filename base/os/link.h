@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
+#include <time.h>
 
 /* Marks a function that the program can see.  Weak, so the program may define the name itself. */
 #define EXPORT __attribute__((weak, visibility("default")))
@@ -26,6 +27,7 @@ struct libc {
 	int (*execve)(const char *, char *const[], char *const[]);
 	int (*execvpe)(const char *, char *const[], char *const[]);
 	pid_t (*fork)(void);
+	int (*clock_gettime)(clockid_t, struct timespec *);
 };
 
 /* libc's syscall(), once it has been looked up.  Always NULL in a static link. */
@@ -58,12 +60,22 @@ struct link_entry {
 #define LINK_NEXT(function) LINK_NEXT_AS(function, #function)
 #define LINK_NEXT_AS(function, symbol)                                                             \
 	({                                                                                         \
-		static struct link_entry entry                                                     \
-			__attribute__((used, section("libgmon_links"))) = { symbol, NULL };        \
+		LINK_ENTRY(symbol);                                                                \
 		if (!entry.definition)                                                             \
 			entry.definition = link_next(entry.name);                                  \
 		(__typeof__(function) *)entry.definition;                                          \
 	})
+
+/* NULL for a call that comes before that. */
+#define LINK_NEXT_IF_KNOWN(function)                                                               \
+	({                                                                                         \
+		LINK_ENTRY(#function);                                                             \
+		(__typeof__(function) *)entry.definition;                                          \
+	})
+
+#define LINK_ENTRY(symbol)                                                                         \
+	static struct link_entry entry                                                             \
+		__attribute__((used, section("libgmon_links"))) = { symbol, NULL }
 
 /* Look up everything in libc that the runtime will call, while that is safe to do. */
 void link_look_up_all(void);

@@ -60,7 +60,8 @@ void link_find_libc(struct libc *libc)
 				       __sigaction,
 				       __execve,
 				       __execvpe ? __execvpe : path_search_execute,
-				       __fork };
+				       __fork,
+				       clock_gettime };
 	else
 		link_find_libc_by_name(libc);
 }

@@ -59,7 +59,7 @@ static struct wait begin(uintptr_t function, bool is_timed)
 	struct wait wait = { handler_samples_taken, sigaction_shim_handlers_run, { 0 } };
 
 	if (is_timed && process.is_started)
-		clock_gettime(CLOCK_MONOTONIC, &wait.began);
+		link_libc()->clock_gettime(CLOCK_MONOTONIC, &wait.began);
 	return wait;
 }
 

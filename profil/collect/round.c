@@ -38,6 +38,11 @@ void round_come_by(int64_t moment)
 	wanted_at = moment;
 }
 
+void round_make_due(void)
+{
+	last_round_at = 0;
+}
+
 void round_obey_now(void)
 {
 	if (hooks && settings.detail)

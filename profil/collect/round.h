@@ -31,6 +31,9 @@ int64_t round_time_to_next(int64_t now);
 /* Have a round come at MOMENT at the latest, in place of the last such wish.  Needs no lock. */
 void round_come_by(int64_t moment);
 
+/* Have the next call of round_run_if_no_sampler() make one.  Needs no lock. */
+void round_make_due(void);
+
 /* For a handler, without the lock: `gmon ctl` has woken the process. */
 void round_obey_now(void);
 

@@ -38,6 +38,17 @@ static bool dodges_by_sleeping(const struct thread *thread)
 	       (int64_t)sleeps - thread->sampling->last_signal_sleeps >= TICKS_UNSEEN / 2;
 }
 
+enum repetition tick_alias_verdict(const struct thread *thread)
+{
+	const struct sampling *sampling = thread->sampling;
+	enum repetition by_sleeps = sampling->sleep_pattern.verdict;
+	enum repetition by_clock = sampling->clock_watching.verdict;
+
+	return sampling->weights.is_in_step ? REPEATS_SURELY
+	       : by_sleeps > by_clock	    ? by_sleeps
+					    : by_clock;
+}
+
 static bool try_perf_once(struct thread *thread)
 {
 	/* perf's signal does not say whose it is, and an adopted thread cannot look that up. */
@@ -70,8 +81,8 @@ void tick_alias_check(struct thread *thread)
 	    thread->exiting)
 		return;
 
-	enum repetition repetition = sampling->sleep_pattern.verdict;
-	bool is_sure = sampling->weights.is_in_step || repetition == REPEATS_SURELY;
+	enum repetition repetition = tick_alias_verdict(thread);
+	bool is_sure = repetition == REPEATS_SURELY;
 	bool dodges = !is_sure && dodges_ticks(thread);
 
 	if (!is_sure && !dodges && repetition == REPEATS_NOT)

@@ -1,13 +1,17 @@
 /*
- * The kernel checks CPU timers only at its tick.  A thread whose wake-ups are tied to the tick, as
- * in control loops and audio, is then always found in the same code, or is never found at all.  We
- * detect that, and give the thread a perf event; where there is none, we say that its times are
- * skewed.
+ * The kernel checks CPU timers only at its tick.  A loop that keeps time with the tick, by sleeping
+ * or by watching the clock, is then always found in the same code, or is never found at all.  A
+ * thread that may be such a loop gets a perf event.  Where there is none and we are sure, we say
+ * that its times are skewed.
  */
 #ifndef PROFIL_COLLECT_TICK_ALIAS_H
 #define PROFIL_COLLECT_TICK_ALIAS_H
 
 #include "base/process/threads.h"
+#include "profil/sample/sleep_pattern.h"
+
+/* Whether the ticks that have hit THREAD show it to be in step.  Needs no lock. */
+enum repetition tick_alias_verdict(const struct thread *thread);
 
 /* Look at THREAD, or at the next few.  Need the lock. */
 void tick_alias_check(struct thread *thread);

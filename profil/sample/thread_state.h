@@ -3,6 +3,7 @@
 #define PROFIL_SAMPLE_THREAD_STATE_H
 
 #include "base/process/threads.h"
+#include "profil/sample/clock_reads.h"
 #include "profil/sample/rate_cap.h"
 #include "profil/sample/sleep_pattern.h"
 #include "profil/sample/thread_ages.h"
@@ -55,10 +56,11 @@ struct sampling {
 	_Atomic int64_t last_signal_cpu_ns, last_signal_sleeps;
 	struct timer_state timer;
 	struct perf_state perf;
-	/* These five belong to the thread's own signal handler. */
+	/* These six belong to the thread's own signal handler. */
 	age_set ages_hit;
 	int64_t timer_signals_ns; /* the CPU time that they took */
 	struct sleep_pattern sleep_pattern;
+	struct clock_watching clock_watching;
 	struct weight_state weights;
 	struct rate_cap rate_cap;
 	struct waiting waiting;

@@ -10,10 +10,22 @@
 /* Bounds the handler's time, even on a stack that loops. */
 enum { LONGEST_WALK = 16384 };
 
+/* Null in libgmon.a, which has no such wrappers. */
+extern const char __start_libgmon_as_caller[] __attribute__((weak, visibility("hidden")));
+extern const char __stop_libgmon_as_caller[] __attribute__((weak, visibility("hidden")));
+
+static bool counts_as_caller(uintptr_t pc)
+{
+	return pc >= (uintptr_t)__start_libgmon_as_caller &&
+	       pc < (uintptr_t)__stop_libgmon_as_caller;
+}
+
 bool trace_is_profiler(struct peek *peek, uintptr_t pc)
 {
 	uint64_t mark = 0;
 
+	if (counts_as_caller(pc))
+		return false;
 	return link_is_runtime_code(pc) || stub_areas_part_at(pc) == STUB_COUNTING ||
 	       (peek_copy(peek, (pc | (STUB_BLOCK - 1)) + 1 - sizeof mark, &mark, sizeof mark) &&
 		mark == STUB_MARK);
@@ -89,6 +101,8 @@ void trace_take(struct trace *trace, struct unwind *unwind, bool paused)
 	/* The caller of an instruction that a patch has moved is the place that it came from. */
 	if (stub_areas_part_at(unwind->address) == STUB_MOVED_CODE && unwind_step(unwind))
 		unwind->was_interrupted = true;
+	else if (counts_as_caller(unwind->address))
+		unwind_step(unwind);
 	trace->addresses[0] = unwind->address;
 	trace->depth = 1;
 	finish(trace, unwind, paused);

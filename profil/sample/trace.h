@@ -22,6 +22,12 @@ struct trace {
 	uintptr_t addresses[DEEPEST_TRACE]; /* innermost first */
 };
 
+/*
+ * Marks a wrapper whose own time is its caller's and not the profiler's: a loop that waits for the
+ * clock to pass a deadline would take as long without it.
+ */
+#define TRACE_AS_CALLER __attribute__((section("libgmon_as_caller")))
+
 /* Whether PC is in the runtime or in a stub.  Signal-safe. */
 bool trace_is_profiler(struct peek *peek, uintptr_t pc);
 

@@ -22,7 +22,7 @@ struct reading {
 
 	/* For a timer signal only.  The two clocks advance when a tick hits the thread. */
 	int64_t ticks_ns, user_ticks_ns;
-	int64_t sleeps;
+	int64_t sleeps, preemptions;
 	int64_t age_factor; /* see thread_ages.h */
 };
 

@@ -1,6 +1,7 @@
 #include "profil/sched/marks.h"
 
 #include "base/os/clock.h"
+#include "base/os/link.h"
 #include "base/os/pages.h"
 #include "base/process/losses.h"
 #include "profil/sched/events.h"
@@ -51,7 +52,7 @@ void marks_put(struct thread *thread, const char *label)
 	struct mark *mark = &ring->marks[place % RING_MARKS];
 
 	/* libc's, which needs no system call. */
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	link_libc()->clock_gettime(CLOCK_MONOTONIC, &now);
 	mark->time = now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 	for (; length < MARK_LABEL_SIZE - 1 && label[length]; length++)
 		mark->label[length] = label[length];

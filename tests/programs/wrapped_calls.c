@@ -20,6 +20,7 @@ int main(void)
 	REPEAT(100) {
 		poll(NULL, 0, 0);
 		usleep(1);
+		microseconds_on(CLOCK_MONOTONIC);
 	}
 	timerfd_settime(timerfd_create(CLOCK_MONOTONIC, 0), 0, &often, NULL);
 	REQUIRE(setuid(getuid()) == 0 && unshare(0) == 0);

@@ -45,19 +45,60 @@ stress_tiny_threads_keep_their_shares() {
 	expect_true_seconds
 }
 
-# Ticks get its total nearly right, and still find it only in first.  Its turns take a tenth less
-# than the period, which is outside the range that perf's is drawn from.
+# Ticks get its total nearly right, and still find it only in first.
 test_loop_in_step_that_sleeps_briefly() {
 	needs_perf
-	measure briefly_asleep 3
+	measure briefly_asleep 1.5
 	expect_true_seconds
 }
 
-# Needs an idle machine: a loop that is often late skips so short a sleep, and is noticed late.
-stress_loop_in_step_that_hardly_sleeps() {
+# When it is late, it skips so short a sleep.
+test_loop_in_step_that_hardly_sleeps() {
 	needs_perf
 	measure hardly_asleep 1
 	expect_true_seconds
+}
+
+test_loop_in_step_that_never_sleeps() {
+	needs_perf
+	for workload in tick_long_loop busy_waiting; do
+		measure $workload 1.5
+		expect_true_seconds
+	done
+}
+
+test_loop_that_never_sleeps_is_named_without_perf() {
+	measure tick_long_loop 2 GMON_SOURCE=timer
+	expect_text err 'ran in step with the kernel'
+}
+
+stress_threads_that_time_themselves_on_a_crowded_cpu() {
+	needs_perf
+	measure oversubscribed 16
+	expect_true_seconds
+}
+
+# expect_source WORDS ARGUMENT...
+expect_source() {
+	run GMON_VERBOSE=1 "${@:2}"
+	expect_status 0
+	expect_text err " Hz by $1, "
+}
+
+test_only_a_thread_that_watches_the_clock_gets_a_perf_event() {
+	needs_perf
+	build clocks
+	expect_source timer time_steps
+	for reader in 0 1 2 3; do expect_source "timer and perf" watch $reader 200; done
+}
+
+test_reading_the_clock_is_the_programs_time() {
+	needs_native "the cost of a call"
+	needs_reader
+	build clocks
+	run_quietly GMON_DETAIL=gmon.data watch 0 600
+	expect_near "seconds under watch" "$(reported total_seconds watch)" 0.6
+	expect_equal "seconds in libgmon" "$(reported total_seconds clock_gettime --module libgmon)" 0
 }
 
 # A loop whose turn matches the period is found in only one place for as long as that period lasts.
@@ -65,7 +106,7 @@ test_no_perf_period_lasts() {
 	needs_perf
 	needs strace
 	wrapper=(strace -fqq -v -e signal=none -e trace=perf_event_open -o "$scratch/calls")
-	measure steady 1.5 GMON_SOURCE=perf
+	measure steady 1.5 GMON_SOURCE=perf GMON_MAX_OVERHEAD=100
 	expect_between "periods" "$(grep -o 'sample_period=[0-9]*' "$scratch/calls" | sort -u | wc -l)" 5 100
 }
 

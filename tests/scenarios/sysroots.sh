@@ -6,7 +6,7 @@
 
 on_every_glibc=(counting/{every_link,signal_handlers,key_destructors,own_malloc,cplusplus}
 	sampling/{threads,blocked_signals,wall_clock} processes/{fork,children_that_exec}
-	endings/{sudden_exits,faults,signals,exec,destructors} old_systems/libc)
+	endings/{sudden_exits,faults,signals,exec,destructors} old_systems/libc undisturbed/clocks)
 # What rests on finding libraries, which the runtime does itself before 2.35.
 without_find_object=(outside/{goes_to,generated_code,stacks,unload})
 

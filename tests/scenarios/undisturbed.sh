@@ -192,6 +192,11 @@ test_exec_while_memory_is_shared() {
 	expect_equal unprofiled "$plain" "status 0: the new program lives"
 }
 
+test_clocks_give_the_same_results() {
+	both_ways clocks results
+	expect_equal unprofiled "$plain" "status 0: 0 0 33 -1 22 0"
+}
+
 test_forks_under_thread_sanitizer() {
 	needs_native sanitizers
 	wrapper=(setarch -R) flags=(-fsanitize=thread)

@@ -1,0 +1,92 @@
+/* Programs that read the clock. */
+#include <sys/time.h>
+
+#include "subject.h"
+
+UNCOUNTED long by_clock_gettime(void)
+{
+	return microseconds_on(CLOCK_MONOTONIC);
+}
+
+UNCOUNTED long by_gettimeofday(void)
+{
+	struct timeval now;
+
+	gettimeofday(&now, NULL);
+	return now.tv_sec * 1000000 + now.tv_usec;
+}
+
+UNCOUNTED long by_timespec_get(void)
+{
+	struct timespec now;
+
+	timespec_get(&now, TIME_UTC);
+	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+UNCOUNTED long by_clock(void)
+{
+	return clock();
+}
+
+static long (*const readers[])(void) = { by_clock_gettime, by_gettimeofday, by_timespec_get,
+					 by_clock };
+
+COUNTED void compute(long rounds)
+{
+	idle_loop(rounds);
+}
+
+/* watch READER MS: does nothing else for that much CPU time. */
+COUNTED void watch(void)
+{
+	long (*reader)(void) = readers[number(0)];
+
+	FOR_CPU_US(number(1) * 1000)
+	REPEAT(1000)
+		reader();
+}
+
+/* Times its steps, as a solver would. */
+COUNTED void time_steps(void)
+{
+	for (long until = by_clock_gettime() + 300000; by_clock_gettime() < until;)
+		compute(3000000);
+}
+
+static long before_constructors[2];
+
+/* As an allocator does when it starts. */
+UNCOUNTED void read_early(void)
+{
+	before_constructors[0] = microseconds_on(CLOCK_REALTIME);
+	before_constructors[1] = by_gettimeofday();
+}
+
+__attribute__((used, section(".preinit_array"))) static void (*early)(void) = read_early;
+
+/* Prints which calls fail and how, and requires that the clocks agree. */
+COUNTED void results(void)
+{
+	int (*volatile day)(struct timeval *, void *) = (void *)gettimeofday;
+	struct timezone zone;
+	struct timespec now;
+
+	errno = EDOM;
+	printf("%d ", clock_gettime(CLOCK_REALTIME, &now));
+	printf("%d %d ", day(NULL, &zone), errno);
+	printf("%d ", clock_gettime(99, &now));
+	printf("%d %d\n", errno, timespec_get(&now, 99));
+
+	long before = microseconds_on(CLOCK_REALTIME), middle = by_gettimeofday();
+
+	REQUIRE(before - 60000000 < before_constructors[0] &&
+		before_constructors[0] <= before_constructors[1] &&
+		before_constructors[1] <= before);
+	REQUIRE(before <= middle && middle <= by_timespec_get());
+	before = microseconds_on(CLOCK_PROCESS_CPUTIME_ID);
+	middle = by_clock();
+	REQUIRE(before <= middle && middle <= microseconds_on(CLOCK_PROCESS_CPUTIME_ID));
+}
+
+MAIN_WITH_MODES(MODE(watch), MODE(time_steps), MODE(results))
