@@ -22,8 +22,6 @@
 
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
-#define LONGEST_DELIVERY_NS (250 * NS_PER_US)
-
 /* In si_errno, which sigqueue() leaves at 0. */
 enum { OWN_REQUEST = 0x676d };
 
@@ -95,24 +93,6 @@ static int64_t age_of(const struct sampling *sampling, int64_t cpu_ns)
 	return cpu_ns - sampling->weights.started_at_ns - sampling->timer_signals_ns;
 }
 
-static void look_for_loops(struct thread *thread, const struct reading *reading)
-{
-	struct sampling *sampling = thread->sampling;
-
-	if (reading->sleeps != sampling->last_signal_sleeps)
-		sleep_pattern_note(&sampling->sleep_pattern, reading->sleeps, reading->cpu_ns,
-				   reading->wall_ns);
-	/* A thread made by clone() may have no TLS of its own. */
-	if (thread->slot->adopted)
-		return;
-
-	struct clock_reads *reads = &clock_reads_own;
-
-	clock_reads_note_tick(reads, &sampling->clock_watching, reading->sleeps,
-			      reading->preemptions,
-			      reads->in_a_row >= READS_IN_BUSY_WAIT ? clock_read(reads->clock) : 0);
-}
-
 static void note_tick(struct thread *thread, struct reading *reading)
 {
 	struct sampling *sampling = thread->sampling;
@@ -122,8 +102,7 @@ static void note_tick(struct thread *thread, struct reading *reading)
 	reading->age_factor = sampling->began_at_birth
 				      ? thread_ages_note_hit(&sampling->ages_hit, age)
 				      : AGE_FACTOR_ONE;
-	if (!sampling->aliasing_is_settled)
-		look_for_loops(thread, reading);
+	tick_alias_note_tick(thread, reading);
 	sampling->last_signal_sleeps = reading->sleeps;
 	if (atomic_exchange(&sampling->timer.was_restarted, false))
 		weight_skip_ticks(&sampling->weights, reading);
@@ -425,9 +404,14 @@ void handler_count_if_missed(struct thread *thread)
 	int64_t used = age_of(sampling, thread->latest.cpu_ns);
 
 	timer_source_count_if_missed(thread, thread->latest.cpu_ns);
-	if (sampling->timer.is_running && !sampling->timer.is_user_time_only &&
-	    !sampling->was_missed && used > plenty && sampling->weights.explained_ns < used / 2) {
-		sampling->was_missed = true;
+	if (sampling->was_missed || !sampling->timer.is_running ||
+	    sampling->timer.is_user_time_only)
+		return;
+	if (sampling->weights.misjudges_kernel_time)
+		losses_add(LOSS_KERNEL_IN_STEP, 1);
+	else if (used > plenty && sampling->weights.explained_ns < used / 2)
 		losses_add(LOSS_THREAD_UNSEEN, 1);
-	}
+	else
+		return;
+	sampling->was_missed = true;
 }

@@ -4,7 +4,8 @@ libruntime_la_SOURCES += profil/sample/clock_reads.c profil/sample/clock_reads.h
 	profil/sample/rate_cap.c profil/sample/rate_cap.h profil/sample/ring.c \
 	profil/sample/ring.h profil/sample/sleep_pattern.c profil/sample/sleep_pattern.h \
 	profil/sample/thread_ages.c profil/sample/thread_ages.h \
-	profil/sample/thread_state.h profil/sample/timer_source.c \
+	profil/sample/thread_state.h profil/sample/tick_errors.c \
+	profil/sample/tick_errors.h profil/sample/timer_source.c \
 	profil/sample/timer_source.h profil/sample/trace.c profil/sample/trace.h \
 	profil/sample/weight.c profil/sample/weight.h
 libruntime_la_SOURCES += profil/sched/events.c profil/sched/events.h profil/sched/marks.c \

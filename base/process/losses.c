@@ -28,6 +28,11 @@ static const struct {
 	[LOSS_THREAD_IN_STEP] = { "thread-in-step", "thread(s) ran in step with the kernel's tick, "
 						    "which skews their times; GMON_SOURCE=perf "
 						    "cures that where perf events are allowed" },
+	[LOSS_KERNEL_IN_STEP] = { "kernel-in-step",
+				  "thread(s) made system calls in step with the kernel's tick, so "
+				  "the time in those calls is skewed or missing; their other "
+				  "seconds are right; a loop whose period is not a round number "
+				  "avoids that" },
 	[LOSS_SWITCHES] = { "switches", "context switch(es) were lost from the log: they came "
 					"faster than the sampler could run" },
 	[LOSS_MARKS] = { "marks", "mark(s) were lost from the log: they came faster than the "

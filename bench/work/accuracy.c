@@ -284,6 +284,30 @@ static void *busy_waiting(void *unused)
 	return unused;
 }
 
+/* Perf events see none of its system calls.  Ticks see them always or never, as OFFSET_US has it.
+ */
+static void *call_in_each_tick(long offset_us)
+{
+	for (long start = wait_for_tick() + offset_us; start < deadline; start += tick_us) {
+		timed(0, SPIN_TO_TIME, start + tick_us / 4 - now_us());
+		timed(1, READ, start + tick_us * 6 / 10 - now_us());
+		timed(2, SPIN_TO_TIME, start + tick_us - now_us());
+	}
+	return NULL;
+}
+
+static void *calls_at_ticks(void *unused)
+{
+	(void)unused;
+	return call_in_each_tick(tick_us * 6 / 10);
+}
+
+static void *calls_off_ticks(void *unused)
+{
+	(void)unused;
+	return call_in_each_tick(0);
+}
+
 static void *between_ticks(void *unused)
 {
 	for (long next = wait_for_tick(); next < deadline - scaled(400 * MS); next += tick_us) {
@@ -371,6 +395,8 @@ static const struct workload {
 	WORKLOAD(hardly_asleep, 0, 2000),
 	WORKLOAD(tick_long_loop, 0, 1500),
 	WORKLOAD(busy_waiting, 0, 1500),
+	WORKLOAD(calls_at_ticks, 0, 1500),
+	WORKLOAD(calls_off_ticks, 0, 1500),
 	WORKLOAD(between_ticks, 0, 1500),
 	WORKLOAD(short_threads, 0, 2500),
 	WORKLOAD(tiny_threads, 0, 2000),

@@ -38,6 +38,26 @@ static bool dodges_by_sleeping(const struct thread *thread)
 	       (int64_t)sleeps - thread->sampling->last_signal_sleeps >= TICKS_UNSEEN / 2;
 }
 
+void tick_alias_note_tick(struct thread *thread, const struct reading *reading)
+{
+	struct sampling *sampling = thread->sampling;
+
+	if (sampling->aliasing_is_settled)
+		return;
+	if (reading->sleeps != sampling->last_signal_sleeps)
+		sleep_pattern_note(&sampling->sleep_pattern, reading->sleeps, reading->cpu_ns,
+				   reading->wall_ns);
+	/* A thread made by clone() may have no TLS of its own. */
+	if (thread->slot->adopted)
+		return;
+
+	struct clock_reads *reads = &clock_reads_own;
+
+	clock_reads_note_tick(reads, &sampling->clock_watching, reading->sleeps,
+			      reading->preemptions,
+			      reads->in_a_row >= READS_IN_BUSY_WAIT ? clock_read(reads->clock) : 0);
+}
+
 enum repetition tick_alias_verdict(const struct thread *thread)
 {
 	const struct sampling *sampling = thread->sampling;

@@ -9,6 +9,10 @@
 
 #include "base/process/threads.h"
 #include "profil/sample/sleep_pattern.h"
+#include "profil/sample/weight.h"
+
+/* For THREAD's own handler, at each signal of its timer. */
+void tick_alias_note_tick(struct thread *thread, const struct reading *reading);
 
 /* Whether the ticks that have hit THREAD show it to be in step.  Needs no lock. */
 enum repetition tick_alias_verdict(const struct thread *thread);

@@ -14,11 +14,13 @@ enum {
 	USUAL_HIDDEN_US = 15,
 	MOST_HIDDEN_US = 40,
 	SLEEP_WINDOW = 256,
+	/* A context switch may hide this much from ticks on a slow host. */
+	DEAREST_SWITCH_US = 100,
 	/* This many of perf's periods and ticks without its signal mean that it has stopped. */
 	PERF_SILENCE = 4,
-	/* The test for a thread in step with the tick looks at this many, and asks for 4 sigma. */
-	WINDOW_TICKS = 512,
-	SIGMAS_SQUARED = 16,
+	/* Of the time that ticks misjudge.  The second is above what delivering signals takes. */
+	NOTICEABLE_PERCENT = 2,
+	NOTICEABLE_KERNEL_PERCENT = 10,
 };
 
 #define BACK_TO_BACK_NS (20 * NS_PER_US)
@@ -40,7 +42,8 @@ void weight_start(struct weight_state *state, const struct reading *reading, uin
 		.started_at_ns = reading->cpu_ns,
 		.perf_cpu_ns = reading->cpu_ns,
 		/* A random phase keeps rounding fair to threads that live less than a period. */
-		.credit_ns = (int64_t)(phase % (uint64_t)settings.period_ns),
+		.timer_credit_ns = (int64_t)(phase % (uint64_t)settings.period_ns),
+		.perf_credit_ns = (int64_t)((phase >> 32) % (uint64_t)settings.period_ns),
 		.perf_unspent_ns = 2 * settings.period_ns,
 	};
 }
@@ -66,30 +69,60 @@ static int64_t whole_ticks(int64_t moved)
 	return moved > 0 ? (moved + settings.tick_ns / 2) / settings.tick_ns * settings.tick_ns : 0;
 }
 
-/*
- * If a thread's wake-ups are tied to the tick, the ticks misjudge its CPU time in one direction.
- * By chance their errors would cancel, and the sum would stay within a few standard deviations.
- */
+/* If a thread's wake-ups are tied to the tick, the ticks misjudge its CPU time in one direction. */
 static void check_for_aliasing(struct weight_state *state, const struct reading *reading,
 			       int64_t error_ns)
 {
 	struct tick_errors *errors = &state->errors;
-	int64_t error = least(error_ns, 8 * settings.tick_ns) / NS_PER_US;
 
-	if (errors->ticks % WINDOW_TICKS == 0 || error_ns < -NS_PER_SECOND) {
-		*errors = (struct tick_errors){ reading->sleeps, .ticks = 1 };
-		return;
-	}
-	errors->ticks++;
-	errors->sum += error;
-	errors->squares += error * error;
-
-	int64_t noticeable = errors->ticks * settings.tick_ns / NS_PER_US / 50;
-
-	if (errors->sum * errors->sum > SIGMAS_SQUARED * errors->squares &&
-	    errors->sum * errors->sum > noticeable * noticeable &&
-	    reading->sleeps - errors->sleeps_before > errors->ticks / 4)
+	if (tick_errors_add_up(errors, reading->sleeps, least(error_ns, 8 * settings.tick_ns),
+			       NOTICEABLE_PERCENT) &&
+	    reading->sleeps - errors->switches_before > errors->ticks / 4)
 		state->is_in_step = true;
+}
+
+/* A perf event does not cure that for kernel time.  MISSED is what the weights have left out. */
+static void check_kernel_time(struct weight_state *state, const struct reading *reading,
+			      int64_t missed)
+{
+	struct tick_errors *errors = &state->kernel_errors;
+	int64_t switches = reading->sleeps + reading->preemptions;
+
+	if (tick_errors_add_up(errors, switches, missed, NOTICEABLE_KERNEL_PERCENT) &&
+	    (errors->sum_us < 0 ||
+	     errors->sum_us > (switches - errors->switches_before) * DEAREST_SWITCH_US))
+		state->misjudges_kernel_time = true;
+}
+
+/*
+ * Periods of perf's that brought no signal have ended in the kernel.  Returns their time since the
+ * last tick, of a stretch in which perf's signals left UNSIGNALLED.
+ */
+static int64_t kernel_time_by_perf(struct weight_state *state, const struct reading *reading,
+				   int64_t unsignalled)
+{
+	int64_t unfinished_before = state->perf_unfinished_ns;
+
+	state->perf_unfinished_ns =
+		(reading->cpu_ns - state->perf_cpu_ns) % reading->perf_period_ns;
+	return unsignalled - (state->perf_unfinished_ns - unfinished_before);
+}
+
+/* Ticks say where that time went: those that saw KERNEL stand for what came since the last such. */
+static int64_t weigh_kernel_by_perf(struct weight_state *state, const struct reading *reading,
+				    int64_t by_perf, int64_t kernel, int64_t *width)
+{
+	const int64_t period = reading->perf_period_ns, tick = settings.tick_ns;
+	const int64_t most_missed = MOST_MISSED_TICKS * (period > tick ? period : tick);
+	int64_t owed = state->kernel_owed_ns + by_perf;
+	int64_t ns = kernel && owed > 0 ? least(owed, kernel + most_missed) : 0;
+
+	state->kernel_owed_ns = within(owed - ns, most_missed);
+	state->sleep_costs.owed_ns = 0;
+	state->perf_measures_kernel = true;
+	check_kernel_time(state, reading, owed - ns - least(owed - ns, most_missed));
+	*width = kernel ? ns / kernel : 1;
+	return ns;
 }
 
 static bool perf_sees_user_time(struct weight_state *state, const struct reading *reading,
@@ -164,6 +197,7 @@ static int64_t weigh_tick(struct weight_state *state, const struct reading *read
 	state->last_tick = *reading;
 	state->has_had_tick = true;
 	state->perf_ns_since_tick = 0;
+	state->perf_measures_kernel = false;
 
 	/* Ticks that hit more often than chance would must not make more time than there was. */
 	int64_t affordable = spend(&state->timer_unspent_ns, ran, seen, TICKS_TO_SETTLE * tick);
@@ -171,7 +205,17 @@ static int64_t weigh_tick(struct weight_state *state, const struct reading *read
 	if (reading->is_user_time_only)
 		kernel = 0;
 	if (perf_sees_user_time(state, reading, user)) {
+		int64_t in_kernel = kernel_time_by_perf(state, reading, ran - by_perf);
+		/* A shorter period can end in the kernel because the last signal is still under
+		 * way. */
+		bool is_telling = reading->perf_period_ns > LONGEST_DELIVERY_NS &&
+				  !reading->is_user_time_only;
+
 		seen = kernel = hit_perf_delivery(state, reading) ? 0 : kernel;
+		if (is_telling && sleeps == 0)
+			return weigh_kernel_by_perf(state, reading, in_kernel, kernel, width);
+		if (is_telling)
+			check_kernel_time(state, reading, in_kernel - kernel);
 	} else if (reading->is_user_time_only || (user > tick && !reading->in_profiler)) {
 		/* A tick in user code signals at once.  Several mean that it was blocked, anywhere.
 		 */
@@ -216,6 +260,11 @@ static int64_t samples_in_a_tick(void)
 	return samples > 1 ? samples : 1;
 }
 
+static int64_t *credit_of(struct weight_state *state, const struct reading *reading)
+{
+	return reading->from_perf ? &state->perf_credit_ns : &state->timer_credit_ns;
+}
+
 struct weight weight_of_signal(struct weight_state *state, const struct reading *reading)
 {
 	const int64_t period = settings.period_ns;
@@ -226,15 +275,16 @@ struct weight weight_of_signal(struct weight_state *state, const struct reading 
 	int64_t grain = (reading->from_perf ? 1 : samples_in_a_tick()) *
 			(reading->from_perf || !reading->perf_period_ns ? reading->stride : 1);
 	int64_t due = reading->perf_period_ns || reading->stride == 1 ? period : grain * period;
+	int64_t *credit = credit_of(state, reading);
 
 	state->explained_ns += ns;
-	state->credit_ns += ns;
-	if (ns == 0 || state->credit_ns < due)
+	*credit += ns;
+	if (ns == 0 || *credit < due)
 		return (struct weight){ 0, 1 };
 
-	int64_t samples = state->credit_ns / period;
+	int64_t samples = *credit / period;
 
-	state->credit_ns %= period;
+	*credit %= period;
 	if (reading->from_perf)
 		width = samples / grain;
 	return (struct weight){ (uint32_t)samples, (uint32_t)(width > 1 ? width * grain : grain) };
@@ -259,7 +309,11 @@ struct weight weight_of_sleep(struct weight_state *state)
 void weight_discount_handler(struct weight_state *state, const struct reading *reading,
 			     int64_t left_ns)
 {
-	state->credit_ns -= left_ns - reading->cpu_ns;
+	/* It is nearly all system calls, in which perf's periods end unseen. */
+	if (!reading->from_perf && state->perf_measures_kernel)
+		state->kernel_owed_ns -= left_ns - reading->cpu_ns;
+	else
+		*credit_of(state, reading) -= left_ns - reading->cpu_ns;
 	if (reading->from_perf) {
 		state->user_ns_since_perf = 0;
 		state->perf_handler_left_ns = left_ns;

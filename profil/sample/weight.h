@@ -10,6 +10,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "profil/sample/tick_errors.h"
+
+/* From an interrupt to the handler of its signal, in a slow virtual machine. */
+enum { LONGEST_DELIVERY_NS = 250000 };
+
 /* What the handler read on entry. */
 struct reading {
 	bool from_perf;
@@ -26,12 +31,6 @@ struct reading {
 	int64_t age_factor; /* see thread_ages.h */
 };
 
-/* By how much each of the last ticks misjudged the CPU time, in microseconds. */
-struct tick_errors {
-	int64_t sleeps_before;
-	int64_t ticks, sum, squares;
-};
-
 struct sleep_costs {
 	/* Sums over the last stretches between ticks in which the thread slept. */
 	int64_t stretches, sleeps, ran_us, missed_us, granted_us;
@@ -45,17 +44,24 @@ struct weight_state {
 	int64_t perf_ns_since_tick;
 	int64_t started_at_ns; /* the CPU clock when sampling began */
 	int64_t explained_ns;  /* the sum of all weights */
-	int64_t credit_ns;     /* weighed, but not yet a whole sample */
+	/* Weighed, but not yet a whole sample.  Apart, or one source's rounding would go to the
+	 * other. */
+	int64_t timer_credit_ns, perf_credit_ns;
 
 	/* CPU time that the source has not yet given to any signal. */
 	int64_t timer_unspent_ns, perf_unspent_ns;
 
 	int64_t perf_cpu_ns, perf_period_ns, perf_handler_left_ns, user_ns_since_perf;
+	int64_t perf_unfinished_ns; /* how much of a period had passed at the last tick */
+	bool perf_measures_kernel;  /* as of the last tick */
 	uintptr_t perf_pc;
 
 	struct sleep_costs sleep_costs;
-	struct tick_errors errors;
-	atomic_bool is_in_step; /* with the tick; other threads read this */
+	int64_t kernel_owed_ns; /* by perf's account, to the next ticks that hit the kernel */
+	struct tick_errors errors, kernel_errors;
+	/* Other threads read these. */
+	atomic_bool is_in_step;		   /* with the tick */
+	atomic_bool misjudges_kernel_time; /* although it has a perf event */
 };
 
 struct weight {

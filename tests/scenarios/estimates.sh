@@ -72,6 +72,16 @@ test_loop_that_never_sleeps_is_named_without_perf() {
 	expect_text err 'ran in step with the kernel'
 }
 
+# Where the loop starts, and how crowded the CPU is, decide whether ticks ever hit its calls.
+test_system_calls_in_step_are_right_or_named() {
+	needs_perf
+	for workload in calls_at_ticks calls_off_ticks; do
+		measure $workload 1.5
+		grep -q 'made system calls in step' err || expect_scattered "seconds in second" "$(flat seconds second)" "$second" 125
+		expect_scattered "seconds in third" "$(flat seconds third)" "$third" 125
+	done
+}
+
 stress_threads_that_time_themselves_on_a_crowded_cpu() {
 	needs_perf
 	measure oversubscribed 16

@@ -108,6 +108,52 @@ TEST(a_new_perf_period_loses_no_time_and_takes_none_of_the_kernels)
 	assert_int_equal(thread.weights.explained_ns, wanted);
 }
 
+/* A loop that never sleeps, and is in the kernel for the first quarter of each turn. */
+static struct simulation run_beside_perf(int64_t turn, int64_t first_tick, int64_t *in_kernel)
+{
+	const int64_t period = TICK * 113 / 100;
+	struct simulation thread = begin(TICK);
+
+	thread.clocks.perf_period_ns = period;
+	*in_kernel = 0;
+	for (int64_t tick = first_tick, signal = period; tick < 1000 * TICK;) {
+		bool from_perf = thread.clocks.from_perf = signal < tick;
+		int64_t now = from_perf ? signal : tick, before = thread.samples;
+		bool is_kernel = now % turn < turn / 4;
+
+		thread.clocks.pc++;
+		if (!from_perf || !is_kernel)
+			signal_after(&thread, now - thread.clocks.cpu_ns, !from_perf && !is_kernel,
+				     !from_perf && is_kernel, 0);
+		if (from_perf)
+			weight_discount_handler(&thread.weights, &thread.clocks,
+						thread.clocks.cpu_ns);
+		*in_kernel += is_kernel ? thread.samples - before : 0;
+		*(from_perf ? &signal : &tick) += from_perf ? period : TICK;
+	}
+	return thread;
+}
+
+TEST(kernel_time_beside_perf_is_right_or_known_to_be_wrong)
+{
+	int64_t in_kernel;
+	struct simulation drifting = run_beside_perf(TICK * 71 / 100, TICK, &in_kernel);
+
+	assert_in_range(in_kernel, 235, 265);
+	assert_in_range(drifting.samples, 995, 1001);
+	assert_false(drifting.weights.misjudges_kernel_time);
+
+	struct simulation always_hit = run_beside_perf(TICK, TICK / 8, &in_kernel);
+
+	assert_in_range(in_kernel, 235, 265);
+	assert_false(always_hit.weights.misjudges_kernel_time);
+
+	struct simulation never_hit = run_beside_perf(TICK, TICK / 2, &in_kernel);
+
+	assert_in_range(never_hit.samples, 735, 765);
+	assert_true(never_hit.weights.misjudges_kernel_time);
+}
+
 TEST(aliasing_is_detected_and_chance_is_not)
 {
 	struct simulation periodic = begin(TICK), bursty = begin(TICK);
@@ -241,6 +287,7 @@ RUN_TESTS(cmocka_unit_test(one_slow_sample_does_not_cut_the_rate),
 	  cmocka_unit_test(seconds_are_right_at_any_rate),
 	  cmocka_unit_test(a_long_system_call_counts_and_a_held_signal_does_not),
 	  cmocka_unit_test(a_new_perf_period_loses_no_time_and_takes_none_of_the_kernels),
+	  cmocka_unit_test(kernel_time_beside_perf_is_right_or_known_to_be_wrong),
 	  cmocka_unit_test(stolen_time_is_not_charged),
 	  cmocka_unit_test(time_that_no_tick_saw_is_not_passed_on),
 	  cmocka_unit_test(the_hidden_cost_of_sleeps_goes_to_the_sleeps),
