@@ -24,6 +24,17 @@ bench_sampling() {
 	done
 }
 
+bench_clock() {
+	local reads=10000000
+	printf '\nA thread that does nothing but read the clock\n'
+	build clock
+	measure_together "$rounds" 1 "./clock.plain 1 $reads" "$preload ./clock.plain 1 $reads"
+	row "a read, unprofiled, in ns" "$(median %.1f "1e9 * cpu(1) / $reads")"
+	row "ns more with libgmon.so.0 loaded" "$(median %.1f "1e9 * (cpu(2) - cpu(1)) / $reads")"
+	measure_together "$rounds" 1 "GMON_SOURCE=timer ./clock.linked 1 $reads" "./clock.linked 1 $reads"
+	row "CPU time that its perf event adds, in %" "$(median %.1f '100 * (cpu(2) / cpu(1) - 1)')"
+}
+
 bench_threads() {
 	printf '\nThreads and start-up\n'
 	build threads

@@ -18,7 +18,8 @@
  */
 enum { LEAST_QUEUE_ROOM = 8192, MOST_UNHEARD = 512, UNLIMITED = 0 };
 
-/* A loop whose turn matches the period is always found in one place, so no period stays for long. */
+/* A loop whose turn matches the period is always found in one place, so no period stays for long.
+ */
 enum { SIGNALS_PER_PERIOD = 32 };
 
 /* A record of throttling has a time and two ids.  A sample's is nothing but its header. */
