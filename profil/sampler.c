@@ -41,7 +41,7 @@ static atomic_int state;
 static _Atomic pid_t tid;
 static _Atomic int64_t ended_samplers_ns;
 static atomic_bool last_start_failed, is_stopped_for_good;
-static bool may_be_last;
+static bool may_be_last, has_own_descriptors;
 
 static int64_t time_to_sleep(int64_t last_round_at)
 {
@@ -71,7 +71,7 @@ static void make_round(int64_t *last_round_at)
 
 	signal_mask previous = lock_enter();
 
-	round_run(tid);
+	round_run(tid, has_own_descriptors);
 	lock_leave(previous);
 	round_write_what_is_due();
 }
@@ -137,7 +137,9 @@ static void leave_like_main(int status)
  * it. */
 static void leave_descriptor_table(void)
 {
-	if (SYS_OPTIONAL(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
+	has_own_descriptors =
+		!may_be_last && SYS_OPTIONAL(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
+	if (has_own_descriptors)
 		message_from_private_table();
 }
 
@@ -151,8 +153,7 @@ static void *run(void *filter)
 	hooks->pause_counting();
 	valgrind_hush(true);
 	SYS(prctl, PR_SET_NAME, "gmon-sampler");
-	if (!may_be_last)
-		leave_descriptor_table();
+	leave_descriptor_table();
 	/* A batch thread preempts nobody when it wakes.  But blocked threads must be read on time.
 	 */
 	if (!settings.wall_clock && SYS_OPTIONAL(sched_getscheduler, 0) == SCHED_OTHER)

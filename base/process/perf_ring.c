@@ -43,6 +43,12 @@ long perf_ring_map(int fd, size_t data_size, int protection)
 	return ring;
 }
 
+long perf_ring_replace(void *ring, int fd, size_t data_size, int protection)
+{
+	return SYS(mmap, ring, process.page_size + data_size, protection, MAP_SHARED | MAP_FIXED,
+		   fd, 0);
+}
+
 void perf_ring_unmap(void *ring, size_t data_size)
 {
 	if (ring) {

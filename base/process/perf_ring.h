@@ -12,6 +12,12 @@ int perf_ring_open(struct perf_event_attr event, pid_t tid, int cpu);
 /* Map FD's control page and DATA_SIZE bytes of records.  Returns the address or -errno. */
 long perf_ring_map(int fd, size_t data_size, int protection);
 
+/*
+ * The same in place of RING, whose event ends.  A new address might be one that the program has
+ * just freed and means to map again.  If it fails, RING is fit only to be unmapped.
+ */
+long perf_ring_replace(void *ring, int fd, size_t data_size, int protection);
+
 /* End the event.  RING may be NULL. */
 void perf_ring_unmap(void *ring, size_t data_size);
 

@@ -23,7 +23,19 @@
 enum { FUNCTIONS = 3 };
 
 /* What a function does for a number of microseconds. */
-enum job { SPIN, SPIN_TO_TIME, POLL, NAP, FORMAT, READ, POPULATE, WATCH_CLOCK, SERVE, RETURN };
+enum job {
+	SPIN,
+	SPIN_TO_TIME,
+	POLL,
+	NAP,
+	FORMAT,
+	READ,
+	POPULATE,
+	POPULATE_ONCE,
+	WATCH_CLOCK,
+	SERVE,
+	RETURN
+};
 
 static double scale = 1, rounds_per_us;
 static long tick_us, deadline;
@@ -61,11 +73,17 @@ INLINED void check(int succeeded)
 	}
 }
 
+INLINED void populate(size_t size)
+{
+	void *pages =
+		mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	check(pages != MAP_FAILED && munmap(pages, size) == 0);
+}
+
 INLINED void do_one_step(enum job job)
 {
-	enum { POPULATED = 64 << 20 };
 	char bytes[16384];
-	void *pages;
 
 	switch (job) {
 	case POLL:
@@ -84,9 +102,7 @@ INLINED void do_one_step(enum job job)
 		check(read(random_device, bytes, sizeof bytes) > 0);
 		break;
 	case POPULATE:
-		pages = mmap(NULL, POPULATED, PROT_WRITE,
-			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-		check(pages != MAP_FAILED && munmap(pages, POPULATED) == 0);
+		populate(64 << 20);
 		break;
 	case WATCH_CLOCK:
 		spin(20);
@@ -108,6 +124,8 @@ INLINED void perform(enum job job, long us)
 
 	if (job == SPIN) {
 		spin(us);
+	} else if (job == POPULATE_ONCE) {
+		populate((size_t)us * 4096);
 	} else if (job == RETURN) {
 		while (read(there[0], &byte, 1) == 1) {
 			spin(us);
@@ -204,6 +222,17 @@ JOB_THEN_SPIN(after_naps, NAP)
 JOB_THEN_SPIN(in_library, FORMAT)
 JOB_THEN_SPIN(in_kernel, READ)
 JOB_THEN_SPIN(long_calls, POPULATE)
+
+/* A tick's signal waits for the end of the long call, and so comes soon before the next tick's. */
+static void *after_long_calls(void *unused)
+{
+	for (unsigned seed = 1; now_us() < deadline;) {
+		timed(0, POPULATE_ONCE, 2000 + rand_r(&seed) % 2000);
+		timed(1, READ, 1000);
+		timed(2, SPIN, 1000);
+	}
+	return unused;
+}
 
 static void *polling(void *number)
 {
@@ -385,6 +414,7 @@ static const struct workload {
 	WORKLOAD(in_library, 0, 0),
 	WORKLOAD(in_kernel, 0, 0),
 	WORKLOAD(long_calls, 0, 0),
+	WORKLOAD(after_long_calls, 0, 2000),
 	WORKLOAD(after_naps, 0, 0),
 	WORKLOAD(polling, 2, 0),
 	WORKLOAD(bursts, 2, 2000),

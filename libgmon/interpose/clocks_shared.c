@@ -19,6 +19,9 @@ __attribute__((always_inline)) static inline void note(clockid_t clock, uint64_t
 	/* The CPU clocks of other threads and processes have negative numbers. */
 	if (clock < 0 || clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID)
 		clock_reads_note_cpu_clock(&clock_reads_own);
+	/* These jump at each tick, which would look like the end of a busy wait. */
+	else if (clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_REALTIME_COARSE)
+		clock_reads_own.since_tick++;
 	else
 		clock_reads_note(&clock_reads_own, (uintptr_t)__builtin_return_address(0), clock,
 				 (int64_t)((seconds * NS_PER_SECOND + ns) & INT64_MAX / 2));

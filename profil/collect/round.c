@@ -1,6 +1,7 @@
 #include "profil/collect/round.h"
 
 #include "base/os/clock.h"
+#include "base/os/libc_versions.h"
 #include "base/process/lock.h"
 #include "base/process/modules.h"
 #include "base/process/settings.h"
@@ -98,7 +99,15 @@ void round_expect_sampler(bool expected)
 	perf_source_set_watched(expected);
 }
 
-static void do_chores_if_due(void)
+static void check_perf_events(bool has_own_descriptors)
+{
+	bool may_open_files = has_own_descriptors || !libc_may_have_threads();
+
+	FOR_EACH_THREAD_SLOT(slot)
+		perf_source_check(slot->thread, may_open_files);
+}
+
+static void do_chores_if_due(bool has_own_descriptors)
 {
 	int64_t now = clock_now();
 
@@ -107,8 +116,7 @@ static void do_chores_if_due(void)
 	if (settings.detail)
 		modules_refresh(hooks->settle_addresses);
 	if (perf_source_is_in_use())
-		FOR_EACH_THREAD_SLOT(slot)
-			perf_source_check(slot->thread);
+		check_perf_events(has_own_descriptors);
 	timer_sharing_run();
 
 	/* With thousands of libraries, do them less often rather than take more of a core. */
@@ -119,11 +127,11 @@ static void do_chores_if_due(void)
 							: NS_PER_SECOND);
 }
 
-void round_run(pid_t sampler)
+void round_run(pid_t sampler, bool has_own_descriptors)
 {
 	if (!hooks)
 		return;
-	do_chores_if_due();
+	do_chores_if_due(has_own_descriptors);
 	samples_collect();
 	if (settings.detail)
 		hooks->cut_slices();
@@ -148,7 +156,7 @@ bool round_run_if_no_sampler(void)
 	last_round_at = now;
 	lock_acquire();
 	if (!has_sampler)
-		round_run(0);
+		round_run(0, false);
 	lock_release();
 	round_write_what_is_due();
 	return true;

@@ -44,7 +44,7 @@ void round_write_what_is_due(void);
 void round_expect_sampler(bool expected);
 
 /* For the sampler, whose tid is SAMPLER.  Needs the lock. */
-void round_run(pid_t sampler);
+void round_run(pid_t sampler, bool has_own_descriptors);
 
 /* For a sampling handler.  Takes the lock if a round is due, and returns whether one was. */
 bool round_run_if_no_sampler(void);

@@ -42,8 +42,8 @@ static long send_signals_to(int fd, pid_t tid)
 	return result ? result : SYS(fcntl, fd, F_SETFL, O_ASYNC);
 }
 
-/* Returns the ring of an event that fires SIGNALS times, or -errno. */
-static long open_event(pid_t tid, int64_t period, int signals)
+/* Returns the descriptor of an event that is not yet enabled, or -errno. */
+static int open_event(pid_t tid, int64_t period)
 {
 	struct perf_event_attr event = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -63,13 +63,27 @@ static long open_event(pid_t tid, int64_t period, int signals)
 
 	long result = send_signals_to(fd, tid);
 
-	if (result == 0)
-		result = perf_ring_map(fd, process.page_size, PROT_READ);
-	if (result > 0)
-		SYS(ioctl, fd,
-		    signals == UNLIMITED ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_REFRESH, signals);
-	SYS(close, fd);
-	return result;
+	if (result < 0)
+		SYS(close, fd);
+	return result < 0 ? (int)result : fd;
+}
+
+/* Returns the ring's head.  The kernel overwrites old records, so the count is a lower bound. */
+static uint64_t count_throttling(struct perf_state *perf)
+{
+	const volatile struct perf_event_mmap_page *control = perf->ring;
+	const char *records = (const char *)control + process.page_size;
+	uint64_t head = control->data_head, at = perf->head_scanned;
+
+	for (at = head - at > process.page_size ? head - process.page_size : at; at < head;
+	     at += sizeof(struct perf_event_header)) {
+		const struct perf_event_header *header =
+			(const struct perf_event_header *)(records + at % process.page_size);
+
+		if (header->type == PERF_RECORD_THROTTLE && header->size == THROTTLE_RECORD_SIZE)
+			losses_add(LOSS_PERF_THROTTLED, 1);
+	}
+	return perf->head_scanned = head;
 }
 
 /*
@@ -89,7 +103,7 @@ static int64_t draw_period(struct perf_state *perf, int64_t usual)
 	return usual + usual * permille / 1000;
 }
 
-/* If it fails, the thread keeps any event that it has. */
+/* Replacing THREAD's event needs the lock.  It keeps that one if no other can be opened. */
 static int start_event(struct thread *thread, bool is_first)
 {
 	struct perf_state *perf = &thread->sampling->perf;
@@ -97,20 +111,32 @@ static int start_event(struct thread *thread, bool is_first)
 	int64_t usual = settings.period_ns * stride;
 	int64_t period = is_first ? usual : draw_period(perf, usual);
 	/* A random first period gives a thread shorter than a period its fair chance. */
-	long ring =
-		is_first ? open_event(thread->tid, 1 + (int64_t)(random_next() % (uint64_t)period),
-				      1)
-			 : open_event(thread->tid, period, is_watched ? UNLIMITED : MOST_UNHEARD);
+	int fd = open_event(thread->tid,
+			    is_first ? 1 + (int64_t)(random_next() % (uint64_t)period) : period);
+	int signals = is_first ? 1 : is_watched ? UNLIMITED : MOST_UNHEARD;
 
 	perf->signals_at_start = perf->signals;
-	if (ring < 0)
-		return (int)ring;
-	perf->stride = stride;
-	perf->period_ns = period;
-	perf->head_at_last_signal = perf->head_scanned = 0;
-	perf_ring_unmap(atomic_exchange(&perf->ring, (void *)ring), process.page_size);
-	is_in_use = true;
-	return 0;
+	if (fd < 0)
+		return fd;
+	if (perf->ring)
+		count_throttling(perf);
+
+	long ring = perf->ring ? perf_ring_replace(perf->ring, fd, process.page_size, PROT_READ)
+			       : perf_ring_map(fd, process.page_size, PROT_READ);
+
+	if (ring < 0) {
+		perf_ring_unmap(atomic_exchange(&perf->ring, NULL), process.page_size);
+	} else {
+		perf->stride = stride;
+		perf->period_ns = period;
+		perf->head_at_last_signal = perf->head_scanned = 0;
+		perf->ring = (void *)ring;
+		is_in_use = true;
+		SYS(ioctl, fd,
+		    signals == UNLIMITED ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_REFRESH, signals);
+	}
+	SYS(close, fd);
+	return ring < 0 ? (int)ring : 0;
 }
 
 int perf_source_start(struct thread *thread)
@@ -132,31 +158,14 @@ void perf_source_note_signal(struct thread *thread, bool is_spent)
 	if (!perf->ring || (!is_spent && perf->stride == thread->sampling->rate_cap.stride))
 		return;
 	lock_acquire();
-	perf_source_stop(thread);
-	lock_release();
 
 	int result = start_event(thread, false);
 
-	if (result < 0)
+	if (result < 0) {
+		perf_source_stop(thread);
 		losses_add_failure(LOSS_THREAD_PERF, result);
-}
-
-/* Returns the ring's head.  The kernel overwrites old records, so the count is a lower bound. */
-static uint64_t count_throttling(struct perf_state *perf)
-{
-	const volatile struct perf_event_mmap_page *control = perf->ring;
-	const char *records = (const char *)control + process.page_size;
-	uint64_t head = control->data_head, at = perf->head_scanned;
-
-	for (at = head - at > process.page_size ? head - process.page_size : at; at < head;
-	     at += sizeof(struct perf_event_header)) {
-		const struct perf_event_header *header =
-			(const struct perf_event_header *)(records + at % process.page_size);
-
-		if (header->type == PERF_RECORD_THROTTLE && header->size == THROTTLE_RECORD_SIZE)
-			losses_add(LOSS_PERF_THROTTLED, 1);
 	}
-	return perf->head_scanned = head;
+	lock_release();
 }
 
 void perf_source_stop(struct thread *thread)
@@ -168,7 +177,7 @@ void perf_source_stop(struct thread *thread)
 	perf_ring_unmap(atomic_exchange(&perf->ring, NULL), process.page_size);
 }
 
-void perf_source_check(struct thread *thread)
+void perf_source_check(struct thread *thread, bool may_open_files)
 {
 	struct perf_state *perf = &thread->sampling->perf;
 
@@ -187,6 +196,11 @@ void perf_source_check(struct thread *thread)
 		return;
 	}
 	/* A new event, because changing a period takes the descriptor, which is closed. */
-	if (perf->signals - perf->signals_at_start >= SIGNALS_PER_PERIOD)
-		start_event(thread, false);
+	if (!may_open_files || perf->signals - perf->signals_at_start < SIGNALS_PER_PERIOD)
+		return;
+
+	int result = start_event(thread, false);
+
+	if (result < 0 && !perf->ring)
+		losses_add_failure(LOSS_THREAD_PERF, result);
 }

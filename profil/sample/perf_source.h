@@ -22,9 +22,10 @@ bool perf_source_is_in_use(void);
 
 /*
  * Both need the lock.  The second counts what the event has lost, stops it if it is not heard, and
- * now and then gives it a new period.
+ * now and then gives it a new period.  For that, no other thread may be using the caller's
+ * descriptors.
  */
 void perf_source_stop(struct thread *thread);
-void perf_source_check(struct thread *thread);
+void perf_source_check(struct thread *thread, bool may_open_files);
 
 #endif

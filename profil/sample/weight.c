@@ -14,6 +14,7 @@ enum {
 	USUAL_HIDDEN_US = 15,
 	MOST_HIDDEN_US = 40,
 	SLEEP_WINDOW = 256,
+	TICKS_TO_MAKE_UP = 8,
 	/* A context switch may hide this much from ticks on a slow host. */
 	DEAREST_SWITCH_US = 100,
 	/* This many of perf's periods and ticks without its signal mean that it has stopped. */
@@ -108,21 +109,47 @@ static int64_t kernel_time_by_perf(struct weight_state *state, const struct read
 	return unsignalled - (state->perf_unfinished_ns - unfinished_before);
 }
 
-/* Ticks say where that time went: those that saw KERNEL stand for what came since the last such. */
+/*
+ * Ticks say where that time went.  What they have been off by is made up over the next few, and
+ * only from earlier stretches: a weight that followed its own stretch would favour long calls.
+ */
 static int64_t weigh_kernel_by_perf(struct weight_state *state, const struct reading *reading,
 				    int64_t by_perf, int64_t kernel, int64_t *width)
 {
 	const int64_t period = reading->perf_period_ns, tick = settings.tick_ns;
-	const int64_t most_missed = MOST_MISSED_TICKS * (period > tick ? period : tick);
-	int64_t owed = state->kernel_owed_ns + by_perf;
-	int64_t ns = kernel && owed > 0 ? least(owed, kernel + most_missed) : 0;
+	const int64_t span = TICKS_TO_MAKE_UP * (period > tick ? period : tick);
+	int64_t since = least(reading->cpu_ns - state->kernel_hit_ns, span);
+	int64_t ns = kernel ? kernel + state->kernel_owed_ns * (100 * since / span) / 100 : 0;
 
-	state->kernel_owed_ns = within(owed - ns, most_missed);
+	if (ns < 0)
+		ns = 0;
+
+	int64_t owed = state->kernel_owed_ns + by_perf - ns;
+
+	if (kernel)
+		state->kernel_hit_ns = reading->cpu_ns;
+	state->kernel_owed_ns = within(owed, span);
 	state->sleep_costs.owed_ns = 0;
 	state->perf_measures_kernel = true;
-	check_kernel_time(state, reading, owed - ns - least(owed - ns, most_missed));
+	check_kernel_time(state, reading, owed - least(owed, span));
 	*width = kernel ? ns / kernel : 1;
 	return ns;
+}
+
+/*
+ * A tick that hits the kernel signals only when the call ends.  Returns for how long, at most, the
+ * thread has run since the tick itself.
+ */
+static int64_t delay_of_signal(struct weight_state *state, const struct reading *reading,
+			       int64_t kernel)
+{
+	const int64_t tick = settings.tick_ns;
+
+	/* One that hits user code signals at once, which shows when ticks come. */
+	if (kernel == 0)
+		state->tick_phase_ns =
+			reading->wall_ns % tick / LONGEST_DELIVERY_NS * LONGEST_DELIVERY_NS;
+	return kernel ? (reading->wall_ns + tick - state->tick_phase_ns) % tick : 0;
 }
 
 static bool perf_sees_user_time(struct weight_state *state, const struct reading *reading,
@@ -190,6 +217,7 @@ static int64_t weigh_tick(struct weight_state *state, const struct reading *read
 	int64_t kernel = all > user ? all - user : 0;
 	/* A long system call takes many ticks, and one signal at its end. */
 	int64_t seen = user + kernel, by_perf = state->perf_ns_since_tick, ns;
+	int64_t ran_since_tick = ran + state->signal_delay_ns;
 
 	check_for_aliasing(state, reading, ran - seen);
 	if (sleeps || !state->has_had_tick)
@@ -198,6 +226,7 @@ static int64_t weigh_tick(struct weight_state *state, const struct reading *read
 	state->has_had_tick = true;
 	state->perf_ns_since_tick = 0;
 	state->perf_measures_kernel = false;
+	state->signal_delay_ns = delay_of_signal(state, reading, kernel);
 
 	/* Ticks that hit more often than chance would must not make more time than there was. */
 	int64_t affordable = spend(&state->timer_unspent_ns, ran, seen, TICKS_TO_SETTLE * tick);
@@ -221,7 +250,11 @@ static int64_t weigh_tick(struct weight_state *state, const struct reading *read
 		 */
 		return tick;
 	} else if (reading->cpu_ns - state->awake_since_ns > TICKS_TO_SETTLE * tick) {
-		ns = least(ran, seen + MOST_MISSED_TICKS * tick);
+		/* From tick to tick, or a long call would take the time of what follows it. */
+		state->signal_delay_ns = least(state->signal_delay_ns,
+					       ran_since_tick > seen ? ran_since_tick - seen : 0);
+		ns = least(ran_since_tick - state->signal_delay_ns,
+			   seen + MOST_MISSED_TICKS * tick);
 		/* Gaps that vary a little add less error than their exact sum takes away. */
 		*width = ns / seen < WIDE_GAP ? 1 : ns / seen;
 		return ns;

@@ -40,7 +40,9 @@ struct sleep_costs {
 struct weight_state {
 	struct reading last_tick;
 	bool has_had_tick;
-	int64_t awake_since_ns; /* the CPU clock at the first tick after its last sleep */
+	int64_t awake_since_ns;	 /* the CPU clock at the first tick after its last sleep */
+	int64_t tick_phase_ns;	 /* on the monotonic clock */
+	int64_t signal_delay_ns; /* from the last tick to its signal */
 	int64_t perf_ns_since_tick;
 	int64_t started_at_ns; /* the CPU clock when sampling began */
 	int64_t explained_ns;  /* the sum of all weights */
@@ -58,6 +60,7 @@ struct weight_state {
 
 	struct sleep_costs sleep_costs;
 	int64_t kernel_owed_ns; /* by perf's account, to the next ticks that hit the kernel */
+	int64_t kernel_hit_ns;	/* the CPU clock at the last such tick */
 	struct tick_errors errors, kernel_errors;
 	/* Other threads read these. */
 	atomic_bool is_in_step;		   /* with the tick */

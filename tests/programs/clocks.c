@@ -1,4 +1,5 @@
 /* Programs that read the clock. */
+#include <sys/mman.h>
 #include <sys/time.h>
 
 #include "subject.h"
@@ -54,6 +55,35 @@ COUNTED void time_steps(void)
 		compute(3000000);
 }
 
+/* Stamps each piece of work, as a logger would. */
+COUNTED void stamp_coarsely(void)
+{
+	for (long until = by_clock_gettime() + 1200000; by_clock_gettime() < until;) {
+		REPEAT(10000) {
+			microseconds_on(CLOCK_MONOTONIC_COARSE);
+			idle_loop(2000);
+		}
+	}
+}
+
+/* Frees a few pages once it has a perf event, and counts how often something else has taken them.
+ */
+COUNTED void map_again(void)
+{
+	const size_t size = 2 * (size_t)getpagesize();
+	int taken = 0;
+
+	use_ms(200);
+	REPEAT(10) {
+		void *pages = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		REQUIRE(munmap(pages, size) == 0);
+		use_ms(40);
+		taken += msync(pages, size, MS_ASYNC) == 0;
+	}
+	printf("%d taken\n", taken);
+}
+
 static long before_constructors[2];
 
 /* As an allocator does when it starts. */
@@ -89,4 +119,4 @@ COUNTED void results(void)
 	REQUIRE(before <= middle && middle <= microseconds_on(CLOCK_PROCESS_CPUTIME_ID));
 }
 
-MAIN_WITH_MODES(MODE(watch), MODE(time_steps), MODE(results))
+MAIN_WITH_MODES(MODE(watch), MODE(time_steps), MODE(stamp_coarsely), MODE(map_again), MODE(results))

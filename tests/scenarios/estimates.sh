@@ -34,6 +34,14 @@ expect_true_seconds() {
 	done
 }
 
+test_long_calls_do_not_take_the_time_of_what_follows() {
+	needs_perf
+	for source in timer perf; do
+		measure after_long_calls 3 GMON_SOURCE=$source
+		expect_true_seconds
+	done
+}
+
 stress_short_threads_keep_their_shares() {
 	measure short_threads 6
 	expect_true_seconds
@@ -48,28 +56,33 @@ stress_tiny_threads_keep_their_shares() {
 # Ticks get its total nearly right, and still find it only in first.
 test_loop_in_step_that_sleeps_briefly() {
 	needs_perf
-	measure briefly_asleep 1.5
+	measure briefly_asleep 3
 	expect_true_seconds
 }
 
 # When it is late, it skips so short a sleep.
 test_loop_in_step_that_hardly_sleeps() {
 	needs_perf
-	measure hardly_asleep 1
+	measure hardly_asleep 3
 	expect_true_seconds
 }
 
 test_loop_in_step_that_never_sleeps() {
 	needs_perf
-	for workload in tick_long_loop busy_waiting; do
-		measure $workload 1.5
-		expect_true_seconds
-	done
+	measure tick_long_loop 4
+	expect_true_seconds
+	measure busy_waiting 3
+	expect_true_seconds
 }
 
 test_loop_that_never_sleeps_is_named_without_perf() {
 	measure tick_long_loop 2 GMON_SOURCE=timer
 	expect_text err 'ran in step with the kernel'
+}
+
+test_a_coarse_clock_is_no_sign_of_a_loop() {
+	build clocks
+	run_quietly GMON_SOURCE=timer stamp_coarsely
 }
 
 # Where the loop starts, and how crowded the CPU is, decide whether ticks ever hit its calls.

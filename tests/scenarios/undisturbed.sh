@@ -197,6 +197,13 @@ test_clocks_give_the_same_results() {
 	expect_equal unprofiled "$plain" "status 0: 0 0 33 -1 22 0"
 }
 
+test_new_perf_periods_take_no_new_addresses() {
+	needs_perf
+	settings=(GMON_SOURCE=perf)
+	both_ways clocks map_again
+	expect_equal unprofiled "$plain" "status 0: 0 taken"
+}
+
 test_forks_under_thread_sanitizer() {
 	needs_native sanitizers
 	wrapper=(setarch -R) flags=(-fsanitize=thread)

@@ -78,6 +78,24 @@ TEST(a_long_system_call_counts_and_a_held_signal_does_not)
 	assert_int_equal(thread.samples, 52);
 }
 
+/* The call takes 2.5 ticks, and ends half a tick after the last that hit it. */
+TEST(a_long_call_does_not_take_the_time_of_what_follows)
+{
+	struct simulation thread = begin(TICK / 10);
+	int64_t in_user_code = 0;
+
+	for (int i = 0; i < 100; i++) {
+		thread.clocks.wall_ns += TICK * 5 / 2;
+		signal_after(&thread, TICK * 5 / 2, 0, 2, 0);
+		in_user_code -= thread.samples;
+		thread.clocks.wall_ns += TICK / 2;
+		signal_after(&thread, TICK / 2, 1, 0, 0);
+		in_user_code += thread.samples;
+	}
+	assert_int_equal(in_user_code, 1000);
+	assert_int_equal(thread.samples, 3000);
+}
+
 TEST(stolen_time_is_not_charged)
 {
 	struct simulation thread = begin(TICK);
@@ -288,6 +306,7 @@ RUN_TESTS(cmocka_unit_test(one_slow_sample_does_not_cut_the_rate),
 	  cmocka_unit_test(a_long_system_call_counts_and_a_held_signal_does_not),
 	  cmocka_unit_test(a_new_perf_period_loses_no_time_and_takes_none_of_the_kernels),
 	  cmocka_unit_test(kernel_time_beside_perf_is_right_or_known_to_be_wrong),
+	  cmocka_unit_test(a_long_call_does_not_take_the_time_of_what_follows),
 	  cmocka_unit_test(stolen_time_is_not_charged),
 	  cmocka_unit_test(time_that_no_tick_saw_is_not_passed_on),
 	  cmocka_unit_test(the_hidden_cost_of_sleeps_goes_to_the_sleeps),
