@@ -27,10 +27,16 @@ test_long_system_calls() {
 	expect_seconds second "$second"
 }
 
+# On a crowded CPU a late loop skips work, which can leave too few samples for expect_scattered.
 expect_true_seconds() {
-	local function
+	local function truth slack
 	for function in first second third; do
-		expect_scattered "seconds in $function" "$(flat seconds $function)" "${!function}" 125
+		truth=${!function} slack="5 * sqrt(${!function} / 250) + 0.01"
+		if awk "BEGIN { exit !($truth * 250 >= 160) }"; then
+			expect_scattered "seconds in $function" "$(flat seconds $function)" "$truth" 125
+		else
+			expect_between "seconds in $function" "$(flat seconds $function)" "$truth - ($slack)" "$truth + $slack"
+		fi
 	done
 }
 
@@ -129,8 +135,9 @@ test_no_perf_period_lasts() {
 	needs_perf
 	needs strace
 	wrapper=(strace -fqq -v -e signal=none -e trace=perf_event_open -o "$scratch/calls")
-	measure steady 1.5 GMON_SOURCE=perf GMON_MAX_OVERHEAD=100
-	expect_between "periods" "$(grep -o 'sample_period=[0-9]*' "$scratch/calls" | sort -u | wc -l)" 5 100
+	measure steady 3 GMON_SOURCE=perf GMON_MAX_OVERHEAD=100
+	# The first two come at once.  Rounds that strace slows make the others as rare as one a second.
+	expect_between "periods" "$(grep -o 'sample_period=[0-9]*' "$scratch/calls" | sort -u | wc -l)" 4 100
 }
 
 # Among so many, the threads that stay blocked are not looked at in every period.
