@@ -165,6 +165,22 @@ WRAP_SAME(ssize_t, msgrcv, (int queue, void *message, size_t size, long type, in
 	  (queue, message, size, type, flags))
 /* clang-format on */
 
+/* Deadlines at even steps show a loop that keeps time long before ticks could. */
+static void note_deadline(const struct timespec *deadline)
+{
+	static THREAD_LOCAL uint64_t last_ns, last_step_ns;
+	uint64_t ns = (uint64_t)deadline->tv_sec * NS_PER_SECOND + (uint64_t)deadline->tv_nsec;
+	uint64_t step = ns - last_ns;
+
+	if (step == last_step_ns && step > 0 && step <= LONGEST_PERIOD_IN_STEP_NS && thread_self &&
+	    tick_alias_suspect(thread_self) && process_is_profiled()) {
+		with_own_thread(tick_alias_check);
+		sampler_hurry();
+	}
+	last_ns = ns;
+	last_step_ns = step;
+}
+
 /* A sleep that is cut short says what is left of it, in REST, which may be SPAN itself. */
 static int sleep_on_clock(clockid_t clock, int flags, const struct timespec *span,
 			  struct timespec *rest)
@@ -176,6 +192,8 @@ static int sleep_on_clock(clockid_t clock, int flags, const struct timespec *spa
 	while (should_resume(&wait, error == EINTR))
 		error = LINK_NEXT(clock_nanosleep)(clock, flags,
 						   flags & TIMER_ABSTIME ? span : told, told);
+	if (error == 0 && flags & TIMER_ABSTIME)
+		note_deadline(span);
 	return error;
 }
 

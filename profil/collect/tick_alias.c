@@ -58,6 +58,12 @@ void tick_alias_note_tick(struct thread *thread, const struct reading *reading)
 			      reads->in_a_row >= READS_IN_BUSY_WAIT ? clock_read(reads->clock) : 0);
 }
 
+bool tick_alias_suspect(struct thread *thread)
+{
+	return atomic_compare_exchange_strong(&thread->sampling->sleep_pattern.verdict,
+					      &(enum repetition){ REPEATS_NOT }, REPEATS_PERHAPS);
+}
+
 enum repetition tick_alias_verdict(const struct thread *thread)
 {
 	const struct sampling *sampling = thread->sampling;

@@ -14,6 +14,9 @@
 /* For THREAD's own handler, at each signal of its timer. */
 void tick_alias_note_tick(struct thread *thread, const struct reading *reading);
 
+/* Have the next look give THREAD an event.  Returns whether that is news.  Needs no lock. */
+bool tick_alias_suspect(struct thread *thread);
+
 /* Whether the ticks that have hit THREAD show it to be in step.  Needs no lock. */
 enum repetition tick_alias_verdict(const struct thread *thread);
 

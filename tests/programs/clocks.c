@@ -55,6 +55,28 @@ COUNTED void time_steps(void)
 		compute(3000000);
 }
 
+static void *sleep_to_deadlines(void *stretch)
+{
+	long next = microseconds_on(CLOCK_MONOTONIC);
+
+	for (long i = 0; i < 6; i++) {
+		next += 20000 + i * (long)stretch;
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+				&(struct timespec){ next / 1000000, next % 1000000 * 1000 }, NULL);
+	}
+	usleep(200000);
+	return NULL;
+}
+
+/* deadlines STRETCH_US IN_A_THREAD: each step is that much longer than the one before. */
+COUNTED void deadlines(void)
+{
+	if (number(1))
+		pthread_join(start_thread(sleep_to_deadlines, (void *)number(0)), NULL);
+	else
+		sleep_to_deadlines((void *)number(0));
+}
+
 /* Stamps each piece of work, as a logger would. */
 COUNTED void stamp_coarsely(void)
 {
@@ -119,4 +141,5 @@ COUNTED void results(void)
 	REQUIRE(before <= middle && middle <= microseconds_on(CLOCK_PROCESS_CPUTIME_ID));
 }
 
-MAIN_WITH_MODES(MODE(watch), MODE(time_steps), MODE(stamp_coarsely), MODE(map_again), MODE(results))
+MAIN_WITH_MODES(MODE(watch), MODE(time_steps), MODE(deadlines), MODE(stamp_coarsely),
+		MODE(map_again), MODE(results))

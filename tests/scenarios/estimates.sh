@@ -121,6 +121,15 @@ test_only_a_thread_that_watches_the_clock_gets_a_perf_event() {
 	for reader in 0 1 2 3; do expect_source "timer and perf" watch $reader 200; done
 }
 
+test_deadlines_at_even_steps_bring_a_perf_event_at_once() {
+	needs_perf
+	build clocks
+	for in_a_thread in 0 1; do
+		expect_source timer deadlines 1 $in_a_thread
+		expect_source "timer and perf" deadlines 0 $in_a_thread
+	done
+}
+
 test_reading_the_clock_is_the_programs_time() {
 	needs_native "the cost of a call"
 	needs_reader
