@@ -108,14 +108,24 @@ COUNTED void map_again(void)
 
 static long before_constructors[2];
 
-/* As an allocator does when it starts. */
-UNCOUNTED void read_early(void)
+/* As an allocator does when it starts.  Only for one mode, since glibc 2.17 itself crashes here. */
+UNCOUNTED void read_early(int count, char **arguments)
 {
+	if (count < 2 || strcmp(arguments[1], "early") != 0)
+		return;
 	before_constructors[0] = microseconds_on(CLOCK_REALTIME);
 	before_constructors[1] = by_gettimeofday();
 }
 
-__attribute__((used, section(".preinit_array"))) static void (*early)(void) = read_early;
+__attribute__((used, section(".preinit_array"))) static void (*first)(int, char **) = read_early;
+
+COUNTED void early(void)
+{
+	long now = by_gettimeofday();
+
+	REQUIRE(now - 60000000 < before_constructors[0]);
+	REQUIRE(before_constructors[0] <= before_constructors[1] && before_constructors[1] <= now);
+}
 
 /* Prints which calls fail and how, and requires that the clocks agree. */
 COUNTED void results(void)
@@ -132,14 +142,13 @@ COUNTED void results(void)
 
 	long before = microseconds_on(CLOCK_REALTIME), middle = by_gettimeofday();
 
-	REQUIRE(before - 60000000 < before_constructors[0] &&
-		before_constructors[0] <= before_constructors[1] &&
-		before_constructors[1] <= before);
 	REQUIRE(before <= middle && middle <= by_timespec_get());
-	before = microseconds_on(CLOCK_PROCESS_CPUTIME_ID);
+	use_ms(40);
+	/* In glibc 2.17, clock() adds two times that are each rounded down to 10 ms. */
+	before = microseconds_on(CLOCK_PROCESS_CPUTIME_ID) - 20000;
 	middle = by_clock();
 	REQUIRE(before <= middle && middle <= microseconds_on(CLOCK_PROCESS_CPUTIME_ID));
 }
 
 MAIN_WITH_MODES(MODE(watch), MODE(time_steps), MODE(deadlines), MODE(stamp_coarsely),
-		MODE(map_again), MODE(results))
+		MODE(map_again), MODE(early), MODE(results))

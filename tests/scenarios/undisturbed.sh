@@ -197,6 +197,11 @@ test_clocks_give_the_same_results() {
 	expect_equal unprofiled "$plain" "status 0: 0 0 33 -1 22 0"
 }
 
+test_reading_the_clock_before_constructors() {
+	both_ways clocks early
+	expect_equal unprofiled "$plain" "status 0: "
+}
+
 test_new_perf_periods_take_no_new_addresses() {
 	needs_perf
 	settings=(GMON_SOURCE=perf)
