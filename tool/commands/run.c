@@ -155,55 +155,50 @@ static void note_start(const char *directory)
 	free(value);
 }
 
+static const char *values[SETTINGS], *typed_directory = USUAL_DIRECTORY, *quiet, *no_names, *counts,
+				     *prefix;
+
+/* gmon compare takes these too, and passes them on. */
+const struct flag run_flags[] = {
+	{ "detail", 'o', "DIR", "write the profile here (default gmon.data)", &typed_directory },
+	{ "count", 0, FLAG_OPTIONAL "LIBRARIES]", "count calls without -pg, in these libraries too",
+	  &counts },
+	{ "hz", 'F', "N", "samples per second of a thread, up to 20000", &values[SETTING_HZ] },
+	{ "clock", 0, "cpu|wall", "wall samples blocked threads too", &values[SETTING_CLOCK] },
+	{ "sched", 0, NULL, "log context switches, for 'gmon sched'", &values[SETTING_SCHED] },
+	{ "interval", 'i', "SECONDS", "also write the profile this often",
+	  &values[SETTING_INTERVAL] },
+	{ "delay", 0, "SECONDS", "start recording only after this long", &values[SETTING_DELAY] },
+	{ "duration", 0, "SECONDS", "record for this long, and write the profile",
+	  &values[SETTING_DURATION] },
+	{ "paused", 0, NULL, "start recording only at 'gmon ctl resume'", &values[SETTING_PAUSED] },
+	{ "source", 0, "auto|timer|perf", "where samples come from", &values[SETTING_SOURCE] },
+	{ "outside", 0, "caller|drop", "what gmon.out does with library time",
+	  &values[SETTING_OUTSIDE] },
+	{ "out", 0, "PATTERN", "name gmon.out, with %p, %h, %e and %r", &values[SETTING_OUT] },
+	{ "out-prefix", 0, "PREFIX", "name gmon.out PREFIX.<pid>", &prefix },
+	{ "verbose", 'v', NULL, "have each process say what it recorded",
+	  &values[SETTING_VERBOSE] },
+	{ "no-names", 0, NULL, "do not save names; the profile will need its binaries", &no_names },
+	{ "quiet", 'q', NULL, "do not say what was written", &quiet },
+	{ 0 },
+};
+
 static int run(int count, char **arguments)
 {
-	const char *values[SETTINGS] = { 0 }, *directory = USUAL_DIRECTORY, *quiet = NULL,
-		   *no_names = NULL, *counts = NULL, *prefix = NULL;
-	const struct flag flags[] = {
-		{ "detail", 'o', "DIR", "write the profile here (default gmon.data)", &directory },
-		{ "count", 0, FLAG_OPTIONAL "LIBRARIES]",
-		  "count calls without -pg, in these libraries too", &counts },
-		{ "hz", 'F', "N", "samples per second of a thread, up to 20000",
-		  &values[SETTING_HZ] },
-		{ "clock", 0, "cpu|wall", "wall samples blocked threads too",
-		  &values[SETTING_CLOCK] },
-		{ "sched", 0, NULL, "log context switches, for 'gmon sched'",
-		  &values[SETTING_SCHED] },
-		{ "interval", 'i', "SECONDS", "also write the profile this often",
-		  &values[SETTING_INTERVAL] },
-		{ "delay", 0, "SECONDS", "start recording only after this long",
-		  &values[SETTING_DELAY] },
-		{ "duration", 0, "SECONDS", "record for this long, and write the profile",
-		  &values[SETTING_DURATION] },
-		{ "paused", 0, NULL, "start recording only at 'gmon ctl resume'",
-		  &values[SETTING_PAUSED] },
-		{ "source", 0, "auto|timer|perf", "where samples come from",
-		  &values[SETTING_SOURCE] },
-		{ "outside", 0, "caller|drop", "what gmon.out does with library time",
-		  &values[SETTING_OUTSIDE] },
-		{ "out", 0, "PATTERN", "name gmon.out, with %p, %h, %e and %r",
-		  &values[SETTING_OUT] },
-		{ "out-prefix", 0, "PREFIX", "name gmon.out PREFIX.<pid>", &prefix },
-		{ "verbose", 'v', NULL, "have each process say what it recorded",
-		  &values[SETTING_VERBOSE] },
-		{ "no-names", 0, NULL, "do not save names; the profile will need its binaries",
-		  &no_names },
-		{ "quiet", 'q', NULL, "do not say what was written", &quiet },
-		{ 0 },
-	};
-	char **command = command_parse(&run_command, flags, count, arguments, true);
+	char **command = command_parse(&run_command, run_flags, count, arguments, true);
 
 	if (!*command)
 		command_misused(&run_command, "name the program to run");
 	check_for_stray_words(arguments, command);
-	pass_settings(flags, values);
+	pass_settings(run_flags, values);
 	if (prefix)
 		setenv("GMON_OUT_PREFIX", prefix, 1);
 	if (counts)
 		setenv("GMON_COUNT",
 		       strcmp(counts, "count") == 0 || parse_is_blank(counts) ? "1" : counts, 1);
 
-	char *wanted = tidy_directory(directory);
+	char *wanted = tidy_directory(typed_directory);
 	struct launch launch = { .program = find_program(*command, wanted),
 				 .naming_flag = values[SETTING_OUT] ? "--out"
 						: prefix	    ? "--out-prefix"
@@ -216,7 +211,9 @@ static int run(int count, char **arguments)
 	if (launch.saves_names)
 		keeper_listen();
 	launch.counts = run_prepare_counting();
-	directory = set_directory(wanted);
+
+	const char *directory = set_directory(wanted);
+
 	free(wanted);
 	note_start(directory);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "tool/doctor/advice.h"
+#include "tool/figures/endings.h"
 #include "tool/figures/unprofiled.h"
 #include "tool/figures/unreliable.h"
 #include "tool/model/module.h"
@@ -38,6 +39,7 @@ static void add_coverage(warning_list *warnings, const struct profile *profile)
 
 static void add_losses(warning_list *warnings, const struct profile *profile)
 {
+	endings_add_warnings(warnings, profile);
 	EACH(warning, profile->run_warnings)
 		warnings_add(warnings, warning->kind, "%s", warning->message);
 	EACH(process, profile->processes) {

@@ -8,7 +8,7 @@
 
 enum { RUN_ITEM = 1, SIGHTING_ITEM };
 
-enum { RUN_STARTED, RUN_ENDED, RUN_CPU_NS, RUN_ID, RUN_NUMBERS };
+enum { RUN_STARTED, RUN_ENDED, RUN_CPU_NS, RUN_ID, RUN_WAIT_STATUS, RUN_NUMBERS };
 enum { SEEN_PID, SEEN_FIRST, SEEN_LAST, SEEN_CPU_NS, SEEN_IS_RUNNING, SEEN_NUMBERS };
 enum { SEEN_NAME, SEEN_OBSTACLE, SEEN_STRINGS };
 
@@ -22,11 +22,13 @@ const char *run_record_read(run_list *runs, const struct input *input, size_t *o
 	detail_open(&reader, input->bytes + INPUT_MAGIC_SIZE, input->size - INPUT_MAGIC_SIZE);
 	while (detail_next(&reader, &item)) {
 		if (item.type == RUN_ITEM)
-			PUSH(*runs, (struct run_record){ .started = numbers[RUN_STARTED],
-							 .ended = numbers[RUN_ENDED],
-							 .cpu_ns = numbers[RUN_CPU_NS],
-							 .id = numbers[RUN_ID],
-							 .host = input_string(&item, 0) });
+			PUSH(*runs,
+			     (struct run_record){ .started = numbers[RUN_STARTED],
+						  .ended = numbers[RUN_ENDED],
+						  .cpu_ns = numbers[RUN_CPU_NS],
+						  .id = numbers[RUN_ID],
+						  .wait_status = (uint16_t)numbers[RUN_WAIT_STATUS],
+						  .host = input_string(&item, 0) });
 		if (item.type == SIGHTING_ITEM && runs->count > earlier)
 			PUSH(LAST(*runs)->sightings,
 			     (struct seen_process){ numbers[SEEN_PID], numbers[SEEN_FIRST],
@@ -61,7 +63,8 @@ void run_record_write(const struct run_record *run, const char *path)
 	sink_put(sink, RUN_RECORD_MAGIC, INPUT_MAGIC_SIZE);
 	detail_begin(&writer, sink);
 	detail_put(&writer, (enum detail_type)RUN_ITEM,
-		   (const uint64_t[RUN_NUMBERS]){ run->started, run->ended, run->cpu_ns, run->id },
+		   (const uint64_t[RUN_NUMBERS]){ run->started, run->ended, run->cpu_ns, run->id,
+						  (uint64_t)run->wait_status },
 		   RUN_NUMBERS, &(struct detail_string){ run->host, strlen(run->host) }, 1);
 	EACH(seen, run->sightings)
 		put_sighting(&writer, seen);

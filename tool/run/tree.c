@@ -201,6 +201,8 @@ int tree_reap(pid_t pid)
 		!other && last.state && (is_known || last.cpu_ns > 0) ? sight(pid, &last) : NONE;
 
 	wait4(pid, &status, 0, &usage);
+	if (!other && AT(record.sightings, 0)->pid == (uint64_t)pid)
+		record.wait_status = status;
 	if (other)
 		*other = 0;
 	else

@@ -9,7 +9,7 @@
 
 #include "tool/util/memory.h"
 
-enum { MOST_FLAGS = 24, FIRST_FLAG = 256, HELP = 'h', VERSION_FLAG = FIRST_FLAG + MOST_FLAGS };
+enum { MOST_FLAGS = 64, FIRST_FLAG = 256, HELP = 'h', VERSION_FLAG = FIRST_FLAG + MOST_FLAGS };
 
 int command_finish(int status)
 {
