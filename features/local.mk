@@ -12,3 +12,4 @@ libruntime_la_SOURCES += features/sched/marks.c features/sched/marks.h \
 	features/sched/switches.c features/sched/switches.h
 libruntime_la_SOURCES += features/wall_clock/blocked_threads.c \
 	features/wall_clock/blocked_threads.h
+libruntime_la_SOURCES += features/latency/timing.h

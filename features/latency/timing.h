@@ -1,0 +1,31 @@
+/*
+ * What a function's entry and exits call, so that its calls are timed.
+ *
+ * timing_enter() and timing_leave() follow the C calling convention, but touch no vector register,
+ * call nothing in libc, leave errno alone and take under 2 KiB of stack.  They may be called in any
+ * thread, registered or not, in a signal handler, and while nothing is being recorded.
+ */
+#ifndef FEATURES_LATENCY_TIMING_H
+#define FEATURES_LATENCY_TIMING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/*
+ * The number, never 0, by which to time the function that starts at ADDRESS.  Returns 0, and counts
+ * a loss, if too many are timed already.  Takes the profile lock, unless the caller has it.
+ */
+uint32_t timing_add_function(uintptr_t address);
+
+/*
+ * A call begins.  FRAME is the address of the word that holds RETURN_ADDRESS, which identifies the
+ * call on whatever thread it ends.  IS_TAIL says that it was reached by a jump from a timed call
+ * with that frame, which goes on until this one ends.  Otherwise a call that still has that frame
+ * was abandoned, and is unfinished.
+ */
+void timing_enter(uint32_t function, uintptr_t frame, uintptr_t return_address, bool is_tail);
+
+/* Every call that has FRAME ends.  There may be none. */
+void timing_leave(uintptr_t frame);
+
+#endif
