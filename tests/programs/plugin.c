@@ -11,9 +11,14 @@ void entry(long ms);
 void nap(long us);
 void touch_tls(void);
 
+/* Work of a few ms that watches a clock does run in step with the tick, on a crowded CPU. */
 COUNTED void NAME(long ms)
 {
+#ifdef WITHOUT_CLOCKS
+	idle_loop(ms * 500000);
+#else
 	use_ms(ms);
+#endif
 }
 
 void entry(long ms)

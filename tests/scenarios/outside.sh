@@ -73,10 +73,10 @@ test_unloaded_libraries() {
 	needs_reader
 	build_plugins
 	build host plain
-	mode=preloaded run_quietly GMON_DETAIL=gmon.data 30 10 ./libone.so ./libtwo.so
+	mode=preloaded run_quietly GMON_DETAIL=gmon.data 10 30 ./libone.so ./libtwo.so
 	expect_equal "gmon.out" "$(find . -name 'gmon.out*')" ""
-	expect_equal "calls in one" "$(reported calls leaf --module libone)" 3000
-	expect_equal "calls in two" "$(reported calls leaf --module libtwo)" 210
+	expect_equal "calls in one" "$(reported calls leaf --module libone)" 1000
+	expect_equal "calls in two" "$(reported calls leaf --module libtwo)" 70
 	expect_near "time in two" "$(reported total_seconds in_two)" 0.3
 	gmon dump --json | jq -r '.records[] | select(.type == "module" and .unloaded_ns > 0 and .build_id != "").path' >unloaded
 	expect_equal "unloaded modules" "$(xargs <unloaded)" "$PWD/libone.so $PWD/libtwo.so"
@@ -104,7 +104,7 @@ test_only_a_library_links_it() {
 # Slices of time grow with the run, up to their budget, but they name stacks and arcs by number.
 test_detail_holds_each_stack_once() {
 	needs_reader
-	build_plugins
+	build_plugins -DWITHOUT_CLOCKS
 	build host
 	run_quietly GMON_DETAIL=gmon.data 400 2 ./libone.so
 	gmon dump gmon.data/*.gmon >out

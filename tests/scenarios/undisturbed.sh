@@ -187,10 +187,11 @@ test_io_uring() {
 	expect_text err 'only their user time.*GMON_KERNEL_TIME'
 }
 
-test_static_sleeps_without_kernel_time() {
+# Any tick in the kernel would end such a wait.
+test_static_waits_without_kernel_time() {
 	needs_native "when signals arrive"
 	links=(static) settings=(GMON_KERNEL_TIME=0)
-	both_ways waits while_stopped 700
+	both_ways waits on_a_ring 1400
 }
 
 test_exec_while_memory_is_shared() {
