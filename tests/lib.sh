@@ -13,8 +13,8 @@ note_failure() {
 }
 trap 'note_failure $? "$BASH_COMMAND"' ERR
 
-library=$(find "$prefix"/lib* -name libgmon.so.0 | head -n 1)
-libdir=$(dirname "$library")
+library=$(find "$prefix"/lib* -name libgmon.so.0 -print -quit)
+libdir=${library%/*}
 if [[ -z $EMULATOR ]]; then
 	PATH=$prefix/bin:$PATH
 elif [[ -e $prefix/bin/gmon ]]; then

@@ -49,7 +49,7 @@ cmake_project() {
 	expect_whole_project_counted
 }
 
-test_cmake_whole_project() {
+slow_cmake_whole_project() {
 	local call=$'find_package(libgmon REQUIRED)\nlibgmon_profile_project()'
 	needs_tool
 	needs cmake
@@ -60,7 +60,7 @@ test_cmake_whole_project() {
 		"-DCMAKE_PROJECT_INCLUDE=$libdir/cmake/libgmon/libgmon-project.cmake"
 }
 
-test_meson_whole_project() {
+slow_meson_whole_project() {
 	needs_tool
 	needs meson pkg-config
 	write_sources

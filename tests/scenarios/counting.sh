@@ -186,14 +186,14 @@ compare_with_glibc() {
 	expect_calls 'worker.*' 1
 }
 
-test_real_cplusplus_library() {
+slow_real_cplusplus_library() {
 	needs /usr/include/nlohmann/json.hpp
 	needs_native "a library that is installed for the host alone"
 	build "$tests/../bench/work/json.cc" glibc -O1 -g0
 	compare_with_glibc
 }
 
-test_real_interpreter() {
+slow_real_interpreter() {
 	needs /usr/share/duktape/duktape.c
 	needs_native "so large a build in good time"
 	build "$tests/../bench/work/duktape.c" glibc -O0 -g0 -I/usr/share/duktape /usr/share/duktape/duktape.c -lm

@@ -105,7 +105,7 @@ test_snapshots_survive_sigkill() {
 	expect_calls leaf 1000
 }
 
-test_a_reader_never_sees_half_a_file() {
+slow_a_reader_never_sees_half_a_file() {
 	build endings
 	run GMON_INTERVAL=0.001 signal 15 1500000 &
 	until [[ -e gmon.out ]]; do sleep 0.01; done

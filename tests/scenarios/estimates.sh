@@ -45,13 +45,13 @@ test_long_system_calls() {
 	expect_seconds second "$second"
 }
 
-test_long_calls_do_not_take_the_time_of_what_follows() {
+slow_long_calls_do_not_take_the_time_of_what_follows() {
 	needs_perf
 	measure after_long_calls 3 GMON_SOURCE=timer
 	expect_true_seconds
 }
 
-stress_variant_of_long_calls_with_perf() {
+slow_variant_of_long_calls_with_perf() {
 	needs_perf
 	measure after_long_calls 3 GMON_SOURCE=perf
 	expect_true_seconds
@@ -69,20 +69,20 @@ stress_tiny_threads_keep_their_shares() {
 }
 
 # Ticks get its total nearly right, and still find it only in first.
-test_loop_in_step_that_sleeps_briefly() {
+slow_loop_in_step_that_sleeps_briefly() {
 	needs_perf
 	measure briefly_asleep 3
 	expect_true_seconds
 }
 
-test_loop_in_step_that_never_sleeps() {
+slow_loop_in_step_that_never_sleeps() {
 	needs_perf
 	measure tick_long_loop 4
 	expect_true_seconds
 }
 
 # A loop that skips its sleep when it is late, one that spins instead, and three that no wrapper sees.
-stress_variants_of_loops_in_step() {
+slow_variants_of_loops_in_step() {
 	local workload
 	needs_perf
 	for workload in hardly_asleep:3 busy_waiting:3 paced_by_cycles:3 paced_by_thread:4; do
@@ -102,7 +102,7 @@ test_loop_that_no_tick_hits() {
 }
 
 # The runtime draws the weights of the two places anew every 64 ticks, until they differ enough.
-test_loop_that_never_sleeps_is_named_without_perf() {
+slow_loop_that_never_sleeps_is_named_without_perf() {
 	needs_native "where ticks land"
 	build clocks
 	run GMON_SOURCE=timer even_halves 3000
@@ -116,7 +116,7 @@ test_a_coarse_clock_is_no_sign_of_a_loop() {
 
 # Where the loop starts, and how crowded the CPU is, decide whether ticks ever hit its calls.  They
 # may lack only as much time as is marked unreliable, and no other function may have it.
-test_system_calls_in_step_are_right_or_named() {
+slow_system_calls_in_step_are_right_or_named() {
 	local marked off
 	needs_perf
 	needs_reader
@@ -162,7 +162,7 @@ test_an_event_that_falls_silent_is_replaced() {
 	expect_seconds work 1.5
 }
 
-test_steady_work_is_not_marked_without_perf() {
+slow_steady_work_is_not_marked_without_perf() {
 	needs_native "where ticks land"
 	build clocks
 	wrapper=("$(helper refuse)" perf)
@@ -171,7 +171,7 @@ test_steady_work_is_not_marked_without_perf() {
 	run_quietly split 4 300
 }
 
-test_skew_is_marked_wherever_times_appear() {
+slow_skew_is_marked_wherever_times_appear() {
 	needs_native "where ticks land"
 	needs_reader
 	build clocks
@@ -207,7 +207,7 @@ test_skew_is_marked_wherever_times_appear() {
 	expect_text out '^Passed'
 }
 
-test_marks_start_again_at_a_reset() {
+slow_marks_start_again_at_a_reset() {
 	needs_native "signals that are blocked"
 	build clocks
 	run GMON_SOURCE=timer blocked_around_reset 0 170
@@ -215,7 +215,7 @@ test_marks_start_again_at_a_reset() {
 	run_quietly GMON_SOURCE=timer blocked_around_reset 1000 0
 }
 
-test_a_low_rate_does_not_count_user_time_twice() {
+slow_a_low_rate_does_not_count_user_time_twice() {
 	needs_perf
 	measure in_library 3 GMON_HZ=1
 	expect_equal "standard error" "$(cat err)" ""
@@ -247,7 +247,7 @@ test_reading_the_clock_is_the_programs_time() {
 }
 
 # A loop whose turn matches the period is found in only one place for as long as that period lasts.
-test_no_perf_period_lasts() {
+slow_no_perf_period_lasts() {
 	needs_perf
 	needs strace
 	wrapper=(strace -fqq -v -e signal=none -e trace=perf_event_open -o "$scratch/calls")

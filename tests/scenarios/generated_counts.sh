@@ -67,7 +67,7 @@ expect_mostly_exact() {
 	expect_between "exact counts" "$exact" "0.97 * $ran" "$ran"
 }
 
-test_c() {
+slow_c() {
 	local seed
 	needs_planner
 	needs clang ld.lld

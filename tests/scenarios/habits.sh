@@ -34,7 +34,7 @@ test_data_file_in_place_of_stderr() {
 	expect_equal "the program's data" "$(cat data)" ""
 }
 
-test_sanitizers() {
+slow_sanitizers() {
 	needs_native "sanitizers"
 	for sanitizer in address thread; do
 		build habits pie "-fsanitize=$sanitizer"

@@ -84,7 +84,7 @@ test_later_programs_follow_the_run() {
 	expect_equal "the next run" "$(reported calls leaf)" $((103 + 223))
 }
 
-test_no_wait_is_cut_short() {
+slow_no_wait_is_cut_short() {
 	needs_to_wake
 	build phases
 	start gmon run -q -- ./app server raw
@@ -99,7 +99,7 @@ test_no_wait_is_cut_short() {
 }
 
 # A reset must end no wait.  A dump brings the program a signal of its own, which must.
-test_every_wrapped_wait_can_be_woken() {
+slow_every_wrapped_wait_can_be_woken() {
 	needs_to_wake
 	build wrappers pie -ldl
 	: >out
@@ -185,7 +185,7 @@ type_keys_once_drawn() {
 	printf cq
 }
 
-test_top_gives_the_terminal_back() {
+slow_top_gives_the_terminal_back() {
 	needs_tool
 	needs script
 	build phases

@@ -52,7 +52,7 @@ test_no_sample_can_restart_a_fork() {
 	expect_scattered "seconds in work" "$(flat seconds work)" 1
 }
 
-test_the_time_of_a_fork_is_its_callers() {
+slow_the_time_of_a_fork_is_its_callers() {
 	as_on_linux_3_10 -e trace=uname
 	for mode in pie static; do
 		build old_systems $mode

@@ -34,7 +34,7 @@ test_through_a_signal_frame() {
 balance() { grep -oE -- "-?[0-9.]+ s $1" err | awk '{ sum += $1 } END { print sum + 0 }'; }
 
 # The kernel time since the last tick that hit the kernel is unexplained: 10 ticks is beyond chance.
-test_balance() {
+slow_balance() {
 	needs_native "the balance, as the emulator uses time too"
 	build sampling
 	for rate in 250 2000; do

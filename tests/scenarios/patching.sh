@@ -10,7 +10,7 @@ check_threads() {
 	expect_calls compare "$(cat out)"
 }
 
-test_every_kind_of_build() {
+slow_every_kind_of_build() {
 	local flags
 	needs_planner
 	needs ld.lld
@@ -85,7 +85,7 @@ test_time_in_moved_code() {
 	expect_near "seconds under main" "$(reported total_seconds main)" 0.3
 }
 
-test_pauses_and_forks() {
+slow_pauses_and_forks() {
 	needs_planner
 	build control plain "-L$libdir" "-Wl,-rpath,$libdir" -lgmon
 	counted switched
@@ -135,7 +135,7 @@ expect_as_callgrind() {
 	expect_between "exact functions" "$exact" "0.99 * $ran" "$ran"
 }
 
-test_sqlite_as_callgrind_counts() {
+slow_sqlite_as_callgrind_counts() {
 	needs_planner
 	needs valgrind sqlite3
 	expect_as_callgrind 400 "$(ldd "$(command -v sqlite3)" | awk '/libsqlite3/ { print $3 }')" sqlite3 :memory: \
@@ -143,7 +143,7 @@ test_sqlite_as_callgrind_counts() {
 		'create index x on n(i)' 'select i % 7, avg(i) from n group by 1' 'pragma integrity_check'
 }
 
-test_compilers_as_callgrind_counts() {
+slow_compilers_as_callgrind_counts() {
 	needs_planner
 	needs valgrind g++ gfortran
 	compile app g++ "$tests/programs/departures.cc"
@@ -232,7 +232,7 @@ with_nops() {
 	expect_files gmon.out
 }
 
-test_room_at_each_entry() {
+slow_room_at_each_entry() {
 	with_nops plain $room
 	with_nops library-only $room
 	run_quietly threads

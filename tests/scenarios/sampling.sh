@@ -29,14 +29,14 @@ test_short_threads() {
 	expect_between "seconds" "$(flat seconds 'large|small')" 1.2 2.4
 }
 
-test_threads_found_before_they_have_run() {
+slow_threads_found_before_they_have_run() {
 	needs_native "many threads, as it has only 32 timers"
 	build sampling
 	run_quietly GMON_MAX_OVERHEAD=100 queued
 	expect_calls after_a_wait 384
 }
 
-test_threads_that_never_call_the_hook() {
+slow_threads_that_never_call_the_hook() {
 	for mode in pie static; do
 		build sampling $mode
 		run_quietly silent

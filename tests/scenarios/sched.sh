@@ -91,7 +91,7 @@ test_survives_signals_and_snapshots() {
 	expect_no_spool
 }
 
-test_long_log_is_whole_or_says_not() {
+slow_long_log_is_whole_or_says_not() {
 	needs_perf
 	log ./app yields 200000
 	local logged lost

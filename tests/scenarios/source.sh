@@ -58,7 +58,7 @@ test_core_names_no_feature() {
 }
 
 # What runs in the hook and in signal handlers may call only the part of libc that is marked safe.
-test_signal_safe_objects() {
+slow_signal_safe_objects() {
 	local here=$PWD source cpu checked=0
 	enter_source
 	cpu=$("${CROSS}gcc" -dumpmachine | cut -d- -f1)

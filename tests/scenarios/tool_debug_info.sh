@@ -39,7 +39,7 @@ write_sources() {
 
 link_app() { "${CROSS}gcc" "$@" -o app; }
 
-test_dropped_code_has_no_lines() {
+slow_dropped_code_has_no_lines() {
 	local flags linker expected
 	needs_tool
 	needs ld.gold ld.lld
@@ -85,7 +85,7 @@ split() {
 	link_app b.o a.o
 }
 
-test_split_dwarf_in_a_package() {
+slow_split_dwarf_in_a_package() {
 	local expected
 	needs_tool
 	needs dwp clang llvm-dwp

@@ -82,7 +82,7 @@ build_project() {
 	cmake --build . >out
 }
 
-test_cmake_recipe() {
+slow_cmake_recipe() {
 	needs_tool
 	needs cmake "$tests/../doc/recipes.md"
 	build_project '' 'target_link_libraries(app PRIVATE libgmon::gmon)'

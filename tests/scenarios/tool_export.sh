@@ -128,7 +128,7 @@ expect_mappings_apart() {
 	expect_between mappings $count 2 100
 }
 
-test_pprof() {
+slow_pprof() {
 	needs go /usr/share/gocode/src/github.com/google/pprof/pprof.go
 	profile outside glibc unequal
 	GO111MODULE=off GOPATH=/usr/share/gocode GOFLAGS='' go build -o pprof github.com/google/pprof

@@ -149,7 +149,7 @@ test_sorting() {
 	END
 }
 
-test_tail_callers_have_total_time() {
+slow_tail_callers_have_total_time() {
 	needs_reader
 	cat >tails.c <<-END
 		#include "subject.h"

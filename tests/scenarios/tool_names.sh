@@ -106,7 +106,7 @@ doubled() {
 	for ((level = 1; level < $1; level++)); do printf 'S%s_E' "${digits[level / 36]#0}${digits[level % 36]}"; done
 }
 
-test_very_long_names() {
+slow_very_long_names() {
 	needs_reader
 	ulimit -S -s 1024
 	expect_equal "many arguments" "$(displays "_Z4wideIJ$(printf '6PolicyILi%dEE' {1..300})EEvv")" 'wide<>'

@@ -115,7 +115,7 @@ test_few_mappings() {
 	done
 }
 
-test_inherited_filter() {
+slow_inherited_filter() {
 	needs_native seccomp
 	wrapper=("$(helper sandboxed)" start_service "$(command -v env)")
 	links=(pie static)
@@ -212,7 +212,7 @@ test_no_perf_event_has_a_limit() {
 	expect_equal requests "$(grep -o 'PERF_EVENT_IOC_[A-Z]*' "$scratch/calls" | sort -u)" PERF_EVENT_IOC_ENABLE
 }
 
-test_a_full_signal_queue_is_not_fatal() {
+slow_a_full_signal_queue_is_not_fatal() {
 	needs_perf
 	links=(pie static) settings=(GMON_VERBOSE=0 GMON_SOURCE=perf)
 	both_ways resources full_queue
@@ -254,14 +254,14 @@ test_new_perf_periods_take_no_new_addresses() {
 	expect_equal unprofiled "$plain" "status 0: 0 taken"
 }
 
-test_forks_under_thread_sanitizer() {
+slow_forks_under_thread_sanitizer() {
 	needs_native sanitizers
 	wrapper=(setarch -R) flags=(-fsanitize=thread)
 	both_ways inheritors forks_beside_a_thread
 	expect_equal unprofiled "$plain" "status 0: 20 children ended well"
 }
 
-test_forks_with_own_malloc_and_plugin() {
+slow_forks_with_own_malloc_and_plugin() {
 	needs_native "a fork beside a thread"
 	compile libone.so gcc -pg -shared -fPIC "$tests/programs/plugin.c"
 	flags=(-DOWN_MALLOC -rdynamic)

@@ -31,7 +31,7 @@ test_every_kind_of_stack_ends_whole() {
 	[[ $target_cpu != aarch64 ]] || expect_walks vectors 297 300
 }
 
-test_frame_pointers_are_followed() {
+slow_frame_pointers_are_followed() {
 	needs clang
 	for compiler in gcc clang; do
 		build_walker $compiler -fno-omit-frame-pointer

@@ -15,7 +15,7 @@ test_all_are_documented() {
 	expect_documented '| Wrapped' "$archive"
 }
 
-test_sampling_survives_libcs_threads() {
+slow_sampling_survives_libcs_threads() {
 	build wrappers pie -ldl
 	for call in mq_notify getaddrinfo_a {aio_read,aio_write,aio_fsync,lio_listio}{,64}; do
 		run_quietly work_after "$call"
