@@ -38,6 +38,7 @@ enum detail_type {
 	DETAIL_SLICE,
 	DETAIL_COVERAGE,
 	DETAIL_INEXACT,
+	DETAIL_IMPORT,
 	DETAIL_TYPES
 };
 
@@ -154,6 +155,17 @@ enum { COVERAGE_PROBLEM, COVERAGE_STRINGS };
 
 /* A function of such a module whose calls were not all counted; see format/plan.h. */
 enum { INEXACT_MODULE, INEXACT_ADDRESS, INEXACT_OBSTACLE, INEXACT_IS_LOWER_BOUND, INEXACT_NUMBERS };
+
+/* An address at which arcs end, and the function of another module that it stands for. */
+enum {
+	IMPORT_MODULE,
+	IMPORT_ADDRESS,
+	IMPORT_TARGET_MODULE, /* 0 if the loader was not seen to bind it */
+	IMPORT_TARGET_ADDRESS,
+	IMPORT_IS_LOWER_BOUND,
+	IMPORT_NUMBERS
+};
+enum { IMPORT_NAME, IMPORT_STRINGS };
 
 enum { LOST_COUNT, LOST_NUMBERS };
 enum { LOST_NAME, LOST_DESCRIPTION, LOST_STRINGS };

@@ -50,7 +50,7 @@ enum obstacle {
 
 /* In the order in which they are made, so that the code works after each. */
 enum plan_edit_kind {
-	EDIT_DISTANCE,	 /* point the 32-bit distance of a branch to a stub */
+	EDIT_DISTANCE,	 /* point the 32-bit distance of a branch to a stub, or to its address */
 	EDIT_JUMP,	 /* write a jump to a stub */
 	EDIT_SHORT_JUMP, /* write a jump of two bytes to an address */
 	EDIT_KINDS
@@ -69,7 +69,8 @@ struct plan_header {
 	uint32_t function_count;
 	uint32_t code_bytes, unknown_bytes; /* the second lie in no known function */
 	uint32_t image_size, unwind_index;  /* that is, .eh_frame_hdr */
-	struct plan_table sites, entries, inexact;
+	uint32_t has_only_imports;	    /* its own functions count their calls with -pg */
+	struct plan_table sites, entries, inexact, imports;
 	struct plan_table moved; /* a bit for each byte, set in the program's own instructions */
 	uint32_t fixup_count, edit_counts[EDIT_KINDS];
 };
@@ -90,13 +91,25 @@ struct plan_inexact {
 	uint16_t obstacle, is_lower_bound; /* if not, it has no count at all */
 };
 
-/* What to add to a number in the image, which has 4 bytes but for FIXUP_ADDRESS. */
+/*
+ * A function that is reached through a slot of the GOT.  CALLEE stands for it in sites and entries:
+ * an address in its PLT stub, or else inside an instruction that names the slot.  In order of that.
+ */
+struct plan_import {
+	uint32_t callee, slot;
+	uint32_t unbound;	 /* what the file has in the slot */
+	uint32_t name;		 /* an offset */
+	uint32_t is_lower_bound; /* these callers may also reach it by ways that are not counted */
+};
+
+/* What to add to a number in the image, which has 4 bytes but for FIXUP_ADDRESS and FIXUP_IMAGE. */
 enum plan_fixup_kind {
 	FIXUP_DISTANCE, /* from the image to the module's address 0 */
 	FIXUP_ADDRESS,	/* the module's bias */
 	FIXUP_TLS,	/* the offset of the thread's pointer to its table */
 	FIXUP_CHUNK,	/* the offset in that table of the module's first chunk */
 	FIXUP_COUNTER,	/* the number of the module's first counter */
+	FIXUP_IMAGE,	/* where the image begins */
 };
 
 struct plan_fixup {

@@ -28,7 +28,8 @@ gmon_SOURCES += tool/elf/binary.c tool/elf/binary.h tool/elf/demangle.c tool/elf
 gmon_SOURCES += tool/doctor/advice.c tool/doctor/advice.h tool/doctor/traits.c \
 	tool/doctor/traits.h
 gmon_SOURCES += tool/model/coverage.c tool/model/coverage.h tool/model/display.c \
-	tool/model/display.h tool/model/input.c tool/model/input.h tool/model/input_expand.c \
+	tool/model/display.h tool/model/imports.c tool/model/imports.h \
+	tool/model/input.c tool/model/input.h tool/model/input_expand.c \
 	tool/model/match.c tool/model/match.h tool/model/module.c tool/model/module.h \
 	tool/model/naming.c tool/model/naming.h tool/model/profile.c tool/model/profile.h \
 	tool/model/own_code.c tool/model/own_code.h \
@@ -39,7 +40,8 @@ gmon_SOURCES += tool/model/coverage.c tool/model/coverage.h tool/model/display.c
 gmon_SOURCES += tool/load/check_runs.c tool/load/check_runs.h tool/load/counters.c \
 	tool/load/counters.h tool/load/load.c tool/load/load.h tool/load/load_amounts.c \
 	tool/load/load_amounts.h tool/load/load_detail.c tool/load/load_detail.h \
-	tool/load/load_gmon_out.c tool/load/load_gmon_out.h tool/load/loader.c tool/load/loader.h \
+	tool/load/load_gmon_out.c tool/load/load_gmon_out.h tool/load/load_imports.c \
+	tool/load/load_imports.h tool/load/loader.c tool/load/loader.h \
 	tool/load/program_fit.c tool/load/program_fit.h tool/load/version_1.c tool/load/version_1.h
 gmon_SOURCES += tool/figures/endings.c tool/figures/endings.h
 gmon_SOURCES += tool/figures/explain.c tool/figures/explain.h tool/figures/gmon_out_builder.c \

@@ -15,7 +15,7 @@
 #include "features/detail/history.h"
 #include "features/detail/slices.h"
 #include "features/detail/thread_rows.h"
-#include "features/patch/patched.h"
+#include "features/patch/imports.h"
 #include "libgmon/output/call_totals.h"
 #include "libgmon/output/output.h"
 
@@ -96,6 +96,17 @@ static void put_module(const struct module *module)
 	PUT(DETAIL_MODULE, numbers, strings);
 }
 
+static void put_import(const struct patched *module, const struct plan_import *import, place target)
+{
+	const uint64_t numbers[IMPORT_NUMBERS] = { module->module_id, import->callee,
+						   place_module(target), place_address(target),
+						   import->is_lower_bound };
+	const struct detail_string strings[IMPORT_STRINGS] = { string_of(
+		(const char *)module->area.start + import->name) };
+
+	PUT(DETAIL_IMPORT, numbers, strings);
+}
+
 static void put_coverage(const struct patched *module)
 {
 	const uint64_t numbers[COVERAGE_NUMBERS] = { module->module_id, module->function_count,
@@ -103,7 +114,11 @@ static void put_coverage(const struct patched *module)
 						     module->unknown_bytes };
 	const struct detail_string strings[COVERAGE_STRINGS] = { string_of(module->problem) };
 
-	PUT(DETAIL_COVERAGE, numbers, strings);
+	if (!module->has_only_imports)
+		PUT(DETAIL_COVERAGE, numbers, strings);
+	for (uint32_t i = 0; i < module->import_count; i++)
+		if (module->import_states[i].is_called)
+			put_import(module, &module->imports[i], module->import_states[i].target);
 	for (uint32_t i = 0; i < module->inexact_count; i++) {
 		const struct plan_inexact *row = &module->inexact[i];
 		const uint64_t inexact[INEXACT_NUMBERS] = { module->module_id, row->function,
@@ -210,6 +225,7 @@ static void put_losses(void)
 
 void contents_of_head(struct sink *sink)
 {
+	imports_resolve();
 	detail_begin(writer, sink);
 	put_process(current_write.occasion, &current_write.account);
 	for (uint32_t id = 1; id <= modules_count(); id++)

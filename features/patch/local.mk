@@ -1,4 +1,5 @@
 libruntime_la_SOURCES += format/library_list.h format/plan.h features/patch/hooks.h \
+	features/patch/imports.c features/patch/imports.h \
 	features/patch/nop_cpu.h features/patch/nop_sites.c features/patch/nop_sites.h \
 	features/patch/nop_stubs.c features/patch/nop_stubs.h features/patch/patch.c features/patch/patch.h \
 	features/patch/patched.c features/patch/patched.h features/patch/site_counts.c \

@@ -13,6 +13,7 @@
 #include "base/process/settings.h"
 #include "base/process/thread_hold.h"
 #include "base/util/vector.h"
+#include "features/patch/imports.h"
 #include "features/patch/nop_cpu.h"
 #include "features/patch/nop_sites.h"
 #include "features/patch/nop_stubs.h"
@@ -138,6 +139,7 @@ static struct patched *use_plan(struct patched *module, const struct target *tar
 	uint64_t text_checksum = checksum_of_text(target);
 
 	module->plan_checksum = plan->checksum;
+	module->has_only_imports = plan->has_only_imports;
 
 	struct patched *earlier =
 		text_checksum == plan->text_checksum ? earlier_load(module) : NULL;
@@ -149,6 +151,14 @@ static struct patched *use_plan(struct patched *module, const struct target *tar
 	module = earlier ? earlier : module;
 	if (!*module->problem)
 		plan_edit_text(module, plan);
+	/* The detail file can only say that none of a module's calls were counted. */
+	if (*module->problem && module->has_only_imports) {
+		signal_mask previous = mask_set(MASK_ALL);
+
+		message_say("the calls that %s makes into libraries are not counted: %s",
+			    target->path, module->problem);
+		mask_set(previous);
+	}
 	return module;
 }
 
@@ -183,16 +193,42 @@ static struct patched *use_nops(struct patched *module, const struct target *tar
 	return module;
 }
 
+static bool can_plan_for(const struct patched *module)
+{
+	return HAS_PLANS && planner &&
+	       !elf_object_contains(&module->elf, (uintptr_t)patch_new_library);
+}
+
+/* A program that was linked with -pg may have NOPs too, so its imports get a record of their own. */
+static void patch_imports(const struct patched *program, const struct target *target)
+{
+	struct patched *module = can_plan_for(program) ? pages_allocate(sizeof *module) : NULL;
+
+	if (!module)
+		return;
+	*module = *program;
+	module->has_only_imports = true;
+
+	const struct plan_header *plan =
+		plan_source_open(module, planner, planners_setting, target->path);
+
+	if (plan && !*plan->refusal)
+		use_plan(module, target, plan);
+	if (plan)
+		plan_source_close(plan);
+}
+
 static struct patched *patch_module(struct patched *module, struct target target)
 {
 	const struct plan_header *plan = NULL;
 
+	if (target.uses_pg && thread_hold_is_on())
+		patch_imports(module, &target);
 	if (!target.is_executable && is_reserved(target.path))
 		patched_fail(module, "the profiler itself runs on it");
 	else if (target.is_lasting && !thread_hold_is_on())
 		patched_fail(module, "the program had started threads before libgmon was loaded");
-	else if (!HAS_PLANS || !planner || target.uses_pg ||
-		 elf_object_contains(&module->elf, (uintptr_t)patch_new_library))
+	else if (target.uses_pg || !can_plan_for(module))
 		return use_nops(module, &target, NULL);
 	else
 		plan = plan_source_open(module, planner, planners_setting, target.path);
@@ -261,6 +297,8 @@ static void start(void)
 	planner = copy_of(process_variable("GMON_PLANNER"));
 	planners_setting = copy_of(process_variable(PLAN_PLANNERS_SETTING));
 	libraries = copy_of(settings_counted_libraries());
+	if (HAS_PLANS && planner)
+		imports_start();
 	patch_chosen(0, exit_paths_expects_cleanup);
 }
 
@@ -284,6 +322,8 @@ void patch_renumber_modules(void)
 						    modules_at(id)->elf.end == module->elf.end
 					    ? id
 					    : 0;
+		for (uint32_t i = 0; i < module->import_count; i++)
+			module->import_states[i].target = 0;
 	}
 }
 
@@ -317,7 +357,7 @@ static void drain_thread(const struct thread *thread, int64_t cpu_ns, int64_t no
 static void add_calls(struct calls *calls)
 {
 	calls->callee = patched_function_of(calls->callee);
-	calls->is_lower_bound = patched_is_lower_bound(calls->callee);
+	calls->is_lower_bound = imports_note_call(calls->callee) || patched_is_lower_bound(calls->callee);
 }
 
 const struct feature patch_feature = {

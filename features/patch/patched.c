@@ -52,20 +52,20 @@ void patched_enable(bool enabled)
 		set_gate(module);
 }
 
-_Static_assert(sizeof(struct plan_entry) == 8 && sizeof(struct plan_inexact) == 8, "see find()");
-
-/* The one of COUNT sorted ROWS, of two words each, that begins with KEY; or NULL. */
-static const void *find(const void *rows, size_t count, uintptr_t key)
+const void *patched_find(const void *rows, size_t count, size_t size, uintptr_t key)
 {
-	const uint32_t(*row)[2] = rows;
+	for (size_t low = 0, high = count; low < high;) {
+		const size_t middle = (low + high) / 2;
+		const uint32_t *row = (const uint32_t *)((const char *)rows + middle * size);
 
-	while (count > 0 && row[count / 2][0] != key) {
-		bool is_above = row[count / 2][0] < key;
-
-		row += is_above ? count / 2 + 1 : 0;
-		count = is_above ? (count - 1) / 2 : count / 2;
+		if (*row == key)
+			return row;
+		if (*row < key)
+			low = middle + 1;
+		else
+			high = middle;
 	}
-	return count > 0 ? row[count / 2] : NULL;
+	return NULL;
 }
 
 uintptr_t patched_function_of(uintptr_t callee)
@@ -75,7 +75,7 @@ uintptr_t patched_function_of(uintptr_t callee)
 			continue;
 
 		const struct plan_entry *entry =
-			find(module->entries, module->entry_count, callee - module->area.start);
+			patched_find(module->entries, module->entry_count, sizeof *entry, callee - module->area.start);
 
 		return entry && !*module->problem ? module->elf.bias + entry->function : 0;
 	}
@@ -86,7 +86,7 @@ bool patched_is_lower_bound(uintptr_t function)
 {
 	FOR_EACH_PATCHED(module)
 		if (elf_object_contains(&module->elf, function))
-			return find(module->inexact, module->inexact_count,
+			return patched_find(module->inexact, module->inexact_count, sizeof *module->inexact,
 				    function - module->elf.bias);
 	return false;
 }

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/os/pages.h"
 #include "features/patch/hooks.h"
+#include "features/patch/imports.h"
 #include "features/patch/site_counts.h"
 #include "features/patch/stub_memory.h"
 #include "features/patch/text_writer.h"
@@ -32,6 +34,8 @@ static void fill_image(const struct patched *module, const struct plan_header *p
 	for (uint32_t i = 0; i < plan->fixup_count; i++) {
 		if (fixups[i].kind == FIXUP_ADDRESS)
 			*(loose_u64 *)(image + fixups[i].offset) += module->elf.bias;
+		else if (fixups[i].kind == FIXUP_IMAGE)
+			*(loose_u64 *)(image + fixups[i].offset) += module->area.start;
 		else
 			*(loose_u32 *)(image + fixups[i].offset) += addends[fixups[i].kind];
 	}
@@ -54,6 +58,8 @@ static void note_tables(struct patched *module, const struct plan_header *plan)
 	module->entry_count = plan->entries.count;
 	module->inexact = (const struct plan_inexact *)(image + plan->inexact.offset);
 	module->inexact_count = plan->inexact.count;
+	module->imports = (const struct plan_import *)(image + plan->imports.offset);
+	module->import_count = plan->imports.count;
 	module->area.moved = (const uint8_t *)(image + plan->moved.offset);
 	module->area.moved_size = plan->moved.count;
 }
@@ -71,6 +77,10 @@ bool plan_prepare(struct patched *module, const struct plan_header *plan, uint64
 	if (!site_counts_reserve(plan->sites.count, &module->first_counter))
 		return patched_fail(module, "the process would have more than %d call sites",
 				    PLAN_MOST_CHUNKS * PLAN_CHUNK_COUNTERS);
+	if (plan->imports.count > 0 &&
+	    !(module->import_states =
+		      pages_allocate(plan->imports.count * sizeof *module->import_states)))
+		return patched_fail(module, "there is no memory for its imports");
 	if (!stub_memory_map(module, request))
 		return false;
 	fill_image(module, plan);

@@ -127,7 +127,7 @@ const struct plan_header *plan_source_open(struct patched *module, const char *p
 
 	/* The process may have changed its user since gmon run chose the directory. */
 	if (directory >= 0 && is_private(directory)) {
-		text_add(&kept, "%s/%lu-%lu.plan", cache, version_of(path), version_of(planner));
+		text_add(&kept, "%s/%lu-%lu.plan", cache, version_of(path) + module->has_only_imports, version_of(planner));
 
 		int fd = (int)SYS(openat, directory, text_base_name(kept.string),
 				  O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -139,8 +139,14 @@ const struct plan_header *plan_source_open(struct patched *module, const char *p
 	if (plan)
 		return plan;
 
-	const char *const arguments[] = { planner, "plan", "--for-runtime", kept.string, "--",
-					  path,	   NULL };
+	const char *arguments[8] = { planner, "plan", "--for-runtime", kept.string };
+	const char **next = arguments + 4;
+
+	if (module->has_only_imports)
+		*next++ = "--imports";
+	*next++ = "--";
+	*next = path;
+
 	int output = (int)SYS(memfd_create, "gmon-plan", MFD_CLOEXEC);
 	long result = output < 0 ? output : run_planner(arguments, setting, output);
 

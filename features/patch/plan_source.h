@@ -6,7 +6,7 @@
 
 /*
  * The plan for the file at PATH, mapped and whole; or NULL, with MODULE's problem set.  SETTING is
- * the PLANNER's environment, or NULL.
+ * the PLANNER's environment, or NULL.  If MODULE has only imports, so will the plan.
  */
 const struct plan_header *plan_source_open(struct patched *module, const char *planner,
 					   const char *setting, const char *path);

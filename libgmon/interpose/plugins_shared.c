@@ -17,6 +17,7 @@
 #include "base/process/modules.h"
 #include "base/process/process.h"
 #include "base/process/settings.h"
+#include "features/patch/imports.h"
 #include "libgmon/interpose/rebinding_shared.h"
 #include "libgmon/output/call_totals.h"
 #include "libgmon/thread_life.h"
@@ -118,6 +119,8 @@ static void note_unload(bool begins)
 	signal_mask previous = lock_enter();
 
 	modules_refresh_for_unload(call_totals_collect, counters);
+	if (begins)
+		imports_resolve_before_unload();
 	/* Another thread may load a library at these addresses before the unloading is seen. */
 	if (begins && threads_count() > 1)
 		call_totals_collect();

@@ -17,7 +17,7 @@
 
 /* Allocated, with its *SIZE.  If the file cannot be read, the plan says so and *IS_LASTING is
  * false. */
-static struct plan_header *make_plan(const char *path, size_t *size, bool *is_lasting)
+static struct plan_header *make_plan(const char *path, bool only_imports, size_t *size, bool *is_lasting)
 {
 	struct plan_header header = { 0 };
 	char *bytes = NULL;
@@ -35,7 +35,7 @@ static struct plan_header *make_plan(const char *path, size_t *size, bool *is_la
 
 		Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 
-		planner_run(elf, &header, body);
+		planner_run(elf, only_imports, &header, body);
 		elf_end(elf);
 		close(fd);
 	}
@@ -124,6 +124,14 @@ static void print_text(const struct plan_header *plan, const struct coverage *co
 		       const char *path)
 {
 	struct grid grid = { 0 };
+
+	if (plan->has_only_imports) {
+		grid_print_paragraph("Only its calls into libraries will be patched, at %" PRIu32
+				     " places; -pg counts those of its own functions.",
+				     plan->sites.count + plan->entries.count);
+		return;
+	}
+
 	char *unknown = coverage_describe_unknown(coverage);
 
 	grid_print_paragraph("Counts will be exact for %" PRIu64 " of %" PRIu64
@@ -144,10 +152,11 @@ static void print_text(const struct plan_header *plan, const struct coverage *co
 
 static int run(int count, char **arguments)
 {
-	const char *as_json = NULL, *kept = NULL;
+	const char *as_json = NULL, *kept = NULL, *only_imports = NULL;
 	const struct flag flags[] = {
 		{ "json", 0, NULL, "print JSON", &as_json },
 		{ "for-runtime", 0, "FILE", "print the plan itself, and keep it in FILE", &kept },
+		{ "imports", 0, NULL, "plan only for its calls into libraries", &only_imports },
 		{ 0 },
 	};
 	char **operands = command_parse(&plan_command, flags, count, arguments, false);
@@ -159,7 +168,7 @@ static int run(int count, char **arguments)
 	const char *path = found ? found : *operands;
 	size_t size;
 	bool is_lasting;
-	struct plan_header *plan = make_plan(path, &size, &is_lasting);
+	struct plan_header *plan = make_plan(path, only_imports, &size, &is_lasting);
 	struct coverage coverage = coverage_of_plan(plan);
 
 	if (kept) {

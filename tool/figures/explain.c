@@ -26,7 +26,8 @@ static void add_coverage(warning_list *warnings, const struct profile *profile)
 		const struct coverage *coverage =
 			&profile->modules.items[arc->callee.module].coverage;
 
-		if (coverage->is_asked && coverage_of(coverage, arc->callee.address) != CALLS_EXACT)
+		if (!arc->import && coverage->is_asked &&
+		    coverage_of(coverage, arc->callee.address) != CALLS_EXACT)
 			index_add(&short_counts, arc->callee.module, arc->callee.address);
 	}
 	if (short_counts.keys.count > 0)

@@ -123,7 +123,8 @@ struct parts parts_make(struct profile *profile, enum division division)
 	EACH(sample, profile->samples)
 		add_sample(&parts, sample);
 	EACH(arc, profile->arcs)
-		add_arc(&parts, arc);
+		if (!arc->import)
+			add_arc(&parts, arc);
 	return parts;
 }
 

@@ -129,6 +129,7 @@ static void sum_tree(struct summary *summary, size_t function_count, struct inde
 struct call {
 	uint32_t callee, edge; /* NONE for an arc */
 	uint64_t count;
+	bool is_lower_bound;
 };
 
 /* Sets ENDS, by function, to where each caller's group ends. */
@@ -148,7 +149,8 @@ static struct call *group_by_caller(const struct summary *summary, const struct 
 			(struct call){ edge->callee, (uint32_t)(edge - summary->edges.items), 0 };
 	EACH(arc, profile->arcs)
 		calls[ends[arc->caller.function]++] =
-			(struct call){ arc->callee.function, NONE, arc->count };
+			(struct call){ arc->callee.function, NONE, arc->count,
+				       arc->import && AT(profile->imports, arc->import - 1)->is_lower_bound };
 	return calls;
 }
 
@@ -174,6 +176,7 @@ static void sum_arcs(struct summary *summary, const struct profile *profile)
 				latest[call->callee] = edges.count;
 			}
 			AT(edges, latest[call->callee] - 1)->calls += call->count;
+			AT(edges, latest[call->callee] - 1)->may_lack_calls |= call->is_lower_bound;
 			summary->functions[call->callee].calls += call->count;
 			summary->calls += call->count;
 		}
@@ -218,6 +221,16 @@ struct summary summary_make(struct profile *profile)
 {
 	summary_resolve(profile);
 	return summary_sum(profile);
+}
+
+enum exactness edge_exactness(const struct profile *profile, const struct edge *edge)
+{
+	if (!AT(profile->functions, edge->callee)->is_imported)
+		return exactness_of(profile, edge->callee);
+	return edge->may_lack_calls ||
+			       coverage_has_missed_a_load(&module_of(profile, edge->caller)->coverage)
+		       ? CALLS_LOWER_BOUND
+		       : CALLS_EXACT;
 }
 
 void summary_free(struct summary *summary)

@@ -14,4 +14,7 @@ struct summary summary_sum(const struct profile *profile);
 struct summary summary_make(struct profile *profile);
 void summary_free(struct summary *summary);
 
+/* That of the calls along EDGE, which for an import can be exact though its total is not. */
+enum exactness edge_exactness(const struct profile *profile, const struct edge *edge);
+
 #endif

@@ -22,6 +22,7 @@ struct edge {
 	uint32_t caller, callee;
 	uint64_t calls;
 	struct time self, total; /* the callee's, while the caller was calling it */
+	bool may_lack_calls;	 /* of an import */
 };
 
 typedef LIST(struct edge) edge_list;

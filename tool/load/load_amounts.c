@@ -1,5 +1,7 @@
 #include "tool/load/load_amounts.h"
 
+#include "tool/load/load_imports.h"
+
 /* Each is years of one thread's work, and a gmon.out's size grows with them. */
 #define MOST_SAMPLES (UINT64_C(1) << 44)
 #define MOST_CALLS (UINT64_C(1) << 56)
@@ -29,7 +31,8 @@ static const char *add_arc(struct loader *loader, struct arc arc, const uint64_t
 		return "an arc names a module that is not there" CORRUPT;
 	if (arc.count >= MOST_CALLS)
 		return "a count of calls is impossible" CORRUPT;
-	loader->profile->modules.items[arc.callee.module].has_calls = true;
+	imports_follow(loader, &arc);
+	loader->profile->modules.items[arc.callee.module].has_calls |= !arc.import;
 	PUSH(loader->profile->arcs, arc);
 	return NULL;
 }

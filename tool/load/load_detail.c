@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tool/load/load_amounts.h"
+#include "tool/load/load_imports.h"
 #include "tool/load/version_1.h"
 #include "tool/model/thread_times.h"
 
@@ -180,6 +181,8 @@ static const char *add_item(struct loader *loader, struct lives *lives,
 	case DETAIL_COVERAGE:
 	case DETAIL_INEXACT:
 		return add_coverage(loader, item);
+	case DETAIL_IMPORT:
+		return imports_add_item(loader, item);
 	case DETAIL_LOSS:
 		PUSH(loader_process(loader)->losses,
 		     (struct loss){ item->numbers[LOST_COUNT], input_string(item, LOST_NAME),
@@ -200,6 +203,7 @@ const char *load_detail(struct profile *profile, const struct input *input, size
 	struct detail_reader reader;
 	struct detail_item item;
 	const char *problem = NULL;
+	const size_t first_arc = profile->arcs.count;
 
 	PUSH(loader.modules, NO_MODULE);
 	detail_open(&reader, input->bytes, input->size);
@@ -208,6 +212,7 @@ const char *load_detail(struct profile *profile, const struct input *input, size
 	for (size_t i = loader.first_thread; i < profile->threads.count; i++)
 		thread_times_check(profile, AT(profile->threads, i));
 	version_1_end(&loader, &lives, reader.version);
+	imports_end_file(&loader, first_arc);
 	free(loader.counters.known.items);
 	index_free(&loader.sums);
 	index_free(&loader.thread_ids);

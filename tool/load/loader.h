@@ -22,6 +22,9 @@ struct loader {
 	struct counters counters;
 	struct index sums;	      /* by thread and counter, unless slices are kept */
 	LIST(uint32_t) sum_positions; /* among the samples or the arcs */
+
+	struct index import_keys;     /* by module and address */
+	LIST(struct arc) import_arcs; /* the callee and the import that each stands for */
 };
 
 static inline struct process *loader_process(const struct loader *loader)

@@ -73,7 +73,7 @@ static const struct plan_inexact *find(const struct coverage *coverage, uint64_t
 	return position == NONE ? NULL : AT(coverage->inexact, position);
 }
 
-static bool has_missed_a_load(const struct coverage *coverage)
+bool coverage_has_missed_a_load(const struct coverage *coverage)
 {
 	return coverage->is_asked &&
 	       (coverage->problem || coverage->counted.count < coverage->loaded.count);
@@ -85,7 +85,7 @@ enum exactness coverage_of(const struct coverage *coverage, uint64_t address)
 
 	if (inexact && !inexact->is_lower_bound)
 		return CALLS_ABSENT;
-	if (has_missed_a_load(coverage))
+	if (coverage_has_missed_a_load(coverage))
 		return coverage->counted.count ? CALLS_LOWER_BOUND : CALLS_ABSENT;
 	return inexact ? CALLS_LOWER_BOUND : CALLS_EXACT;
 }
@@ -96,7 +96,7 @@ const char *coverage_obstacle(const struct coverage *coverage, uint64_t address)
 
 	if (inexact)
 		return obstacles[inexact->obstacle];
-	if (!has_missed_a_load(coverage))
+	if (!coverage_has_missed_a_load(coverage))
 		return NULL;
 	return coverage->problem ? coverage->problem : "some process did not count its calls";
 }
@@ -144,7 +144,7 @@ char *coverage_describe(const struct coverage *coverage, const char *module)
 {
 	char *words, *unknown = coverage_describe_unknown(coverage);
 
-	if (has_missed_a_load(coverage)) {
+	if (coverage_has_missed_a_load(coverage)) {
 		words = format_string(
 			"only lower bounds in %s, which was not counted each time that it was "
 			"loaded%s%s",

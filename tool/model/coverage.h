@@ -31,6 +31,9 @@ void coverage_add_item(struct coverage *coverage, uint32_t process, const struct
 void coverage_add_inexact(struct coverage *coverage, struct plan_inexact function);
 void coverage_free(struct coverage *coverage);
 
+/* Whether some process that was asked to has not counted in it. */
+bool coverage_has_missed_a_load(const struct coverage *coverage);
+
 /* Whether patching has left the count of the function at ADDRESS short. */
 enum exactness coverage_of(const struct coverage *coverage, uint64_t address);
 

@@ -6,6 +6,7 @@
 #include "tool/elf/gaps.h"
 #include "tool/elf/shorten.h"
 #include "tool/model/display.h"
+#include "tool/model/imports.h"
 
 static bool may_be_ada(const struct module *module, const char *file)
 {
@@ -150,6 +151,7 @@ void profile_name_functions(struct profile *profile)
 		name(profile, &arc->caller);
 		name(profile, &arc->callee);
 	}
+	imports_name_functions(profile);
 }
 
 static uint32_t inlined_function(struct profile *profile, uint32_t module, struct scope *scope)

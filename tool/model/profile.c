@@ -170,6 +170,8 @@ void profile_free(struct profile *profile)
 		free(lists[i]);
 	run_records_free(&profile->runs);
 	warnings_free(&profile->run_warnings);
+	free(profile->imports.items);
+	index_free(&profile->import_names);
 	index_free(&profile->module_names);
 	saved_free(&profile->saved);
 	warnings_free(&profile->name_warnings);

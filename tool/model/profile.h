@@ -56,6 +56,7 @@ struct function {
 	uint32_t module;
 	uint64_t address;
 	bool is_inlined; /* stands for all the inlined copies in its module, and has no address */
+	bool is_imported; /* only the calls that patched code made of it are counted; see imports.h */
 };
 
 struct loss {
@@ -188,6 +189,12 @@ struct arc {
 	uint32_t thread;
 	uint32_t slice; /* as for a sample */
 	uint64_t count;
+	uint32_t import; /* its position plus 1, if the calls were counted where they were made */
+};
+
+struct import {
+	const char *name;
+	bool is_lower_bound; /* the caller may have made more, as through a pointer */
 };
 
 /* How much of the run's course to keep.  Each level includes those before it. */
@@ -216,6 +223,8 @@ struct profile {
 	LIST(struct time_slice) slices;	  /* in no order; none for a gmon.out */
 	struct time_range range;
 	LIST(struct function) functions;
+	LIST(struct import) imports;
+	struct index import_names;
 	LIST(struct rival) rivals;
 	run_list runs;
 	warning_list run_warnings; /* on how its files are not one whole run */
@@ -268,6 +277,8 @@ static inline const struct module *module_of(const struct profile *profile, uint
 
 static inline enum exactness exactness_of(const struct profile *profile, uint32_t function)
 {
+	if (profile->functions.items[function].is_imported)
+		return CALLS_LOWER_BOUND;
 	return coverage_of(&module_of(profile, function)->coverage,
 			   profile->functions.items[function].address);
 }

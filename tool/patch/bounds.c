@@ -12,12 +12,6 @@ struct label {
 
 typedef LIST(struct label) label_list;
 
-static bool is_hook(const char *name)
-{
-	return strcmp(name, "mcount") == 0 || strcmp(name, "_mcount") == 0 ||
-	       strcmp(name, "__fentry__") == 0 || strcmp(name, "__libgmon_count") == 0;
-}
-
 static void add_labels(struct code *code, label_list *labels, Elf_Scn *section,
 		       const GElf_Shdr *table)
 {
@@ -32,7 +26,7 @@ static void add_labels(struct code *code, label_list *labels, Elf_Scn *section,
 		if (!name)
 			continue;
 		if (symbol.st_shndx == SHN_UNDEF) {
-			code->uses_pg |= is_hook(name);
+			code->uses_pg |= code_is_hook(name);
 			continue;
 		}
 		if (!home || !home->is_text || type == STT_TLS || type == STT_SECTION ||

@@ -111,6 +111,16 @@ void code_close(struct code *code)
 	free(code->pieces.items);
 	free(code->branches.items);
 	free(code->strays.items);
+	free(code->slots.items);
+	free(code->slots_of_stubs.items);
+	index_free(&code->plt_stubs);
+	index_free(&code->taken_symbols);
+}
+
+bool code_is_hook(const char *name)
+{
+	return strcmp(name, "mcount") == 0 || strcmp(name, "_mcount") == 0 ||
+	       strcmp(name, "__fentry__") == 0 || strcmp(name, "__libgmon_count") == 0;
 }
 
 const struct section *code_section_at(const struct code *code, uint64_t address)

@@ -6,7 +6,7 @@
 #include <gelf.h>
 
 #include "format/plan.h"
-#include "tool/util/list.h"
+#include "tool/util/index.h"
 
 enum { JUMP_SIZE = 5, SHORT_JUMP_SIZE = 2, ENDBR_SIZE = 4, LONGEST_MOVE = 160 };
 
@@ -44,6 +44,7 @@ struct piece {
 	bool is_unsure; /* it may be a function, or a part of a loop in its owner */
 	bool jumps_indirectly, jumps_to_sum; /* the second is to the result of arithmetic */
 	bool takes_own_start, takes_own_label;
+	bool uses_pointers; /* it calls or jumps through one that is no import's slot */
 	uint32_t owner;	    /* the function that it has been split from, or NONE */
 	enum obstacle flaw; /* why none of its own bytes may change */
 
@@ -60,7 +61,15 @@ enum branch_use {
 	BRANCH_REDIRECTED, /* to the copy of its target, which has been moved */
 };
 
-/* A direct branch to another piece, or to near the start of its own. */
+/* One of the GOT, which the loader fills in with a function's address. */
+struct slot {
+	uint64_t address, stub; /* the second is in the PLT, or 0 */
+	const char *name;
+	uint32_t symbol;
+	uint32_t callees[2]; /* as in struct plan_import, by is_lower_bound; or 0 */
+};
+
+/* A direct branch to another piece, or to near the start of its own; or a use of a slot. */
 struct branch {
 	uint64_t key; /* TO, then FROM */
 	uint32_t to, from, piece;
@@ -69,6 +78,11 @@ struct branch {
 	bool is_moved;
 	enum branch_use use;
 	uint32_t stub; /* its new target, in the image */
+
+	uint32_t import;  /* the slot's position plus 1, or 0 */
+	uint32_t callee;  /* what stands for that in the plan */
+	bool reads_slot;  /* TO is the slot, and not its PLT stub */
+	bool is_load;	  /* it only reads it, into a register */
 };
 
 struct code {
@@ -84,11 +98,19 @@ struct code {
 	uint64_t got;		/* what the large code model's offsets count from */
 	uint64_t unknown_bytes; /* of the text, in no piece and not padding */
 	bool uses_pg;
+
+	LIST(struct slot) slots; /* in order */
+	struct index plt_stubs;
+	LIST(uint32_t) slots_of_stubs;
+	struct index taken_symbols; /* imports that may be called through a pointer */
 };
 
 /* Read the sections of ELF.  Returns NULL, or why it cannot be patched. */
 const char *code_open(struct code *code, Elf *elf);
 void code_close(struct code *code);
+
+/* Whether NAME is that of what -pg calls. */
+bool code_is_hook(const char *name);
 
 const struct section *code_section_at(const struct code *code, uint64_t address);
 const struct section *code_section_named(const struct code *code, const char *name);

@@ -40,7 +40,7 @@ void image_align(struct image *image, size_t boundary)
 void image_put_fixed(struct image *image, enum plan_fixup_kind kind, uint64_t number)
 {
 	PUSH(image->fixups, (struct plan_fixup){ image_size(image), kind });
-	image_put_number(image, number, kind == FIXUP_ADDRESS ? 8 : 4);
+	image_put_number(image, number, kind == FIXUP_ADDRESS || kind == FIXUP_IMAGE ? 8 : 4);
 }
 
 void image_put_near(struct image *image, int64_t offset)
@@ -100,6 +100,7 @@ void image_begin_frame(struct image *image)
 	PUSH(image->rows, (struct unwind_row){ image_size(image), (uint32_t)image->frames.count });
 	append(&image->frames, head, sizeof head);
 	PUSH(image->frames, 0); /* no augmentation */
+	image->base_depth = 0;
 	image->described = image_size(image);
 }
 
@@ -128,12 +129,22 @@ void image_stand_for(struct image *image, uint64_t address)
 	append(&image->frames, &return_address, sizeof return_address);
 }
 
+void image_stand_for_callee(struct image *image)
+{
+	static const uint8_t rule[] = { DW_CFA_offset | RETURN_COLUMN, 1 };
+
+	image->base_depth = sizeof(uint64_t);
+	image_set_depth(image, 0);
+	append(&image->frames, rule, sizeof rule);
+}
+
 void image_set_depth(struct image *image, unsigned bytes_below_programs_stack)
 {
 	uint8_t rule[1 + LEB128_MOST_BYTES] = { DW_CFA_def_cfa_offset };
 
 	advance(image);
-	append(&image->frames, rule, 1 + leb128_put(rule + 1, bytes_below_programs_stack));
+	append(&image->frames, rule,
+	       1 + leb128_put(rule + 1, image->base_depth + bytes_below_programs_stack));
 }
 
 void image_end_frame(struct image *image)

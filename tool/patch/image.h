@@ -27,6 +27,7 @@ struct image {
 	LIST(uint32_t) frame_addresses; /* where it holds the module's addresses */
 	LIST(struct unwind_row) rows;
 	uint32_t described; /* how far the open entry's rules have come */
+	unsigned base_depth;
 };
 
 /* Put the bytes of a string literal. */
@@ -57,6 +58,7 @@ void image_mark_moved(struct image *image, uint32_t start);
 /* Begin and end an unwind entry.  In between, say from here on what the code stands for. */
 void image_begin_frame(struct image *image);
 void image_stand_for(struct image *image, uint64_t address);
+void image_stand_for_callee(struct image *image); /* any, at its first instruction */
 void image_set_depth(struct image *image, unsigned bytes_below_programs_stack);
 void image_end_frame(struct image *image);
 

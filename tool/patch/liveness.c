@@ -3,6 +3,9 @@
 /* An unwinder restores the others, so they can matter without being read. */
 enum { SCRATCH_REGISTERS = 0x0fc7, MOST_STEPS = 48 };
 
+/* %rax and %rdx; and how far a loaded address is followed. */
+enum { RESULT_REGISTERS = 0x0005, MOST_PLACES = 8192 };
+
 struct effect {
 	unsigned read, overwritten;
 };
@@ -139,4 +142,106 @@ static unsigned dead_among(const struct code *code, uint64_t address, unsigned o
 unsigned liveness_dead_at(const struct code *code, uint64_t address)
 {
 	return dead_among(code, address, SCRATCH_REGISTERS | LIVENESS_FLAGS, &(int){ MOST_STEPS });
+}
+
+static unsigned register_of(const ZydisDecodedOperand *operand)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? bit_of(operand->reg.value) : 0;
+}
+
+/* Update *HELD, the registers that have the address.  Returns false if it is used as a number. */
+static bool follow_data(const ZydisDecodedInstruction *form, const ZydisDecodedOperand *operands,
+			unsigned *held)
+{
+	const bool is_unread = form->mnemonic == ZYDIS_MNEMONIC_NOP;
+	const unsigned zeroed =
+		form->mnemonic == ZYDIS_MNEMONIC_XOR ? effect_of(form, operands).overwritten : 0;
+	unsigned read = 0, written = 0;
+
+	if (form->mnemonic == ZYDIS_MNEMONIC_MOV && form->operand_width == 64 &&
+	    register_of(&operands[0]) && register_of(&operands[1]) & *held) {
+		*held |= register_of(&operands[0]);
+		return true;
+	}
+	for (size_t i = 0; i < form->operand_count && !is_unread; i++) {
+		const ZydisDecodedOperand *operand = &operands[i];
+
+		if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+			read |= bit_of(operand->mem.base) | bit_of(operand->mem.index);
+		else if (operand->actions == ZYDIS_OPERAND_ACTION_WRITE)
+			written |= register_of(operand);
+		else
+			read |= register_of(operand);
+	}
+	read &= *held & ~zeroed;
+	*held &= ~(written | zeroed);
+	return !read;
+}
+
+static void reach(struct index *places, uint64_t address, unsigned held)
+{
+	if (held)
+		index_add(places, address, held);
+}
+
+/* Add to PLACES where control goes after ADDRESS.  Returns false if the program may see HELD. */
+static bool follow_instruction(const struct code *code, struct index *places, uint64_t address,
+			       unsigned held)
+{
+	ZydisDecodedInstruction form;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	const struct piece *piece = code_piece_at(code, address);
+	size_t size;
+	const uint8_t *bytes = code_bytes(code, address, &size);
+
+	if (!piece || !code_has(code, address, MARK_REACHED) ||
+	    ZYAN_FAILED(ZydisDecoderDecodeFull(&code->decoder, bytes, size, &form, operands)))
+		return false;
+
+	const uint64_t next = address + form.length;
+	const uint64_t target = next + (uint64_t)form.raw.imm[0].value.s;
+	const bool is_call = form.mnemonic == ZYDIS_MNEMONIC_CALL;
+	const bool is_jump = form.mnemonic == ZYDIS_MNEMONIC_JMP;
+	const bool is_direct = form.raw.imm[0].is_relative;
+	const unsigned called = is_call || is_jump ? register_of(&operands[0]) & held : 0;
+	const struct piece *other = is_direct && !is_call ? code_piece_at(code, target) : NULL;
+
+	if (form.mnemonic == ZYDIS_MNEMONIC_RET)
+		return !(held & RESULT_REGISTERS);
+	if (!called && !follow_data(&form, operands, &held))
+		return false;
+	if (other && (other == piece || !other->is_function || other->start != target))
+		reach(places, target, held);
+	else if ((is_call || is_jump || is_direct) && held & SCRATCH_REGISTERS & ~called)
+		return false; /* It may be an argument. */
+	for (uint64_t at = piece->start; is_jump && !is_direct && !called && at < piece->end; at++)
+		if (code_has(code, at, MARK_CASE))
+			reach(places, at, held);
+	if (is_call)
+		held &= ~(unsigned)SCRATCH_REGISTERS;
+	if (!code_has(code, next, MARK_STOP) && !(is_call && next >= piece->end))
+		reach(places, next, held);
+	return true;
+}
+
+bool liveness_is_only_called(const struct code *code, uint64_t address)
+{
+	ZydisDecodedInstruction form;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	struct index places = { 0 }; /* pairs of an address and the registers that have it there */
+	size_t size;
+	const uint8_t *bytes = code_bytes(code, address, &size);
+	bool is_hidden =
+		ZYAN_SUCCESS(ZydisDecoderDecodeFull(&code->decoder, bytes, size, &form, operands)) &&
+		form.mnemonic == ZYDIS_MNEMONIC_MOV && form.operand_width == 64 &&
+		register_of(&operands[0]);
+
+	if (is_hidden)
+		reach(&places, address + form.length, register_of(&operands[0]));
+	for (size_t i = 0; is_hidden && i < places.keys.count; i++)
+		is_hidden = i < MOST_PLACES &&
+			    follow_instruction(code, &places, AT(places.keys, i)->a,
+					       (unsigned)AT(places.keys, i)->b);
+	index_free(&places);
+	return is_hidden;
 }

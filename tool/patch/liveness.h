@@ -10,4 +10,10 @@ enum { LIVENESS_FLAGS = 1 << 16 };
 /* What is proven to be dead at ADDRESS.  It assumes no calling convention. */
 unsigned liveness_dead_at(const struct code *code, uint64_t address);
 
+/*
+ * Whether the instruction at ADDRESS loads a register that is then only called or jumped to, on
+ * every path but an exception's.  The program cannot tell if that gets another address.
+ */
+bool liveness_is_only_called(const struct code *code, uint64_t address);
+
 #endif

@@ -1,6 +1,7 @@
 #include "tool/patch/planner.h"
 
 #include "tool/patch/choose.h"
+#include "tool/patch/imports.h"
 #include "tool/patch/runtimes.h"
 #include "tool/patch/stubs.h"
 #include "tool/patch/survey.h"
@@ -67,18 +68,26 @@ static const char *put_plan(struct code *code, struct stubs *stubs, struct plan_
 			    FILE *body)
 {
 	struct image *image = &stubs->image;
-	struct plan_header whole = { .text_checksum = checksum_of_text(code->elf) };
+	struct plan_header whole = { .text_checksum = checksum_of_text(code->elf),
+				     .has_only_imports = code->uses_pg };
+	bool has_own = false;
 
-	header->needs_none = image->rows.count == 0 && code->high - code->low < START_UP_CODE;
+	EACH(piece, code->pieces)
+		has_own |= piece->entry || piece->site_count;
+	header->needs_none = code->uses_pg ? image->rows.count == 0
+					   : !has_own && code->high - code->low < START_UP_CODE;
 	if (header->needs_none)
-		return "it has no code of its own";
-	if (image->rows.count == 0)
+		return code->uses_pg ? "it was compiled with -pg, which counts its calls already"
+				     : "it has no code of its own";
+	if (!has_own && !code->uses_pg)
 		return "no function's bounds are known: it has no symbols and no unwind tables";
 	whole.unwind_index = image_put_frames(image);
 	whole.sites = PUT_TABLE(image, stubs->sites);
 	whole.entries = PUT_TABLE(image, stubs->entries);
 	whole.moved = PUT_TABLE(image, image->moved);
-	put_coverage(code, &whole, image);
+	whole.imports = imports_put_table(code, image);
+	if (!code->uses_pg)
+		put_coverage(code, &whole, image);
 	if (image->bytes.count >= LARGEST_IMAGE)
 		return "its stubs would take more than 512 MiB";
 	whole.image_size = image_size(image);
@@ -104,23 +113,24 @@ static const char *plan_code(struct code *code, struct plan_header *header, FILE
 		return "it has more than 256 MiB of code";
 	survey_unwind_entries(code);
 	survey_bounds(code);
-	header->needs_none = code->uses_pg;
-	if (code->uses_pg)
-		return "it was compiled with -pg, which counts its calls already";
+	imports_find(code);
 	survey_instructions(code);
 	survey_parts(code);
-	choose_patches(code);
+	imports_choose(code);
+	if (!code->uses_pg)
+		choose_patches(code);
 	stubs_write(&stubs, code);
 	refusal = put_plan(code, &stubs, header, body);
 	stubs_free(&stubs);
 	return refusal;
 }
 
-void planner_run(Elf *elf, struct plan_header *header, FILE *body)
+void planner_run(Elf *elf, bool only_imports, struct plan_header *header, FILE *body)
 {
 	struct code code;
 	const char *refusal = code_open(&code, elf);
 
+	code.uses_pg = only_imports;
 	if (refusal || (refusal = plan_code(&code, header, body)))
 		snprintf(header->refusal, sizeof header->refusal, "%s", refusal);
 	code_close(&code);

@@ -7,7 +7,10 @@
 
 #include "format/plan.h"
 
-/* Fill in HEADER, which is zeros, but for its magic and checksum; and write the rest to BODY. */
-void planner_run(Elf *elf, struct plan_header *header, FILE *body);
+/*
+ * Fill in HEADER, which is zeros, but for its magic and checksum; and write the rest to BODY.  The
+ * plan has ONLY_IMPORTS if that is asked, or if the file was compiled with -pg.
+ */
+void planner_run(Elf *elf, bool only_imports, struct plan_header *header, FILE *body);
 
 #endif

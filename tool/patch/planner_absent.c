@@ -7,8 +7,8 @@
 #define REFUSAL "on this CPU it would have to be built with -fpatchable-function-entry=1"
 #endif
 
-void planner_run(Elf *elf, struct plan_header *header, FILE *body)
+void planner_run(Elf *elf, bool only_imports, struct plan_header *header, FILE *body)
 {
-	(void)elf, (void)body;
+	(void)elf, (void)only_imports, (void)body;
 	snprintf(header->refusal, sizeof header->refusal, REFUSAL);
 }

@@ -19,6 +19,7 @@ struct writer {
 
 	/* Of the function whose stubs are being written. */
 	struct piece *piece;
+	const struct branch *import; /* or a branch to the import whose are */
 	bool saves_flags, has_dead_register;
 	unsigned scratch, depth;
 };
@@ -57,18 +58,11 @@ static void step_back(struct writer *writer)
 	PUT_MOVING(writer, "\x48\x8d\xa4\x24\x80\0\0\0", -RED_ZONE); /* lea 128(%rsp), %rsp */
 }
 
-static void put_entry_stub(struct writer *writer)
+/* Count a call of CALLEE, from wherever the return address says. */
+static void put_hook_call(struct writer *writer, uint64_t callee)
 {
 	struct image *image = writer->image;
-	struct stubs *stubs = writer->stubs;
-	const struct piece *piece = writer->piece;
 
-	PUSH(stubs->edits[EDIT_JUMP],
-	     (struct plan_edit){ (uint32_t)(piece->hop ? piece->hop : piece->entry),
-				 image_size(image) });
-	if (piece->hop)
-		PUSH(stubs->edits[EDIT_SHORT_JUMP],
-		     (struct plan_edit){ (uint32_t)piece->entry, (uint32_t)piece->hop });
 	step_over_red_zone(writer);
 	PUT_MOVING(writer, "\x41\x53", WORD); /* push %r11 */
 	IMAGE_PUT(image, "\xff\xb4\x24");     /* pushq depth(%rsp): the caller */
@@ -76,26 +70,46 @@ static void put_entry_stub(struct writer *writer)
 	set_depth(writer, writer->depth + WORD);
 	IMAGE_PUT(image, "\xff\x15"); /* call *hook(%rip) */
 	image_put_near(image, PLAN_ENTRY_HOOK);
-	PUSH(stubs->entries, (struct plan_entry){ image_size(image), (uint32_t)piece->start });
+	PUSH(writer->stubs->entries, (struct plan_entry){ image_size(image), (uint32_t)callee });
 	PUT_MOVING(writer, "\x41\x5b", -WORD); /* pop %r11 */
 	PUT_MOVING(writer, "\x41\x5b", -WORD);
 	step_back(writer);
 }
 
-/* Put the distance of a moved branch. */
-static void put_target(struct writer *writer, const struct instruction *instruction)
+static void put_entry_stub(struct writer *writer)
+{
+	struct stubs *stubs = writer->stubs;
+	const struct piece *piece = writer->piece;
+
+	PUSH(stubs->edits[EDIT_JUMP],
+	     (struct plan_edit){ (uint32_t)(piece->hop ? piece->hop : piece->entry),
+				 image_size(writer->image) });
+	if (piece->hop)
+		PUSH(stubs->edits[EDIT_SHORT_JUMP],
+		     (struct plan_edit){ (uint32_t)piece->entry, (uint32_t)piece->hop });
+	put_hook_call(writer, piece->start);
+}
+
+/* If the moved INSTRUCTION, which names TO, has a stub, put the distance to that. */
+static bool put_link(struct writer *writer, const struct instruction *instruction, uint64_t to)
 {
 	const struct code *code = writer->code;
-	const uint64_t key = instruction->target << 32 | instruction->start;
+	const uint64_t key = to << 32 | instruction->start;
 	size_t rank = RANK(code->branches, key);
 	const struct branch *branch = rank ? AT(code->branches, rank - 1) : NULL;
 
-	if (branch && branch->key == key && branch->use != BRANCH_LEFT) {
-		PUSH(writer->links, (struct link){ image_size(writer->image), branch });
-		image_put_number(writer->image, 0, 4);
-	} else {
+	if (!branch || branch->key != key || branch->use == BRANCH_LEFT)
+		return false;
+	PUSH(writer->links, (struct link){ image_size(writer->image), branch });
+	image_put_number(writer->image, 0, 4);
+	return true;
+}
+
+/* Put the distance of a moved branch. */
+static void put_target(struct writer *writer, const struct instruction *instruction)
+{
+	if (!put_link(writer, instruction, instruction->target))
 		image_put_far(writer->image, instruction->target);
-	}
 }
 
 static void put_copy(struct writer *writer, const struct instruction *instruction)
@@ -110,7 +124,8 @@ static void put_copy(struct writer *writer, const struct instruction *instructio
 		return;
 	}
 	image_put(image, instruction->bytes, field);
-	image_put_fixed(image, FIXUP_DISTANCE, instruction->operand - start - form->length);
+	if (!put_link(writer, instruction, instruction->operand))
+		image_put_fixed(image, FIXUP_DISTANCE, instruction->operand - start - form->length);
 	image_put(image, instruction->bytes + field + 4, form->length - field - 4);
 }
 
@@ -189,12 +204,25 @@ static void free_scratch(struct writer *writer)
 		PUT_MOVING(writer, "\x50", WORD);
 }
 
+static void jump_to_import(struct writer *writer)
+{
+	if (writer->import->reads_slot)
+		IMAGE_PUT(writer->image, "\xff\x25"); /* jmp *slot(%rip) */
+	else
+		IMAGE_PUT(writer->image, "\xe9");
+	image_put_far(writer->image, writer->import->to);
+}
+
 static void go_on_to_function(struct writer *writer)
 {
 	if (!writer->has_dead_register && !writer->saves_flags)
 		PUT_MOVING(writer, "\x58", -WORD);
 	if (!writer->has_dead_register)
 		step_back(writer);
+	if (writer->import) {
+		jump_to_import(writer);
+		return;
+	}
 	IMAGE_PUT(writer->image, "\xe9");
 	if (writer->piece->entry)
 		image_put_near(writer->image, writer->piece->moved_offset);
@@ -234,16 +262,27 @@ static void put_miss(struct writer *writer, unsigned depth)
 	go_on_to_function(writer);
 }
 
+/* An instruction that reads a slot is given another, which has the address of its stub. */
+static void begin_stub(struct writer *writer, struct branch *branch)
+{
+	struct image *image = writer->image;
+
+	set_depth(writer, 0);
+	image_align(image, branch->reads_slot ? WORD : STUB_ALIGNMENT);
+	branch->stub = image_size(image);
+	if (branch->reads_slot)
+		image_put_fixed(image, FIXUP_IMAGE, branch->stub + WORD);
+}
+
 /* Returns the depth of the stack where it goes to the function's miss, whose distance ends it. */
 static unsigned put_site_stub(struct writer *writer, struct branch *branch)
 {
 	struct image *image = writer->image;
 	const size_t counter = writer->stubs->sites.count;
 
-	PUSH(writer->stubs->sites, (struct plan_site){ branch->from + branch->size, branch->to });
-	set_depth(writer, 0);
-	image_align(image, STUB_ALIGNMENT);
-	branch->stub = image_size(image);
+	PUSH(writer->stubs->sites, (struct plan_site){ branch->from + branch->size,
+						       branch->import ? branch->callee : branch->to });
+	begin_stub(writer, branch);
 	free_scratch(writer);
 	IMAGE_PUT(image, "\x64");
 	put_with_scratch(writer, 0x8b, 0x04, true, false); /* mov %fs:table, R */
@@ -271,20 +310,25 @@ static unsigned put_site_stub(struct writer *writer, struct branch *branch)
 	return depth;
 }
 
-static void put_site_stubs(struct writer *writer)
+static void put_site_stubs(struct writer *writer, uint64_t target)
 {
 	LIST(uint32_t) misses = { 0 };
 	unsigned depth = 0;
 
-	EACH_BRANCH_TO(branch, writer->code, writer->piece->start) {
-		if (branch->use == BRANCH_COUNTED) {
+	EACH_BRANCH_TO(branch, writer->code, target) {
+		if (branch->use == BRANCH_COUNTED && branch->is_load) {
+			begin_stub(writer, branch);
+			put_hook_call(writer, branch->callee);
+			jump_to_import(writer);
+		} else if (branch->use == BRANCH_COUNTED) {
 			depth = put_site_stub(writer, branch);
 			PUSH(misses, image_size(writer->image) - 4);
 		}
 	}
 	EACH(field, misses)
 		image_link(writer->image, *field, image_size(writer->image));
-	put_miss(writer, depth);
+	if (misses.count > 0)
+		put_miss(writer, depth);
 	free(misses.items);
 }
 
@@ -304,7 +348,19 @@ static void put_function(struct writer *writer, struct piece *piece)
 		put_moved_code(writer);
 	}
 	if (piece->site_count)
-		put_site_stubs(writer);
+		put_site_stubs(writer, piece->start);
+	image_end_frame(writer->image);
+}
+
+/* The callee is out of sight, so every register is kept.  The loader's binding keeps no flags. */
+static void put_import(struct writer *writer, const struct branch *first)
+{
+	writer->import = first;
+	writer->saves_flags = writer->has_dead_register = false;
+	writer->scratch = RAX;
+	image_begin_frame(writer->image);
+	image_stand_for_callee(writer->image);
+	put_site_stubs(writer, first->to);
 	image_end_frame(writer->image);
 }
 
@@ -322,6 +378,9 @@ void stubs_write(struct stubs *stubs, struct code *code)
 	EACH(piece, code->pieces)
 		if (piece->entry || piece->site_count)
 			put_function(&writer, piece);
+	EACH(branch, code->branches)
+		if (branch->import && branch->use == BRANCH_COUNTED && !branch->stub)
+			put_import(&writer, branch);
 	EACH(link, writer.links)
 		image_link(writer.image, link->field, link->branch->stub);
 	EACH(branch, code->branches)

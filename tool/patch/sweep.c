@@ -1,7 +1,7 @@
 /* Decoding the text.  What cannot be proven to be code is taken for everything that it might be. */
 #include <string.h>
 
-#include "tool/patch/instruction.h"
+#include "tool/patch/imports.h"
 #include "tool/patch/survey.h"
 #include "tool/util/index.h"
 
@@ -88,6 +88,31 @@ static void note_branch(struct code *code, struct piece *piece,
 							 instruction_is_movable(instruction) });
 }
 
+/* Returns whether INSTRUCTION names an import.  A comparison only tests whether there is one. */
+static bool note_import(struct code *code, const struct piece *piece,
+			const struct instruction *instruction)
+{
+	const ZydisDecodedInstruction *form = &instruction->form;
+	const uint32_t slot = imports_slot_of(code, instruction);
+	const bool is_load =
+		!instruction->is_branch && !instruction->is_call && !instruction->is_jump;
+	const uint64_t to = instruction->is_branch ? instruction->target : instruction->operand;
+
+	if (slot == NONE || form->mnemonic == ZYDIS_MNEMONIC_CMP)
+		return slot != NONE;
+	PUSH(code->branches,
+	     (struct branch){ .key = to << 32 | instruction->start,
+			      .to = (uint32_t)to,
+			      .from = (uint32_t)instruction->start,
+			      .piece = position_of(code, piece),
+			      .size = form->length,
+			      .is_wide = instruction_is_movable(instruction),
+			      .import = slot + 1,
+			      .reads_slot = !instruction->is_branch,
+			      .is_load = is_load });
+	return true;
+}
+
 /* Returns whether control may run on past its end.  After a last call, it is known not to. */
 static bool sweep_piece(struct sweep *sweep, struct piece *piece)
 {
@@ -113,10 +138,16 @@ static bool sweep_piece(struct sweep *sweep, struct piece *piece)
 		runs_on = !instruction.is_terminal && !instruction.is_call;
 		if (instruction.is_terminal)
 			code_mark(code, instruction.end, MARK_STOP);
-		if (instruction.is_branch)
-			note_branch(code, piece, &instruction);
-		else
+
+		const bool is_import = note_import(code, piece, &instruction);
+
+		if (!instruction.is_branch) {
 			piece->jumps_indirectly |= instruction.is_jump;
+			piece->uses_pointers |=
+				!is_import && (instruction.is_call || instruction.is_jump);
+		} else if (!is_import) {
+			note_branch(code, piece, &instruction);
+		}
 		piece->jumps_to_sum |= instruction_jumps_to_sum(&instruction, &sums);
 		note_operands(sweep, piece, &instruction);
 	}

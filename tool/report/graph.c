@@ -43,9 +43,8 @@ static int compare_edges(const void *left_item, const void *right_item)
 }
 
 static void put_line(struct grid *grid, const struct report *report, struct figures figures,
-		     uint32_t callee, char *name)
+		     enum exactness exactness, char *name)
 {
-	enum exactness exactness = exactness_of(&report->profile, callee);
 	uint64_t calls = exactness == CALLS_EXACT ? figures.calls : 0;
 	bool has_totals = report_has_totals(report);
 
@@ -71,7 +70,8 @@ static void put_neighbours(struct grid *grid, const struct report *report,
 
 	list_sort(edges, count, sizeof(void *), compare_edges);
 	for (size_t i = 0; i < count && i < most; i++)
-		put_line(grid, report, edge_figures(edges[i]), edges[i]->callee,
+		put_line(grid, report, edge_figures(edges[i]),
+			 edge_exactness(&report->profile, edges[i]),
 			 cell_name(report, groups->of_callee ? "  called by " : "  calls ",
 				   end_of(edges[i], !groups->of_callee)));
 	if (count <= most)
@@ -99,7 +99,7 @@ void report_print_graph(const struct report *report)
 		const struct row *row = &report->rows.items[i];
 
 		grid_start_section(&grid);
-		put_line(&grid, report, row->figures, row->function,
+		put_line(&grid, report, row->figures, exactness_of(&report->profile, row->function),
 			 cell_name(report, "", row->function));
 		put_neighbours(&grid, report, &callers, row->function);
 		put_neighbours(&grid, report, &callees, row->function);

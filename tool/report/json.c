@@ -77,14 +77,16 @@ static void put_exactness(struct json *json, const struct report *report, const 
 			!report_has_lower_bound(report, row);
 
 	json_switch(json, "calls_exact", is_exact);
-	if (!coverage->is_asked || report->by_line)
+	if ((!coverage->is_asked && !function->is_imported) || report->by_line)
 		return;
 	json_text(json, "calls_mark",
 		  is_exact				   ? "exact"
 		  : !row->figures.calls			   ? "absent"
 		  : report->profile.range.has_coarse_calls ? "approximate"
 							   : "lower bound");
-	json_text(json, "calls_obstacle", coverage_obstacle(coverage, function->address));
+	json_text(json, "calls_obstacle",
+		  function->is_imported ? "only the calls that patched code makes are counted"
+					: coverage_obstacle(coverage, function->address));
 }
 
 static void put_row(struct json *json, const struct report *report, const struct row *row)
@@ -129,14 +131,15 @@ static void put_arcs(struct json *json, const struct report *report)
 	const struct profile *profile = &report->profile;
 
 	JSON_EACH_OBJECT(json, "arcs", edge, report->summary.edges) {
-		bool is_whole = exactness_of(profile, edge->callee) == CALLS_EXACT;
+		bool is_whole = edge_exactness(profile, edge) == CALLS_EXACT;
 
 		json_text(json, "caller", profile->functions.items[edge->caller].name);
 		json_text(json, "caller_module", module_of(profile, edge->caller)->path);
 		json_text(json, "callee", profile->functions.items[edge->callee].name);
 		json_text(json, "callee_module", module_of(profile, edge->callee)->path);
 		json_count(json, "calls", edge->calls);
-		if (module_of(profile, edge->callee)->coverage.is_asked)
+		if (module_of(profile, edge->callee)->coverage.is_asked ||
+		    AT(profile->functions, edge->callee)->is_imported)
 			json_switch(json, "calls_exact",
 				    is_whole && edge->calls > 0 && report->quality.has_exact_calls);
 		if (!profile->is_plain) {

@@ -1,0 +1,101 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# gmon run --count: calls into libraries that are not patched.
+
+# shellcheck source=tests/scenarios/patching_lib.sh
+. "$tests/scenarios/patching_lib.sh"
+
+# build_both FLAG... makes ./app, and libown.so unless it is there.
+build_both() {
+	[[ -e libown.so ]] || compile libown.so gcc -fno-builtin -shared -fPIC -DLIBRARY "$tests/programs/imports.c"
+	compile app gcc -fno-builtin -pthread "$tests/programs/imports.c" -L. -lown -ldl "-Wl,-rpath,$PWD" "$@"
+	app=app mode="plain $*"
+}
+
+# expect_arcs 'CALLER CALLEE CALLS'... where CALLS has a + after it unless it is exact.
+expect_arcs() {
+	local arc
+	gmon report --json --arcs gmon.data >report 2>/dev/null
+	jq -r '.arcs[] | select(.calls > 0) | "\(.caller) \(.callee) \(.calls)\(if .calls_exact == false then "+" else "" end)"' report >arcs
+	for arc; do
+		expect_equal "calls, with $mode" "$(awk -v pair="${arc% *}" '$1 " " $2 == pair' arcs)" "$arc"
+	done
+}
+
+expect_programs_arcs() {
+	expect_arcs 'allocates malloc 1100' 'allocates free 1100' 'jumps malloc 10' 'also_by_pointer free 5+' \
+		'copies memcpy 1000' 'copies_as_of_old memcpy 11' 'calls_others clock_gettime 12' \
+		'calls_others in_library 13' 'calls_others aligned_alloc 14' 'holds_address getppid 45' \
+		'shows_address getuid 1+' 'main pthread_create 1'
+	expect_equal "modules" "$(jq -r '[.arcs[] | select(.calls > 0 and (.callee | test("^(malloc|clock_gettime|pthread_create)$"))) |
+		.callee_module | test("/lib(c|pthread)[.-]")] | all' report)" true
+}
+
+test_every_route() {
+	local flags
+	needs_planner
+	needs ld.lld
+	for flags in -O2 -Wl,-z,now -fno-plt '-fno-pie -no-pie' '-fcf-protection -Wl,-z,ibtplt' -fuse-ld=lld; do
+		# shellcheck disable=SC2086 # several words
+		build_both $flags
+		counted
+		expect_programs_arcs
+	done
+	expect_marks aligned_alloc '14 lower bound'
+	expect_equal "time per call" "$(jq '[.functions[] | select(.name == "malloc") | .self_seconds_per_call] | add' report)" null
+	gmon report -f malloc >out 2>err
+	expect_text out '(^| )1,?100 .*allocates|allocates .* 1,?100'
+	expect_calls allocates 2
+	expect_no_text <(gprof -b app gmon.out) 'malloc|_init'
+}
+
+test_from_a_pg_program() {
+	local flags
+	needs_planner
+	for flags in -pg "-pg -L$libdir -Wl,-rpath,$libdir -lgmon" '-pg -mnop-mcount -fno-pie -no-pie'; do
+		# shellcheck disable=SC2086 # several words
+		build_both $flags
+		counted
+		expect_programs_arcs
+		expect_calls jumps 10
+		expect_no_text arcs 'mcount'
+	done
+}
+
+test_from_libraries_and_never_twice() {
+	local flags
+	needs_planner
+	for flags in -O2 -fno-plt -pg; do
+		compile libown.so gcc -fno-builtin -shared -fPIC -DLIBRARY "$tests/programs/imports.c" $flags
+		build_both -fno-pie -no-pie
+		counted --count=own
+		expect_arcs 'calls_others in_library 13' 'library_allocates in_library 9' 'library_allocates free 70' 'library_ends free 3'
+	done
+	counted
+	expect_arcs 'calls_others in_library 13'
+}
+
+test_from_a_library_that_is_closed() {
+	needs_planner
+	build_both
+	cp libown.so libplugin.so
+	counted --count=plugin 1 1 ./libplugin.so
+	expect_arcs 'library_allocates malloc 70' 'library_ends free 3' 'library_allocates in_library 9'
+}
+
+test_an_interposed_function() {
+	needs_planner
+	build_both
+	echo 'void *__libc_malloc(unsigned long); void *malloc(unsigned long size) { return __libc_malloc(size); }' >own_malloc.c
+	compile libfirst.so gcc -shared -fPIC own_malloc.c
+	LD_PRELOAD=$PWD/libfirst.so counted
+	expect_arcs 'allocates malloc 1100'
+	expect_text <(jq -r '.arcs[] | select(.caller == "allocates" and .callee == "malloc") | .callee_module' report) libfirst
+}
+
+test_an_ifuncs_row_has_its_samples() {
+	needs_planner
+	build_both
+	counted 1 150
+	gmon report --json >out 2>err
+	expect_json "the first row" '.functions | max_by(.self_seconds) | "\(.name) \(.calls >= 150000)"' '"memcpy true"'
+}
