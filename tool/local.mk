@@ -60,6 +60,7 @@ gmon_SOURCES += tool/report/cells.c tool/report/graph.c tool/report/grid.c \
 	tool/report/grid.h tool/report/groups.c tool/report/groups.h tool/report/idle.c \
 	tool/report/idle.h tool/report/json.c tool/report/quality.c tool/report/report.h \
 	tool/report/spread.c tool/report/spread.h tool/report/sum.c tool/report/text.c
+gmon_SOURCES += tool/diff/imports.c tool/diff/imports.h
 gmon_SOURCES += tool/diff/diff.h tool/diff/json.c tool/diff/judge.c tool/diff/load.c \
 	tool/diff/match.c tool/diff/noise.c tool/diff/noise.h tool/diff/text.c \
 	tool/diff/words.c tool/diff/words.h

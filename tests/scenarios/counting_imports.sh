@@ -99,3 +99,16 @@ test_an_ifuncs_row_has_its_samples() {
 	gmon report --json >out 2>err
 	expect_json "the first row" '.functions | max_by(.self_seconds) | "\(.name) \(.calls >= 150000)"' '"memcpy true"'
 }
+
+test_a_gate_on_malloc() {
+	local status=0
+	needs_planner
+	build_both
+	gmon run -q --no-names --count -o before -- ./app 10000
+	gmon run -q --no-names --count -o same -- ./app 10000
+	gmon run -q --no-names --count -o more -- ./app 15000
+	gmon diff --fail-over calls=10% -f malloc before same >out 2>err
+	gmon diff --fail-over calls=10% -f malloc before more >out 2>err || status=$?
+	expect_equal status $status 3
+	expect_text <(cat out err) 'malloc.*10,?110.*15,?110'
+}

@@ -44,6 +44,7 @@ struct change {
 	bool is_chosen, has_inlined_part;
 	bool is_unreliable; /* its times are, in some run */
 	bool lacks_counts;  /* its module has none in some run */
+	bool is_imported;   /* its counts are only of the calls that patched code made */
 
 	/* The rest is from diff_judge().  TIME is total time, or self time if there is none. */
 	struct series self[SIDES], time[SIDES], calls[SIDES];

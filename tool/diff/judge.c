@@ -123,6 +123,7 @@ static void measure(const struct comparison *comparison, struct change *change)
 	/* The hook does not see inlined calls, so their time cannot be shared among the counted
 	 * ones. */
 	change->has_cost = has_counts(comparison, change) && !change->has_inlined_part &&
+			   !change->is_imported &&
 			   change->calls[BEFORE].mean > 0 && change->calls[AFTER].mean > 0;
 	if (change->has_cost)
 		split_change(change);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tool/diff/imports.h"
 #include "tool/figures/explain.h"
 #include "tool/figures/unreliable.h"
 #include "tool/load/load.h"
@@ -368,6 +369,7 @@ void diff_load(struct comparison *comparison)
 		plain += run->profile.is_plain;
 	}
 	require_one_clock(comparison);
+	diff_level_imports(comparison);
 	comparison->has_totals = plain == 0;
 	if (plain > 0 && plain < comparison->runs.count)
 		warnings_add(
@@ -389,6 +391,7 @@ void diff_load(struct comparison *comparison)
 	if (comparison->functions && !has_chosen)
 		match_fail(&LAST(comparison->runs)->profile, comparison->functions,
 			   comparison->options.with_inlines);
+	diff_mark_imports(comparison);
 	mark_missed_functions(comparison);
 	check_pauses(comparison);
 	check_counts(comparison);

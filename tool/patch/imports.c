@@ -44,7 +44,7 @@ static void read_relocations(struct code *code, const struct section *section)
 		const char *name = read_symbol(symbols, names, number, &symbol);
 		const bool is_slot = type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
 
-		if (!name || is_profilers(name))
+		if (!name)
 			continue;
 		/* A program at a fixed address takes that of the PLT stub, and says so here. */
 		if (!is_slot || (symbol.st_shndx == SHN_UNDEF && symbol.st_value))
@@ -120,6 +120,7 @@ uint32_t imports_slot_of(const struct code *code, const struct instruction *inst
 static bool can_count(const struct code *code, const struct branch *branch)
 {
 	return branch->is_wide && code_has(code, branch->from, MARK_REACHED) &&
+	       !is_profilers(AT(code->slots, branch->import - 1)->name) &&
 	       (!branch->is_load || liveness_is_only_called(code, branch->from));
 }
 

@@ -236,6 +236,15 @@ string_list quality_coverage(const struct report *report)
 				   words));
 		free(words);
 	}
+	EACH(row, report->rows) {
+		if (AT(profile->functions, row->function)->is_imported && !report->by_line) {
+			PUSH(sentences,
+			     format_string("Counts in %s are of the calls that patched code made; "
+					   "-f gives them by caller.",
+					   row->module->name));
+			break;
+		}
+	}
 	index_free(&listed);
 	return sentences;
 }
