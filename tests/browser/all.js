@@ -2,9 +2,11 @@
 // scenarios/tool_page.sh.
 import "./figures.js";
 import "./navigation.js";
+import "./search.js";
 import "./timeline.js";
 import "./text.js";
 import "./comparison.js";
+import "./several.js";
 import { test } from "node:test";
 import { close } from "./reader.js";
 

@@ -1,25 +1,15 @@
 // The page of gmon diff --html.
 import assert from "node:assert/strict";
-import { check, click, gmon, line, page, rows, show, tableOf, text } from "./reader.js";
-
-async function assertRowsEqual(output) {
-  // The text leaves this out where it has no room.
-  const hasSelf = output.includes("in self");
-
-  assert.deepEqual(
-    (await rows("#functions")).map((row) =>
-      line(row.before, row.after, hasSelf && row.self, row.calls, row.from_calls, row.from_cost, row.verdict, row.name)),
-    tableOf(output, /^ *total s was/m).filter((row) => !row.includes("--all")));
-}
+import { assertChangesEqual, check, click, gmon, page, rows, show, text } from "./reader.js";
 
 check("a comparison has the rows of gmon diff", async () => {
   const output = gmon("diff", "shop", "busier");
 
   await show(gmon("diff", "--html", "shop", "busier"));
   assert.ok((await text("#overview")).startsWith(/^CPU time went.*/m.exec(output)[0]));
-  await assertRowsEqual(output);
+  await assertChangesEqual(output);
   await page.click("#all");
-  await assertRowsEqual(gmon("diff", "--all", "shop", "busier"));
+  await assertChangesEqual(gmon("diff", "--all", "shop", "busier"));
   await click("#functions tr", "weigh");
   assert.deepEqual((await rows("#callers")).map((row) => [row.name, row.calls_before, row.calls_after]).sort(),
     [["pack", "3", "7"], ["weigh", "9", "21"]]);

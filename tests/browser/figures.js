@@ -1,7 +1,8 @@
 // The page's figures are the command line's.
 import assert from "node:assert/strict";
 import {
-  assertFunctionsEqual, assertThreadsEqual, check, chooseThread, click, gmon, json, line, open, page, rows, text, warningsOf,
+  assertFunctionsEqual, assertPreemptionsEqual, assertThreadsEqual, check, chooseThread, click, gmon, go, json, line, open, page, rows, text,
+  warningsOf,
 } from "./reader.js";
 
 check("functions and threads", async () => {
@@ -48,8 +49,7 @@ check("a count that may be short is marked, and gives no cost per call", async (
 async function assertNeighboursEqual(name, profile) {
   const graph = gmon("report", "--all", "--function", name, profile).split("\n").map((row) => row.trim().replace(/ +/g, " "));
 
-  await page.evaluate((fn) => (location.hash = `fn=${fn}`), name);
-  await page.waitForFunction((fn) => document.querySelector("#function h2").textContent === fn, {}, name);
+  await go(`fn=${name}`);
   for (const [id, words] of [["callers", "called by"], ["callees", "calls"]]) {
     assert.deepEqual(
       (await rows(`#${id}`)).map((row) => line(row.total, row.total_share, row.calls, row.self_per_call, row.total_per_call, words, row.name)).sort(),
@@ -81,6 +81,36 @@ check("source lines", async () => {
   assert.deepEqual(shown.map((row) => [Number(row.line), row.source, Number(line(row["calls made"]))]),
     json("annotate", "stock", "shop").lines.map((row) => [row.line, row.text, row.calls]));
   assert.match(listing, new RegExp(`${shown.find(({ source }) => source.includes("work(80)"))["total s"]} +2 .*work\\(80\\)`));
+});
+
+/** The lines with figures that gmon annotate lists, and those of some groups of the page's. */
+const annotated = (...words) => gmon("annotate", "--all", ...words).split("\n").filter((row) => /^ +\d\S* ±/.test(row))
+  .map((row) => line(...row.replace(" > ", " ").trim().split(/\s+/))).sort();
+const listed = async (groups) => (await page.$$eval(`#source ${groups} tr`, (all) => all.map(({ cells }) => [...cells].map(({ textContent }) => textContent).join(" "))))
+  .filter((row) => /^ *\d\S* ±/.test(row)).map((row) => line(...row.trim().split(/\s+/))).sort();
+
+check("source has annotate's waiting time, and the lines of inlined code", async () => {
+  await open("wall");
+  await go("fn=porter&threads=all");
+  assert.match((await listed("tbody")).join("\n"), /(±\S+ [^±]*){2,3}pause/);
+  assert.deepEqual(await listed("tbody:not(.inlined)"), annotated("porter", "wall"));
+  await go("fn=pack&threads=all");
+  assert.deepEqual(await listed("tbody:not(.inlined)"), annotated("pack", "wall"));
+
+  const inlined = await listed(".inlined");
+
+  assert.match(await text("#source"), /shop.c: wrap, inlined here/);
+  assert.ok(annotated("wrap", "wall").length > 0);
+  for (const row of annotated("wrap", "wall")) assert.ok(inlined.includes(row), `${row} is not among\n${inlined.join("\n")}`);
+});
+
+check("an exported range has the preemptions of gmon sched", async () => {
+  // In the first, one wait ends at the range's start and another begins at its end.
+  for (const words of [["--from=1", "--to=4.5", "marked.gmon"], ["--from=0.75", "marked.gmon"], ["--from=0.1", "shop"]]) {
+    await open(...words);
+    await click("button", "Threads");
+    await assertPreemptionsEqual(...words);
+  }
 });
 
 check("who had the CPU", async () => {

@@ -1,17 +1,9 @@
 // Moving about: history, zoom, search, the keyboard, themes and narrow windows.
 import assert from "node:assert/strict";
 import {
-  assertFunctionsEqual, boxOf, check, chooseThread, click, colour, coloursOf, gmon, hash, open, page, painted, press, rows, show, text,
-  tip, tipAt, travel,
+  assertFunctionsEqual, check, chooseThread, click, colour, coloursOf, frameAt, gmon, go, hash, open, page, press, reload, rows, show, text,
+  tip, travel,
 } from "./reader.js";
-
-const FLAME_ROW = 19;
-
-async function frameAt(row, share) {
-  const { x, y, width } = await boxOf("flames");
-
-  return (await tipAt(x + share * width, y + (row + 0.5) * FLAME_ROW)).split("\n")[0];
-}
 
 check("Back and Forward keep a thread's figures under its name", async () => {
   await open("shop");
@@ -35,8 +27,7 @@ check("zoom is in the URL", async () => {
   await page.mouse.down();
   await page.mouse.up();
   assert.match(await hash(), /zoom=main\//);
-  await page.reload();
-  await painted();
+  await reload();
   assert.equal(await frameAt(3, 0.95), "a/b&c=#%20");
   assert.equal(await text("#function h2"), "a/b&c=#%20");
   await click("button", "Zoom out");
@@ -48,20 +39,6 @@ check("bottom-up has callers under their callees", async () => {
   await click("button", "Bottom-up");
   assert.deepEqual([await frameAt(1, 0.5), await frameAt(2, 0.5), await frameAt(3, 0.5)], ["a/b&c=#%20", "<b>bold</b>", "main"]);
   assert.match(await tip(), /^0\.40 ±0\.05 s \(57%\) on this path$/m);
-});
-
-check("search hits have a colour of their own", async () => {
-  await open("shop");
-
-  const hit = await colour("hit");
-
-  assert.equal((await coloursOf("flames"))[hit], undefined);
-  await press("/", "W", "e", "i");
-  assert.ok((await coloursOf("flames"))[hit] > 1000);
-  assert.deepEqual((await rows("#functions")).map(({ name }) => name), ["weigh"]);
-  assert.match(await text("#status"), /^1 function found/);
-  await press("Escape");
-  assert.equal((await coloursOf("flames"))[hit], undefined);
 });
 
 async function tabTo(selector) {
@@ -100,6 +77,8 @@ check("the dark theme", async () => {
   assert.ok(await lightness() > 200);
   await click("button", "Dark");
   assert.ok(await lightness() < 50);
+  await reload();
+  assert.ok(await lightness() < 50);
   assert.ok((await coloursOf("timeline"))[await colour("blocked")] > 1000);
   // Firefox's protocol cannot change the system's theme.
   if (process.env.BROWSER !== "chromium") return;
@@ -107,6 +86,53 @@ check("the dark theme", async () => {
   await open("odd");
   assert.ok(await lightness() < 50);
   await page.emulateMediaFeatures([]);
+});
+
+check("the tables keep their orders on reload", async () => {
+  const names = async (table) => (await rows(table)).map(({ name }) => name);
+
+  await open("shop");
+  await go("fn=leaf");
+  for (const table of ["#callers", "#threads"]) {
+    const before = await names(table);
+
+    for (let i = 0; i < 2; i++) await click(`${table} th button`, "");
+
+    const after = await names(table);
+
+    assert.notDeepEqual(after, before);
+    await reload();
+    assert.deepEqual(await names(table), after);
+    await click("button", "Threads");
+  }
+});
+
+check("the thread menu shows the chosen thread's details", async () => {
+  await open("shop");
+  await click("button", "Threads");
+  await click("#threads .name span", "porter");
+  await chooseThread("packer");
+  assert.match(await text("#thread h2"), /^packer/);
+});
+
+check("at 1280 pixels, names and source have room", async () => {
+  const cutOff = (selector) => page.$$eval(selector, (all) => all.filter((each) => each.scrollWidth > each.clientWidth).map(({ textContent }) => textContent));
+
+  await show(gmon("export", "--format", "html", "deep.gmon"), 1280);
+  assert.deepEqual(await cutOff("#functions .scope, #functions .last"), []);
+  await show(gmon("export", "--format", "html", "wall"), 1280);
+  await go("fn=pack");
+  assert.deepEqual(await cutOff("#source"), []);
+  assert.ok(await page.$eval("#source small", (interval) => interval.offsetWidth) > 0);
+});
+
+check("a scope that is cut keeps room for its ellipsis", async () => {
+  await show(gmon("export", "--format", "html", "deep.gmon"), 400);
+
+  const scopes = await page.$$eval("#functions .scope", (all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.clientWidth));
+
+  assert.equal(scopes.length, 1);
+  assert.ok(scopes[0] >= 20, `${scopes[0]} pixels`);
 });
 
 check("400 pixels are enough", async () => {

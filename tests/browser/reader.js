@@ -55,6 +55,20 @@ export const open = (...words) => show(gmon("export", "--format", "html", ...wor
 export const text = (selector) => page.$eval(selector, (found) => found.textContent);
 export const hash = () => page.evaluate(() => location.hash);
 
+export async function reload() {
+  await page.reload();
+  await painted();
+}
+
+/** Follow a link within the page. */
+export async function go(to) {
+  await page.evaluate((wanted) => new Promise((done) => {
+    addEventListener("hashchange", () => done(), { once: true });
+    location.hash = wanted;
+  }), to);
+  await painted();
+}
+
 export async function travel(steps) {
   await page.evaluate((by) => new Promise((done) => {
     addEventListener("popstate", () => done(), { once: true });
@@ -94,7 +108,7 @@ export const rows = (selector) => page.$eval(selector, (table) => {
     table.dispatchEvent(new Event("scroll"));
   }
   table.scrollTop = 0;
-  return [...table.querySelectorAll("tbody tr:not(.file)")].map((row) => Object.fromEntries([...row.cells].map((cell, i) =>
+  return [...table.querySelectorAll("tbody:not(.inlined) tr:not(.file)")].map((row) => Object.fromEntries([...row.cells].map((cell, i) =>
     [keys[i], (cell.querySelector(".name > span") || cell).textContent])));
 });
 
@@ -107,6 +121,15 @@ export async function tipAt(x, y) {
   return tip();
 }
 
+const FLAME_ROW = 19;
+
+/** The name of the frame at a share of the flame graph's width, to which this moves the pointer. */
+export async function frameAt(row, share) {
+  const { x, y, width } = await boxOf("flames");
+
+  return (await tipAt(x + share * width, y + (row + 0.5) * FLAME_ROW)).split("\n")[0];
+}
+
 /** The colours that a canvas has, as "r,g,b", each with its number of pixels. */
 export const coloursOf = (id) => page.$eval(`#${id} canvas`, (canvas) => {
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
@@ -115,6 +138,17 @@ export const coloursOf = (id) => page.$eval(`#${id} canvas`, (canvas) => {
   for (const pixel of new Uint32Array(data.buffer)) if (pixel >>> 24 === 255) counts.set(pixel, (counts.get(pixel) || 0) + 1);
   return Object.fromEntries([...counts].map(([pixel, count]) => [[0, 8, 16].map((shift) => (pixel >> shift) & 255).join(), count]));
 });
+
+/** What a canvas writes when it is painted. */
+export async function textsOf(id) {
+  await page.$eval(`#${id} canvas`, (canvas) => {
+    window.texts = [];
+    canvas.getContext("2d").fillText = (words) => window.texts.push(words);
+    dispatchEvent(new Event("themechange"));
+  });
+  await painted();
+  return page.evaluate(() => window.texts);
+}
 
 /** A custom property of the style sheet, as "r,g,b". */
 export const colour = (name) => page.evaluate((wanted) =>
@@ -144,4 +178,30 @@ export async function assertThreadsEqual(...words) {
     (await rows("#threads")).map((row) => line(row.name.split(" ").pop(), row.running, row.user, row.kernel, row.queued, row.blocked)).sort(),
     tableOf(gmon("threads", ...words), /^ *pid/m).map((row) => row.split(" ").slice(1, 7).join(" ")).sort());
   await click("button", "Functions");
+}
+
+export async function assertChangesEqual(output) {
+  // The text leaves this out where it has no room.
+  const hasSelf = output.includes("in self");
+
+  assert.deepEqual(
+    (await rows("#functions")).map((row) =>
+      line(row.before, row.after, hasSelf && row.self, row.calls, row.from_calls, row.from_cost, row.verdict, row.name)),
+    tableOf(output, /^ *total s was/m).filter((row) => !row.includes("--all")));
+}
+
+/** The page shows the Threads table, and WORDS choose the same time for gmon sched. */
+export async function assertPreemptionsEqual(...words) {
+  const { threads } = json("sched", "--all", ...words);
+  const shown = await rows("#threads");
+
+  assert.ok(shown.length > 0);
+  for (const { name } of shown) {
+    const thread = threads.find(({ tid }) => name.endsWith(` ${tid}`));
+
+    await click("#threads .name span", name);
+    if (thread.sampled) continue;
+    assert.equal(Number(line(/preemptions([\d,]+)/.exec(await text("#thread"))[1])), thread.preemptions, name);
+    assert.deepEqual((await rows("#rivals")).map(({ count }) => Number(line(count))).sort(), thread.preempted_by.map(({ count }) => count).sort());
+  }
 }

@@ -1,19 +1,20 @@
 // The timeline: the three states, who had the CPU, and choosing a range of time.
 import assert from "node:assert/strict";
 import {
-  assertFunctionsEqual, assertThreadsEqual, boxOf, check, chooseThread, click, colour, coloursOf, hash, open, page, press, rows, text, tipAt,
-  travel,
+  assertFunctionsEqual, assertThreadsEqual, boxOf, check, chooseThread, click, colour, coloursOf, go, hash, open, page, press, rows, text,
+  textsOf, tipAt, travel,
 } from "./reader.js";
 
-const HEAD = 42;
 const ROW = 17;
 
 /** Where a share of the time in view is, on a row. */
 async function placeOf(row, share) {
   const { x, y, width } = await boxOf("timeline");
   const gutter = Math.min(190, Math.round(0.14 * width));
+  const head = await page.evaluate(async () =>
+    (await import("tool/page/timeline/paint.js")).headOf((await import("tool/page/profile/main.js")).profile));
 
-  return [Math.round(x + gutter + share * (width - gutter)), Math.round(y + HEAD + (row + 0.5) * ROW)];
+  return [Math.round(x + gutter + share * (width - gutter)), Math.round(y + head + (row + 0.5) * ROW)];
 }
 
 check("waiting for a CPU is not being blocked", async () => {
@@ -76,8 +77,8 @@ check("dragging filters everything else", async () => {
 
 check("a wait that began before the range", async () => {
   await open("sliced.gmon");
-  await page.evaluate(() => (location.hash = "tab=threads&thread=0&from=1.25&to=1.5"));
-  await page.waitForFunction(() => /lost to them250 ms/.test(document.querySelector("#thread").textContent));
+  await go("tab=threads&thread=0&from=1.25&to=1.5");
+  assert.match(await text("#thread"), /lost to them250 ms/);
   assert.deepEqual((await rows("#rivals")).map(({ name, time }) => [name, time]), [["second 8", "250 ms"]]);
 });
 
@@ -94,6 +95,31 @@ check("a range's ends snap to marks, between which counts are exact", async () =
   await drag(marks[0].time / end + 0.002, marks[1].time / end - 0.002);
   await chooseThread("app");
   assert.equal((await rows("#functions")).find(({ name }) => name === "leaf").calls, "33");
+});
+
+check("marks have labels, and a drag snaps to those of a thread that is not chosen", async () => {
+  await open("marked.gmon");
+  await chooseThread("second");
+
+  const texts = await textsOf("timeline");
+
+  assert.ok(texts.includes("load") && texts.includes("compact"), texts.join());
+  await drag(0.252, 0.748);
+  assert.deepEqual(await rangeWords(), ["--from=4", "--to=12"]);
+});
+
+check("a click on a thread's name may slip", async () => {
+  await open("marked.gmon");
+  await go("from=4&to=12");
+
+  const [x, y] = await placeOf(1, 0);
+
+  await page.mouse.move(x - 60, y);
+  await page.mouse.down();
+  await page.mouse.move(x - 52, y - 9, { steps: 2 });
+  await page.mouse.up();
+  assert.match(await text("#thread-menu :checked"), /^second/);
+  assert.deepEqual(await rangeWords(), ["--from=4", "--to=12"]);
 });
 
 check("a range within an exported range", async () => {

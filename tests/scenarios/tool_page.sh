@@ -14,8 +14,10 @@ make_log() {
 		for (t = 0; t < n; t += 4 * unit)
 			printf "8 0 1 %.0f 0\n8 1 1 %.0f 0\n8 0 2 %.0f 0\n8 2 2 %.0f 0\n8 0 1 %.0f 0\n8 2 1 %.0f 0\n",
 				t, t + unit, t + unit, t + 2 * unit, t + 2 * unit, t + 3 * unit
-	}' | detail_file
+	}'
 }
+
+with_slices() { printf 'GMONDTL\n\2' && detail_file | tail -c +10; }
 
 # As from gmon run --count, which could not count all the calls of __proto__.
 make_inexact() {
@@ -26,8 +28,43 @@ make_inexact() {
 		"6 1 1 $main 1 $callee 1000" '11 1 5 4' "12 1 $callee 1 1" | detail_file
 }
 
+# Hits that are deep, narrow and without samples, among enough functions to scroll through.
+make_deep() {
+	local long=_ZN7leveldb16internal_storage27ConcurrentSkipListWithArenaIiE18WriteBatchInternal24InsertWithSequenceNumberEv
+	functions tower main left right shared needle speck unsampled "$long" _ZN1a3BoxIiEltERKS1_ step{1..40} part{1..90}
+	{
+		echo "runs main;left;$(printf 'step%d;' {1..40})needle 3000"
+		printf 'runs main;%s\n' 'left;shared 1000' 'right;shared 3000' 'right;_ZN1a3BoxIiEltERKS1_ 100' "right;$long 2720" 'right;part7;speck 1'
+		printf 'runs main;right;part%d 2\n' {1..6} {8..90}
+		printf '%s\n' 'runs main;right;part7 1' 'calls main;unsampled 5'
+	} | made_up deep.gmon tower
+}
+
+# Three ranks of two threads each; and three runs a side, with many functions that are called more.
+make_ranks_and_runs() {
+	local i
+	for i in 0 1 2; do
+		made_up "ranks/$i.gmon" tower <<-END
+			set rank $i
+			set pid $((100 + 10 * i))
+			runs main;left $((300 + 200 * i))
+			runs main;right;shared $((100 + 50 * i)) 2
+			calls main;left $((10 + i))
+		END
+		{ echo "runs main;left $((1000 + 10 * i))" && printf 'calls main;part%d 1000\n' {1..15}; } | made_up "was$i/a.gmon" tower
+		{ echo "runs main;left $((2000 - 10 * i))" && printf 'calls main;part%d 3000\n' {1..15}; } | made_up "now$i/a.gmon" tower
+	done
+}
+
+make_shop() {
+	build shop pie
+	gmon run -q -o shop --sched -- ./app day 2
+	gmon run -q -o busier -- ./app day 6
+}
+
 make_profiles() {
-	needs_tool
+	make_deep
+	make_ranks_and_runs
 	build names glibc
 	gmon run -q -o names -- ./app
 	functions program main 'a/b&c=#%20' '<b>bold</b>' '</script><!--' __proto__ _ZN5outer5inner6ParserIiE4readEv
@@ -40,31 +77,32 @@ make_profiles() {
 	END
 	printf '%s\n' '1 7 1 0 0 0 250|<b>app||</title><img src=x>' '7 3|kind|<i>things</i>' | detail_file >losses.gmon
 	make_inexact >inexact.gmon
-	make_log 1 1000000000 >slow.gmon
-	{ printf 'GMONDTL\n\2' && tail -c +10 slow.gmon; } >sliced.gmon
-	make_log 20000 50000 >fast.gmon
+	make_log 1 1000000000 | detail_file >slow.gmon
+	make_log 1 1000000000 | with_slices >sliced.gmon
+	{ make_log 8 500000000 && printf '%s\n' '8 4 1 4000000000|load' '8 4 1 12000000000|compact'; } | with_slices >marked.gmon
+	make_log 20000 50000 | detail_file >fast.gmon
 	build times pie
 	gmon run -q -o saves -- ./app saves
 	gmon run -q -o jumps -- ./app jumps 0 1 2
 	gmon run -q -o crowd --sched -- ./app crowd
-	build shop pie
-	gmon run -q -o shop --sched -- ./app day 2
+	make_shop
 	gmon run -q -o wall --clock wall -- ./app day 2
-	gmon run -q -o busier -- ./app day 6
+	gmon run -q -o pair --sched -- sh -c './app day 1 & ./app day 2; wait'
 	run_quietly day 1
 }
 
+# in_browser BROWSER MAKER SCRIPT
 in_browser() {
+	needs_tool
 	needs "$1" node "$tests/browser/node_modules/puppeteer-core"
-	make_profiles
-	BROWSER=$1 HOME=$scratch node "$tests/browser/all.js" >out 2>&1 ||
+	"$2"
+	BROWSER=$1 HOME=$scratch node "$tests/browser/$3" >out 2>&1 ||
 		fail "$(grep -A 20 '^ *not ok' out | cut -c -200 | grep . || tail -n 30 out)"
 }
 
-test_chromium() { in_browser chromium; }
-
-# It takes twice as long, so CI runs it apart from make check.
-stress_firefox() { in_browser firefox-esr; }
+test_chromium() { in_browser chromium make_shop quick.js; }
+stress_chromium() { in_browser chromium make_profiles all.js; }
+stress_firefox() { in_browser firefox-esr make_profiles all.js; }
 
 test_says_what_it_leaves_out() {
 	profile shop pie day 1

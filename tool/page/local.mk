@@ -6,7 +6,8 @@ page_scripts = tool/page/diff/changes.js tool/page/diff/comparison.js tool/page/
 	tool/page/profile/cells.js tool/page/profile/filters.js tool/page/profile/functions.js \
 	tool/page/profile/main.js tool/page/profile/overview.js tool/page/profile/source.js \
 	tool/page/profile/stacks.js tool/page/profile/threads.js \
-	tool/page/stacks/flames.js tool/page/stacks/frames.js tool/page/stacks/tree.js \
+	tool/page/stacks/flames.js tool/page/stacks/frames.js tool/page/stacks/hits.js \
+	tool/page/stacks/tree.js \
 	tool/page/timeline/describe.js tool/page/timeline/paint.js tool/page/timeline/section.js \
 	tool/page/timeline/timeline.js tool/page/timeline/tracks.js \
 	tool/page/ui/canvas.js tool/page/ui/controls.js tool/page/ui/dom.js tool/page/ui/format.js \

@@ -10,7 +10,7 @@ import { figure } from "tool/page/ui/table.js";
 /** @typedef {import("tool/page/diff/comparison.js").Comparison} Comparison */
 /** @typedef {import("tool/page/diff/comparison.js").Data} Data */
 /** @typedef {import("tool/page/diff/comparison.js").Neighbour} Neighbour */
-/** @typedef {import("tool/page/ui/store.js").Store<"search" | "all" | "sort" | "fn" | "direction" | "zoom" | "width">} Store */
+/** @typedef {import("tool/page/ui/store.js").Store<"search" | "all" | "sort" | "fn" | "direction" | "zoom" | "width" | "callers" | "callees" | "theme">} Store */
 /** @template Row @typedef {import("tool/page/ui/table.js").Column<Row>} Column */
 
 /** @param {Change} change */
@@ -100,11 +100,11 @@ export function changesPanel(comparison, store) {
   const { panel, table, detail, show } = functionPanel(names, store, { label: "Changes", columns: changeColumns(data) }, (title) => neighbourColumns(data, title));
 
   // A search looks at every function, so that one that did not change can be looked up.
-  store.watch(["search", "all", "sort"], ({ search, all, sort }) => {
+  store.watch(["search", "all"], ({ search, all }) => {
     const hits = names.search(search);
 
     table.show(data.changes.filter((change) => (hits ? hits[change.fn] : all === "1" || (hasChanged(change) && !change.isRoot))),
-      hits ? "The search finds no function." : "No function changed beyond noise.", sort);
+      hits ? "The search finds no function." : "No function changed beyond noise.");
   });
   store.watch(["search", "all", "fn"], (state) => {
     const chosen = names.find(state.fn);

@@ -11,12 +11,13 @@ import { Store } from "tool/page/ui/store.js";
 const SLOWER_HUE = 4;
 const FASTER_HUE = 210;
 const DEVIATIONS = 2;
-const MOST_OPEN_FAILURES = 10;
 
 /** @type {import("tool/page/diff/comparison.js").Data} */
 const data = readData();
 const comparison = new Comparison(data);
-const store = new Store({ search: "", all: data.showsAll ? "1" : "0", width: "after", direction: "down", zoom: "", sort: "", fn: "" });
+const store = new Store({
+  search: "", all: data.showsAll ? "1" : "0", width: "after", direction: "down", zoom: "", sort: "", callers: "", callees: "", fn: "", theme: "",
+});
 
 /** @param {import("tool/page/stacks/frames.js").Frame} frame */
 const sidesOf = ({ seconds, companion }) =>
@@ -55,6 +56,7 @@ function stacksSection() {
     element("div", { class: "bar" },
       choice(store, "width", "Widths", [["before", "Before"], ["after", "After"]]),
       ...flameControls(store),
+      flames.nextHit,
       element("span", { class: "legend" }, swatch(frameColour(SLOWER_HUE), "more time"), swatch(frameColour(FASTER_HUE), "less time"),
         swatch("var(--muted-frame)", "within noise"))),
     flames.element);
@@ -62,13 +64,13 @@ function stacksSection() {
 
 /** @param {NonNullable<typeof data.gate>} gate */
 function gateElement({ outcome, reason, failures }) {
-  if (reason) return element("p", { id: "gate", class: outcome === "Passed" ? "notice better" : "notice" }, `${outcome}: ${reason}`);
-  return element("details", { id: "gate", class: "notice worse", open: failures.length <= MOST_OPEN_FAILURES },
-    element("summary", {}, outcome), element("ul", {}, ...failures.map((text) => element("li", {}, text))));
+  return element("div", { id: "gate", class: `notice ${outcome === "Passed" ? "better" : outcome === "Failed" ? "worse" : ""}` },
+    element("strong", {}, `${outcome}: `), reason,
+    failures.length > 0 && element("ul", { tabindex: 0 }, ...failures.map((text) => element("li", {}, text))));
 }
 
 fill(document.body,
-  header({ ...data, title: `${data.before} → ${data.after}`, help: [] },
+  header(store, { ...data, title: `${data.before} → ${data.after}`, help: [] },
     element("p", { id: "overview", class: "lead" }, data.whole.join(" ")), note(data.runs.join(" ")), data.gate && gateElement(data.gate)),
   element("main", {},
     element("div", { class: "bar filters", role: "search" }, searchBox(store), checkbox(store, "all", "Unchanged functions too")),

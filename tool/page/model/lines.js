@@ -3,25 +3,29 @@
 /** @typedef {import("tool/page/model/summary.js").Time} Time */
 
 /**
- * CALLS are those that the line made.  NUMBER is 0 for code that has no line.
- * @typedef {{file: number, number: number, self: Time, total: Time, calls: number, isInexact?: boolean}} Line
+ * CALLS are those that the line made, and WAITING is a part of TOTAL.  NUMBER is 0 for code that has no line.
+ * @typedef {{fn: number, file: number, number: number, self: Time, total: Time, waiting: number, calls: number, isInexact?: boolean}} Line
  */
 
-/**
- * @param {number} file
- * @param {number} number
- * @returns {Line}
- */
-export const emptyLine = (file, number) =>
-  ({ file, number, self: { seconds: 0, variance: 0 }, total: { seconds: 0, variance: 0 }, calls: 0 });
+/** @type {(fn: number, file: number, number: number) => Line} */
+export const emptyLine = (fn, file, number) =>
+  ({ fn, file, number, self: { seconds: 0, variance: 0 }, total: { seconds: 0, variance: 0 }, waiting: 0, calls: 0 });
 
 /**
- * A function that is inlined into itself has several lines at one site.
- * @param {import("tool/page/model/data.js").Data["sites"]} sites
+ * A function is listed once for its own code and once for its inlined copies.
+ * @param {import("tool/page/ui/names.js").Name} one
+ * @param {import("tool/page/ui/names.js").Name} other
+ */
+export const areNamesakes = (one, other) => one.library === other.library && one.isInlined !== other.isInlined &&
+  (one.name === other.name || (one.full || one.name) === (other.full || other.name));
+
+/**
+ * The lines of FN, of its inlined copies, and of the code that is inlined into either.
+ * @param {import("tool/page/model/data.js").Data} data
  * @param {number} fn
  * @returns {{all: Line[], ofSite: Line[][]}} each site's are from the innermost
  */
-function findLines(sites, fn) {
+function findLines({ sites, functions }, fn) {
   /** @type {Map<string, Line>} */
   const known = new Map();
   /** @type {Line[][]} */
@@ -32,13 +36,13 @@ function findLines(sites, fn) {
   sites.outer.forEach((outer, site) => {
     const around = outer < 0 ? none : ofSite[outer];
 
-    if (sites.fn[site] !== fn) {
-      ofSite.push(around);
+    if (around === none && sites.fn[site] !== fn && !areNamesakes(functions[fn], functions[sites.fn[site]])) {
+      ofSite.push(none);
       return;
     }
 
-    const key = `${sites.file[site]} ${sites.line[site]}`;
-    const line = known.get(key) || emptyLine(sites.file[site], sites.line[site]);
+    const key = `${sites.fn[site]} ${sites.file[site]} ${sites.line[site]}`;
+    const line = known.get(key) || emptyLine(sites.fn[site], sites.file[site], sites.line[site]);
 
     known.set(key, line);
     ofSite.push([line, ...around.filter((other) => other !== line)]);
@@ -54,7 +58,7 @@ function findLines(sites, fn) {
  */
 export function linesOf({ data, code, part }, fn) {
   const { sites, frames, arcs, samples } = data;
-  const { all, ofSite } = findLines(sites, fn);
+  const { all, ofSite } = findLines(data, fn);
   /** By frame: itself or the nearest caller that has a line, or -1. */
   const nearest = new Int32Array(frames.site.length);
   /** @type {Map<Line, number>} the last sample that its total has, which counts once however deep the recursion */
@@ -70,12 +74,13 @@ export function linesOf({ data, code, part }, fn) {
     const sample = part.samples[i];
     const site = frames.site[samples.frame[sample]];
 
-    if (!code.hasInlines) ofSite[site].forEach((line) => add(line.self, sample));
-    else if (sites.fn[site] === fn) add(ofSite[site][0].self, sample);
+    for (const line of ofSite[site]) if (!code.hasInlines || line === ofSite[site][0]) add(line.self, sample);
     for (let frame = nearest[samples.frame[sample]]; frame >= 0; frame = above(frame)) {
       for (const line of ofSite[frames.site[frame]]) {
-        if (counted.get(line) !== sample) add(line.total, sample);
+        if (counted.get(line) === sample) continue;
         counted.set(line, sample);
+        add(line.total, sample);
+        line.waiting += part.seconds[sample] * samples.waiting[sample];
       }
     }
   }

@@ -22,12 +22,17 @@ export const DEFAULTS = {
   direction: "down",
   zoom: "",
   tab: "functions",
+  /** The orders of the tables of functions, callers, callees and threads. */
   sort: "self",
+  callers: "",
+  callees: "",
+  threadSort: "running",
   fn: "",
   thread: "",
   rows: "threads",
   /** The seconds that the timeline is zoomed to, as in "1.5,2". */
   view: "",
+  theme: "",
 };
 
 /** @typedef {keyof typeof DEFAULTS} Key */
@@ -70,6 +75,8 @@ export class Profile {
       return (data.processes[one.process].rank || 0) - (data.processes[other.process].rank || 0) ||
         starts[one.process] - starts[other.process] || one.process - other.process || one.start - other.start || one.tid - other.tid;
     });
+    /** Of all threads, whichever are chosen. */
+    this.marks = data.threads.flatMap(({ marks }) => marks).sort((a, b) => a.time - b.time);
     this.hits = remembered((/** @type {string} */ typed) => this.names.search(typed));
     /** @private */
     this.rangeOf = remembered((/** @type {number} */ from, /** @type {number} */ to) => ({ from, to }));

@@ -1,8 +1,9 @@
 // Who had the CPU while a thread waited for it, by the rules of tool/sched/rivals.c.
-import { NS, rank, RUN_IS_FIRST, RUN_IS_LAST, WAIT_POLLED, WAIT_PREEMPTED } from "tool/page/model/schedule.js";
+import { rank, RUN_IS_FIRST, RUN_IS_LAST, WAIT_POLLED, WAIT_PREEMPTED } from "tool/page/model/schedule.js";
 
 /** @typedef {import("tool/page/model/schedule.js").Schedule} Schedule */
-/** @typedef {import("tool/page/model/part.js").Range} Range */
+
+/** @typedef {{wait: number, start: number, end: number}} Part of a wait */
 
 /**
  * THREAD is -1 for someone outside the run, whose PID is 0 if that is not known.
@@ -39,23 +40,14 @@ function shareGap({ seenAt, seenPid, seenName }, rules, gap, shares) {
 }
 
 /**
- * The part of a wait that is in RANGE.
- * @param {import("tool/page/model/schedule.js").Stretches} waits
- * @param {number} wait
- * @param {Range} range
- */
-export const waitIn = ({ start, end }, wait, { from, to }) => ({ start: Math.max(start[wait], from * NS), end: Math.min(end[wait], to * NS) });
-
-/**
  * @param {Schedule} schedule
- * @param {number} wait
- * @param {Range} range
+ * @param {Part} part
  * @returns {Share[]} starting with the one who took the CPU
  */
-function shareOut({ runs, waits, cpus, runsOfCpu, threads, rules }, wait, range) {
+function shareOut({ runs, waits, cpus, runsOfCpu, threads, rules }, { wait, ...span }) {
   const cpu = cpus[waits.cpu[wait]];
   const log = runsOfCpu[waits.cpu[wait]];
-  const gap = { ...waitIn(waits, wait, range), mayBeIdle: waits.kind[wait] !== WAIT_PREEMPTED, adjoinsUnlogged: false };
+  const gap = { ...span, mayBeIdle: waits.kind[wait] !== WAIT_PREEMPTED, adjoinsUnlogged: false };
   /** @type {Share[]} */
   const shares = [];
 
@@ -82,16 +74,15 @@ function shareOut({ runs, waits, cpus, runsOfCpu, threads, rules }, wait, range)
 
 /**
  * @param {Schedule} schedule
- * @param {number[]} waits
- * @param {Range} range
+ * @param {Part[]} parts
  * @returns {Rival[]} the one that had the CPU longest first
  */
-export function rivalsIn(schedule, waits, range = { from: -Infinity, to: Infinity }) {
+export function rivalsIn(schedule, parts) {
   /** @type {Map<number | string, Rival>} */
   const rivals = new Map();
 
-  for (const wait of waits) {
-    shareOut(schedule, wait, range).forEach((share, position) => {
+  for (const part of parts) {
+    shareOut(schedule, part).forEach((share, position) => {
       const key = share.thread < 0 ? `${share.pid} ${share.name}` : share.thread;
       let rival = rivals.get(key);
 
@@ -104,11 +95,22 @@ export function rivalsIn(schedule, waits, range = { from: -Infinity, to: Infinit
 }
 
 /**
- * A thread's waits that reach into a range, as for gmon sched.
+ * A thread's waits that reach into STRETCHES, cut down to each as gmon sched cuts them to its range.
  * @param {Schedule} schedule
  * @param {number} thread
- * @param {Range} range
+ * @param {number[][]} stretches
+ * @returns {Part[]}
  */
-export const waitsOf = ({ waits }, thread, { from, to }) =>
-  [...waits.ofThread[thread]].filter((wait) =>
-    waits.kind[wait] !== WAIT_POLLED && (waits.start[wait] >= from * NS || waits.end[wait] > from * NS) && waits.start[wait] < to * NS);
+export function waitsOf({ waits: { ofThread, kind, start, end } }, thread, stretches) {
+  const parts = [];
+
+  for (const wait of ofThread[thread].filter((each) => kind[each] !== WAIT_POLLED)) {
+    for (let i = rank(stretches.length, (at) => stretches[at][1], start[wait]); i < stretches.length; i++) {
+      const [from, to] = stretches[i];
+
+      if (start[wait] < from && end[wait] <= from) break;
+      parts.push({ wait, start: Math.max(start[wait], from), end: Math.min(end[wait], to) });
+    }
+  }
+  return parts;
+}

@@ -31,7 +31,7 @@ export const secondsOf = (summary, time) => bounded(intervalText, time.seconds, 
  * @param {Summary} summary
  * @param {Time} time
  */
-const shareOf = (summary, time) => shareText(time.seconds, summary.error(time), summary.whole.seconds);
+export const shareOf = (summary, time, whole = summary.whole) => shareText(time.seconds, summary.error(time), whole.seconds);
 
 /**
  * As in "1.2 ±0.1 s (40%)".

@@ -45,7 +45,7 @@ function threadMenu(profile, store) {
     other);
 
   menu.insertBefore(menu.querySelector("[label=Threads]") || other, other);
-  menu.addEventListener("change", () => store.go({ threads: menu.value }));
+  menu.addEventListener("change", () => store.go({ threads: menu.value, thread: "" }));
   store.watch(["from", "to", "threads"], (state) => {
     const chosen = profile.chosenThreads(state);
     const idle = profile.idle(state);

@@ -57,12 +57,12 @@ export function functionsPanel(profile, store) {
     // The row that was chosen is gone, and the keyboard would start again from the top.
     if (hadFocus && !detail.contains(document.activeElement) && !callers.focus()) callees.focus();
   });
-  store.watch([...FILTERS, "search", "sort"], (state) => {
+  store.watch([...FILTERS, "search"], (state) => {
     const hits = profile.hits(state.search);
     const { rows } = profile.summary(state);
 
     table.show(rows.filter(({ fn }) => !hits || hits[fn]),
-      rows.length > 0 ? "The search finds no function." : "There are no samples or calls in these threads and this time.", state.sort);
+      rows.length > 0 ? "The search finds no function." : "There are no samples or calls in these threads and this time.");
   });
   store.watch([...FILTERS, "search", "fn"], (state) => table.mark(profile.shownFunction(state)));
   return panel;

@@ -30,7 +30,7 @@ store.watchers.unshift({
   },
 });
 fill(document.body,
-  header({ ...data, title: data.command, help: hasTimeline ? TIMELINE_HELP : [] }, ...overview(profile)),
+  header(store, { ...data, title: data.command, help: hasTimeline ? TIMELINE_HELP : [] }, ...overview(profile)),
   element("main", {},
     filterBar(profile, store),
     hasTimeline && timelineSection(profile, store),

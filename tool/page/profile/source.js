@@ -1,11 +1,16 @@
 // A function's source, with the time and the calls of each line.
-import { emptyLine, linesOf } from "tool/page/model/lines.js";
+import { areNamesakes, emptyLine, linesOf } from "tool/page/model/lines.js";
 import { callsOf, secondsOf } from "tool/page/profile/cells.js";
 import { element, fill, note } from "tool/page/ui/dom.js";
+import { counted } from "tool/page/ui/format.js";
 import { figure } from "tool/page/ui/table.js";
 
 /** @typedef {import("tool/page/model/lines.js").Line} Line */
 /** @typedef {import("tool/page/model/summary.js").Summary} Summary */
+
+/** @typedef {{title: string, kind?: string, cell: (summary: Summary, line: Line) => import("tool/page/ui/dom.js").Child}} Column */
+
+const MOST_INLINED = 8;
 
 /** @param {Line} line */
 const hasFigures = ({ total, calls }) => total.seconds > 0 || calls > 0;
@@ -20,11 +25,11 @@ const hasFigures = ({ total, calls }) => total.seconds > 0 || calls > 0;
 function withContext(lines, texts, first, { linesBefore, linesAfter }) {
   const all = new Map(lines.map((line) => [line.number, line]));
 
-  for (const { file, number } of lines.filter((line) => line.number > 0)) {
+  for (const { fn, file, number } of lines.filter((line) => line.number > 0)) {
     const start = first > 0 && number >= first ? Math.max(first, number - linesBefore) : number - linesAfter;
 
     for (let near = start; near <= number + linesAfter; near++) {
-      if (near in texts && !all.has(near)) all.set(near, emptyLine(file, near));
+      if (near in texts && !all.has(near)) all.set(near, emptyLine(fn, file, near));
       if (near >= number && /^}/.test(texts[near])) break;
     }
   }
@@ -32,43 +37,74 @@ function withContext(lines, texts, first, { linesBefore, linesAfter }) {
 }
 
 /**
+ * @param {import("tool/page/model/data.js").Data} data
+ * @returns {Column[]} as gmon annotate has them
+ */
+function columnsOf({ hasStacks, hasWaiting, calls }) {
+  /** @type {(title: string, kind: string, timeOf: (line: Line) => Line["self"]) => Column} */
+  const seconds = (title, kind, timeOf) =>
+    ({ title, kind, cell: (summary, line) => timeOf(line).seconds > 0 && figure(secondsOf(summary, timeOf(line))) });
+
+  return [
+    seconds("self s", hasStacks ? "minor" : "", ({ self }) => self),
+    hasStacks && seconds("total s", "", ({ total }) => total),
+    hasWaiting && seconds("of it waiting", "minor", ({ total, waiting }) => ({ seconds: waiting, variance: (total.variance * waiting) / total.seconds })),
+    calls.count.length > 0 && { title: "calls made", cell: (/** @type {Summary} */ _, /** @type {Line} */ line) => callsOf(line) },
+  ].flatMap((column) => column || []);
+}
+
+/**
  * @param {Summary} summary
- * @param {number} fn
- * @param {Line[]} lines of one file
+ * @param {number} fn the one that is shown
+ * @param {Line[]} lines of one function in one file
  * @param {Line} hottest
- * @param {("self" | "total" | "calls")[]} columns
+ * @param {Column[]} columns
  */
 function fileRows(summary, fn, lines, hottest, columns) {
-  const { path, lines: texts = {}, error, isNewer } = summary.data.files[lines[0].file];
-  const definition = summary.data.functions[fn];
+  const { functions, files } = summary.data;
+  const { path, lines: texts = {}, error, isNewer } = files[lines[0].file];
+  const definition = functions[lines[0].fn];
   const doubt = error ? `cannot be read: ${error}; export with --source-dir` : isNewer && "is newer than the program, so its lines may have moved";
-  const cell = (/** @type {Line} */ line, /** @type {typeof columns[0]} */ key) =>
-    element("td", { class: key === "self" && summary.data.hasStacks && "minor" }, key === "calls"
-      ? callsOf(line)
-      : line[key].seconds > 0 && figure(secondsOf(summary, line[key])));
+  const role = !areNamesakes(definition, functions[fn]) ? "inlined here" : definition.isInlined ? "where it is inlined" : "where it is not inlined";
 
-  return element("tbody", {},
+  return element("tbody", { class: lines[0].fn !== fn && "inlined" },
     element("tr", { class: "file" }, element("th", { colspan: columns.length + 2, scope: "rowgroup", title: path },
-      path ? path.slice(path.lastIndexOf("/") + 1) : "code without lines", doubt && element("em", {}, ` ${doubt}`))),
+      path ? path.slice(path.lastIndexOf("/") + 1) : "code without lines", lines[0].fn !== fn && `: ${definition.name}, ${role}`,
+      doubt && element("em", {}, ` ${doubt}`))),
     ...withContext(lines, texts, (definition.file === path && definition.line) || 0, summary.data.rules).map((line, i, all) =>
       element("tr", {
         class: [line === hottest && "hottest", i > 0 && line.number in texts && all[i - 1].number + 1 < line.number && "after-gap"].filter(Boolean).join(" "),
         style: `--heat: ${line.total.seconds / hottest.total.seconds || 0}`,
       },
-      ...columns.map((key) => cell(line, key)),
+      ...columns.map(({ kind, cell }) => element("td", { class: kind }, cell(summary, line))),
       element("td", { class: "faint" }, line.number > 0 && String(line.number)),
       element("td", { class: "code" }, texts[line.number]))));
+}
+
+/**
+ * @param {Summary["data"]} data
+ * @param {number} fn
+ * @param {Line[]} lines the hottest first
+ * @returns {{groups: Line[][], leftOut: number}} by function and file: FN, its namesake, and the inlined code that took most time
+ */
+function arrange({ functions }, fn, lines) {
+  const isOwn = (/** @type {number} */ other) => other === fn || areNamesakes(functions[other], functions[fn]);
+  const others = [...new Set(lines.filter(hasFigures).map((line) => line.fn))].filter((other) => other !== fn);
+  const inlined = others.filter((other) => !isOwn(other));
+  const groups = [fn, ...others.filter(isOwn), ...inlined.slice(0, MOST_INLINED)].flatMap((each) => {
+    const own = lines.filter((line) => line.fn === each);
+
+    return [...new Set(own.map(({ file }) => file))].map((file) => own.filter((line) => line.file === file));
+  });
+
+  return { groups, leftOut: inlined.length - MOST_INLINED };
 }
 
 /** @param {import("tool/page/model/profile.js").Profile} profile */
 export function sourceView({ data }) {
   const box = element("div", { id: "source", class: "table", tabindex: 0, role: "region", "aria-label": "Source" });
-  /** @type {("self" | "total" | "calls")[]} */
-  const columns = data.hasStacks ? ["self", "total"] : ["self"];
-  const titles = { self: "self s", total: "total s", calls: "calls made" };
+  const columns = columnsOf(data);
   let shown = -1;
-
-  if (data.calls.count.length > 0) columns.push("calls");
 
   /**
    * @param {Summary} summary
@@ -77,19 +113,20 @@ export function sourceView({ data }) {
   function show(summary, fn) {
     const lines = linesOf(summary, fn).filter((line) => hasFigures(line) || line.number in (data.files[line.file].lines || {}))
       .sort((a, b) => b.total.seconds - a.total.seconds || b.calls - a.calls);
-    const files = [...new Set(lines.map(({ file }) => file))];
+    const { groups, leftOut } = arrange(data, fn, lines);
     const { scrollTop } = box;
 
-    if (!lines.some(({ number }) => number > 0)) {
+    if (!groups.flat().some(({ number }) => number > 0)) {
       fill(box, lines.length > 0 && note("No source lines: this code was built without -g, or its debug file was not found."));
       return;
     }
     fill(box, element("table", { "aria-label": "Source lines" },
       element("thead", {}, element("tr", {},
-        ...columns.map((key) => element("th", { scope: "col", class: key === "self" && data.hasStacks && "minor" }, titles[key])),
+        ...columns.map(({ title, kind }) => element("th", { scope: "col", class: kind }, title)),
         element("th", { scope: "col" }, "line"),
         element("th", { scope: "col", class: "code" }, data.hasSource ? "source" : "source (left out of this page)"))),
-      ...files.map((file) => fileRows(summary, fn, lines.filter((line) => line.file === file), lines[0], columns))));
+      ...groups.map((group) => fileRows(summary, fn, group, groups[0][0], columns))),
+    leftOut > 0 && note(`And ${counted(leftOut, "more inlined function")}; switch on inlined code to list them all.`));
 
     const hottest = /** @type {HTMLElement} */ (box.querySelector(".hottest"));
 

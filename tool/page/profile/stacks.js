@@ -1,8 +1,8 @@
 // A profile's flame graph, with a colour for each library and a line on what it shows.
 import { FILTERS } from "tool/page/model/profile.js";
-import { callsOf, secondsOf, timeOf } from "tool/page/profile/cells.js";
+import { callsOf, secondsOf, shareOf, timeOf } from "tool/page/profile/cells.js";
 import { flameControls, Flames, frameColour } from "tool/page/stacks/flames.js";
-import { sumUnder } from "tool/page/stacks/tree.js";
+import { sumByFunction, sumUnder } from "tool/page/stacks/tree.js";
 import { element, fill, swatch } from "tool/page/ui/dom.js";
 import { counted } from "tool/page/ui/format.js";
 
@@ -34,17 +34,32 @@ function chooseHues({ functions, frames, sites }) {
 
 /**
  * @param {Summary} summary
+ * @param {Summary["stacks"]} inView
  * @param {Uint8Array | null} hits
  */
-function statusOf(summary, hits) {
-  const { tree, seconds, companion } = summary.stacks;
+function statusOf(summary, inView, hits) {
+  const { tree, seconds, companion } = inView;
+  const whole = { seconds: seconds.total[0], variance: companion.total[0] };
+  const isZoomed = inView !== summary.stacks;
 
-  if (!hits) return `${secondsOf(summary, summary.whole)} s in all`;
+  if (!hits) return `${secondsOf(summary, whole)} s in ${isZoomed ? `view, ${shareOf(summary, whole)} of all` : "all"}`;
 
-  const found = summary.rows.filter(({ fn }) => hits[fn]).length;
+  const { total } = sumByFunction(tree, seconds, hits.length);
+  const found = summary.rows.filter(({ fn }) => hits[fn]);
+  const shown = found.filter(({ fn }) => total[fn] > 0).length;
+  const unsampled = found.filter((row) => row.total.seconds === 0).length;
+  const elsewhere = found.length - shown - unsampled;
+  const inlined = summary.code.hasInlines ? 0 : summary.data.functions.filter(({ isInlined }, fn) => isInlined && hits[fn]).length;
   const time = { seconds: sumUnder(tree, seconds, hits), variance: sumUnder(tree, companion, hits) };
+  const share = shareOf(summary, time, whole);
 
-  return found > 0 ? `${counted(found, "function")} found, on the stack for ${timeOf(summary, time)}` : "The search finds no function.";
+  return [
+    `${counted(shown, "function")} found${isZoomed ? " in view" : ""}` +
+      (shown > 0 ? `, on the stack for ${secondsOf(summary, time)} s (${share}${isZoomed ? " of the view" : ""})` : ""),
+    elsewhere > 0 && `${elsewhere} outside the view`,
+    unsampled > 0 && `${unsampled} with calls but no samples`,
+    inlined > 0 && `${inlined} in inlined code, which is switched off`,
+  ].filter(Boolean).join("; ");
 }
 
 /**
@@ -72,12 +87,12 @@ export function stacksSection(profile, store) {
   const legend = element("span", { class: "legend" }, ...[...hues].slice(0, MOST_IN_LEGEND).map(([library, hue]) =>
     swatch(frameColour(hue), library || "program")));
 
-  store.watch([...FILTERS, "search", "direction", "zoom", "fn"], (state) =>
-    flames.show(profile.summary(state).stacks, state, profile.hits(state.search), names.find(state.fn)));
-  store.watch([...FILTERS, "search"], (state) => {
-    fill(status, statusOf(profile.summary(state), profile.hits(state.search)));
-    legend.hidden = Boolean(profile.hits(state.search));
+  store.watch([...FILTERS, "search", "direction", "zoom", "fn"], (state) => {
+    const [summary, hits] = [profile.summary(state), profile.hits(state.search)];
+
+    fill(status, statusOf(summary, flames.show(summary.stacks, state, hits, names.find(state.fn)), hits));
+    legend.hidden = Boolean(hits);
   });
   return element("section", { "aria-label": "Call stacks" },
-    element("div", { class: "bar" }, ...flameControls(store), status, legend), flames.element);
+    element("div", { class: "bar" }, ...flameControls(store), flames.nextHit, status, legend), flames.element);
 }

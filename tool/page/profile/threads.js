@@ -1,5 +1,6 @@
 // The table of threads, and beside it who had the CPU while one of them waited.
-import { rivalsIn, waitIn, waitsOf } from "tool/page/model/rivals.js";
+import { stretchesIn } from "tool/page/model/part.js";
+import { rivalsIn, waitsOf } from "tool/page/model/rivals.js";
 import { NS, WAIT_PREEMPTED } from "tool/page/model/schedule.js";
 import { element, fill, note } from "tool/page/ui/dom.js";
 import { countText, durationText, fixed } from "tool/page/ui/format.js";
@@ -10,6 +11,7 @@ import { Table } from "tool/page/ui/table.js";
 /** @typedef {import("tool/page/model/profile.js").Store} Store */
 /** @typedef {import("tool/page/model/schedule.js").Schedule} Schedule */
 /** @typedef {import("tool/page/model/rivals.js").Rival} Rival */
+/** @typedef {import("tool/page/model/rivals.js").Part} Part */
 /** @template Row @typedef {import("tool/page/ui/table.js").Column<Row>} Column */
 
 const LONGEST_WAITS = 5;
@@ -92,9 +94,8 @@ function threadColumns(profile, store) {
  */
 function waitTables(profile, store, schedule) {
   const { kind, cpu } = schedule.waits;
-  const partOf = (/** @type {number} */ wait) => waitIn(schedule.waits, wait, profile.range(store.state));
-  const lengthOf = (/** @type {number} */ wait) => (partOf(wait).end - partOf(wait).start) / NS;
-  const total = (/** @type {number[]} */ waits) => waits.reduce((sum, wait) => sum + lengthOf(wait), 0);
+  const lengthOf = (/** @type {Part} */ { start, end }) => (end - start) / NS;
+  const total = (/** @type {Part[]} */ parts) => parts.reduce((sum, part) => sum + lengthOf(part), 0);
   const totals = element("div");
   let lost = 0;
   const rivals = new Table({
@@ -108,16 +109,16 @@ function waitTables(profile, store, schedule) {
   });
   const longest = new Table({
     label: "Longest waits",
-    idOf: (/** @type {number} */ wait) => wait,
+    idOf: (/** @type {Part} */ { start }) => start,
     columns: [
-      { key: "name", title: "longest waits: mostly for", kind: "label", cell: (wait) => profile.holderLabel(rivalsIn(schedule, [wait], profile.range(store.state))[0]) },
-      { key: "after", title: "after", kind: "minor", cell: (wait) => (kind[wait] === WAIT_PREEMPTED ? "preemption" : "waking") },
-      { key: "cpu", title: "on", kind: "minor", cell: (wait) => schedule.cpuName(cpu[wait]) },
-      { key: "start", title: "at s", cell: (wait) => fixed(partOf(wait).start / NS, 3) },
-      { key: "length", title: "for", cell: (wait) => durationText(lengthOf(wait)) },
+      { key: "name", title: "longest waits: mostly for", kind: "label", cell: (part) => profile.holderLabel(rivalsIn(schedule, [part])[0]) },
+      { key: "after", title: "after", kind: "minor", cell: ({ wait }) => (kind[wait] === WAIT_PREEMPTED ? "preemption" : "waking") },
+      { key: "cpu", title: "on", kind: "minor", cell: ({ wait }) => schedule.cpuName(cpu[wait]) },
+      { key: "start", title: "at s", cell: ({ start }) => fixed(start / NS, 3) },
+      { key: "length", title: "for", cell: (part) => durationText(lengthOf(part)) },
     ],
-    pick: (wait) => {
-      store.go({ view: [partOf(wait).start / NS - lengthOf(wait), partOf(wait).end / NS + lengthOf(wait)].map((time) => time.toFixed(6)).join() });
+    pick: (part) => {
+      store.go({ view: [part.start / NS - lengthOf(part), part.end / NS + lengthOf(part)].map((time) => time.toFixed(6)).join() });
       window.scrollTo(0, 0);
     },
   });
@@ -127,16 +128,16 @@ function waitTables(profile, store, schedule) {
    * @param {import("tool/page/model/part.js").Range} range
    */
   function show(thread, range) {
-    const waits = waitsOf(schedule, thread, range);
-    const preemptions = waits.filter((wait) => kind[wait] === WAIT_PREEMPTED);
+    const waits = waitsOf(schedule, thread, stretchesIn(profile.data, range)[thread]);
+    const preemptions = waits.filter(({ wait }) => kind[wait] === WAIT_PREEMPTED);
 
     lost = total(preemptions);
     fill(totals, facts([
       ["preemptions", countText(preemptions.length)],
       ["lost to them", durationText(lost)],
-      ["waiting after waking", durationText(total(waits.filter((wait) => kind[wait] !== WAIT_PREEMPTED)))],
+      ["waiting after waking", durationText(total(waits.filter(({ wait }) => kind[wait] !== WAIT_PREEMPTED)))],
     ]));
-    rivals.show(rivalsIn(schedule, preemptions, range), "It was not preempted.");
+    rivals.show(rivalsIn(schedule, preemptions), "It was not preempted.");
     longest.show(waits.sort((a, b) => lengthOf(b) - lengthOf(a)).slice(0, LONGEST_WAITS), "The log has no wait for a CPU.");
   }
 
@@ -155,6 +156,7 @@ export function threadsPanel(profile, store) {
     label: "Threads",
     columns: threadColumns(profile, store),
     idOf: (thread) => thread,
+    sort: [store, "threadSort"],
     pick: (thread) => {
       store.go({ thread: String(thread) });
       revealDetail(panel);
@@ -165,7 +167,6 @@ export function threadsPanel(profile, store) {
   const panel = listAndDetail(table.element, element("div", { id: "thread" }, heading, waits && waits.element));
 
   table.element.id = "threads";
-  table.sort = "running";
   store.watch(["from", "to", "threads", "tab"], (state) => state.tab === "threads" && table.show(profile.included, "There are no threads."));
   store.watch(["from", "to", "threads", "thread", "tab"], (state) => {
     const thread = state.tab === "threads" ? shownThread(profile, state) : -1;

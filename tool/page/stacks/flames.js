@@ -1,5 +1,7 @@
 // The flame graph, which grows downwards: drawing it, and moving about in it.
-import { bottomUp, childrenOf, follow, layOut, pathTo, topDown } from "tool/page/stacks/frames.js";
+import { childrenOf, follow, layOut, makeGraph, pathTo, stacksThrough } from "tool/page/stacks/frames.js";
+import { Hits } from "tool/page/stacks/hits.js";
+import { sumByFunction } from "tool/page/stacks/tree.js";
 import { fitText, ScrollingCanvas } from "tool/page/ui/canvas.js";
 import { choice } from "tool/page/ui/controls.js";
 import { clamp, element, onKey } from "tool/page/ui/dom.js";
@@ -25,6 +27,7 @@ const WINDOW_SHARE = 0.36;
 const PADDING = 4;
 const NARROWEST_LABEL = 24;
 const ROWS_ABOVE_ZOOM = 3;
+const MARKER = 9;
 
 /** @param {number} hue of a frame at full strength, for a legend */
 export const frameColour = (hue) =>
@@ -37,12 +40,16 @@ export class Flames {
     this.view = new ScrollingCanvas("flames", "Flame graph. Arrows move, Enter zooms in, Escape zooms out.",
       (surface) => this.paint(surface));
     this.element = this.view.element;
-    this.rootOf = remembered((/** @type {Stacks} */ stacks, /** @type {boolean} */ isUp) => (isUp ? bottomUp : topDown)(stacks));
+    this.nextHit = element("button", { id: "next-hit", title: "Zoom to each function that was found, in turn", click: () => this.zoomToNextHit() }, "Next hit");
+    this.graphOf = remembered(makeGraph);
+    this.stacksOf = remembered(stacksThrough);
     this.rowsOf = remembered(layOut);
+    this.hitsOf = remembered((/** @type {Hits["graph"]} */ graph, /** @type {Uint8Array | null} */ isHit) => isHit && new Hits(graph, isHit));
+    this.placesOf = remembered((/** @type {Hits} */ hits, /** @type {ReturnType<typeof layOut>} */ rows) => hits.places(rows));
     /** @type {Frame} */
-    this.zoomed = { fn: -1, parent: null, seconds: 0, companion: 0, split: () => [] };
+    this.zoomed = { fn: -1, parent: null, seconds: 0, companion: 0, first: 0, end: 0, split: () => [] };
     this.cursor = this.zoomed;
-    /** @type {Uint8Array | null} */
+    /** @type {Hits | null} */
     this.hits = null;
     this.chosen = -1;
 
@@ -57,21 +64,47 @@ export class Flames {
     return this.rowsOf(this.zoomed, this.view.width);
   }
 
+  /** Each hit that could be overlooked gets one: on it if it is narrow, or at the edge that it is beyond. */
+  get markers() {
+    const { scrollTop, clientHeight, clientWidth } = this.view.box;
+
+    return (this.hits ? this.placesOf(this.hits, this.rows) : []).flatMap((place) => {
+      const y = (place.row + 0.5) * ROW - scrollTop;
+      const way = y < ROW / 4 ? -1 : y > clientHeight - ROW / 4 ? 1 : 0;
+      const half = (way ? MARKER + 4 : MARKER) / 2;
+
+      return way === 0 && place.box.frame && place.box.width >= MARKER ? []
+        : [{ place, way, half, x: clamp(place.box.left + place.box.width / 2, half, clientWidth - half), y: clamp(y, half, clientHeight - half) }];
+    });
+  }
+
   /**
    * @param {Stacks} stacks
    * @param {{direction: string, zoom: string}} state
    * @param {Uint8Array | null} hits of the search, by function
    * @param {number} chosen a function, whose frames get an outline
+   * @returns {Stacks} those in view
    */
   show(stacks, { direction, zoom }, hits, chosen) {
     const path = zoom ? zoom.split(SEPARATOR).map((key) => this.options.names.find(key)) : [];
-    const zoomed = follow(this.rootOf(stacks, direction === "up"), path);
-    const hasMoved = zoomed !== this.zoomed;
+    const graph = this.graphOf(stacks, direction === "up");
+    const zoomed = follow(graph.root, path);
+
+    Object.assign(this, { hits: this.hitsOf(graph, hits), chosen });
+    this.nextHit.hidden = !hits;
+    this.view.redraw();
+    if (zoomed !== this.zoomed) this.moveTo(zoomed);
+    return this.stacksOf(graph, zoomed);
+  }
+
+  /**
+   * @private
+   * @param {Frame} zoomed
+   */
+  moveTo(zoomed) {
     const { box } = this.view;
 
-    Object.assign(this, { zoomed, hits, chosen });
-    this.view.redraw();
-    if (!hasMoved) return;
+    this.zoomed = zoomed;
     this.cursor = zoomed;
     this.view.hideTip();
     this.view.setDrawingHeight(this.rows.length * ROW);
@@ -101,12 +134,12 @@ export class Flames {
       const y = row * ROW - Math.round(top);
 
       for (const { frame, left, width, narrow } of rows[row]) {
-        const isHit = hits && (frame ? hits[frame.fn] : narrow.some(({ fn }) => hits[fn]));
+        const isHit = hits && frame && hits.isHit[frame.fn];
         const [hue, strength] = frame && frame.fn >= 0 && !hits ? this.options.tint(frame) : [0, 0];
         const x = Math.round(left);
         const drawn = Math.max(1, Math.round(left + width) - x - 1);
 
-        context.globalAlpha = row < zoomedRow || (isHit && !frame) ? 0.55 : 1;
+        context.globalAlpha = row < zoomedRow ? 0.55 : 1;
         context.fillStyle = isHit ? hit : strength ? `hsl(${hue}, ${saturation}%, ${light + span * strength}%)` : muted;
         context.fillRect(x, y, drawn, ROW - 1);
         context.globalAlpha = 1;
@@ -121,6 +154,25 @@ export class Flames {
           context.strokeRect(x + 0.5, y + 0.5, drawn - 1, ROW - 2);
         }
       }
+    }
+    this.paintMarkers(surface);
+  }
+
+  /**
+   * A diamond, or an arrow's head that points the way to scroll.
+   * @private
+   * @param {Surface} surface
+   */
+  paintMarkers({ context, colour }) {
+    Object.assign(context, { fillStyle: colour("hit"), strokeStyle: colour("background"), lineWidth: 2 });
+    for (const { x, y, way, half } of this.markers) {
+      const corners = way ? [[-1, -way], [1, -way], [0, way]] : [[-1, 0], [0, -1.5], [1, 0], [0, 1.5]];
+
+      context.beginPath();
+      for (const [right, down] of corners) context.lineTo(x + right * half, y + down * half);
+      context.closePath();
+      context.stroke();
+      context.fill();
     }
   }
 
@@ -137,7 +189,9 @@ export class Flames {
 
     const { name, isInlined } = this.options.names.all[frame.fn];
     const [, inner, last] = splitName(name);
-    const fitting = [isInlined ? `${name} [inlined]` : name, name, inner + last].find((text) => context.measureText(text).width <= room);
+    const cut = last.startsWith("+") ? [`…${last}`] : [`…::${inner}${last}`, `…::${last}`];
+    const fitting = [isInlined ? `${name} [inlined]` : name, name, ...cut]
+      .find((text) => context.measureText(text).width <= room);
 
     return fitting || fitText(context, last, room);
   }
@@ -151,6 +205,23 @@ export class Flames {
     const row = this.rows[Math.floor((y + this.view.box.scrollTop) / ROW)] || [];
 
     return row.find(({ left, width }) => x >= left && x < left + width);
+  }
+
+  /**
+   * @private
+   * @param {MouseEvent} event
+   * @returns {number[] | undefined} the functions that lead to the hit whose marker is there
+   */
+  markedAt(event) {
+    const point = this.view.pointOf(event);
+    const distance = (/** @type {{x: number, y: number}} */ { x, y }) => Math.max(Math.abs(x - point.x), Math.abs(y - point.y));
+    const [marker] = this.markers.filter((each) => distance(each) <= each.half + 1).sort((a, b) => distance(a) - distance(b));
+
+    if (!marker || !this.hits) return undefined;
+
+    const { frame, narrow } = marker.place.box;
+
+    return this.hits.pathUnder(frame ? [frame] : narrow);
   }
 
   /**
@@ -169,9 +240,11 @@ export class Flames {
    */
   point(event) {
     const box = this.boxAt(event);
+    const marked = this.markedAt(event);
 
-    this.view.canvas.style.cursor = box ? "pointer" : "";
-    if (!box) this.view.hideTip();
+    this.view.canvas.style.cursor = box || marked ? "pointer" : "";
+    if (marked) this.view.showTip(this.view.pointOf(event), [this.options.names.all[marked[marked.length - 1]].name, "A click zooms to this hit."]);
+    else if (!box) this.view.hideTip();
     else if (box.frame) this.view.showTip(this.view.pointOf(event), this.linesFor(box.frame));
     else this.view.showTip(this.view.pointOf(event), [counted(box.narrow.length, "narrow frame"), "A click zooms to the widest."]);
   }
@@ -182,8 +255,10 @@ export class Flames {
    */
   click(event) {
     const box = this.boxAt(event);
+    const marked = this.markedAt(event);
 
-    if (box) this.zoomTo(box.frame || box.narrow[0]);
+    if (marked) this.zoomAlong(marked);
+    else if (box) this.zoomTo(box.frame || box.narrow[0]);
   }
 
   /**
@@ -191,9 +266,27 @@ export class Flames {
    * @param {Frame} frame
    */
   zoomTo(frame) {
-    const keys = pathTo(frame).slice(1).map(({ fn }) => this.options.names.keys[fn]);
+    this.zoomAlong(pathTo(frame).slice(1).map(({ fn }) => fn));
+  }
 
-    this.options.go(frame.fn < 0 ? { zoom: "" } : { zoom: keys.join(SEPARATOR), fn: keys[keys.length - 1] });
+  /**
+   * @private
+   * @param {number[]} path functions, from the first row
+   */
+  zoomAlong(path) {
+    const keys = path.map((fn) => this.options.names.keys[fn]);
+
+    this.options.go(keys.length === 0 ? { zoom: "" } : { zoom: keys.join(SEPARATOR), fn: keys[keys.length - 1] });
+  }
+
+  /** @private */
+  zoomToNextHit() {
+    const { graph, isHit } = /** @type {Hits} */ (this.hits);
+    const { total } = sumByFunction(graph.stacks.tree, graph.stacks.seconds, isHit.length);
+    const found = [...isHit.keys()].filter((fn) => isHit[fn] && total[fn] > 0).sort((a, b) => total[b] - total[a]);
+    const next = found[(found.indexOf(this.zoomed.fn) + 1) % found.length];
+
+    if (found.length > 0) this.zoomAlong(new Hits(graph, isHit.map((_, fn) => Number(fn === next))).pathUnder([graph.root]));
   }
 
   /**

@@ -1,5 +1,6 @@
 // A flame graph's frames.  They are made as they come into view, since turning a whole tree upside
 // down would make as many frames as all its stacks have together.
+import { sumUp } from "tool/page/stacks/tree.js";
 
 /** @typedef {import("tool/page/stacks/tree.js").Sums} Sums */
 
@@ -16,8 +17,15 @@
  * @property {Frame | null} parent
  * @property {number} seconds
  * @property {number} companion
+ * @property {number} first its stacks are at these positions of its graph, up to END
+ * @property {number} end
  * @property {() => Frame[]} split makes the children
  * @property {Frame[]} [children]
+ */
+
+/**
+ * A stack is known by the tree's node for its innermost function.
+ * @typedef {{stacks: Stacks, isUp: boolean, root: Frame, stackAt: (position: number) => number}} Graph
  */
 
 /**
@@ -38,7 +46,7 @@ export function childrenOf(frame) {
  * @param {Frame | null} parent
  * @returns {Frame}
  */
-export function topDown(stacks, node = 0, parent = null) {
+function topDown(stacks, node = 0, parent = null) {
   const { fn, end } = stacks.tree;
   const { total } = stacks.seconds;
   const split = () => {
@@ -50,7 +58,7 @@ export function topDown(stacks, node = 0, parent = null) {
     return children;
   };
   /** @type {Frame} */
-  const frame = { fn: fn[node], parent, seconds: total[node], companion: stacks.companion.total[node], split };
+  const frame = { fn: fn[node], parent, seconds: total[node], companion: stacks.companion.total[node], first: node, end: end[node], split };
 
   return frame;
 }
@@ -58,61 +66,85 @@ export function topDown(stacks, node = 0, parent = null) {
 /**
  * The first row has the functions that the time was spent in, and callers are under their callees.
  * @param {Stacks} stacks
- * @returns {Frame}
+ * @returns {Graph}
  */
-export function bottomUp({ tree, seconds, companion }) {
-  const leaves = [];
+function bottomUp(stacks) {
+  const { tree, seconds, companion } = stacks;
+  /** @type {number[]} */
+  const found = [];
 
-  for (let node = 1; node < tree.fn.length; node++) if (seconds.self[node] > 0 || companion.self[node] > 0) leaves.push(node);
+  for (let node = 1; node < tree.fn.length; node++) if (seconds.self[node] > 0 || companion.self[node] > 0) found.push(node);
 
-  // Each stack is in the list of the deepest frame that has been made of it, and has reached a node.
-  const reached = Int32Array.from(leaves);
-  const next = reached.map((_, stack) => (stack + 1 < leaves.length ? stack + 1 : -1));
-  const own = Float64Array.from(leaves, (leaf) => seconds.self[leaf]);
-  const ownCompanion = Float64Array.from(leaves, (leaf) => companion.self[leaf]);
+  // By position: a stack, and the node of it that is next to get a frame.
+  const [leaves, reached, oldLeaves, oldReached] = [0, 1, 2, 3].map(() => Int32Array.from(found));
 
   /**
    * @param {number} fn
    * @param {Frame | null} parent
-   * @returns {Frame & {first: number}}
+   * @returns {Frame}
    */
   function makeFrame(fn, parent) {
-    const frame = { fn, parent, seconds: 0, companion: 0, first: -1, split: () => split(frame) };
+    const frame = { fn, parent, seconds: 0, companion: 0, first: 0, end: 0, split: () => split(frame) };
 
     return frame;
   }
 
   /**
-   * @param {Frame & {first: number}} frame
+   * A counting sort of FRAME's stacks by their next function, which is -1 for those that end here.
+   * @param {Frame} frame
    * @returns {Frame[]}
    */
   function split(frame) {
-    /** @type {Map<number, Frame & {first: number}>} */
+    /** @type {Map<number, Frame>} */
     const children = new Map();
+    let next = frame.first;
 
-    for (let stack = frame.first, following; stack >= 0; stack = following) {
-      const node = reached[stack];
+    for (let at = frame.first; at < frame.end; at++) {
+      const fn = tree.fn[(oldReached[at] = reached[at])];
+      let child = children.get(fn);
 
-      following = next[stack];
-      if (node === 0) continue;
-
-      let child = children.get(tree.fn[node]);
-
-      if (!child) children.set(tree.fn[node], (child = makeFrame(tree.fn[node], frame)));
-      child.seconds += own[stack];
-      child.companion += ownCompanion[stack];
-      reached[stack] = tree.parent[node];
-      next[stack] = child.first;
-      child.first = stack;
+      if (!child) children.set(fn, (child = makeFrame(fn, frame)));
+      oldLeaves[at] = leaves[at];
+      child.seconds += seconds.self[leaves[at]];
+      child.companion += companion.self[leaves[at]];
+      child.end++;
     }
+    for (const child of children.values()) [child.first, child.end, next] = [next, next, next + child.end];
+    for (let at = frame.first; at < frame.end; at++) {
+      const place = /** @type {Frame} */ (children.get(tree.fn[oldReached[at]])).end++;
+
+      leaves[place] = oldLeaves[at];
+      reached[place] = tree.parent[oldReached[at]];
+    }
+    children.delete(-1);
     return [...children.values()];
   }
 
-  return Object.assign(makeFrame(-1, null), {
-    seconds: seconds.total[0],
-    companion: companion.total[0],
-    first: leaves.length > 0 ? 0 : -1,
+  const root = Object.assign(makeFrame(-1, null), { seconds: seconds.total[0], companion: companion.total[0], end: leaves.length });
+
+  return { stacks, isUp: true, root, stackAt: (position) => leaves[position] };
+}
+
+/** @type {(stacks: Stacks, isUp: boolean) => Graph} */
+export const makeGraph = (stacks, isUp) => (isUp ? bottomUp(stacks) : { stacks, isUp, root: topDown(stacks), stackAt: (node) => node });
+
+/**
+ * The stacks that pass through FRAME.
+ * @param {Graph} graph
+ * @param {Frame} frame
+ * @returns {Stacks}
+ */
+export function stacksThrough({ stacks, stackAt }, frame) {
+  if (!frame.parent) return stacks;
+
+  const [seconds, companion] = [stacks.seconds, stacks.companion].map((all) => {
+    const self = new Float64Array(all.self.length);
+
+    for (let at = frame.first; at < frame.end; at++) self[stackAt(at)] = all.self[stackAt(at)];
+    return sumUp(stacks.tree.parent, self);
   });
+
+  return { tree: stacks.tree, seconds, companion };
 }
 
 /**

@@ -49,8 +49,9 @@ function stateAt({ profile }, schedule, thread, time) {
     const kind = waits.kind[wait.last];
     const cause = kind === WAIT_PREEMPTED ? "after a preemption" : "after waking";
     const text = `Waiting for ${schedule.cpuName(waits.cpu[wait.last])} for ${durationText(wait.length)} ${cause}`;
+    const [holder] = rivalsIn(schedule, [{ wait: wait.last, start: waits.start[wait.last], end: waits.end[wait.last] }]);
 
-    return { length: wait.length, text: kind === WAIT_POLLED ? "" : `${text}, mostly for ${profile.holderLabel(rivalsIn(schedule, [wait.last])[0])}` };
+    return { length: wait.length, text: kind === WAIT_POLLED ? "" : `${text}, mostly for ${profile.holderLabel(holder)}` };
   }
   if (gaps.some((gap) => gap.thread === thread && gap.start <= time && time < gap.end)) {
     return { length: Infinity, text: "Not known: switches were lost here" };
@@ -83,29 +84,19 @@ function momentOf(tracks, thread, x) {
 
 /**
  * @param {Tracks} tracks
- * @param {number[]} threads
  * @param {number} x
+ * @param {{time: number, label: string}[]} marks in order
  * @returns {{time: number, label: string} | undefined} the nearest, if it is near
  */
-export function markNear(tracks, threads, x) {
+export function markNear(tracks, x, marks = tracks.profile.marks) {
   const distance = (/** @type {{time: number}} */ { time }) => Math.abs(tracks.xOf(time) - x);
+  const before = rank(marks.length, (i) => marks[i].time, tracks.timeAt(x));
 
-  return threads.flatMap((thread) => {
-    const { marks } = tracks.profile.data.threads[thread];
-    const before = rank(marks.length, (i) => marks[i].time, tracks.timeAt(x));
-
-    return marks.slice(Math.max(0, before - 1), before + 1);
-  }).filter((mark) => distance(mark) <= MARK_PIXELS).sort((a, b) => distance(a) - distance(b))[0];
+  return marks.slice(Math.max(0, before - 1), before + 1).filter((mark) => distance(mark) <= MARK_PIXELS).sort((a, b) => distance(a) - distance(b))[0];
 }
 
-/**
- * @param {Tracks} tracks
- * @param {number[]} threads
- * @param {number} x
- */
-function markText(tracks, threads, x) {
-  const mark = markNear(tracks, threads, x);
-
+/** @param {ReturnType<typeof markNear>} mark */
+function markText(mark) {
   return mark && `Mark “${mark.label}” at ${fixed(mark.time, 3)} s`;
 }
 
@@ -121,7 +112,7 @@ export function describeThread(tracks, state, thread, x) {
 
   return [
     profile.threadLabel(thread),
-    x >= 0 && markText(tracks, [thread], x),
+    x >= 0 && markText(markNear(tracks, x, profile.data.threads[thread].marks)),
     x >= 0 && momentOf(tracks, thread, x),
     `${profile.hasRange(state) ? "In the range" : "In all"}: running ${durationText(running)}, ` +
       `waiting for a CPU ${durationText(queued)}, blocked ${durationText(blocked)}`,
@@ -138,7 +129,7 @@ export function describeSum(tracks, threads, x) {
 
   return [
     `${fixed(tracks.timeAt(x), tracks.decimals)} s`,
-    markText(tracks, threads, x),
+    markText(markNear(tracks, x)),
     `Threads running: ${fixed(running[x], 1)}; waiting for a CPU: ${fixed(queued[x], 1)}`,
   ];
 }

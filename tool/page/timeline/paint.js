@@ -17,10 +17,17 @@ import { clamp } from "tool/page/ui/dom.js";
  */
 
 const RULER = 16;
-export const HEAD = RULER + 26;
+const SUM = 26;
 export const ROW = 17;
 const PIXELS_PER_TICK = 90;
 const DIMMED = 0.35;
+const NARROWEST_LABEL = 30;
+
+/**
+ * How much lies above the rows: the ruler, the sum, and the marks' labels.
+ * @param {Tracks["profile"]} profile
+ */
+export const headOf = ({ marks }) => RULER + SUM + (marks.length > 0 ? ROW : 0);
 
 /**
  * Neighbouring pixels of one height are one rectangle.  Anything at all gets a pixel.
@@ -78,6 +85,28 @@ function paintMarks({ context, colour }, tracks, marks, y, height) {
     context.fillRect(x, y, 1, length);
     context.fillRect(x - 1, y, 3, 3);
   }
+}
+
+/**
+ * A label has the room up to the next mark; or if that is too little, back to the label before.
+ * @param {Surface} surface
+ * @param {Tracks} tracks
+ * @param {number} y
+ */
+function paintMarkLabels({ context }, tracks, y) {
+  const marks = tracks.profile.marks.map(({ time, label }) => ({ x: Math.round(tracks.xOf(time)), label })).filter(({ x }) => x >= 0 && x <= tracks.width);
+  let taken = 0;
+
+  marks.forEach(({ x, label }, i) => {
+    const [before, after] = [x - taken - 8, (i + 1 < marks.length ? marks[i + 1].x : tracks.width) - x - 8];
+    const goesBefore = after < NARROWEST_LABEL && before > after;
+    const room = goesBefore ? before : after;
+    const text = room >= NARROWEST_LABEL ? fitText(context, label, room) : "";
+    const width = text ? context.measureText(text).width : 0;
+
+    if (text) context.fillText(text, goesBefore ? x - 4 - width : x + 4, y + ROW / 2 - 1);
+    taken = goesBefore ? x : x + 4 + width;
+  });
 }
 
 /**
@@ -161,19 +190,22 @@ function paintRange({ context, height, colour }, { tracks, range }) {
  */
 function paintHead(surface, { tracks, gutter, chosen }) {
   const { context, colour, width } = surface;
-  const threads = tracks.profile.orAll(chosen);
-  const levels = tracks.ofThreads(threads);
+  const { profile } = tracks;
+  const head = headOf(profile);
+  const levels = tracks.ofThreads(profile.orAll(chosen));
   const peak = levels.running.reduce((most, level, x) => Math.max(most, level + levels.queued[x]), 1);
 
   context.fillStyle = colour("background");
-  context.fillRect(-gutter, 0, width, HEAD);
+  context.fillRect(-gutter, 0, width, head);
   paintRuler(surface, tracks);
-  paintLevels(surface, levels, RULER + 1, HEAD - RULER - 4, peak);
-  paintMarks(surface, tracks, threads.flatMap((thread) => tracks.profile.data.threads[thread].marks), RULER + 1, 3);
+  paintLevels(surface, levels, RULER + 1, SUM - 4, peak);
+  paintMarks(surface, tracks, profile.marks, RULER + SUM - 2, ROW - 1);
+  paintMarkLabels(surface, tracks, RULER + SUM - 1);
   context.fillStyle = colour("line");
-  context.fillRect(-gutter, HEAD - 3, width, 1);
+  context.fillRect(-gutter, head - 3, width, 1);
   context.fillStyle = colour("faint");
-  context.fillText(chosen.length > 0 ? "chosen threads" : "all threads", 4 - gutter, (RULER + HEAD) / 2 - 1);
+  context.fillText(chosen.length > 0 ? "chosen threads" : "all threads", 4 - gutter, RULER + SUM / 2 - 1);
+  if (profile.marks.length > 0) context.fillText("marks", 4 - gutter, RULER + SUM + ROW / 2 - 2);
 }
 
 /**
@@ -184,10 +216,11 @@ export function paintTimeline(surface, scene) {
   const { context, colour, top, height } = surface;
   const { tracks, gutter, showsCpus, rows, chosen, cursor } = scene;
   const { schedule } = tracks.profile;
+  const head = headOf(tracks.profile);
 
   context.translate(gutter, 0);
-  for (let row = Math.floor(top / ROW); row < rows.length && HEAD + row * ROW < top + height; row++) {
-    const y = HEAD + row * ROW - Math.round(top);
+  for (let row = Math.floor(top / ROW); row < rows.length && head + row * ROW < top + height; row++) {
+    const y = head + row * ROW - Math.round(top);
     const isChosen = !showsCpus && chosen.includes(rows[row]);
     const label = showsCpus && schedule ? schedule.cpuName(rows[row]) : tracks.profile.threadLabel(rows[row]);
 

@@ -1,6 +1,6 @@
 // Moving about in the timeline, and choosing threads and a range of time on it.
 import { describeCpu, describeSum, describeThread, markNear } from "tool/page/timeline/describe.js";
-import { HEAD, paintTimeline, ROW } from "tool/page/timeline/paint.js";
+import { headOf, paintTimeline, ROW } from "tool/page/timeline/paint.js";
 import { Tracks } from "tool/page/timeline/tracks.js";
 import { ScrollingCanvas } from "tool/page/ui/canvas.js";
 import { clamp, onKey } from "tool/page/ui/dom.js";
@@ -28,8 +28,9 @@ export class Timeline {
     this.cpus = [...cpus.keys()].sort((a, b) => cpus[a].host.localeCompare(cpus[b].host) || cpus[a].number - cpus[b].number);
     this.tracksOf = remembered((/** @type {string} */ view, /** @type {number} */ width) =>
       new Tracks(profile, this.fitted(view.split(",").map(Number)), width));
+    this.head = headOf(profile);
     this.cursor = 0;
-    /** @type {{anchor: number, x: number, range: Range | null} | null} */
+    /** @type {{anchor: number, x: number, row: number, range: Range | null} | null} */
     this.drag = null;
     this.view = new ScrollingCanvas("timeline",
       "Timeline. Up and Down move, Enter chooses a thread, Space adds one, plus and minus zoom, Left and Right pan.",
@@ -38,7 +39,7 @@ export class Timeline {
 
     const { box } = this.view;
 
-    box.style.height = `${HEAD + ROW * Math.min(MOST_ROWS, Math.max(profile.included.length, cpus.length))}px`;
+    box.style.height = `${this.head + ROW * Math.min(MOST_ROWS, Math.max(profile.included.length, cpus.length))}px`;
     box.addEventListener("pointerdown", (event) => this.grab(event));
     box.addEventListener("pointermove", (event) => (this.drag ? this.pull(event) : this.point(event)));
     box.addEventListener("pointerup", (event) => this.release(event));
@@ -46,7 +47,7 @@ export class Timeline {
     box.addEventListener("wheel", (event) => this.turn(event), { passive: false });
     box.addEventListener("keydown", (event) => this.press(event));
     store.watch(["from", "to", "threads", "rows", "view"], () => {
-      this.view.setDrawingHeight(HEAD + ROW * this.rows.length);
+      this.view.setDrawingHeight(this.head + ROW * this.rows.length);
       this.view.redraw();
     });
     store.watch(["threads", "thread", "rows"], (state) => {
@@ -130,7 +131,7 @@ export class Timeline {
 
     return {
       x: Math.min(Math.floor(x) - this.gutter, this.tracks.width - 1),
-      row: y < HEAD ? -1 : Math.floor((y - HEAD + this.view.box.scrollTop) / ROW),
+      row: y < this.head ? -1 : Math.floor((y - this.head + this.view.box.scrollTop) / ROW),
     };
   }
 
@@ -176,7 +177,7 @@ export class Timeline {
    */
   timeAt(x) {
     const { tracks } = this;
-    const mark = markNear(tracks, this.summed, x);
+    const mark = markNear(tracks, x);
 
     return mark ? mark.time : Number(tracks.timeAt(x).toFixed(tracks.decimals));
   }
@@ -186,12 +187,12 @@ export class Timeline {
    * @param {PointerEvent} event
    */
   grab(event) {
-    const { x } = this.placeOf(event);
+    const { x, row } = this.placeOf(event);
     const { from, to } = this.profile.range(this.store.state);
     const edge = this.edgeAt(x);
 
     if (event.button !== 0 || event.target !== this.view.canvas) return;
-    this.drag = { anchor: edge >= 0 ? [to, from][edge] : this.timeAt(Math.max(0, x)), x, range: null };
+    this.drag = { anchor: edge >= 0 ? [to, from][edge] : this.timeAt(Math.max(0, x)), x, row, range: null };
     this.view.canvas.setPointerCapture(event.pointerId);
   }
 
@@ -203,11 +204,13 @@ export class Timeline {
     const { drag, store, profile: { data } } = this;
     const { x } = this.placeOf(event);
 
-    if (!drag || (!drag.range && Math.abs(x - drag.x) < DRAG_PIXELS)) return;
+    // A press on a name stays a click, however the pointer slips.
+    if (!drag || drag.x < 0 || (!drag.range && Math.abs(x - drag.x) < DRAG_PIXELS)) return;
 
     const [from, to] = [drag.anchor, this.timeAt(x < this.tracks.width - 1 ? Math.max(0, x) : x + 1)].sort((a, b) => a - b);
     const [start, end] = [Math.max(from, data.start), Math.min(to, data.end)];
 
+    if (end <= start) return;
     drag.range = { from, to };
     if (data.hasSlices && store.milliseconds < LIVE_MS) this.choose(drag.range);
     this.view.redraw();
@@ -230,12 +233,11 @@ export class Timeline {
    */
   release(event) {
     const { drag } = this;
-    const { x, row } = this.placeOf(event);
 
     if (!drag) return;
     if (drag.range && this.profile.data.hasSlices) this.choose(drag.range);
     else if (drag.range) this.zoomTo([drag.range.from, drag.range.to]);
-    else if (x < 0) this.pick(row, event.ctrlKey || event.metaKey || event.shiftKey);
+    else if (drag.x < 0) this.pick(drag.row, event.ctrlKey || event.metaKey || event.shiftKey);
     else if (event.pointerType === "mouse") this.choose({ from: -Infinity, to: Infinity });
     this.dropDrag();
     if (event.pointerType !== "mouse" && !drag.range) this.point(event);
@@ -259,7 +261,7 @@ export class Timeline {
     const { state } = this.store;
     const thread = this.rows[row];
 
-    if (row < 0) this.store.go({ threads: "" });
+    if (row < 0) this.store.go({ threads: "", thread: "" });
     if (thread === undefined || this.showsCpus) return;
     this.cursor = row;
     this.store.go({
@@ -302,7 +304,7 @@ export class Timeline {
    * @param {number} row
    */
   reveal(row) {
-    this.view.reveal(row * ROW, HEAD + (row + 1) * ROW);
+    this.view.reveal(row * ROW, this.head + (row + 1) * ROW);
   }
 
   /**
@@ -314,7 +316,7 @@ export class Timeline {
       this.cursor = clamp(this.cursor + rows, 0, this.rows.length - 1);
       this.reveal(this.cursor);
       this.view.redraw();
-      this.view.showTip({ x: this.gutter, y: HEAD + (this.cursor + 0.5) * ROW - this.view.box.scrollTop }, this.describe({ x: -1, row: this.cursor }));
+      this.view.showTip({ x: this.gutter, y: this.head + (this.cursor + 0.5) * ROW - this.view.box.scrollTop }, this.describe({ x: -1, row: this.cursor }));
     };
 
     onKey(event, {

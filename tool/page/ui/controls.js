@@ -38,6 +38,18 @@ export function checkbox(store, key, label, resets = {}) {
 }
 
 /**
+ * Whether AFTER is BEFORE with something put in at one place.
+ * @param {string} before
+ * @param {string} after
+ */
+function hasGrown(before, after) {
+  let same = 0;
+
+  while (same < before.length && before[same] === after[same]) same++;
+  return after.length > before.length && after.endsWith(before.slice(same));
+}
+
+/**
  * The key / leads here from anywhere.
  * @template {string} Key
  * @param {Store<Key | "search">} store
@@ -51,11 +63,19 @@ export function searchBox(store) {
     autocomplete: "off",
     spellcheck: "false",
   });
-  const search = (/** @type {string} */ text) =>
+  let wasDeleting = false;
+  // One search is one step of the history.  It ends when any of it is deleted or replaced.
+  const search = (/** @type {string} */ text, isDeleting = false) => {
+    if (!store.state.search || !(isDeleting ? wasDeleting : hasGrown(store.state.search, text))) store.endGesture();
+    wasDeleting = isDeleting;
+    // A page that got shorter would scroll.
+    document.body.style.minHeight = `${Math.floor(window.scrollY + document.documentElement.clientHeight)}px`;
     store.go(/** @type {Partial<Record<Key | "search", string>>} */ ({ search: text }), "typing");
+  };
 
-  box.addEventListener("input", () => search(box.value));
-  box.addEventListener("keydown", (event) => onKey(event, { Escape: () => search("") }));
+  box.addEventListener("input", (event) => search(box.value, /^delete/.test(/** @type {InputEvent} */ (event).inputType)));
+  box.addEventListener("blur", () => store.endGesture());
+  box.addEventListener("keydown", (event) => onKey(event, { Escape: () => search(""), Enter: () => store.endGesture() }));
   document.addEventListener("keydown", (event) => event.target !== box && onKey(event, { "/": () => box.focus() }));
   store.watch(["search"], (state) => box.value !== state.search && (box.value = state.search));
   return box;

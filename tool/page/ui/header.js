@@ -2,6 +2,8 @@
 import { element, fill, onKey } from "tool/page/ui/dom.js";
 import { counted } from "tool/page/ui/format.js";
 
+/** @typedef {import("tool/page/ui/store.js").Store<any>} Store with a theme */
+
 // More of them start folded, so that the profile stays on the first screen.
 const MOST_OPEN_WARNINGS = 3;
 
@@ -10,7 +12,8 @@ const KEYS = [
   ["Anywhere", "Tab moves between the parts, / searches, and ? shows this. Back undoes a step."],
   ["Flame graph", "A click or Enter zooms to a frame and shows its function. Arrows move, and Escape zooms out."],
   ["Tables", "A click or Enter shows a row, and a heading sorts. Up and Down move."],
-  ["Search", "Takes a part of a name, with * for anything, or the start of a library's name."],
+  ["Search", "Takes a part of a name, with * for anything, or the start of a library's name. Template arguments may be left out. " +
+    "In the flame graph, a purple marker leads to each hit that is narrow or out of sight."],
 ];
 
 /** The page's data, which tool/page/document.c wrote. */
@@ -22,20 +25,22 @@ export function readData() {
   return data;
 }
 
-/** The theme is the system's until this button is pressed. */
-function themeButton() {
+/**
+ * The theme is the system's until this button is pressed.
+ * @param {Store} store
+ */
+function themeButton(store) {
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const root = document.documentElement;
-  const button = element("button", { id: "theme" });
-  const apply = (/** @type {boolean} */ isDark) => {
-    root.className = isDark ? "dark" : "light";
-    fill(button, isDark ? "Light" : "Dark");
+  const isDark = () => (store.state.theme ? store.state.theme === "dark" : system.matches);
+  const button = element("button", { id: "theme", click: () => store.go({ theme: isDark() ? "light" : "dark" }) });
+  const apply = () => {
+    document.documentElement.className = isDark() ? "dark" : "light";
+    fill(button, isDark() ? "Light" : "Dark");
     window.dispatchEvent(new Event("themechange"));
   };
 
-  button.addEventListener("click", () => apply(!root.classList.contains("dark")));
-  system.addEventListener("change", () => apply(system.matches));
-  apply(system.matches);
+  system.addEventListener("change", apply);
+  store.watch(["theme"], apply);
   return button;
 }
 
@@ -58,6 +63,7 @@ function warningList(warnings) {
 }
 
 /**
+ * @param {Store} store
  * @param {object} page
  * @param {string} page.title
  * @param {string[]} page.selection the options that left a part of the profile out
@@ -65,10 +71,10 @@ function warningList(warnings) {
  * @param {[string, string][]} page.help
  * @param {import("tool/page/ui/dom.js").Child[]} lines
  */
-export function header({ title, selection, warnings, help }, ...lines) {
+export function header(store, { title, selection, warnings, help }, ...lines) {
   document.title = `${title} – gmon`;
   return element("header", {},
-    element("div", { class: "title" }, element("h1", { title }, title), themeButton(), helpButton(help)),
+    element("div", { class: "title" }, element("h1", { title }, title), themeButton(store), helpButton(help)),
     ...lines,
     selection.length > 0 && element("p", { id: "selection", class: "notice" },
       "This page has only a part of the profile: it was made with ", element("code", {}, selection.join(" ")), "."),

@@ -1,5 +1,6 @@
 // Functions' names: in the URL, in a search, and where there is too little room for them.
 import { element } from "tool/page/ui/dom.js";
+import { remembered } from "tool/page/ui/store.js";
 
 /**
  * @typedef {object} Name
@@ -44,20 +45,38 @@ export function tagsOf(fn) {
 }
 
 /**
- * One line, in which the scope is the first to be cut short.
+ * One line, in which the scopes are the first to be cut short, from the left.
  * @param {Name} fn
  */
 function nameElement(fn) {
   const [outer, inner, last] = splitName(fn.name);
-  const scope = (/** @type {string} */ text) => text && element("span", { class: "scope" }, text);
 
   return element("span", { class: "name", title: [fn.full || fn.name, ...tagsOf(fn)].join("\n") },
-    element("span", {}, scope(outer), element("span", { class: "inner" }, scope(inner), element("span", { class: "last" }, last))),
+    element("span", {}, inner && element("span", { class: "scope" }, element("span", { dir: "ltr" }, outer + inner)), element("span", { class: "last" }, last)),
     ...tagsOf(fn).map((tag) => element("span", { class: "tag" }, tag)));
 }
 
 /** @type {(all: Name[], title: string) => import("tool/page/ui/table.js").Column<{fn: number}>} */
 export const nameColumn = (all, title) => ({ key: "name", title, kind: "label", cell: ({ fn }) => nameElement(all[fn]), order: ({ fn }) => all[fn].name });
+
+/** @param {string} text */
+const folded = (text) => text.toLowerCase().replace(/\s+/g, "");
+
+/**
+ * Without template arguments and parameters, as in "std::vector::push_back".
+ * @param {string} name folded
+ */
+function bare(name) {
+  let depth = 0;
+
+  return name.replace(/operator(?:\(\)|<=>|<<?=?|>>?=?|->)|->|[^]/g, (part) => {
+    const wasInside = depth > 0;
+
+    if (part === "<" || part === "(") depth++;
+    else if (wasInside && (part === ">" || part === ")")) depth--;
+    return wasInside || depth > 0 ? "" : part;
+  });
+}
 
 /**
  * Whether TEXT has all of PARTS, in their order.
@@ -65,11 +84,10 @@ export const nameColumn = (all, title) => ({ key: "name", title, kind: "label", 
  * @param {string[]} parts
  */
 function hasParts(text, parts) {
-  const lower = text.toLowerCase();
   let at = 0;
 
   return parts.every((part) => {
-    const found = lower.indexOf(part, at);
+    const found = text.indexOf(part, at);
 
     at = found + part.length;
     return found >= 0;
@@ -91,6 +109,8 @@ export class Names {
       return copy === 1 ? name : `${name}\t${copy}`;
     });
     this.positions = new Map(this.keys.map((key, fn) => [key, fn]));
+    /** @private */
+    this.spellings = remembered(() => all.map(({ name, full = "" }) => ({ short: folded(name), bare: bare(folded(name)), full: folded(full) })));
   }
 
   /**
@@ -108,14 +128,18 @@ export class Names {
    * @returns {Uint8Array | null} 1 for each function that it finds; null if nothing was typed
    */
   search(typed) {
-    const query = typed.trim().toLowerCase();
-    const parts = query.split("*");
-    const wantsFull = /[<(]/.test(query);
+    const query = folded(typed);
+    const find = (/** @type {string} */ text) => {
+      const parts = text.split("*");
+      const wantsFull = bare(text) !== text;
 
-    if (!query) return null;
-    return Uint8Array.from(this.all, (fn) => Number(
-      hasParts(fn.name, parts) ||
-      (wantsFull && hasParts(fn.full || "", parts)) ||
-      (query.length >= LIBRARY_LETTERS && fn.library.toLowerCase().startsWith(query))));
+      return Uint8Array.from(this.spellings(), (name, fn) => Number(
+        hasParts(name.short, parts) || hasParts(wantsFull ? name.full : name.bare, parts) ||
+        (text.length >= LIBRARY_LETTERS && this.all[fn].library.toLowerCase().startsWith(text))));
+    };
+    const hits = query ? find(query) : null;
+
+    // The source spells arguments in its own way, as in "Table<Key>::get(const Key &key)".
+    return hits && !hits.includes(1) && bare(query) ? find(bare(query)) : hits;
   }
 }

@@ -7,8 +7,8 @@ import { Table } from "tool/page/ui/table.js";
  * @param {HTMLElement} list
  * @param {HTMLElement} detail
  */
-export const listAndDetail = (list, detail) =>
-  element("div", { class: "panel" }, element("div", { class: "list" }, list), element("div", { class: "detail" }, detail));
+export const listAndDetail = (list, detail, kind = "") =>
+  element("div", { class: `panel ${kind}` }, element("div", { class: "list" }, list), element("div", { class: "detail" }, detail));
 
 /**
  * In a narrow window the details are under the list, where a change to them would go unseen.
@@ -16,7 +16,7 @@ export const listAndDetail = (list, detail) =>
  */
 export function revealDetail(panel) {
   const [list, detail] = [...panel.children].map((part) => part.getBoundingClientRect());
-  const hidden = detail.top - 0.6 * window.innerHeight;
+  const hidden = detail.top - 0.55 * window.innerHeight;
 
   if (detail.top >= list.bottom && hidden > 0) window.scrollBy(0, hidden);
 }
@@ -41,7 +41,7 @@ function functionHeading(fn) {
  * @template {{fn: number}} Row
  * @template {{fn: number}} Neighbour
  * @param {import("tool/page/ui/names.js").Names} names
- * @param {{go: (changes: {fn?: string, sort?: string}) => void}} store
+ * @param {import("tool/page/ui/store.js").Store<any>} store with fn, sort, callers and callees
  * @param {{label: string, columns: import("tool/page/ui/table.js").Column<Row>[]}} list
  * @param {(title: string) => import("tool/page/ui/table.js").Column<Neighbour>[]} neighbourColumns
  */
@@ -52,11 +52,12 @@ export function functionPanel(names, store, list, neighbourColumns) {
     choose(row);
     revealDetail(panel);
   };
-  const table = new Table({ ...list, idOf, pick, sort: (sort) => store.go({ sort }) });
-  const [callers, callees] = ["called by", "calls to"].map((label) => new Table({ label, columns: neighbourColumns(label), idOf, pick: choose }));
+  const table = new Table({ ...list, idOf, pick, sort: [store, "sort"] });
+  const [callers, callees] = [["called by", "callers"], ["calls to", "callees"]].map(([label, key]) =>
+    new Table({ label, columns: neighbourColumns(label), idOf, pick: choose, sort: [store, key] }));
   const heading = element("div");
-  const detail = element("div", { id: "function" }, heading, callers.element, callees.element);
-  const panel = listAndDetail(table.element, detail);
+  const detail = element("div", { id: "function" }, heading, element("div", { class: "pair" }, callers.element, callees.element));
+  const panel = listAndDetail(table.element, detail, "wide");
 
   /** @type {(fn: number, figures: Node | string, neighbours: Record<"callers" | "callees", Neighbour[]>) => void} */
   const show = (fn, figures, neighbours) => {
@@ -65,6 +66,7 @@ export function functionPanel(names, store, list, neighbourColumns) {
     callees.show(neighbours.callees, "No callees were seen.");
   };
 
+  store.watch(["search"], () => (table.element.scrollTop = 0));
   table.element.id = "functions";
   callers.element.id = "callers";
   callees.element.id = "callees";

@@ -23,7 +23,8 @@ const NEAR_PIXELS = 200;
  * @property {Column<Row>[]} columns
  * @property {(row: Row) => number} idOf
  * @property {(row: Row) => void} [pick]
- * @property {(sort: string) => void} [sort] without this, the table keeps the order to itself
+ * @property {[store: import("tool/page/ui/store.js").Store<any>, key: string]} [sort] the member that has a column's key,
+ *   after a minus for the reverse
  */
 
 const collator = new Intl.Collator("en", { numeric: true });
@@ -56,15 +57,22 @@ export class Table {
     this.element = element("div", { class: "table", scroll: () => this.extendIfNear() },
       element("table", { "aria-label": options.label }, element("thead", {}, element("tr", {}, ...this.headings)), this.body),
       this.empty);
+    if (!options.sort) return;
+
+    const [store, key] = options.sort;
+
+    store.watch([key], (state) => {
+      this.sort = state[key];
+      this.show(this.given, this.empty.textContent || "");
+    });
   }
 
   /**
    * @param {Row[]} rows in the order that ties keep
    * @param {string} whenEmpty
-   * @param {string} sort a column's key, after a minus for the reverse; or empty
    */
-  show(rows, whenEmpty, sort = this.sort) {
-    const { columns } = this.options;
+  show(rows, whenEmpty) {
+    const { sort, options: { columns, idOf } } = this;
     const isReversed = sort.startsWith("-");
     const column = columns.find(({ key }) => key === sort.replace("-", ""));
     const order = column && column.order;
@@ -76,9 +84,13 @@ export class Table {
       keyed.sort((a, b) =>
         (isReversed ? -1 : 1) * (isText ? collator.compare(String(a.by), String(b.by)) : Number(b.by) - Number(a.by)));
     }
+
+    // A place in the list means nothing once the list has changed.
+    const isSame = keyed.length === this.rows.length && keyed.every(({ row }, i) => idOf(row) === idOf(this.rows[i]));
+    const [made, top] = isSame ? [this.body.rows.length, this.element.scrollTop] : [0, 0];
+
     this.given = rows;
     this.rows = keyed.map(({ row }) => row);
-    this.sort = sort;
     this.headings.forEach((heading, i) => {
       if (columns[i] === column) heading.setAttribute("aria-sort", isText === isReversed ? "descending" : "ascending");
       else heading.removeAttribute("aria-sort");
@@ -86,7 +98,8 @@ export class Table {
     fill(this.body);
     fill(this.empty, whenEmpty);
     this.empty.hidden = rows.length > 0;
-    this.extend();
+    this.extend(Math.max(made, ROWS_AT_ONCE));
+    this.element.scrollTop = top;
     if (hadFocus) this.focus();
   }
 
@@ -115,16 +128,10 @@ export class Table {
    * @param {Column<Row>} column
    */
   makeHeading({ key, title, hint, kind, order }) {
-    const click = () => {
-      const sort = this.sort === key ? `-${key}` : key;
-
-      this.element.scrollTop = 0;
-      if (this.options.sort) this.options.sort(sort);
-      else this.show(this.given, this.empty.textContent || "", sort);
-    };
+    const { sort } = this.options;
 
     return element("th", { scope: "col", class: kind, title: hint, "data-key": key },
-      order ? element("button", { click }, title) : title);
+      order && sort ? element("button", { click: () => sort[0].go({ [sort[1]]: this.sort === key ? `-${key}` : key }) }, title) : title);
   }
 
   /**
@@ -140,10 +147,10 @@ export class Table {
   }
 
   /** @private */
-  extend() {
+  extend(count = ROWS_AT_ONCE) {
     const made = this.body.rows.length;
 
-    this.body.append(...this.rows.slice(made, made + ROWS_AT_ONCE).map((row) => this.makeRow(row)));
+    this.body.append(...this.rows.slice(made, made + count).map((row) => this.makeRow(row)));
     this.mark(this.marked);
   }
 
