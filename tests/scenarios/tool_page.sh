@@ -101,7 +101,7 @@ in_browser() {
 }
 
 test_chromium() { in_browser chromium make_shop quick.js; }
-stress_chromium() { in_browser chromium make_profiles all.js; }
+slow_all_in_chromium() { in_browser chromium make_profiles all.js; }
 stress_firefox() { in_browser firefox-esr make_profiles all.js; }
 
 test_says_what_it_leaves_out() {

@@ -35,11 +35,15 @@ static bool clip(const struct timeline *timeline, uint64_t *start, uint64_t *end
 
 	if (!timeline->profile->range.words)
 		return true;
-	if (*start < hull.start - timeline->origin)
-		*start = hull.start - timeline->origin;
-	if (*end > hull.end - timeline->origin)
-		*end = hull.end - timeline->origin;
-	return *start <= *end;
+
+	uint64_t from = hull.start - timeline->origin, to = hull.end - timeline->origin;
+
+	/* One that only touches an edge is outside, as it is for gmon sched. */
+	if (*start >= to || (*start < from && *end <= from))
+		return false;
+	*start = greater(*start, from);
+	*end = lesser(*end, to);
+	return true;
 }
 
 static void add_wait(struct timeline *timeline, wait_list *waits, struct cpu_wait wait)
