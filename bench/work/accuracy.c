@@ -39,7 +39,7 @@ enum job {
 };
 
 static double scale = 1, least_ns, rounds_per_us;
-static long tick_us, deadline;
+static long tick_us, deadline, variant;
 static int random_device, there[2], back[2];
 static _Atomic int64_t true_ns[FUNCTIONS];
 
@@ -234,24 +234,12 @@ static void *steady(void *unused)
 	return unused;
 }
 
-static void *job_then_spin(enum job job)
+static void *job_then_spin(void *unused)
 {
-	timed(0, job, scaled(600 * MS));
+	timed(0, (enum job)variant, scaled(600 * MS));
 	timed(1, SPIN, scaled(400 * MS));
-	return NULL;
+	return unused;
 }
-
-#define JOB_THEN_SPIN(name, job)                                                                   \
-	static void *name(void *unused)                                                            \
-	{                                                                                          \
-		(void)unused;                                                                      \
-		return job_then_spin(job);                                                         \
-	}
-
-JOB_THEN_SPIN(after_naps, NAP)
-JOB_THEN_SPIN(in_library, FORMAT)
-JOB_THEN_SPIN(in_kernel, READ)
-JOB_THEN_SPIN(long_calls, POPULATE)
 
 /* A tick's signal waits for the end of the long call, and so comes soon before the next tick's. */
 static void *after_long_calls(void *unused)
@@ -294,34 +282,15 @@ static void divide_from(long start, long us)
 	timed(2, SPIN_TO_TIME, start + us - now_us());
 }
 
-static void *sleep_in_each_tick(long us)
+/* It sleeps for VARIANT hundredths of the tick. */
+static void *sleep_in_each_tick(void *unused)
 {
 	prctl(PR_SET_TIMERSLACK, 1);
 	for (long start = wait_for_tick() + tick_us * 7 / 10; goes_on(start); start += tick_us) {
 		sleep_until(start);
-		divide_from(start, tick_us - us);
+		divide_from(start, tick_us - tick_us * variant / 100);
 	}
-	return NULL;
-}
-
-static void *briefly_asleep(void *unused)
-{
-	(void)unused;
-	return sleep_in_each_tick(tick_us / 10);
-}
-
-/* Its CPU time for a turn is near the sampling period without being a round figure. */
-static void *near_period(void *unused)
-{
-	(void)unused;
-	return sleep_in_each_tick(tick_us / 20);
-}
-
-/* On a slow host, the timer of so short a sleep can be due before the thread blocks. */
-static void *hardly_asleep(void *unused)
-{
-	(void)unused;
-	return sleep_in_each_tick(40);
+	return unused;
 }
 
 static void *tick_long_loop(void *unused)
@@ -373,28 +342,16 @@ static void *busy_waiting(void *unused)
 	return unused;
 }
 
-/* Perf events see none of its system calls.  Ticks see them always or never, as OFFSET_US has it.
- */
-static void *call_in_each_tick(long offset_us)
+/* Perf events see none of its system calls, and ticks all or none, as VARIANT% of a tick has it. */
+static void *call_in_each_tick(void *unused)
 {
-	for (long start = wait_for_tick() + offset_us; goes_on(start); start += tick_us) {
+	for (long start = wait_for_tick() + tick_us * variant / 100; goes_on(start);
+	     start += tick_us) {
 		timed(0, SPIN_TO_TIME, start + tick_us / 4 - now_us());
 		timed(1, READ, start + tick_us * 6 / 10 - now_us());
 		timed(2, SPIN_TO_TIME, start + tick_us - now_us());
 	}
-	return NULL;
-}
-
-static void *calls_at_ticks(void *unused)
-{
-	(void)unused;
-	return call_in_each_tick(tick_us * 6 / 10);
-}
-
-static void *calls_off_ticks(void *unused)
-{
-	(void)unused;
-	return call_in_each_tick(0);
+	return unused;
 }
 
 static void *between_ticks(void *unused)
@@ -409,27 +366,15 @@ static void *between_ticks(void *unused)
 
 static void *live_briefly(void *unused)
 {
-	divide(amount);
+	divide(variant);
 	return unused;
 }
 
-static void *start_threads_of(long us)
+static void *start_threads(void *unused)
 {
-	for (amount = us; goes_on(now_us());)
+	while (goes_on(now_us()))
 		in_threads(2, live_briefly);
-	return NULL;
-}
-
-static void *short_threads(void *unused)
-{
-	(void)unused;
-	return start_threads_of(3 * MS);
-}
-
-static void *tiny_threads(void *unused)
-{
-	(void)unused;
-	return start_threads_of(500);
+	return unused;
 }
 
 static void *oversubscribed(void *number)
@@ -459,41 +404,39 @@ static void *ping_pong(void *number)
 	return NULL;
 }
 
-#define WORKLOAD(function, threads, ms)                                                            \
-	{                                                                                          \
-#function, function, threads, ms                                                   \
-	}
-
 /* Where pieces are shorter than a tick, chance decides each sample, so those run for longer. */
 static const struct workload {
 	const char *name;
 	void *(*run)(void *number);
 	long threads, ms; /* 0 threads is the main one; MS sets the deadline, if there is one */
+	long variant;
 } workloads[] = {
-	WORKLOAD(steady, 0, 0),
-	WORKLOAD(in_library, 0, 0),
-	WORKLOAD(in_kernel, 0, 0),
-	WORKLOAD(long_calls, 0, 0),
-	WORKLOAD(after_long_calls, 0, 2000),
-	WORKLOAD(after_naps, 0, 0),
-	WORKLOAD(polling, 2, 0),
-	WORKLOAD(bursts, 2, 2000),
-	WORKLOAD(ping_pong, 2, 1500),
-	WORKLOAD(kilohertz, 0, 2000),
-	WORKLOAD(briefly_asleep, 0, 2000),
-	WORKLOAD(near_period, 0, 2000),
-	WORKLOAD(hardly_asleep, 0, 2000),
-	WORKLOAD(tick_long_loop, 0, 1500),
-	WORKLOAD(paced_by_cycles, 0, 1700),
-	WORKLOAD(paced_by_thread, 2, 1500),
-	WORKLOAD(busy_waiting, 0, 1500),
-	WORKLOAD(calls_at_ticks, 0, 1500),
-	WORKLOAD(calls_off_ticks, 0, 1500),
-	WORKLOAD(between_ticks, 0, 1500),
-	WORKLOAD(short_threads, 0, 2500),
-	WORKLOAD(tiny_threads, 0, 2000),
-	WORKLOAD(oversubscribed, 16, 1000),
-	WORKLOAD(clock_watchers, 8, 1000),
+	{ "steady", steady, 0, 0, 0 },
+	{ "in_library", job_then_spin, 0, 0, FORMAT },
+	{ "in_kernel", job_then_spin, 0, 0, READ },
+	{ "long_calls", job_then_spin, 0, 0, POPULATE },
+	{ "after_long_calls", after_long_calls, 0, 2000, 0 },
+	{ "after_naps", job_then_spin, 0, 0, NAP },
+	{ "polling", polling, 2, 0, 0 },
+	{ "bursts", bursts, 2, 2000, 0 },
+	{ "ping_pong", ping_pong, 2, 1500, 0 },
+	{ "kilohertz", kilohertz, 0, 2000, 0 },
+	{ "briefly_asleep", sleep_in_each_tick, 0, 2000, 10 },
+	/* Its CPU time for a turn is near the sampling period, but no round figure. */
+	{ "near_period", sleep_in_each_tick, 0, 2000, 5 },
+	/* On a slow host, the timer of so short a sleep can be due before the thread blocks. */
+	{ "hardly_asleep", sleep_in_each_tick, 0, 2000, 1 },
+	{ "tick_long_loop", tick_long_loop, 0, 1500, 0 },
+	{ "paced_by_cycles", paced_by_cycles, 0, 1700, 0 },
+	{ "paced_by_thread", paced_by_thread, 2, 1500, 0 },
+	{ "busy_waiting", busy_waiting, 0, 1500, 0 },
+	{ "calls_at_ticks", call_in_each_tick, 0, 1500, 60 },
+	{ "calls_off_ticks", call_in_each_tick, 0, 1500, 0 },
+	{ "between_ticks", between_ticks, 0, 1500, 0 },
+	{ "short_threads", start_threads, 0, 2500, 3000 },
+	{ "tiny_threads", start_threads, 0, 2000, 500 },
+	{ "oversubscribed", oversubscribed, 16, 1000, 0 },
+	{ "clock_watchers", clock_watchers, 8, 1000, 0 },
 };
 
 static void calibrate(void)
@@ -512,6 +455,7 @@ static void calibrate(void)
 static void run(const struct workload *workload)
 {
 	calibrate();
+	variant = workload->variant;
 	random_device = open("/dev/urandom", O_RDONLY);
 	check(random_device >= 0 && pipe(there) == 0 && pipe(back) == 0);
 	deadline = now_us() + scaled(workload->ms * MS);

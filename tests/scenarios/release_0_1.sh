@@ -3,22 +3,20 @@
 
 release=$tests/data/0.1
 
-# Its stubs would misread today's tables.  An empty library of the same name stands in for its own.
+# Its stubs would misread today's tables, which they find through this gate.  An empty library of
+# the same name stands in for its own.
 test_stubs_are_refused() {
-	local stubs=$release/stubs.S
-	echo 'long __libgmon_gate_1; void __libgmon_count(void) {} void __libgmon_start(void) {}' >old.c
+	echo 'long __libgmon_gate_1;' >old.c
+	echo 'extern long __libgmon_gate_1; long *gate(void) { return &__libgmon_gate_1; }' >stub.c
 	compile old.so gcc -shared -fPIC -Wl,-soname,libgmon.so.0 old.c
-	build counting glibc -DSTUB_IS_IN_EXECUTABLE "$stubs" ./old.so "-Wl,-rpath,$libdir"
-	run threads
-	expect_status 127
-	expect_text err 'undefined symbol: __libgmon_gate_1'
-	[[ ! -e gmon.out ]] || fail "it wrote a profile"
-	compile libone.so gcc -pg -shared -fPIC -DNAME=in_one -DCALLS=1 -DSTUB_IS_IN_LIBRARY \
-		"$tests/programs/plugin.c" "$stubs" ./old.so
-	compile app gcc -pg "$tests/programs/host.c" -Wl,--no-as-needed ./libone.so ./old.so "-Wl,-rpath,$libdir"
-	run 0 0
-	expect_status 127
-	expect_text err 'undefined symbol: __libgmon_gate_1'
+	compile libstub.so gcc -shared -fPIC stub.c ./old.so
+	for stub in stub.c ./libstub.so; do
+		build counting glibc -Wl,--no-as-needed "$stub" ./old.so "-Wl,-rpath,$libdir"
+		run threads
+		expect_status 127
+		expect_text err 'undefined symbol: __libgmon_gate_1'
+		[[ ! -e gmon.out ]] || fail "it wrote a profile"
+	done
 }
 
 test_functions() {
