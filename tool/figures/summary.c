@@ -146,7 +146,7 @@ static struct call *group_by_caller(const struct summary *summary, const struct 
 		ends[i] += ends[i - 1];
 	EACH(edge, summary->edges)
 		calls[ends[edge->caller]++] =
-			(struct call){ edge->callee, (uint32_t)(edge - summary->edges.items), 0 };
+			(struct call){ edge->callee, (uint32_t)(edge - summary->edges.items), 0, false };
 	EACH(arc, profile->arcs)
 		calls[ends[arc->caller.function]++] =
 			(struct call){ arc->callee.function, NONE, arc->count,

@@ -113,7 +113,8 @@ const char *load_gmon_out(struct profile *profile, const struct input *input, ui
 				     NONE, record.high },
 				   (uint32_t)profile->threads.count - 1,
 				   NONE,
-				   record.count });
+				   record.count,
+				   0 });
 	}
 	*offset = reader.record_start;
 	return reader.error;
