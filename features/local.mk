@@ -4,7 +4,8 @@ libruntime_la_SOURCES += features/detail/contents.c features/detail/contents.h \
 	features/detail/detail.c features/detail/detail_directory.c features/detail/detail_directory.h \
 	features/detail/detail_file.c features/detail/events.c features/detail/events.h \
 	features/detail/frames.c features/detail/frames.h features/detail/history.c \
-	features/detail/history.h features/detail/slices.c features/detail/slices.h \
+	features/detail/history.h features/detail/memory_use.c features/detail/memory_use.h \
+	features/detail/slices.c features/detail/slices.h \
 	features/detail/thread_rows.c features/detail/thread_rows.h
 libruntime_la_SOURCES += features/marks/marking.c features/marks/marking.h
 libruntime_la_SOURCES += features/sched/marks.c features/sched/marks.h \

@@ -21,7 +21,7 @@ enum {
 	DETAIL_CHECKSUM_SIZE = 4,
 	DETAIL_LONGEST_STRING = 4096,
 	DETAIL_MOST_STRINGS = 4, /* that this version writes or reads in an item */
-	DETAIL_MOST_NUMBERS = 28,
+	DETAIL_MOST_NUMBERS = 32,
 };
 
 enum detail_type {
@@ -66,6 +66,10 @@ enum {
 	PROCESS_ACHIEVED_RATE, /* stacks taken for each second that was sampled; 0 if unknown */
 	PROCESS_RUN,	       /* the id that gmon run gave the run, or 0 */
 	PROCESS_RANK_COUNT,    /* in its job; 0 if unknown */
+	PROCESS_HAS_MODES,     /* its samples have a cpu_mode */
+	PROCESS_MINOR_FAULTS,  /* plus one; 0 if faults were not counted */
+	PROCESS_MAJOR_FAULTS,
+	PROCESS_PEAK_BYTES, /* of resident memory; 0 if unknown */
 	PROCESS_NUMBERS
 };
 enum { PROCESS_NAME, PROCESS_HOST, PROCESS_COMMAND, PROCESS_STRINGS };
@@ -107,12 +111,16 @@ enum { THREAD_NAME, THREAD_STRINGS };
 
 enum { FRAME_CALLER, FRAME_MODULE, FRAME_ADDRESS, FRAME_NUMBERS };
 
+/* Where a running thread was.  A fault or an interrupt during a system call is part of the call. */
+enum cpu_mode { MODE_UNKNOWN, MODE_USER, MODE_SYSTEM_CALL, MODE_FAULT, MODE_INTERRUPT, CPU_MODES };
+
 enum {
 	SAMPLES_THREAD,
 	SAMPLES_FRAME,
 	SAMPLES_WAITING,
 	SAMPLES_COUNT,
 	SAMPLES_VARIANCE, /* of the count; 0 means the count itself, as for independent samples */
+	SAMPLES_MODE,
 	SAMPLES_NUMBERS
 };
 
@@ -126,7 +134,7 @@ enum {
 	ARC_NUMBERS
 };
 
-/* What slices hold amounts of.  The numbers after the kind are a frame, or an arc's two ends. */
+/* What slices hold amounts of.  After the kind come a frame and a mode, or an arc's two ends. */
 enum { COUNTER_KIND, COUNTER_VALUES, COUNTER_NUMBERS = COUNTER_VALUES + 4 };
 
 enum counter_kind { COUNTER_RUNNING, COUNTER_WAITING, COUNTER_CALLS, COUNTER_HOOK, COUNTER_PAUSED };

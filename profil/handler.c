@@ -12,6 +12,7 @@
 #include "format/control.h"
 #include "profil/collect/round.h"
 #include "profil/collect/samples.h"
+#include "profil/sample/cpu_mode.h"
 #include "profil/sample/perf_source.h"
 #include "profil/sample/ring.h"
 #include "profil/sample/ticks.h"
@@ -35,6 +36,7 @@ struct interruption {
 	bool from_perf;
 	int64_t cpu_ns, wall_ns; /* on entry */
 	int64_t period_ns;	 /* of the thread's event; 0 if it has none */
+	enum cpu_mode mode;
 };
 
 static void note_errors(struct thread *thread, struct stretch stretch, struct tick_weight weight)
@@ -59,7 +61,19 @@ static void note_errors(struct thread *thread, struct stretch stretch, struct ti
 	}
 }
 
-static int64_t weigh_tick(const struct interruption *interruption, struct unwind *unwind)
+static enum cpu_mode find_mode(const struct interruption *interruption, struct stretch *stretch,
+			       struct peek *peek)
+{
+	struct kernel_entry entry = { 0 };
+
+	if (stretch->kernel_ns || stretch->measured_kernel_ns)
+		entry = (struct kernel_entry){ frame_is_in_system_call(peek, interruption->context),
+					       frame_may_be_in_fault(interruption->context) };
+	return cpu_mode_of_tick(stretch, entry,
+				&interruption->thread->sampling->unsampled_kernel_ns);
+}
+
+static int64_t weigh_tick(struct interruption *interruption, struct unwind *unwind)
 {
 	struct thread *thread = interruption->thread;
 	const int64_t cpu_ns = interruption->cpu_ns;
@@ -79,6 +93,8 @@ static int64_t weigh_tick(const struct interruption *interruption, struct unwind
 	if (has_event && cpu_ns - sampling->handler_left_ns < BACK_TO_BACK_NS)
 		stretch.kernel_ns = 0;
 	stretch.has_event = has_event;
+	if (features_want.cpu_modes)
+		interruption->mode = find_mode(interruption, &stretch, &unwind->view.peek);
 	stretch.ends_in_profiler = (stretch.kernel_ns || stretch.user_ns > tick) &&
 				   trace_is_profiler(&unwind->view.peek, unwind->address);
 	stretch.age_factor =
@@ -102,6 +118,8 @@ static void leave_in_ring(const struct interruption *interruption, struct unwind
 
 	trace_take(&trace, unwind, thread->paused);
 	trace.taken_at = interruption->wall_ns;
+	/* Else a thread whose kernel time goes unsampled would seem to have none. */
+	trace.mode = thread->sampling->timer.is_user_time_only ? MODE_UNKNOWN : interruption->mode;
 	/* If the sampler has fallen behind, do its work rather than lose a sample. */
 	if (!ring_put(thread->sampling, &trace, weight)) {
 		lock_acquire();
@@ -113,7 +131,7 @@ static void leave_in_ring(const struct interruption *interruption, struct unwind
 }
 
 /* Returns the part of this signal's time that went into delivering the event's interrupts. */
-static int64_t sample_if_due(const struct interruption *interruption)
+static int64_t sample_if_due(struct interruption *interruption)
 {
 	struct thread *thread = interruption->thread;
 	struct sampling *sampling = thread->sampling;
@@ -200,7 +218,7 @@ static void take_requests(void *unused)
 
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
-	struct interruption interruption = { .context = context };
+	struct interruption interruption = { .context = context, .mode = MODE_USER };
 	void (*take)(void *) = take_sample;
 
 	if (info->si_code == SI_TIMER) {

@@ -1,5 +1,6 @@
 libruntime_la_SOURCES += profil/handler.c profil/handler.h profil/sampler.c profil/sampler.h \
 	profil/sampling.c profil/sampling.h
+libruntime_la_SOURCES += profil/sample/cpu_mode.c profil/sample/cpu_mode.h
 libruntime_la_SOURCES += profil/sample/perf_source.c profil/sample/perf_source.h \
 	profil/sample/rate_cap.c profil/sample/rate_cap.h profil/sample/ring.c profil/sample/ring.h \
 	profil/sample/skew.c profil/sample/skew.h profil/sample/thread_ages.c \

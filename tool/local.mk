@@ -44,6 +44,7 @@ gmon_SOURCES += tool/load/check_runs.c tool/load/check_runs.h tool/load/counters
 	tool/load/load_imports.h tool/load/loader.c tool/load/loader.h \
 	tool/load/program_fit.c tool/load/program_fit.h tool/load/version_1.c tool/load/version_1.h
 gmon_SOURCES += tool/figures/endings.c tool/figures/endings.h
+gmon_SOURCES += tool/figures/kernel_time.c tool/figures/kernel_time.h
 gmon_SOURCES += tool/figures/explain.c tool/figures/explain.h tool/figures/gmon_out_builder.c \
 	tool/figures/gmon_out_builder.h tool/figures/inherited.c tool/figures/inherited.h \
 	tool/figures/interval.c tool/figures/interval.h tool/figures/jumps.c tool/figures/jumps.h \

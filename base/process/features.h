@@ -59,6 +59,7 @@ extern const struct feature *_Atomic features[16];
 /* More that the core can do.  A feature asks for it in its start hook. */
 extern struct features_want {
 	bool stacks;	      /* whole, in each sample */
+	bool cpu_modes;	      /* in each sample */
 	bool usage;	      /* all of each thread's, and not only its CPU time */
 	bool sampler;	      /* from the start */
 	bool writer_at_reset; /* the writer's lock, for the reset hook */

@@ -50,6 +50,8 @@ uint64_t procfs_status_number(const char *status, const char *heading, unsigned 
 		if (*cursor == '\n' && strncmp(cursor + 1, heading, length) == 0 &&
 		    cursor[1 + length] == ':') {
 			cursor += length + sizeof "\n:";
+			while (*cursor == ' ')
+				cursor++;
 			return text_take_number(&cursor, base);
 		}
 	}

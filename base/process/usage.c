@@ -112,6 +112,12 @@ bool usage_read_switches(pid_t tid, uint64_t *sleeps, uint64_t *preemptions)
 	return true;
 }
 
+uint64_t usage_read_peak_kib(void)
+{
+	procfs_read_thread(sys_tid(), "status", status, sizeof status);
+	return procfs_status_number(status, "VmHWM", 10);
+}
+
 signal_mask usage_read_due_signals(pid_t tid)
 {
 	procfs_read_thread(tid, "status", status, sizeof status);

@@ -13,6 +13,7 @@
 #include "features/detail/events.h"
 #include "features/detail/frames.h"
 #include "features/detail/history.h"
+#include "features/detail/memory_use.h"
 #include "features/detail/slices.h"
 #include "features/detail/thread_rows.h"
 #include "features/patch/imports.h"
@@ -42,6 +43,7 @@ static void put_process(const struct occasion *occasion, const struct cpu_accoun
 {
 	char command[DETAIL_LONGEST_STRING];
 	long command_size = procfs_read("/proc/thread-self/cmdline", command, sizeof command);
+	const struct memory_use memory = memory_use_read();
 	const uint64_t numbers[PROCESS_NUMBERS] = {
 		[PROCESS_PID] = (uint64_t)process.pid,
 		[PROCESS_PARENT_PID] = (uint64_t)process.parent_pid,
@@ -66,6 +68,10 @@ static void put_process(const struct occasion *occasion, const struct cpu_accoun
 		[PROCESS_ACHIEVED_RATE] = account->achieved_rate,
 		[PROCESS_RUN] = settings.run_id,
 		[PROCESS_RANK_COUNT] = (uint64_t)process_rank_count(),
+		[PROCESS_HAS_MODES] = settings.kernel_time != KERNEL_TIME_NEVER,
+		[PROCESS_MINOR_FAULTS] = memory.has_faults ? memory.minor_faults + 1 : 0,
+		[PROCESS_MAJOR_FAULTS] = memory.major_faults,
+		[PROCESS_PEAK_BYTES] = memory.peak_bytes,
 	};
 	const struct detail_string strings[PROCESS_STRINGS] = {
 		[PROCESS_NAME] = string_of(process.name),
@@ -147,7 +153,7 @@ static void put_frame(const struct tally_entry *frame)
 static void put_counter(const struct tally_entry *counter)
 {
 	const struct tally_key key = counter->key;
-	const uint64_t of_frame[] = { key.a, key.b };
+	const uint64_t of_frame[] = { key.a, key.b, key.c };
 	const uint64_t of_arc[COUNTER_NUMBERS] = { key.a, place_module(key.b), place_address(key.b),
 						   place_module(key.c), place_address(key.c) };
 

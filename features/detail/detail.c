@@ -10,6 +10,7 @@
 #include "features/detail/events.h"
 #include "features/detail/frames.h"
 #include "features/detail/history.h"
+#include "features/detail/memory_use.h"
 #include "features/detail/thread_rows.h"
 #include "features/patch/patch.h"
 #include "libgmon/output/call_totals.h"
@@ -34,8 +35,10 @@ static void refresh(void)
 static void start(void)
 {
 	features_want.stacks = features_want.usage = features_want.file_per_rank = true;
+	features_want.cpu_modes = true;
 	features_want.writer_at_reset = true; /* for events_clear() */
 	history_start();
+	memory_use_restart();
 	modules_start(&image.object);
 	if (!image.object.has_unwind_index && !eh_frame_index_executable(image.object.bias))
 		message_say("cannot index the unwind tables of %s, so call stacks will be short; "
@@ -53,6 +56,7 @@ static void start_in_child(void)
 	tally_abandon(&frames, process.is_whole);
 	thread_rows_clear(process.is_whole);
 	history_start_in_child(process.is_whole);
+	memory_use_restart();
 }
 
 static void reset(void)
@@ -61,6 +65,7 @@ static void reset(void)
 	thread_rows_clear(true);
 	history_clear();
 	events_clear();
+	memory_use_restart();
 }
 
 static void cut_those_that_ran(int64_t now)
@@ -115,8 +120,7 @@ static void add_samples(struct samples *samples)
 	if (has_stack && !frames_of(samples))
 		losses_add(LOSS_DETAIL, count);
 	else
-		history_add_samples(samples->thread, samples->kind, samples->frame, count,
-				    grain > 1 ? count * (grain - 1) : 0, samples->moment);
+		history_add_samples(samples, grain > 1 ? count * (grain - 1) : 0);
 }
 
 static void copy(void)

@@ -7,7 +7,6 @@
 #include "base/process/settings.h"
 #include "base/util/bounds.h"
 #include "features/detail/slices.h"
-#include "profil/collect/samples.h"
 #include "profil/sample/timer_source.h"
 
 #define SAMPLES_SLICE_NS (40 * NS_PER_MS)
@@ -81,11 +80,13 @@ static void close_samples(const struct thread *thread)
 		(struct slice){ .start = history->pending_from, .end = history->pending_until });
 }
 
-void history_add_samples(const struct thread *thread, enum counter_kind kind, uint32_t frame,
-			 uint64_t count, uint64_t extra_variance, int64_t moment)
+void history_add_samples(const struct samples *samples, uint64_t extra_variance)
 {
+	const struct thread *thread = samples->thread;
+	const uint64_t count = samples->weight.samples;
+	const int64_t moment = samples->moment;
 	struct history *history = history_of(thread);
-	uint64_t counter = counter_for(kind, frame, 0);
+	uint64_t counter = counter_for(samples->kind, samples->frame, samples->kind == COUNTER_RUNNING ? samples->mode : 0);
 	int64_t start = moment - (int64_t)count * settings.period_ns;
 	size_t i = 0;
 

@@ -13,7 +13,7 @@
 #include "base/process/threads.h"
 #include "base/util/tally.h"
 #include "format/amounts.h"
-#include "format/detail.h"
+#include "profil/collect/samples.h"
 
 enum { HISTORY_PENDING_AMOUNTS = 16 };
 
@@ -35,12 +35,11 @@ struct history {
 void history_start(void);
 struct history *history_in(const struct thread *thread);
 
-/* What amounts are of, by kind and then a frame or two places.  An id is a position plus one. */
+/* What amounts are of, by kind and then a frame and mode, or two places.  Ids count from 1. */
 extern struct tally history_counters;
 
-/* COUNT samples that end at MOMENT.  A failure is counted. */
-void history_add_samples(const struct thread *thread, enum counter_kind kind, uint32_t frame,
-			 uint64_t count, uint64_t extra_variance, int64_t moment);
+/* SAMPLES have their frame by now, if they need one.  A failure is counted. */
+void history_add_samples(const struct samples *samples, uint64_t extra_variance);
 
 /* Calls of the thread that is about to be cut.  A failure is counted. */
 void history_add_calls(uint64_t caller, uint64_t callee, uint64_t count);

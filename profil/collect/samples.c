@@ -46,7 +46,7 @@ void samples_collect_thread(struct thread *thread)
 		if (trace.kind == TRACE_CUT_SHORT)
 			losses_add(LOSS_STACKS_CUT, weight.samples);
 		samples_add(&(struct samples){ thread, kind, weight, trace.charged, trace.taken_at,
-					       &trace, 0 });
+					       &trace, 0, trace.mode });
 	}
 }
 

@@ -25,6 +25,7 @@ struct samples {
 	int64_t moment;
 	const struct trace *trace; /* or NULL, once a feature has turned it into a FRAME */
 	uint32_t frame;
+	enum cpu_mode mode;
 };
 
 void samples_add(struct samples *samples);

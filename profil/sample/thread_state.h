@@ -32,7 +32,7 @@ struct timer_state {
 /* As of the last tick that signalled.  Only the thread's handler writes it. */
 struct last_tick {
 	_Atomic int64_t cpu_ns, ticks_ns, switches;
-	int64_t user_ticks_ns, sleeps;
+	int64_t user_ticks_ns, sleeps, faults;
 	int64_t phase_ns; /* of ticks, on the monotonic clock */
 };
 
@@ -81,6 +81,7 @@ struct sampling {
 	/* Weighed, but not yet a whole sample.  Apart, or one's rounding would go to the other. */
 	int64_t timer_credit_ns, perf_credit_ns;
 	int64_t handler_left_ns, timer_signals_ns; /* the CPU clock then, and all that those took */
+	int64_t unsampled_kernel_ns; /* see cpu_mode.h */
 	unsigned signals;
 	age_set ages_hit;
 	struct rate_cap rate_cap;

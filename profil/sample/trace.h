@@ -2,6 +2,7 @@
 #ifndef PROFIL_SAMPLE_TRACE_H
 #define PROFIL_SAMPLE_TRACE_H
 
+#include "format/detail.h"
 #include "profil/unwind/unwind.h"
 
 enum { DEEPEST_TRACE = 512 };
@@ -16,6 +17,7 @@ enum trace_kind {
 
 struct trace {
 	enum trace_kind kind;
+	enum cpu_mode mode;
 	int64_t taken_at;  /* for a detail file */
 	uintptr_t charged; /* where it counts in gmon.out; see format/charge.h */
 	size_t depth;

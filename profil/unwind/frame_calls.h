@@ -28,6 +28,10 @@ uintptr_t frame_callee(struct peek *peek, uintptr_t return_address);
 
 bool frame_follows_system_call(struct peek *peek, uintptr_t pc);
 
+/* For a signal that came on the way out of the kernel: what the thread had entered it for. */
+bool frame_is_in_system_call(struct peek *peek, const ucontext_t *context);
+bool frame_may_be_in_fault(const ucontext_t *context);
+
 bool frame_is_return(struct peek *peek, uintptr_t pc);
 
 /* Whether the code from START up to END may set the frame pointer or bury the return address. */

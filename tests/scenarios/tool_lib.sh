@@ -86,9 +86,10 @@ functions() {
 
 # made_up FILE PROGRAM [LIBRARY...] writes a detail file at 1000 Hz, from lines of these kinds:
 #   runs|waits CALLER;...;FUNCTION SAMPLES [THREAD [VARIANCE]]
+#   computes|calls_kernel|faults|is_interrupted: as runs, but with that mode
 #   calls CALLER;FUNCTION COUNT [THREAD]
 #   lost NAME COUNT
-#   set pid|rank|host|wall|ending|hook_ns|extra_ns|paused_ns VALUE
+#   set pid|rank|host|wall|ending|hook_ns|extra_ns|paused_ns|minor_faults|major_faults|peak_bytes VALUE
 # Thread 1 is the first.  NAME#2 is the second function of that name, by address.
 made_up() {
 	local module
@@ -107,15 +108,18 @@ made_up() {
 		$1 == "set" { it[$2] = $3 }
 		$1 == "lost" { losses = losses "7 " $3 "|" $2 "|were lost\n" }
 		$1 == "calls" { split($2, ends, ";"); arcs = arcs "6 " thread($4) " " place(ends[1]) " " place(ends[2]) " " $3 "\n" }
+		{ mode = $1 == "computes" ? 1 : $1 == "calls_kernel" ? 2 : $1 == "faults" ? 3 : $1 == "is_interrupted" ? 4 : 0 }
+		mode { $1 = "runs"; has_modes = 1 }
 		$1 == "runs" || $1 == "waits" {
 			depth = split($2, stack, ";")
 			for (i = 1; i <= depth; i++) { frames = frames "4 " (i > 1 ? frame : 0) " " place(stack[i]) "\n"; frame++ }
-			samples = samples "5 " thread($4) " " frame " " ($1 == "waits") " " $3 " " $5 + 0 "\n"
+			samples = samples "5 " thread($4) " " frame " " ($1 == "waits") " " $3 " " $5 + 0 (mode ? " " mode : "") "\n"
 			if ($1 == "runs") { ns += $3 * 1000000; cpu[thread($4)] += $3 * 1000000 } else it["wall"] = 1
 		}
 		END {
-			printf "1 %d 1 0 0 0 1000 %d %d 0 %.0f %.0f %.0f %.0f 0 %d 0 0 %.0f|app|%s\n%s", it["pid"], it["wall"], it["ending"],
-				ns + it["hook_ns"] + it["extra_ns"] + it["paused_ns"], ns, it["hook_ns"], it["paused_ns"], it["rank"] + 1, it["hook_ns"], it["host"], modules
+			if (has_modes) memory = sprintf(" 0 0 0 0 0 1 %.0f %.0f %.0f", it["minor_faults"] + 1, it["major_faults"], it["peak_bytes"])
+			printf "1 %d 1 0 0 0 1000 %d %d 0 %.0f %.0f %.0f %.0f 0 %d 0 0 %.0f%s|app|%s\n%s", it["pid"], it["wall"], it["ending"],
+				ns + it["hook_ns"] + it["extra_ns"] + it["paused_ns"], ns, it["hook_ns"], it["paused_ns"], it["rank"] + 1, it["hook_ns"], memory, it["host"], modules
 			for (i = 1; i <= threads; i++) printf "3 %d %d 0 0 %.0f|thread%d\n", i, it["pid"] + i - 1, cpu[i], i
 			printf "%s%s%s%s", frames, samples, arcs, losses
 		}' | detail_file >"$1"

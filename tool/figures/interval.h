@@ -13,13 +13,26 @@ struct time {
 	double inherited, inherited_variance; /* the part in no counted call; see inherited.h */
 	double suspected;    /* no part of ALL, but it may be, behind a tail call */
 	double unsure_calls; /* by how many the count may differ from the calls that took ALL */
+
+	/* Parts of the running time; see kernel_time.h.  KERNEL includes the next two. */
+	double kernel, system_call, fault, without_mode;
+	double kernel_variance, fault_variance;
 };
 
 static inline struct time time_of(const struct sample *sample)
 {
-	return (struct time){ .all = sample->seconds,
-			      .waiting = sample->is_waiting ? sample->seconds : 0,
-			      .variance = sample->variance };
+	const double seconds = sample->seconds, variance = sample->variance;
+	const enum cpu_mode mode = sample->mode;
+
+	return (struct time){ .all = seconds,
+			      .waiting = sample->is_waiting ? seconds : 0,
+			      .variance = variance,
+			      .kernel = mode > MODE_USER ? seconds : 0,
+			      .system_call = mode == MODE_SYSTEM_CALL ? seconds : 0,
+			      .fault = mode == MODE_FAULT ? seconds : 0,
+			      .without_mode = mode == MODE_UNKNOWN && !sample->is_waiting ? seconds : 0,
+			      .kernel_variance = mode > MODE_USER ? variance : 0,
+			      .fault_variance = mode == MODE_FAULT ? variance : 0 };
 }
 
 static inline void time_add(struct time *to, struct time more)
@@ -27,6 +40,12 @@ static inline void time_add(struct time *to, struct time more)
 	to->all += more.all;
 	to->waiting += more.waiting;
 	to->variance += more.variance;
+	to->kernel += more.kernel;
+	to->system_call += more.system_call;
+	to->fault += more.fault;
+	to->without_mode += more.without_mode;
+	to->kernel_variance += more.kernel_variance;
+	to->fault_variance += more.fault_variance;
 }
 
 /* The part of TIME that is to be divided by the calls. */

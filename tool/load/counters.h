@@ -21,7 +21,7 @@ struct counters {
 /* One amount of a slice. */
 struct counted {
 	uint64_t id, kind;	/* the counter's */
-	const uint64_t *values; /* a frame, or an arc's two ends */
+	const uint64_t *values; /* a frame and a mode, or an arc's two ends */
 	uint64_t count, variance;
 };
 

@@ -17,6 +17,8 @@ static const char *add_samples(struct loader *loader, struct sample sample,
 	if (counted->count >= MOST_SAMPLES)
 		return "a count of samples is impossible" CORRUPT;
 	sample.is_waiting = counted->kind == COUNTER_WAITING;
+	if (!sample.is_waiting && counted->values[1] < CPU_MODES)
+		sample.mode = (enum cpu_mode)counted->values[1];
 	sample.seconds = (double)counted->count / rate;
 	sample.variance = (double)counted->variance / (rate * rate);
 	loader->profile->has_waiting |= sample.is_waiting;

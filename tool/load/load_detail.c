@@ -45,6 +45,7 @@ static const char *add_process(struct loader *loader, const struct detail_item *
 	align_clock(profile, &process);
 	if (numbers[PROCESS_RATE] > profile->rate)
 		profile->rate = numbers[PROCESS_RATE];
+	profile->has_modes |= numbers[PROCESS_HAS_MODES] != 0;
 	loader->process = (uint32_t)profile->processes.count;
 	PUSH(profile->processes, process);
 	return NULL;

@@ -32,6 +32,7 @@ const char *version_1_add_total(struct loader *loader, struct lives *lives,
 				const struct detail_item *item)
 {
 	const uint64_t *numbers = item->numbers;
+	const uint64_t place[] = { numbers[SAMPLES_FRAME], numbers[SAMPLES_MODE] };
 	bool is_arc = item->type == DETAIL_ARC;
 	uint32_t thread = loader_thread_for(loader, numbers[is_arc ? ARC_THREAD : SAMPLES_THREAD]);
 	struct counted counted = { .kind = COUNTER_CALLS,
@@ -41,7 +42,7 @@ const char *version_1_add_total(struct loader *loader, struct lives *lives,
 	if (!is_arc)
 		counted = (struct counted){
 			.kind = numbers[SAMPLES_WAITING] ? COUNTER_WAITING : COUNTER_RUNNING,
-			&numbers[SAMPLES_FRAME],
+			place,
 			numbers[SAMPLES_COUNT],
 			numbers[numbers[SAMPLES_VARIANCE] ? SAMPLES_VARIANCE : SAMPLES_COUNT]
 		};
@@ -67,8 +68,8 @@ struct detail_item version_1_item(uint64_t thread, const struct counted *counted
 							  count } };
 	if (counted->kind != COUNTER_RUNNING && counted->kind != COUNTER_WAITING)
 		return (struct detail_item){ .type = DETAIL_END };
-	return (struct detail_item){ DETAIL_SAMPLES, SAMPLES_NUMBERS,
+	return (struct detail_item){ DETAIL_SAMPLES, at[1] ? SAMPLES_NUMBERS : SAMPLES_MODE,
 				     .numbers = {
 					     thread, at[0], counted->kind == COUNTER_WAITING, count,
-					     counted->variance == count ? 0 : counted->variance } };
+					     counted->variance == count ? 0 : counted->variance, at[1] } };
 }

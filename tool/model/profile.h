@@ -180,6 +180,7 @@ struct sample {
 	uint32_t thread, frame;
 	uint32_t slice; /* if slices are kept; one stack then has a sample in each */
 	bool is_waiting;
+	enum cpu_mode mode; /* of a running one */
 	double seconds;
 	double variance; /* of that, in seconds squared */
 };
@@ -242,6 +243,7 @@ struct profile {
 	bool is_plain;		/* from gmon.out, which has no stacks, threads or clocks */
 	bool has_vague_callers; /* glibc rounds them */
 	bool has_waiting;
+	bool has_modes; /* some process tells kernel time from user time */
 };
 
 void profile_start(struct profile *profile, struct load_options options);

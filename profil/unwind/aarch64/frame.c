@@ -135,6 +135,21 @@ bool frame_follows_system_call(struct peek *peek, uintptr_t pc)
 	return instruction_at(peek, pc - 4) == SVC_0;
 }
 
+/* A call that is to be restarted has the PC at it.  */
+bool frame_is_in_system_call(struct peek *peek, const ucontext_t *context)
+{
+	uintptr_t pc = frame_pc(context);
+
+	return frame_follows_system_call(peek, pc) || frame_follows_system_call(peek, pc + 4);
+}
+
+/* No register tells a fault from an interrupt. */
+bool frame_may_be_in_fault(const ucontext_t *context)
+{
+	(void)context;
+	return true;
+}
+
 bool frame_is_return(struct peek *peek, uintptr_t pc)
 {
 	return instruction_at(peek, pc) == RET;

@@ -154,6 +154,31 @@ bool frame_follows_system_call(struct peek *peek, uintptr_t pc)
 	       code[1] == 0x05;
 }
 
+/* The CPU sets this flag when an instruction faults, and never for a system call. */
+static bool has_resume_flag(const ucontext_t *context)
+{
+	return context->uc_mcontext.gregs[REG_EFL] >> 16 & 1;
+}
+
+/* A call leaves the address after it in RCX.  One that is to be restarted has the PC before it. */
+bool frame_is_in_system_call(struct peek *peek, const ucontext_t *context)
+{
+	uintptr_t pc = frame_pc(context);
+	bool restarts = (uintptr_t)context->uc_mcontext.gregs[REG_RCX] == pc + 2;
+
+	return !has_resume_flag(context) && frame_follows_system_call(peek, restarts ? pc + 2 : pc);
+}
+
+/* Some emulators never set the flag, so its absence counts only once it has been seen. */
+bool frame_may_be_in_fault(const ucontext_t *context)
+{
+	static _Atomic bool was_seen;
+
+	if (!was_seen && has_resume_flag(context))
+		was_seen = true;
+	return has_resume_flag(context) || !was_seen;
+}
+
 bool frame_is_return(struct peek *peek, uintptr_t pc)
 {
 	uint8_t opcode = 0;
