@@ -36,7 +36,8 @@ bool usage_read_switches(pid_t tid, uint64_t *sleeps, uint64_t *preemptions);
 /* The signals that are pending for it and that it does not block.  Needs the lock. */
 signal_mask usage_read_due_signals(pid_t tid);
 
-/* The most memory that the process has had resident, or 0 if /proc does not say.  Needs the lock. */
+/* The most memory that the process has had resident, or 0 if /proc does not say.  Needs the lock.
+ */
 uint64_t usage_read_peak_kib(void);
 
 /* Bring its clocks and name up to date for the calling thread, without touching /proc. */

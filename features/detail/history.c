@@ -86,7 +86,8 @@ void history_add_samples(const struct samples *samples, uint64_t extra_variance)
 	const uint64_t count = samples->weight.samples;
 	const int64_t moment = samples->moment;
 	struct history *history = history_of(thread);
-	uint64_t counter = counter_for(samples->kind, samples->frame, samples->kind == COUNTER_RUNNING ? samples->mode : 0);
+	uint64_t counter = counter_for(samples->kind, samples->frame,
+				       samples->kind == COUNTER_RUNNING ? samples->mode : 0);
 	int64_t start = moment - (int64_t)count * settings.period_ns;
 	size_t i = 0;
 

@@ -5,9 +5,15 @@
 /* A trace is a word of samples, grain, mode, kind and depth; the time; the charge; the stack. */
 enum { HEAD_WORDS = 3, SAMPLES_SHIFT = 32, GRAIN_SHIFT = 15, MODE_SHIFT = 12, KIND_SHIFT = 10 };
 
-enum { DEPTH_MASK = (1 << KIND_SHIFT) - 1, KIND_MASK = 3, MODE_MASK = 7, GRAIN_MASK = (1 << 17) - 1 };
+enum {
+	DEPTH_MASK = (1 << KIND_SHIFT) - 1,
+	KIND_MASK = 3,
+	MODE_MASK = 7,
+	GRAIN_MASK = (1 << 17) - 1
+};
 
-_Static_assert((int)DEEPEST_TRACE <= DEPTH_MASK && (int)TRACE_KINDS <= KIND_MASK + 1 && (int)CPU_MODES <= MODE_MASK + 1,
+_Static_assert((int)DEEPEST_TRACE <= DEPTH_MASK && (int)TRACE_KINDS <= KIND_MASK + 1 &&
+		       (int)CPU_MODES <= MODE_MASK + 1,
 	       "they fit the word");
 
 static uint32_t ring_words(void)
@@ -32,7 +38,8 @@ bool ring_put(struct sampling *sampling, const struct trace *trace, struct weigh
 	sampling->ring[head++ & mask] =
 		(uintptr_t)weight.samples << SAMPLES_SHIFT |
 		(uintptr_t)(weight.grain < GRAIN_MASK ? weight.grain : GRAIN_MASK) << GRAIN_SHIFT |
-		(uintptr_t)trace->mode << MODE_SHIFT | (uintptr_t)trace->kind << KIND_SHIFT | trace->depth;
+		(uintptr_t)trace->mode << MODE_SHIFT | (uintptr_t)trace->kind << KIND_SHIFT |
+		trace->depth;
 	sampling->ring[head++ & mask] = (uintptr_t)trace->taken_at;
 	sampling->ring[head++ & mask] = trace->charged;
 	for (size_t i = 0; i < trace->depth; i++)

@@ -81,7 +81,7 @@ struct sampling {
 	/* Weighed, but not yet a whole sample.  Apart, or one's rounding would go to the other. */
 	int64_t timer_credit_ns, perf_credit_ns;
 	int64_t handler_left_ns, timer_signals_ns; /* the CPU clock then, and all that those took */
-	int64_t unsampled_kernel_ns; /* see cpu_mode.h */
+	int64_t unsampled_kernel_ns;		   /* see cpu_mode.h */
 	unsigned signals;
 	age_set ages_hit;
 	struct rate_cap rate_cap;

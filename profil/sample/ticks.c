@@ -81,7 +81,8 @@ struct stretch ticks_read(struct last_tick *last, int64_t cpu_ns, int64_t wall_n
 	SYS(getrusage, RUSAGE_THREAD, &usage);
 	if (!clocks_count_ticks(ticks - last->ticks_ns, ticks)) {
 		bool hit_kernel = frame_follows_system_call(peek, pc);
-		int64_t kernel = most(ticks - last->ticks_ns - (user_ticks - last->user_ticks_ns), 0);
+		int64_t kernel =
+			most(ticks - last->ticks_ns - (user_ticks - last->user_ticks_ns), 0);
 
 		/* A little kernel time may be that of many short calls, which no tick hit. */
 		all = hit_kernel && stretch.kernel_ns > LONG_CALL_TICKS * tick ? stretch.kernel_ns

@@ -30,7 +30,8 @@ static inline struct time time_of(const struct sample *sample)
 			      .kernel = mode > MODE_USER ? seconds : 0,
 			      .system_call = mode == MODE_SYSTEM_CALL ? seconds : 0,
 			      .fault = mode == MODE_FAULT ? seconds : 0,
-			      .without_mode = mode == MODE_UNKNOWN && !sample->is_waiting ? seconds : 0,
+			      .without_mode =
+				      mode == MODE_UNKNOWN && !sample->is_waiting ? seconds : 0,
 			      .kernel_variance = mode > MODE_USER ? variance : 0,
 			      .fault_variance = mode == MODE_FAULT ? variance : 0 };
 }

@@ -1,8 +1,6 @@
 #include "tool/figures/kernel_time.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 /* Only ticks see the kernel, whatever the rate, and most kernels have no fewer than these. */
 enum { USUAL_TICK_RATE = 250 };
@@ -53,7 +51,8 @@ char *kernel_time_sentence(const struct profile *profile, struct time whole)
 	    !kernel_time_is_shown(time_in_kernel(whole), whole))
 		return NULL;
 	return format_string(
-		"Kernel: %.0f%% ±%.0f of sampled CPU time (page faults %.0f%%, system calls %.0f%%).",
+		"Kernel: %.0f%% ±%.0f of sampled CPU time (page faults %.0f%%, system calls "
+		"%.0f%%).",
 		whole.kernel / percent,
 		fmin(ceil(kernel_time_error(profile, time_in_kernel(whole), whole) / percent), 100),
 		whole.fault / percent, whole.system_call / percent);
@@ -74,7 +73,8 @@ struct memory_use memory_use_of(const struct profile *profile)
 		use.minor_faults += numbers[PROCESS_MINOR_FAULTS] - 1;
 		use.major_faults += numbers[PROCESS_MAJOR_FAULTS];
 		has_peak &= numbers[PROCESS_PEAK_BYTES] > 0;
-		use.peak_bytes = has_peak ? greater(use.peak_bytes, numbers[PROCESS_PEAK_BYTES]) : 0;
+		use.peak_bytes =
+			has_peak ? greater(use.peak_bytes, numbers[PROCESS_PEAK_BYTES]) : 0;
 	}
 	EACH(thread, profile->threads)
 		use.exceeds_selection |= !thread->is_selected && !thread->is_sampler &&
@@ -106,13 +106,14 @@ char *memory_use_sentence(struct memory_use use)
 		return NULL;
 
 	char *size = memory_size_text((double)use.peak_bytes);
-	char *all = GROUPED(use.minor_faults + use.major_faults), *major = GROUPED(use.major_faults);
+	char *all = format_grouped(use.minor_faults + use.major_faults),
+	     *major = format_grouped(use.major_faults);
 	char *peak = format_string("%s %s", use.processes > 1 ? "largest peak" : "peak", size);
 	char *faults = format_string("%s page faults (%s major)", all, major);
-	char *sentence = format_string("Memory%s: %s%s%s.", use.exceeds_selection ? ", unfiltered" : "",
-				       use.peak_bytes ? peak : "",
-				       use.peak_bytes && use.has_faults ? ", " : "",
-				       use.has_faults ? faults : "");
+	char *sentence = format_string(
+		"Memory%s: %s%s%s.", use.exceeds_selection ? ", unfiltered" : "",
+		use.peak_bytes ? peak : "", use.peak_bytes && use.has_faults ? ", " : "",
+		use.has_faults ? faults : "");
 
 	free(size);
 	free(all);

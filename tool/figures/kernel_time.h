@@ -38,7 +38,7 @@ double kernel_time_error(const struct profile *profile, struct time part, struct
 /* As in "64% page faults", if that is much of TIME and beyond chance.  Allocated, or NULL. */
 char *kernel_time_tag(const struct profile *profile, struct time time, struct time whole);
 
-/* PREFIX_kernel_seconds, PREFIX_fault_seconds and their errors; null unless IS_KNOWN. */
+/* kernel_seconds, fault_seconds and their errors, each after PREFIX; null unless IS_KNOWN. */
 void kernel_time_put_json(struct json *json, const char *prefix, const struct profile *profile,
 			  struct time time, struct time whole, bool is_known);
 
@@ -54,12 +54,15 @@ struct memory_use {
 struct memory_use memory_use_of(const struct profile *profile);
 void memory_use_put_json(struct json *json, struct memory_use use);
 
+/* As in "66.2 MiB".  Allocated. */
+char *memory_size_text(double bytes);
+
 /* Each returns an allocated line, or NULL if it would have nothing to say. */
 
-/* As in "Kernel: 71% of CPU time (64% page faults, 7% system calls)." */
+/* As in "Kernel: 71% ±6 of sampled CPU time (page faults 64%, system calls 7%)." */
 char *kernel_time_sentence(const struct profile *profile, struct time whole);
 
-/* As in "Memory: 68 MiB at its peak; 491,520 page faults." */
+/* As in "Memory: peak 66.2 MiB, 491,520 page faults (0 major)." */
 char *memory_use_sentence(struct memory_use use);
 
 #endif

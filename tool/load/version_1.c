@@ -68,8 +68,9 @@ struct detail_item version_1_item(uint64_t thread, const struct counted *counted
 							  count } };
 	if (counted->kind != COUNTER_RUNNING && counted->kind != COUNTER_WAITING)
 		return (struct detail_item){ .type = DETAIL_END };
-	return (struct detail_item){ DETAIL_SAMPLES, at[1] ? SAMPLES_NUMBERS : SAMPLES_MODE,
-				     .numbers = {
-					     thread, at[0], counted->kind == COUNTER_WAITING, count,
-					     counted->variance == count ? 0 : counted->variance, at[1] } };
+	return (struct detail_item){
+		DETAIL_SAMPLES, at[1] ? SAMPLES_NUMBERS : SAMPLES_MODE,
+		.numbers = { thread, at[0], counted->kind == COUNTER_WAITING, count,
+			     counted->variance == count ? 0 : counted->variance, at[1] }
+	};
 }

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "tool/figures/kernel_time.h"
+
 char *cell_seconds(const struct report *report, struct time time)
 {
 	return interval_bounded_text(interval_text, time.all, report_error(report, time),
@@ -30,6 +32,28 @@ char *cell_per_call(const struct report *report, struct time time, uint64_t call
 	return interval_bounded_text(interval_duration_text, time.all / (double)calls,
 				     time_error_per_call(time, report_error(report, time), calls),
 				     time.suspected / (double)calls);
+}
+
+void cells_add_kernel_columns(struct grid *grid)
+{
+	grid_add_column(grid, "kernel", COLUMN_NUMBER);
+	grid_add_column(grid, "faults", COLUMN_NUMBER);
+}
+
+void cells_put_kernel_time(struct grid *grid, const struct report *report, struct time time)
+{
+	struct time (*const parts[])(struct time) = { time_in_kernel, time_in_faults };
+	const struct time whole = report->summary.time;
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		struct time part = parts[i](time);
+		double error = kernel_time_error(&report->profile, part, whole);
+
+		grid_put(grid, !kernel_time_is_shown(parts[i](whole), whole) ? NULL
+			       : time.without_mode > 0			     ? format_string("?")
+			       : part.all > 0 ? interval_value_text(part.all, error, false)
+					      : NULL);
+	}
 }
 
 char *cell_name(const struct report *report, const char *before, uint32_t position)

@@ -50,6 +50,7 @@ static void put_line(struct grid *grid, const struct report *report, struct figu
 
 	grid_put(grid, has_totals ? cell_seconds(report, figures.total) : NULL);
 	grid_put(grid, has_totals ? cell_share(report, figures.total) : NULL);
+	cells_put_kernel_time(grid, report, figures.total);
 	grid_put(grid, cell_calls(figures.calls, exactness));
 	grid_put(grid, has_totals ? cell_per_call(report, figures.self, calls) : NULL);
 	grid_put(grid, has_totals ? cell_per_call(report, figures.total, calls) : NULL);
@@ -91,6 +92,7 @@ void report_print_graph(const struct report *report)
 		most = report->limit;
 	grid_add_column(&grid, "total s", COLUMN_NUMBER);
 	grid_add_column(&grid, "", COLUMN_OPTIONAL);
+	cells_add_kernel_columns(&grid);
 	grid_add_column(&grid, "calls", COLUMN_NUMBER);
 	grid_add_column(&grid, "self/call", COLUMN_NUMBER);
 	grid_add_column(&grid, "total/call", COLUMN_NUMBER);

@@ -1,6 +1,7 @@
 /* The report as JSON. */
 #include "tool/report/report.h"
 
+#include "tool/figures/kernel_time.h"
 #include "tool/util/json.h"
 
 void report_put_estimate(struct json *json, const char *key, double value, bool is_known)
@@ -109,6 +110,10 @@ static void put_row(struct json *json, const struct report *report, const struct
 		json_number(json, "self_waiting_seconds", row->figures.self.waiting);
 		json_number(json, "total_waiting_seconds", row->figures.total.waiting);
 	}
+	kernel_time_put_json(json, "self_", &report->profile, row->figures.self,
+			     report->summary.time, true);
+	kernel_time_put_json(json, "total_", &report->profile, row->figures.total,
+			     report->summary.time, report_has_totals(report));
 	if (report->spinning.time.all > 0 && !report->by_line)
 		json_number(json, "self_spinning_seconds",
 			    report->spinning.of_function[row->function]);
@@ -145,6 +150,8 @@ static void put_arcs(struct json *json, const struct report *report)
 		if (!profile->is_plain) {
 			json_number(json, "seconds", edge->total.all);
 			json_number(json, "self_seconds", edge->self.all);
+			kernel_time_put_json(json, "", profile, edge->total, report->summary.time,
+					     true);
 			put_estimates(json, report, edge_figures(edge), is_whole ? edge->calls : 0);
 		}
 	}
@@ -218,6 +225,9 @@ void report_print_json(const struct report *report)
 	json_text(&json, "range", report->profile.range.words);
 	if (!report->profile.is_plain)
 		put_balance(&json, &report->quality.balance);
+	kernel_time_put_json(&json, "", &report->profile, report->summary.time,
+			     report->summary.time, true);
+	memory_use_put_json(&json, memory_use_of(&report->profile));
 	put_losses(&json, &report->profile);
 	put_coverage(&json, &report->profile);
 	report_put_warnings(&json, &report->warnings);

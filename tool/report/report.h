@@ -4,6 +4,7 @@
 
 #include "tool/figures/spinning.h"
 #include "tool/figures/table.h"
+#include "tool/report/grid.h"
 #include "tool/report/idle.h"
 #include "tool/report/spread.h"
 #include "tool/util/warnings.h"
@@ -108,6 +109,10 @@ char *cell_share(const struct report *report, struct time time);
 char *cell_calls(uint64_t calls, enum exactness exactness);
 char *cell_per_call(const struct report *report, struct time time, uint64_t calls);
 char *cell_name(const struct report *report, const char *before, uint32_t function);
+
+/* Two columns for the part of a time that was in the kernel, and a row's cells for them. */
+void cells_add_kernel_columns(struct grid *grid);
+void cells_put_kernel_time(struct grid *grid, const struct report *report, struct time time);
 
 void report_print_text(struct report *report);
 void report_print_graph(const struct report *report);

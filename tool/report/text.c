@@ -128,6 +128,7 @@ static void put_row(struct grid *grid, const struct report *report, const struct
 			       ? interval_value_text(figures->self.waiting,
 						     report_error(report, figures->self), false)
 			       : NULL);
+	cells_put_kernel_time(grid, report, figures->self);
 	grid_put(grid, has_totals ? cell_seconds(report, figures->total) : NULL);
 	grid_put(grid, has_totals ? cell_share(report, figures->total) : NULL);
 	grid_put(grid, cell_calls(figures->calls, exactness));
@@ -144,6 +145,7 @@ static void print_flat(const struct report *report)
 	grid_add_column(&grid, "self s", COLUMN_NUMBER);
 	grid_add_column(&grid, "", COLUMN_NUMBER);
 	grid_add_column(&grid, "waiting", COLUMN_NUMBER);
+	cells_add_kernel_columns(&grid);
 	grid_add_column(&grid, "total s", COLUMN_NUMBER);
 	grid_add_column(&grid, "", COLUMN_NUMBER);
 	grid_add_column(&grid, report->by_line ? "calls made" : "calls", COLUMN_NUMBER);

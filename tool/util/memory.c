@@ -44,6 +44,14 @@ char *format_string(const char *format, ...)
 	return string;
 }
 
+char *format_grouped(uint64_t number)
+{
+	char *text = number < 1000 ? copy_string(NULL, 0) : format_grouped(number / 1000);
+
+	append_string(&text, ",", "%0*d", number < 1000 ? 1 : 3, (int)(number % 1000));
+	return text;
+}
+
 void append_string(char **string, const char *separator, const char *format, ...)
 {
 	va_list arguments;
