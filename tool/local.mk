@@ -27,6 +27,7 @@ gmon_SOURCES += tool/elf/binary.c tool/elf/binary.h tool/elf/demangle.c tool/elf
 	tool/elf/unit.c tool/elf/unit.h
 gmon_SOURCES += tool/doctor/advice.c tool/doctor/advice.h tool/doctor/traits.c \
 	tool/doctor/traits.h
+gmon_SOURCES += tool/model/input_runs.c tool/model/input_runs.h
 gmon_SOURCES += tool/model/coverage.c tool/model/coverage.h tool/model/display.c \
 	tool/model/display.h tool/model/imports.c tool/model/imports.h \
 	tool/model/input.c tool/model/input.h tool/model/input_expand.c \
@@ -62,6 +63,8 @@ gmon_SOURCES += tool/report/cells.c tool/report/graph.c tool/report/grid.c \
 	tool/report/idle.h tool/report/json.c tool/report/quality.c tool/report/report.h \
 	tool/report/spread.c tool/report/spread.h tool/report/sum.c tool/report/text.c
 gmon_SOURCES += tool/diff/imports.c tool/diff/imports.h
+gmon_SOURCES += tool/diff/causes.c tool/diff/checks.c tool/diff/choose.c tool/diff/gate.c \
+	tool/diff/gate_words.c tool/diff/operands.c
 gmon_SOURCES += tool/diff/diff.h tool/diff/json.c tool/diff/judge.c tool/diff/load.c \
 	tool/diff/match.c tool/diff/noise.c tool/diff/noise.h tool/diff/text.c \
 	tool/diff/words.c tool/diff/words.h
@@ -77,6 +80,7 @@ gmon_SOURCES += tool/export/callgrind.c tool/export/export.h tool/export/firefox
 	tool/export/firefox_tables.h tool/export/folded.c tool/export/pprof.c tool/export/trace.c
 gmon_SOURCES += tool/annotate/arrange.c tool/annotate/json.c tool/annotate/listing.c \
 	tool/annotate/listing.h tool/annotate/text.c
+gmon_SOURCES += tool/commands/compare.c tool/commands/diff.h
 gmon_SOURCES += tool/commands/annotate.c tool/commands/commands.h tool/commands/ctl.c \
 	tool/commands/diff.c tool/commands/doctor.c tool/commands/dump.c tool/commands/export.c \
 	tool/commands/gprof.c tool/commands/main.c tool/commands/merge.c tool/commands/pack.c \

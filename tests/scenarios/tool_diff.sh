@@ -147,8 +147,8 @@ test_paused_runs_do_not_pass_the_gate() {
 	recorded whole f:1:1000
 	printf 'runs main;f 500\nset paused_ns 500000000\n' | made_up half/1.gmon app
 	echo 'set paused_ns 1000000000' | made_up none/1.gmon app
-	refused 'half was paused for a part of its run, and whole was not' diff --fail-over time=10% whole half
-	refused 'none was paused while the program worked' diff --fail-over time=10% half none
+	refused 'paused went from 0.00 s to 0.50 s' diff --fail-over time=10% whole half
+	refused 'paused went from 0.50 s to 1.00 s' diff --fail-over time=10% half none
 	compared 0 whole half
 	expect_text err 'unlike work'
 	compared 0 --fail-over time=10% half half

@@ -136,5 +136,5 @@ test_comparison_keeps_the_status() {
 	gmon diff --html --fail-over calls=2% before after >page.html 2>err || status=$?
 	expect_status 3
 	page_data <page.html >out
-	expect_json gate '.gate.failures[0]' '"the whole run: calls went from 1,000 to 2,000 (+100%), over the limit of 2%"'
+	expect_json gate '.gate.failures' '["f: calls went from 1,000 to 2,000 (+100%), over the limit of 2%; most of the new calls are from main"]'
 }

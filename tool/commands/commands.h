@@ -8,6 +8,7 @@ extern const struct command run_command, report_command, annotate_command, diff_
 	threads_command, sched_command, doctor_command, pack_command, export_command, gprof_command,
 	split_command, merge_command, dump_command, ctl_command, top_command, plan_command;
 
+extern const struct command compare_command;
 extern const struct flag run_flags[];
 
 #endif

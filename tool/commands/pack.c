@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include "tool/commands/commands.h"
+#include "tool/figures/endings.h"
 #include "tool/load/load.h"
+#include "tool/model/input_runs.h"
 #include "tool/run/save_names.h"
 #include "tool/util/output.h"
 
@@ -18,14 +20,27 @@ static int run(int count, char **arguments)
 		{ 0 },
 	};
 	char **operands = command_parse(&pack_command, flags, count, arguments, false);
+	string_list runs = { 0 };
+	warning_list warnings = { 0 };
 	struct profile profile;
 
 	if (!path || (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)))
 		command_misused(&pack_command, "give -o FILE for the pack");
 	source_check_directory();
-	load_profile(&profile, operands, (struct selection){ 0 },
+	for (; *operands; operands++)
+		input_add_runs(&runs, *operands);
+	input_drop_extra_runs(&runs, &warnings);
+	PUSH(runs, NULL);
+	load_profile(&profile, runs.items, (struct selection){ 0 },
 		     (struct load_options){ .keeps_files = true });
-	warnings_say(&profile.run_warnings);
+	endings_add_warnings(&warnings, &profile);
+	/* The pack keeps them apart. */
+	EACH(warning, profile.run_warnings)
+		if (strcmp(warning->kind, "mixed-runs") != 0)
+			warnings_add(&warnings, warning->kind, "%s", warning->message);
+	warnings_say(&warnings);
+	warnings_free(&warnings);
+	strings_free(&runs);
 
 	struct output output = output_open(path);
 
@@ -40,6 +55,7 @@ const struct command pack_command = {
 	"-o FILE [OPTION...] [DIR|FILE...] | PROGRAM GMON.OUT...",
 	"Put a profile in one file that needs no binaries",
 	"  gmon pack -o before.pack && make && gmon report before.pack\n"
+	"  gmon pack -o baseline.pack base.1 base.2 base.3\n"
 	"  gmon pack -o app.pack ./app gmon.out\n",
 	run,
 };

@@ -32,7 +32,8 @@ void diff_mark_imports(struct comparison *comparison)
 			const bool is_imported = AT(run->profile.functions, i)->is_imported;
 
 			AT(comparison->changes, change)->is_imported |= is_imported;
-			is_patched[change] |= !is_imported && module_of(&run->profile, i)->has_calls;
+			is_patched[change] |=
+				!is_imported && module_of(&run->profile, i)->has_calls;
 		}
 	}
 	EACH(change, comparison->changes)

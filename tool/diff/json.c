@@ -1,5 +1,5 @@
 /* A comparison as JSON.  With several runs a side, each figure is their mean. */
-#include "tool/diff/diff.h"
+#include "tool/diff/words.h"
 
 /* A double would round a count of more than 15 digits, so one that all runs share is given whole.
  */
@@ -36,14 +36,17 @@ static void put_side(struct json *json, const struct comparison *comparison,
 static void put_figures(struct json *json, const struct comparison *comparison,
 			const struct change *change)
 {
+	bool is_listed = !change->follows || change == &comparison->whole;
+
 	put_side(json, comparison, change, BEFORE);
 	put_side(json, comparison, change, AFTER);
 	json_text(json, "verdict", verdict_words[change->verdict]);
+	json_text(json, "follows", change->follows);
 	json_switch(json, "unreliable", change->is_unreliable);
 	json_open(json, "over_limits", '[');
-	if (change->is_over_calls)
+	if (is_listed && change->calls_standing == OVER_LIMIT)
 		json_text(json, NULL, "calls");
-	if (change->is_over_time)
+	if (is_listed && change->time_standing == OVER_LIMIT)
 		json_text(json, NULL, "time");
 	json_close(json, ']');
 }
@@ -66,6 +69,28 @@ static void put_function(struct json *json, const struct comparison *comparison,
 			    change->has_cost);
 }
 
+static void put_gate(struct json *json, const struct comparison *comparison)
+{
+	static const char *const verdicts[] = { [GATE_PASSED] = "passed",
+						[GATE_FAILED] = "failed",
+						[GATE_UNDECIDED] = "undecided",
+						[GATE_NOT_JUDGED] = "not judged" };
+	struct gate gate = diff_gate((struct printer){ .comparison = comparison }, SIZE_MAX);
+	size_t needed = comparison->gate.outcome == GATE_UNDECIDED
+				? diff_nearest_undecided(comparison)->runs_needed
+				: 0;
+
+	json_open(json, "gate", '{');
+	json_text(json, "verdict", verdicts[comparison->gate.outcome]);
+	json_text(json, "reason", gate.reason);
+	JSON_EACH(json, "failures", failure, gate.failures)
+		json_text(json, NULL, *failure);
+	json_number_or_null(json, "runs_needed", (double)needed, needed > 0);
+	json_close(json, '}');
+	free(gate.reason);
+	strings_free(&gate.failures);
+}
+
 void diff_print_json(const struct comparison *comparison)
 {
 	const struct series *time = comparison->whole.time;
@@ -81,6 +106,8 @@ void diff_print_json(const struct comparison *comparison)
 	json_open(&json, "whole", '{');
 	put_figures(&json, comparison, &comparison->whole);
 	json_close(&json, '}');
+	if (diff_has_limits(comparison))
+		put_gate(&json, comparison);
 	report_put_warnings(&json, &comparison->warnings);
 	JSON_EACH_OBJECT(&json, "functions", change, comparison->changes)
 		put_function(&json, comparison, change);

@@ -10,9 +10,11 @@
 
 #define FALSE_ALARM_CHANCE 0.005
 
-/* Four kinds of figure are tested (the whole, times, self times and calls), each in two directions.
- */
-#define CHANCE_OF_A_KIND (FALSE_ALARM_CHANCE / 4 / 2)
+/* Each kind of figure has its share of that, and is tested in two directions. */
+#define SHARE_OF_WHOLE 0.4
+#define SHARE_OF_TIMES 0.2
+#define SHARE_OF_SELF_TIMES 0.1
+#define SHARE_OF_CALLS 0.1
 
 /* A function with no time of its own and this share of the whole is a root. */
 #define ROOT_SHARE 0.99
@@ -27,6 +29,7 @@ const char *const verdict_words[] = {
 	[FASTER] = "faster",
 	[NEW] = "new",
 	[GONE] = "gone",
+	[UNDECIDED] = "undecided",
 };
 
 enum figure { SELF, TIME, CALLS, TIME_AT_MEAN_CALLS };
@@ -92,11 +95,6 @@ static void split_change(struct change *change)
 				   calls == 0 ? change->time_change.error : scale * relative };
 }
 
-static bool has_counts(const struct comparison *comparison, const struct change *change)
-{
-	return comparison->has_calls && !change->lacks_counts;
-}
-
 static bool is_root(const struct comparison *comparison, const struct change *change)
 {
 	for (size_t i = 0; i < comparison->runs.count; i++) {
@@ -122,9 +120,9 @@ static void measure(const struct comparison *comparison, struct change *change)
 
 	/* The hook does not see inlined calls, so their time cannot be shared among the counted
 	 * ones. */
-	change->has_cost = has_counts(comparison, change) && !change->has_inlined_part &&
-			   !change->is_imported &&
-			   change->calls[BEFORE].mean > 0 && change->calls[AFTER].mean > 0;
+	change->has_cost = diff_has_counts(comparison, change) && !change->has_inlined_part &&
+			   !change->is_imported && change->calls[BEFORE].mean > 0 &&
+			   change->calls[AFTER].mean > 0;
 	if (change->has_cost)
 		split_change(change);
 }
@@ -135,10 +133,6 @@ static int direction(const struct series sides[SIDES], double factor, double cha
 	return noise_exceeds(sides[AFTER], sides[BEFORE], factor, chance) -
 	       noise_exceeds(sides[BEFORE], sides[AFTER], 1 / factor, chance);
 }
-
-struct chances {
-	double self, time, calls;
-};
 
 static enum verdict verdict_with_cost(const struct comparison *comparison,
 				      const struct change *change, struct chances chances)
@@ -158,11 +152,6 @@ static enum verdict verdict_with_cost(const struct comparison *comparison,
 	return calls > 0 ? MORE_CALLS : calls < 0 ? FEWER_CALLS : SAME;
 }
 
-static bool is_absent(const struct change *change, enum side side)
-{
-	return change->time[side].mean == 0 && change->calls[side].mean == 0;
-}
-
 static enum verdict verdict_of(const struct comparison *comparison, const struct change *change,
 			       struct chances chances)
 {
@@ -170,32 +159,14 @@ static enum verdict verdict_of(const struct comparison *comparison, const struct
 		return verdict_with_cost(comparison, change, chances);
 
 	int time = direction(change->time, 1, chances.time);
-	int calls = has_counts(comparison, change) ? direction(change->calls, 1, chances.calls) : 0;
+	int calls = diff_has_counts(comparison, change) ? direction(change->calls, 1, chances.calls)
+							: 0;
 
-	if ((time || calls) && (is_absent(change, BEFORE) || is_absent(change, AFTER)))
-		return is_absent(change, BEFORE) ? NEW : GONE;
+	if ((time || calls) && (diff_is_absent(change, BEFORE) || diff_is_absent(change, AFTER)))
+		return diff_is_absent(change, BEFORE) ? NEW : GONE;
 	if (time)
 		return time > 0 ? SLOWER : FASTER;
 	return calls > 0 ? MORE_CALLS : calls < 0 ? FEWER_CALLS : SAME;
-}
-
-/* A new function may only be a renamed one.  What it costs shows in its callers and in the whole.
- */
-static void check_limits(struct comparison *comparison, struct change *change,
-			 struct chances chances)
-{
-	struct limits limits = comparison->limits;
-
-	change->is_over_calls = limits.calls >= 0 && has_counts(comparison, change) &&
-				change->calls[BEFORE].mean > 0 &&
-				noise_exceeds(change->calls[AFTER], change->calls[BEFORE],
-					      1 + limits.calls, chances.calls);
-	change->is_over_time = limits.time >= 0 && !change->is_unreliable &&
-			       !is_absent(change, BEFORE) &&
-			       noise_exceeds(change->time[AFTER], change->time[BEFORE],
-					     1 + limits.time, chances.time);
-	comparison->unjudged += limits.time >= 0 && change->is_unreliable;
-	comparison->over_limits += change->is_over_calls || change->is_over_time;
 }
 
 static double both(const struct series sides[SIDES])
@@ -208,7 +179,8 @@ static void keep_chosen(struct comparison *comparison)
 	size_t kept = 0;
 
 	EACH(change, comparison->changes) {
-		if (change->is_chosen && !(is_absent(change, BEFORE) && is_absent(change, AFTER))) {
+		if (change->is_chosen &&
+		    !(diff_is_absent(change, BEFORE) && diff_is_absent(change, AFTER))) {
 			comparison->changes.items[kept++] = *change;
 		} else {
 			free(change->name);
@@ -219,27 +191,26 @@ static void keep_chosen(struct comparison *comparison)
 	comparison->changes.count = kept;
 }
 
-static void judge_whole(struct comparison *comparison)
+static void judge_sum(const struct comparison *comparison, struct change *sum,
+		      struct chances chances)
 {
-	struct change *whole = &comparison->whole;
-	struct chances chances = { .time = CHANCE_OF_A_KIND, .calls = CHANCE_OF_A_KIND / 2 };
+	measure(comparison, sum);
 
-	measure(comparison, whole);
+	int time = direction(sum->time, 1, chances.time);
 
-	int time = direction(whole->time, 1, chances.time);
-
-	whole->verdict = time > 0 ? SLOWER : time < 0 ? FASTER : SAME;
-	if (!comparison->modules && !comparison->functions)
-		check_limits(comparison, whole, chances);
+	sum->chances = chances;
+	sum->verdict = time > 0 ? SLOWER : time < 0 ? FASTER : SAME;
 }
 
 void diff_judge(struct comparison *comparison)
 {
 	/* The sums begin above 0, so that they can be divided by. */
 	double self = 1e-12, time = 1e-12, varying = 2;
+	double chance = comparison->chance_share * FALSE_ALARM_CHANCE / 2;
 
 	EACH(change, comparison->changes)
 		measure(comparison, change);
+	comparison->numbers = comparison->changes.count;
 	keep_chosen(comparison);
 	EACH(change, comparison->changes) {
 		self += both(change->self);
@@ -247,15 +218,22 @@ void diff_judge(struct comparison *comparison)
 		varying += change->calls[BEFORE].squares + change->calls[AFTER].squares > 0;
 	}
 	EACH(change, comparison->changes) {
-		struct chances chances = { CHANCE_OF_A_KIND * both(change->self) / self,
-					   CHANCE_OF_A_KIND * both(change->time) / time,
-					   CHANCE_OF_A_KIND / varying };
+		struct chances chances = { chance * SHARE_OF_SELF_TIMES * both(change->self) / self,
+					   chance * SHARE_OF_TIMES * both(change->time) / time,
+					   chance * SHARE_OF_CALLS / varying };
 
+		change->chances = chances;
 		change->verdict = verdict_of(comparison, change, chances);
 		change->has_self_changed = direction(change->self, 1, chances.self) != 0;
-		check_limits(comparison, change, chances);
 	}
-	judge_whole(comparison);
+
+	struct chances chances = { .time = chance * SHARE_OF_WHOLE,
+				   .calls = chance * SHARE_OF_CALLS / 2 };
+
+	judge_sum(comparison, &comparison->whole, chances);
+	if (diff_has_choice(comparison))
+		judge_sum(comparison, &comparison->chosen, chances);
+	diff_apply_limits(comparison);
 }
 
 static double calls_change(const struct change *change)

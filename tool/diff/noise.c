@@ -6,10 +6,14 @@
 
 #include <math.h>
 
-#include "tool/figures/interval.h"
-
 /* The assumed variance is halved by this many degrees of freedom of measured variance. */
 #define ASSUMED_DEGREES 4.0
+
+/* Runs that agree by luck are taken to hide no more than this standard deviation. */
+#define MOST_HIDDEN_NOISE 0.2
+
+/* A forecast of runs allows for the change being only this share of what it seems. */
+#define FORECAST_SHARE 0.8
 
 struct series noise_series(const double *values, size_t runs, double sample)
 {
@@ -36,7 +40,7 @@ static double degrees_of(struct series series)
 /* Variances from run to run, as shares of the square of the mean, which both sides have alike. */
 struct scatter {
 	double assumed;
-	double measured; /* beyond that, and beyond sampling */
+	double measured; /* beyond sampling; by luck it may be negative */
 	double degrees;
 };
 
@@ -54,70 +58,116 @@ static struct scatter scatter_of(struct series one, struct series other)
 		scatter.assumed = ASSUMED_NOISE * ASSUMED_NOISE * ASSUMED_DEGREES /
 				  (ASSUMED_DEGREES + scatter.degrees);
 	if (scatter.degrees > 0)
-		scatter.measured = fmax(0, squares / scatter.degrees - scatter.assumed);
+		scatter.measured = squares / scatter.degrees;
 	return scatter;
 }
 
-/* The variance of a mean of roots.  MEASURED is the part of it that is itself uncertain. */
+/* The variance of a mean of roots is SAMPLING, plus SCALE times a variance from run to run. */
 struct variance {
-	double all, measured;
+	double sampling, scale;
 };
 
-static struct variance variance_of(struct series series, struct scatter scatter, double factor)
+static struct variance variance_of(struct series series, double factor)
 {
-	double each = factor / (double)series.runs, measured = scatter.measured * series.mean;
+	double each = factor / (double)series.runs;
 
-	return (struct variance){ each * (series.sample + scatter.assumed * series.mean + measured),
-				  each * measured };
+	return (struct variance){ each * series.sample, each * series.mean };
 }
 
-/* Satterthwaite's degrees of freedom; past a million, Student's t is as good as normal. */
-static double degrees_for(struct variance variance, struct scatter scatter)
+static double deviation(struct variance variance, double run_to_run)
 {
-	double share = variance.measured / variance.all;
-
-	return share > 1e-3 ? scatter.degrees / (share * share) : 1e6;
+	return sqrt(fmax(0, variance.sampling + variance.scale * run_to_run));
 }
 
-/* Wallace's approximation turns Student's t into a normal deviate; this is its factor. */
-static double wallace(double degrees)
+/* What a normal variable exceeds with CHANCE, up to a half (Abramowitz and Stegun, 26.2.23). */
+static double normal_deviate(double chance)
 {
-	return (8 * degrees + 1) / (8 * degrees + 3);
+	double t = sqrt(-2 * log(fmax(chance, 1e-300)));
+
+	return t - (2.515517 + t * (0.802853 + t * 0.010328)) /
+			   (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
+}
+
+/* Student's t that is as rare as the normal DEVIATE, by Wallace's approximation. */
+static double student_deviate(double deviate, double degrees)
+{
+	double scaled = deviate * (8 * degrees + 3) / (8 * degrees + 1);
+
+	return sqrt(degrees * expm1(fmin(scaled * scaled / degrees, 500)));
+}
+
+/*
+ * What noise exceeds with CHANCE.  Student's t holds for any noise, but with few runs or few
+ * samples it allows for far more than programs have, so the most that may be hidden bounds it.
+ */
+static double margin(struct variance variance, struct scatter scatter, double chance)
+{
+	double deviate = normal_deviate(chance);
+	double least = deviate * deviation(variance, scatter.assumed);
+
+	if (scatter.degrees == 0)
+		return least;
+
+	double student =
+		student_deviate(deviate, scatter.degrees) * deviation(variance, scatter.measured);
+	double most = deviate * deviation(variance, MOST_HIDDEN_NOISE * MOST_HIDDEN_NOISE +
+							    fmax(0, scatter.measured));
+
+	return fmax(least, fmin(student, most));
+}
+
+/* One more sample on the low side keeps a handful against none from passing for a change. */
+static double gap_between(struct series high, struct series low, double factor)
+{
+	return 2 * (sqrt(high.mean) -
+		    sqrt(factor * (low.mean + low.suspected + low.sample / (double)low.runs)));
+}
+
+static double margin_between(struct series high, struct series low, double factor, double chance)
+{
+	struct variance one = variance_of(high, 1), other = variance_of(low, factor);
+
+	return margin((struct variance){ one.sampling + other.sampling, one.scale + other.scale },
+		      scatter_of(high, low), chance);
 }
 
 bool noise_exceeds(struct series high, struct series low, double factor, double chance)
 {
+	if (high.mean <= factor * low.mean * (1 + 1e-15))
+		return false;
+
+	double needed = margin_between(high, low, factor, chance);
+
+	return needed == 0 || gap_between(high, low, factor) > needed;
+}
+
+static struct series with_runs(struct series series, size_t runs, double run_to_run)
+{
+	series.runs = runs;
+	series.squares = degrees_of(series) * (series.sample + run_to_run * series.mean);
+	return series;
+}
+
+size_t noise_runs_needed(struct series high, struct series low, double factor, double chance)
+{
 	struct scatter scatter = scatter_of(high, low);
-	struct variance sum = variance_of(high, scatter, 1),
-			more = variance_of(low, scatter, factor);
+	double run_to_run = fmax(scatter.assumed, scatter.measured);
 
-	/* One more sample on the low side keeps a handful against none from passing for a change.
-	 */
-	double gap =
-		2 * (sqrt(high.mean) -
-		     sqrt(factor * (low.mean + low.suspected + low.sample / (double)low.runs)));
+	for (size_t runs = (high.runs < low.runs ? high.runs : low.runs) + 1;
+	     runs <= MOST_FORECAST_RUNS; runs++) {
+		struct series one = with_runs(high, runs, run_to_run);
+		struct series other = with_runs(low, runs, run_to_run);
 
-	sum.all += more.all;
-	sum.measured += more.measured;
-	if (gap <= 0 || sum.all <= 0)
-		return high.mean > factor * low.mean * (1 + 1e-15) && sum.all <= 0;
-
-	double degrees = degrees_for(sum, scatter);
-	double deviate = wallace(degrees) * sqrt(degrees * log1p(gap * gap / sum.all / degrees));
-
-	return erfc(deviate / M_SQRT2) / 2 <= chance;
+		if (FORECAST_SHARE * gap_between(one, other, factor) >
+		    margin_between(one, other, factor, chance))
+			return runs;
+	}
+	return 0;
 }
 
 double noise_half_width(struct series series, struct series other)
 {
-	struct scatter scatter = scatter_of(series, other);
-	struct variance variance = variance_of(series, scatter, 1);
-
-	if (variance.all <= 0)
-		return 0;
-
-	double degrees = degrees_for(variance, scatter), deviate = DEVIATIONS_95 / wallace(degrees);
-	double arm = sqrt(degrees * expm1(deviate * deviate / degrees) * variance.all) / 2;
+	double arm = margin(variance_of(series, 1), scatter_of(series, other), 0.025) / 2;
 
 	/* The upper end, which is the further one, back in seconds. */
 	return series.suspected + fmax(arm * (2 * sqrt(series.mean) + arm), 4 * arm * arm);

@@ -26,6 +26,11 @@ struct series noise_series(const double *values, size_t runs, double sample);
 /* Whether HIGH is over FACTOR times LOW, by so much that noise has at most CHANCE to do that. */
 bool noise_exceeds(struct series high, struct series low, double factor, double chance);
 
+enum { MOST_FORECAST_RUNS = 1000 };
+
+/* With how many runs a side that would probably be so, if these are typical; 0 if too many. */
+size_t noise_runs_needed(struct series high, struct series low, double factor, double chance);
+
 /* Half the 95% interval of the mean of SERIES, whose noise is measured together with OTHER's. */
 double noise_half_width(struct series series, struct series other);
 

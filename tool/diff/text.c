@@ -139,6 +139,6 @@ void diff_print_text(const struct comparison *comparison, bool as_markdown)
 	if (as_markdown)
 		print_warnings(printer);
 	print_table(printer);
-	if (comparison->limits.calls >= 0 || comparison->limits.time >= 0)
+	if (diff_has_limits(comparison))
 		print_gate(printer);
 }

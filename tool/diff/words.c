@@ -71,11 +71,15 @@ char *diff_side_text(struct printer printer, enum side side)
 {
 	const struct comparison *comparison = printer.comparison;
 	size_t count = comparison->run_counts[side];
-	char *path = diff_quoted(
-		printer,
-		AT(comparison->runs, side == BEFORE ? 0 : comparison->run_counts[BEFORE])->path);
-	char *text = count == 1 ? format_string("%s", path)
-				: format_string("%zu runs (%s, ...)", count, path);
+	const struct compared_run *first =
+		AT(comparison->runs, side == BEFORE ? 0 : comparison->run_counts[BEFORE]);
+	const char *label = comparison->labels[side];
+	char *path = diff_quoted(printer, label ? label : first->path);
+	char *text =
+		count == 1 ? format_string("%s", path)
+			   : format_string("%zu runs (%s%s)", count, path,
+					   label || first[count - 1].path == first->path ? ""
+											 : ", ...");
 
 	free(path);
 	return text;
@@ -128,12 +132,12 @@ static char *from_to(char *before, char *after, const char *unit)
 	return text;
 }
 
-static char *time_from_to(const struct series time[SIDES])
+char *diff_time_from_to(const struct series time[SIDES])
 {
 	return from_to(diff_mean_text(time, BEFORE), diff_mean_text(time, AFTER), " s");
 }
 
-static char *calls_from_to(struct printer printer, const struct series calls[SIDES])
+char *diff_calls_from_to(struct printer printer, const struct series calls[SIDES])
 {
 	return from_to(count_text(printer, calls[BEFORE].mean),
 		       count_text(printer, calls[AFTER].mean), "");
@@ -144,15 +148,18 @@ string_list diff_whole_sentences(struct printer printer)
 	const struct comparison *comparison = printer.comparison;
 	const struct change *whole = &comparison->whole;
 	bool is_same = whole->calls[BEFORE].mean == whole->calls[AFTER].mean;
-	char *time = time_from_to(whole->time), *percent = percent_text(whole->time);
+	char *time = diff_time_from_to(whole->time), *percent = percent_text(whole->time);
 	char *calls = is_same ? count_text(printer, whole->calls[AFTER].mean)
-			      : calls_from_to(printer, whole->calls);
+			      : diff_calls_from_to(printer, whole->calls);
+	bool is_decided = !comparison->is_unlike && whole->verdict != UNDECIDED;
+	const char *verdict = comparison->is_unlike    ? "not comparable"
+			      : whole->verdict == SAME ? "no change"
+						       : verdict_words[whole->verdict];
 	string_list sentences = { 0 };
 
 	PUSH(sentences,
-	     format_string("%s time went %s%s: %s beyond noise.",
-			   comparison->is_wall_clock ? "Wall" : "CPU", time, percent,
-			   whole->verdict == SAME ? "no change" : verdict_words[whole->verdict]));
+	     format_string("%s time went %s%s: %s%s.", comparison->is_wall_clock ? "Wall" : "CPU",
+			   time, percent, verdict, is_decided ? " beyond noise" : ""));
 	if (comparison->has_calls)
 		PUSH(sentences,
 		     format_string("Calls %s %s.", is_same ? "stayed at" : "went", calls));
@@ -160,54 +167,4 @@ string_list diff_whole_sentences(struct printer printer)
 	free(percent);
 	free(calls);
 	return sentences;
-}
-
-/* Frees NAME. */
-static void add_failures(string_list *failures, struct printer printer, const struct change *change,
-			 char *name)
-{
-	struct limits limits = printer.comparison->limits;
-	char *calls = calls_from_to(printer, change->calls), *time = time_from_to(change->time);
-	char *rise = diff_calls_text(printer, change);
-
-	if (change->is_over_calls)
-		PUSH(*failures, format_string("%s: calls went %s (%s), over the limit of %g%%",
-					      name, calls, rise, 100 * limits.calls));
-	if (change->is_over_time)
-		PUSH(*failures, format_string("%s: time went %s, over the limit of %g%%", name,
-					      time, 100 * limits.time));
-	free(calls);
-	free(time);
-	free(rise);
-	free(name);
-}
-
-struct gate diff_gate(struct printer printer, size_t most_functions)
-{
-	const struct comparison *comparison = printer.comparison;
-	bool has_whole = comparison->whole.is_over_calls || comparison->whole.is_over_time;
-	struct gate gate = { .outcome = "Failed" };
-	size_t functions = 0, unjudged = comparison->unjudged;
-
-	if (comparison->over_limits == 0) {
-		char *count = count_text(printer, (double)unjudged);
-
-		gate.outcome = unjudged ? "Not judged" : "Passed";
-		gate.reason = unjudged ? format_string("the limit on time cannot be checked for %s "
-						       "function%s with unreliable times.",
-						       count, unjudged == 1 ? "" : "s")
-				       : format_string("no limit is exceeded beyond noise.");
-		free(count);
-		return gate;
-	}
-	add_failures(&gate.failures, printer, &comparison->whole, format_string("the whole run"));
-	EACH(change, comparison->changes)
-		if ((change->is_over_calls || change->is_over_time) &&
-		    !(change->is_root && has_whole) && ++functions <= most_functions)
-			add_failures(&gate.failures, printer, change,
-				     diff_quoted(printer, change->display));
-	if (functions > most_functions)
-		PUSH(gate.failures,
-		     format_string("and %zu more, which --json lists", functions - most_functions));
-	return gate;
 }

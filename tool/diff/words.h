@@ -10,7 +10,7 @@ struct printer {
 	bool as_markdown, as_page;
 };
 
-/* The result of --fail-over.  "Failed" has FAILURES; "Passed" and "Not judged" have a REASON. */
+/* The result of --fail-over.  "Failed" has FAILURES; the other outcomes have a REASON. */
 struct gate {
 	const char *outcome;
 	char *reason;
@@ -28,6 +28,10 @@ char *diff_mean_text(const struct series sides[SIDES], enum side side);
 char *diff_change_text(struct estimate change);
 char *diff_calls_text(struct printer printer, const struct change *change);
 const char *diff_verdict_text(const struct change *change);
+
+/* As in "from 3 to 7". */
+char *diff_time_from_to(const struct series time[SIDES]);
+char *diff_calls_from_to(struct printer printer, const struct series calls[SIDES]);
 
 char *diff_quoted(struct printer printer, const char *name);
 char *diff_side_text(struct printer printer, enum side side);

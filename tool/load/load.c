@@ -15,6 +15,8 @@ struct loading {
 	struct profile *profile;
 	const char *program;	  /* that the command line names, or NULL */
 	struct index directories; /* whose saved names have been read */
+	size_t packed_run;	  /* the only one to take from a pack, or 0 */
+	struct index runs;	  /* of the files that are kept */
 };
 
 static bool is_newer(const char *path, const char *other)
@@ -74,6 +76,21 @@ static void load_record(struct profile *profile, const struct input *input)
 		input->path, problem, offset);
 }
 
+/* Its name in a pack, "RUN/NAME".  A run is the files of one directory, or one gmon.out. */
+static const char *packed_name(struct loading *loading, const struct input *input)
+{
+	const char *base = basename(input->path);
+	char *run = copy_string(input->path, input->kind == INPUT_GMON_OUT
+						     ? strlen(input->path)
+						     : (size_t)(base - input->path));
+	char *name = format_string("%u/%s", index_add_string(&loading->runs, 0, run) + 1, base);
+	const char *kept = pool_add(&loading->profile->saved.strings, name);
+
+	free(run);
+	free(name);
+	return kept;
+}
+
 /* Takes INPUT's bytes.  For a gmon.out from a pack, PROGRAM is its module; or else NONE. */
 static void load_input(struct loading *loading, struct input input, uint32_t program)
 {
@@ -102,9 +119,8 @@ static void load_input(struct loading *loading, struct input input, uint32_t pro
 	if (problem)
 		input_refuse(path, problem, offset);
 	if (profile->options.keeps_files)
-		PUSH(profile->files,
-		     (struct saved_input){ pool_add(&profile->saved.strings, basename(path)),
-					   input.bytes, input.size, program });
+		PUSH(profile->files, (struct saved_input){ packed_name(loading, &input),
+							   input.bytes, input.size, program });
 	else
 		free(input.bytes);
 }
@@ -119,21 +135,65 @@ static enum input_kind kind_of_packed(const struct saved_input *packed)
 		       : INPUT_DETAIL;
 }
 
-static void load_pack(struct loading *loading, struct input input)
+/* Release 0.2 did not number the runs, but put each directory's records after its profiles. */
+static bool begins_run(const struct saved_input *packed, const struct saved_input *previous)
 {
-	struct profile *profile = loading->profile;
-	struct saved *saved = &profile->saved;
+	size_t length = (size_t)(basename(packed->name) - packed->name);
+
+	if (length > 0)
+		return strncmp(packed->name, previous->name, length) != 0;
+	return kind_of_packed(packed) == INPUT_GMON_OUT ||
+	       (kind_of_packed(packed) == INPUT_DETAIL && kind_of_packed(previous) == INPUT_RUN);
+}
+
+/* Add the pack INPUT to SAVED.  Returns the run of each new file, counting from 1; allocated. */
+static size_t *read_pack(struct saved *saved, struct input input)
+{
 	size_t first = saved->inputs.count, offset;
 	const char *problem = saved_read(saved, input.bytes, input.size, &offset);
 
 	if (problem)
 		input_refuse(input.path, problem, offset);
 	free(input.bytes);
+
+	size_t *runs = allocate(saved->inputs.count - first + 1, sizeof *runs);
+
+	runs[0] = 1;
+	for (size_t i = first + 1; i < saved->inputs.count; i++)
+		runs[i - first] = runs[i - first - 1] +
+				  begins_run(AT(saved->inputs, i), AT(saved->inputs, i - 1));
+	return runs;
+}
+
+size_t load_count_runs(const char *path)
+{
+	if (!file_begins(path, SAVED_MAGIC))
+		return 1;
+
+	struct saved saved = { 0 };
+	size_t *runs = read_pack(&saved, input_read(path));
+	size_t count = runs[saved.inputs.count ? saved.inputs.count - 1 : 0];
+
+	free(runs);
+	saved_free(&saved);
+	return count;
+}
+
+static void load_pack(struct loading *loading, struct input input)
+{
+	struct profile *profile = loading->profile;
+	struct saved *saved = &profile->saved;
+	size_t first = saved->inputs.count, *runs = read_pack(saved, input);
+
 	for (size_t i = first; i < saved->inputs.count; i++) {
+		if (loading->packed_run && runs[i - first] != loading->packed_run)
+			continue;
+
 		struct saved_input *packed = AT(saved->inputs, i);
 		const struct saved_binary *program =
 			packed->program == NONE ? NULL : AT(saved->binaries, packed->program);
-		char *path = format_string("%s/%s", input.path, packed->name);
+		char *path = format_string("%s/%zu/%s", input.path, runs[i - first],
+					   basename(packed->name));
 
 		load_input(
 			loading,
@@ -144,6 +204,7 @@ static void load_pack(struct loading *loading, struct input input)
 		packed->bytes = NULL;
 		free(path);
 	}
+	free(runs);
 }
 
 /* The binaries may still be there, so damage to saved names does not end the command. */
@@ -208,10 +269,11 @@ static void use_program(struct profile *profile, const char *program)
 		     profile->modules.items[profile_first_process(profile)->executable].path);
 }
 
-void load_paths(struct profile *profile, const string_list *paths, const char *program,
-		struct load_options options)
+static void load_files(struct loading loading, const string_list *paths,
+		       struct load_options options)
 {
-	struct loading loading = { .profile = profile, .program = program };
+	struct profile *profile = loading.profile;
+	const char *program = loading.program;
 
 	profile_start(profile, options);
 	EACH(path, *paths) {
@@ -225,6 +287,7 @@ void load_paths(struct profile *profile, const string_list *paths, const char *p
 			load_input(&loading, input, NONE);
 	}
 	index_free(&loading.directories);
+	index_free(&loading.runs);
 	if (profile->processes.count == 0)
 		fail("%s goes with a profile, but is not one; name its directory", *AT(*paths, 0));
 	check_runs(profile);
@@ -232,17 +295,32 @@ void load_paths(struct profile *profile, const string_list *paths, const char *p
 		use_program(profile, program);
 }
 
-void load_profile(struct profile *profile, char *const *operands, struct selection selection,
-		  struct load_options options)
+void load_paths(struct profile *profile, const string_list *paths, const char *program,
+		struct load_options options)
+{
+	load_files((struct loading){ .profile = profile, .program = program }, paths, options);
+}
+
+void load_run(struct profile *profile, char *const *operands, size_t packed_run,
+	      struct selection selection, struct load_options options)
 {
 	const char *program = NULL;
 	string_list paths = input_expand(operands, &program);
 
 	if (range_is_chosen(selection.range) && options.time_detail == KEEP_TOTALS)
 		options.time_detail = KEEP_SLICES;
-	load_paths(profile, &paths, program, options);
+	load_files((struct loading){ .profile = profile,
+				     .program = program,
+				     .packed_run = packed_run },
+		   &paths, options);
 	strings_free(&paths);
 	selection_apply(profile, selection);
+}
+
+void load_profile(struct profile *profile, char *const *operands, struct selection selection,
+		  struct load_options options)
+{
+	load_run(profile, operands, 0, selection, options);
 }
 
 void load_directory(struct profile *profile, const char *directory)

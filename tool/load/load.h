@@ -32,6 +32,13 @@
 void load_profile(struct profile *profile, char *const *operands, struct selection selection,
 		  struct load_options options);
 
+/* How many runs the pack at PATH holds; 1 if it is no pack. */
+size_t load_count_runs(const char *path);
+
+/* The same as load_profile(), but of a pack it takes only PACKED_RUN, which counts from 1. */
+void load_run(struct profile *profile, char *const *operands, size_t packed_run,
+	      struct selection selection, struct load_options options);
+
 /* The same for the totals of all of one run. */
 void load_directory(struct profile *profile, const char *directory);
 

@@ -24,7 +24,7 @@ static char *without_spaces(char *text)
 	return text;
 }
 
-static string_list split(const char *patterns)
+string_list match_split(const char *patterns)
 {
 	string_list list = { 0 };
 	unsigned depth = 0;
@@ -136,7 +136,7 @@ bool *match_functions(const struct profile *profile, const char *patterns)
 	size_t count = profile->functions.count;
 	bool *is_taken = allocate(count, sizeof *is_taken);
 	enum fit *fits = allocate(count, sizeof *fits);
-	string_list list = split(patterns);
+	string_list list = match_split(patterns);
 
 	EACH(pattern, list) {
 		enum fit best = FITS_IN_ANY_CASE;
@@ -182,7 +182,7 @@ struct miss {
 
 void match_fail(const struct profile *profile, const char *patterns, bool has_inlined)
 {
-	string_list list = split(patterns);
+	string_list list = match_split(patterns);
 	LIST(struct miss) misses = { 0 };
 	struct index said = { 0 };
 	char *hint = copy_string(NULL, 0);

@@ -11,6 +11,9 @@
  */
 bool *match_functions(const struct profile *profile, const char *patterns);
 
+/* Each of those patterns, without its spaces.  It may be empty. */
+string_list match_split(const char *patterns);
+
 /* Say that PATTERNS took nothing, and which names come closest, and exit.  Unless PROFILE
  * HAS_INLINED functions too, it suggests --inline. */
 _Noreturn void match_fail(const struct profile *profile, const char *patterns, bool has_inlined);

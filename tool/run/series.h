@@ -1,0 +1,32 @@
+/* Running gmon itself again and again, for gmon compare. */
+#ifndef TOOL_RUN_SERIES_H
+#define TOOL_RUN_SERIES_H
+
+#include "tool/util/list.h"
+
+/* From now on, note SIGINT, SIGTERM and SIGHUP, and pass them on to the child of the moment. */
+void series_catch_signals(void);
+
+/* The first of those that came, or 0. */
+int series_signal(void);
+
+/* Make WANTED, or if that exists the first of WANTED.2 and so on that does not.  Allocated. */
+char *series_make_directory(const char *wanted);
+
+/* Remove a directory that was made in that one, with all that it holds. */
+void series_remove(const char *directory);
+
+/* Add the words of the command LINE, or of a shell that runs it, to WORDS. */
+void series_add_command(string_list *words, const char *line);
+
+/* Call FUNCTION in a child with no input or output, and its errors in LOG.  Returns a wait status.
+ */
+int series_call(int (*function)(void *), void *argument, const char *log);
+
+/* The same for gmon with WORDS, which begin with the subcommand. */
+int series_run_gmon(const string_list *words, const char *log);
+
+/* Copy the last lines of LOG to standard error. */
+void series_show_log(const char *log);
+
+#endif
