@@ -229,7 +229,7 @@ bool diff_is_settled(const struct comparison *comparison)
  */
 double diff_chance_share(size_t pairs)
 {
-	return 1 / (2 * (double)pairs);
+	return fmin(1, 1.5 / (double)pairs);
 }
 
 const struct change *diff_nearest_undecided(const struct comparison *comparison)

@@ -119,9 +119,12 @@ static void add_warnings(struct comparison *comparison, struct compared_run *run
 	warning_list own = { 0 };
 
 	explain_add_warnings(&own, &run->profile);
+	/* The samples of several runs add up, and the intervals show to what. */
 	EACH(warning, own)
-		warnings_add(&comparison->warnings, warning->kind, "%s: %s", run->name,
-			     warning->message);
+		if (comparison->run_counts[run->side] == 1 ||
+		    strcmp(warning->kind, "few-samples") != 0)
+			warnings_add(&comparison->warnings, warning->kind, "%s: %s", run->name,
+				     warning->message);
 	warnings_free(&own);
 }
 

@@ -67,13 +67,6 @@ struct variance {
 	double sampling, scale;
 };
 
-static struct variance variance_of(struct series series, double factor)
-{
-	double each = factor / (double)series.runs;
-
-	return (struct variance){ each * series.sample, each * series.mean };
-}
-
 static double deviation(struct variance variance, double run_to_run)
 {
 	return sqrt(fmax(0, variance.sampling + variance.scale * run_to_run));
@@ -123,12 +116,15 @@ static double gap_between(struct series high, struct series low, double factor)
 		    sqrt(factor * (low.mean + low.suspected + low.sample / (double)low.runs)));
 }
 
+/* If there is no change, both sides vary as their common mean does. */
 static double margin_between(struct series high, struct series low, double factor, double chance)
 {
-	struct variance one = variance_of(high, 1), other = variance_of(low, factor);
+	double highs = (double)high.runs, lows = (double)low.runs;
+	double common = (highs * high.mean + lows * factor * low.mean) / (highs + lows);
+	struct variance variance = { high.sample / highs + factor * low.sample / lows,
+				     common / highs + common / lows };
 
-	return margin((struct variance){ one.sampling + other.sampling, one.scale + other.scale },
-		      scatter_of(high, low), chance);
+	return margin(variance, scatter_of(high, low), chance);
 }
 
 bool noise_exceeds(struct series high, struct series low, double factor, double chance)
@@ -167,7 +163,9 @@ size_t noise_runs_needed(struct series high, struct series low, double factor, d
 
 double noise_half_width(struct series series, struct series other)
 {
-	double arm = margin(variance_of(series, 1), scatter_of(series, other), 0.025) / 2;
+	struct variance variance = { series.sample / (double)series.runs,
+				     series.mean / (double)series.runs };
+	double arm = margin(variance, scatter_of(series, other), 0.025) / 2;
 
 	/* The upper end, which is the further one, back in seconds. */
 	return series.suspected + fmax(arm * (2 * sqrt(series.mean) + arm), 4 * arm * arm);

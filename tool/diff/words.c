@@ -143,6 +143,21 @@ char *diff_calls_from_to(struct printer printer, const struct series calls[SIDES
 		       count_text(printer, calls[AFTER].mean), "");
 }
 
+static const char *whole_verdict_text(const struct comparison *comparison)
+{
+	const struct change *whole = &comparison->whole;
+
+	if (comparison->is_unlike)
+		return "not comparable";
+	if (whole->verdict == UNDECIDED)
+		return "undecided";
+	if (whole->verdict != SAME)
+		return whole->verdict == SLOWER ? "slower beyond noise" : "faster beyond noise";
+	return fabs(whole->time_change.value) > whole->time_change.error
+		       ? "not yet beyond noise; more runs would tell"
+		       : "no change beyond noise";
+}
+
 string_list diff_whole_sentences(struct printer printer)
 {
 	const struct comparison *comparison = printer.comparison;
@@ -151,15 +166,11 @@ string_list diff_whole_sentences(struct printer printer)
 	char *time = diff_time_from_to(whole->time), *percent = percent_text(whole->time);
 	char *calls = is_same ? count_text(printer, whole->calls[AFTER].mean)
 			      : diff_calls_from_to(printer, whole->calls);
-	bool is_decided = !comparison->is_unlike && whole->verdict != UNDECIDED;
-	const char *verdict = comparison->is_unlike    ? "not comparable"
-			      : whole->verdict == SAME ? "no change"
-						       : verdict_words[whole->verdict];
 	string_list sentences = { 0 };
 
 	PUSH(sentences,
-	     format_string("%s time went %s%s: %s%s.", comparison->is_wall_clock ? "Wall" : "CPU",
-			   time, percent, verdict, is_decided ? " beyond noise" : ""));
+	     format_string("%s time went %s%s: %s.", comparison->is_wall_clock ? "Wall" : "CPU",
+			   time, percent, whole_verdict_text(comparison)));
 	if (comparison->has_calls)
 		PUSH(sentences,
 		     format_string("Calls %s %s.", is_same ? "stayed at" : "went", calls));

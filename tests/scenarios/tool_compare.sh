@@ -1,0 +1,72 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# gmon compare.  tests/unit/tool_noise.c has its statistics.
+
+# shellcheck source=tests/scenarios/tool_lib.sh
+. "$tests/scenarios/tool_lib.sh"
+
+# ./app CALLS [WORD] adds WORD to ./order.  Once that has $STOP bytes, it does as $THEN says.
+start() {
+	needs_tool
+	cat >job.c <<-'END'
+		#include <stdio.h>
+		#include <stdlib.h>
+		__attribute__((noinline)) void often(void) { __asm__ volatile(""); }
+		int main(int count, char **words)
+		{
+			FILE *order = fopen("order", "a");
+
+			for (int i = atoi(words[1]); i > 0; i--)
+				often();
+			fputs(count > 2 ? words[2] : "", order);
+			puts("noise");
+			fputs("complaint\n", stderr);
+			if (getenv("STOP") && ftell(order) >= atoi(getenv("STOP")))
+				return system(getenv("THEN")) ? 5 : 0;
+			return 0;
+		}
+	END
+	compile app gcc -pg job.c
+}
+
+test_alternates_until_it_is_settled() {
+	start
+	echo mine >gmon.out
+	mkdir gmon.compare
+	exits_with 3 compare --json --fail-over calls=2% './app 1000 a' "./app 1100 'b '"
+	expect_equal order "$(cat order)" 'ab ab ab ab '
+	expect_json result '[.runs_before, .runs_after, .gate.failures[0][:5]]' '[3,3,"often"]'
+	expect_text err '^gmon: run 3 of at most 30'
+	expect_no_text err 'complaint'
+	expect_equal "files" "$(cat gmon.out; echo gmon.out.* gmon.compare*/*)" $'mine\ngmon.out.* gmon.compare.2/after.pack gmon.compare.2/before.pack'
+
+	rm order
+	exits_with 0 compare -q --warmup 0 --runs 2 --json --fail-over calls=2% gmon.compare.2/before.pack 'echo "x | y" | ./app 1000 c >/dev/null'
+	expect_json "against stored runs" '[.runs_before, .runs_after]' '[3,2]'
+	expect_equal order "$(cat order)" cc
+}
+
+test_stops_at_a_failure() {
+	start
+	STOP=6 THEN=false exits_with 1 compare './app 10 a' './app 10 b'
+	expect_text err "^complaint"
+	expect_text err "'./app 10 b' exited with status 5"
+	exits_with 0 diff --json gmon.compare/{before,after}.pack
+	expect_json "runs that are kept" '[.runs_before, .runs_after]' '[1,1]'
+	STOP=1 THEN=false exits_with 0 compare --runs 1 --warmup 0 --allow-status 5 --fail-over calls=0% './app 10 a' './app 10 b'
+	refused 'exited with status 127' compare -o none ./app-missing ./app-missing
+	[[ ! -e none ]] || fail "an empty directory is left"
+	exits_with 2 compare ./app 10 ./app 20
+	exits_with 2 compare --runs 0 true true
+}
+
+# The signal goes to gmon compare alone, in the middle of the second pair.
+test_interrupted() {
+	start
+	status=0
+	# shellcheck disable=SC2016 # for the inner shells
+	{ STOP=4 THEN='kill $(cat pid); exec sleep 1' sh -c 'echo $$ >pid; exec "$@"' - \
+		gmon compare --warmup 0 --json --fail-over calls=2% './app 10 a' './app 10 b' >out 2>err || status=$?; } 2>/dev/null
+	expect_status 143
+	expect_text err 'interrupted; 1 run of each'
+	expect_json runs '[.runs_before, .runs_after]' '[1,1]'
+}
