@@ -58,6 +58,8 @@ gmon_SOURCES += tool/run/child.c tool/run/counting.c tool/run/directory.c tool/r
 	tool/run/preload.c tool/run/proc.c tool/run/proc.h tool/run/run.h tool/run/save_names.c \
 	tool/run/save_names.h tool/run/search.c tool/run/tree.c tool/run/tree.h tool/run/witness.c \
 	tool/run/witness.h tool/run/keeper.c tool/run/keeper.h
+gmon_SOURCES += tool/report/fit.c tool/report/fit.h tool/report/heading.c tool/report/hot_path.c \
+	tool/report/hot_path.h tool/report/notes.c tool/report/screen.c tool/report/screen_rows.c
 gmon_SOURCES += tool/report/cells.c tool/report/graph.c tool/report/grid.c \
 	tool/report/grid.h tool/report/groups.c tool/report/groups.h tool/report/idle.c \
 	tool/report/idle.h tool/report/json.c tool/report/quality.c tool/report/report.h \

@@ -138,6 +138,11 @@ static void say_how_it_went(void)
 		losses_leave_unsaid(LOSS_THREAD_IN_STEP);
 		losses_leave_unsaid(LOSS_KERNEL_IN_STEP);
 	}
+	/* Every process of a run would say the same, so gmon run says it once. */
+	if (settings.run_id) {
+		losses_leave_unsaid(LOSS_THREAD_PERF);
+		losses_leave_unsaid(LOSS_RATE_CUT);
+	}
 	losses_say();
 }
 

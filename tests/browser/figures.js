@@ -138,7 +138,7 @@ check("who had the CPU", async () => {
 
 check("the report's warnings and balance", async () => {
   await open("odd");
-  assert.deepEqual(await page.$$eval("#warnings li", (items) => items.map(({ textContent }) => textContent)), warningsOf("report", "odd"));
+  assert.deepEqual(await page.$$eval("#warnings li", (items) => items.map(({ textContent }) => textContent)), warningsOf("report", "--all", "odd"));
   assert.ok((await text("#overview")).includes(/^CPU time .*/m.exec(gmon("report", "odd"))[0]));
 });
 

@@ -178,7 +178,7 @@ slow_skew_is_marked_wherever_times_appear() {
 	wrapper=("$(helper refuse)" perf)
 	run GMON_DETAIL=gmon.data halves 1500
 	expect_text err '^libgmon: 1 thread.* unreliable times.* in step with the kernel'
-	gmon report >text 2>said
+	gmon report --all >text 2>said
 	expect_text said 'times in thread app .* are unreliable'
 	gmon report --json >report.json 2>/dev/null
 	for function in dense_half sparse_half; do

@@ -128,7 +128,7 @@ test_options_of_readers() {
 	says 'solve' report --function leaf
 	says 'subject\.h:[0-9]+' report --lines
 	says '"arcs"' report --json --arcs
-	says ' 720 .*leaf' report app gmon.out
+	says 'leaf .* 720' report app gmon.out
 	says '"solver"' threads "${one[@]}" --json
 	lacks '"name": ?"app"'
 	says solver sched "${one[@]}" --worst 2 --all --debug-dir .

@@ -24,7 +24,7 @@ test_stored_figures() {
 
 test_options_of_readers() {
 	restore
-	says ' 720 .*leaf' report --sort per-call --idle --full-names --from 0 --to 1h
+	says 'leaf .* 720' report --sort per-call --idle --full-names --from 0 --to 1h
 	says 'stir\(20000\);' annotate --asm --all --inline leaf demo.pack
 	says '^\|.*leaf' diff --markdown --all --sort name --fail-over calls=2%,time=10% gmon.data demo.pack
 	says '<script' diff --html gmon.data demo.pack

@@ -31,7 +31,7 @@ test_a_fork_childs_time_is_not_the_parents_call() {
 	gmon report --json --arcs --sort name run >out 2>err
 	expect_json functions '.functions[1:][] | [.total_seconds, .self_seconds_per_call, .total_seconds_per_call]' '[0.37,0.01,0.01] [0.34,0.17,0.17]'
 	expect_json arcs '[.arcs[].total_seconds_per_call] | sort' '[0.01,0.17]'
-	gmon report run >out 2>err
+	gmon report --all run >out 2>err
 	expect_text out ' 1 +10 ±9 ms +10 ±9 ms +called by main$'
 }
 

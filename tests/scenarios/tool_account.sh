@@ -9,7 +9,7 @@ balance() { gmon report --json 2>/dev/null | jq ".balance.$1"; }
 # expect_unprofiled SECONDS WHY has gmon run, which has written ./err, and gmon report agree.
 expect_unprofiled() {
 	expect_near "unprofiled time" "$(balance unprofiled_seconds)" "$1"
-	gmon report >out 2>report.err
+	gmon report --all >out 2>report.err
 	for file in err report.err; do
 		expect_text $file 'of CPU time is in no profile'
 		expect_text $file "app \(1 process\) has at least .* s of it: .*$2"

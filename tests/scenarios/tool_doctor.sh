@@ -16,7 +16,7 @@ all_say() {
 	expect_text advice "$1"
 	gmon run -- ./app "${@:2}" >out 2>err
 	expect_text err "$1"
-	gmon report >out 2>err || true
+	gmon report --all >out 2>err || true
 	expect_text err "$1"
 }
 

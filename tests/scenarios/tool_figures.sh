@@ -21,7 +21,7 @@ test_intervals_and_digits() {
 	gmon report --json >out
 	# 1.92 + sqrt(3.84 n + 1.92 ^ 2) samples, each of which is 100 of the usual ones for "shared".
 	expect_json errors '.functions[] | select(.name != "main") | .self_error_seconds' '0.6906 0.04294 0.6286 0.004665 0.005066'
-	gmon report >out
+	gmon report --all >out
 	expect_text out '^ *123\.5 ±0\.7 +99\.3% .* heavy$'
 	expect_text out '^ *0\.44 ±0\.05 +0\.4% .* light$'
 	expect_text out '^ *0\.4 ±0\.7 .* shared$'
@@ -46,7 +46,7 @@ test_cost_per_call() {
 	expect_json "uncounted" '.functions[] | select(.name == "tiny") | [.calls_exact, .self_seconds_per_call]' '[false,null]'
 	expect_json "by caller" '.arcs[] | select(.callee == "shared") | [.caller, .self_seconds_per_call, .total_seconds_per_call]' \
 		'["heavy",0.8,0.9] ["light",0.00101,0.00101]'
-	gmon report >out
+	gmon report --all >out
 	expect_text out ' 100 +9\.0 ±0\.7 ms +10\.0 ±0\.7 ms +shared$'
 	expect_text out ' 1 +800 ±60 ms +900 ±70 ms +called by heavy$'
 	expect_text out ' 99 +1\.0 ±0\.3 ms +1\.0 ±0\.3 ms +called by light$'
@@ -72,7 +72,7 @@ test_the_cost_of_the_hook() {
 	END
 	gmon report --json 1.gmon >out 2>err
 	expect_json "cost and warning" '[.hook_seconds_per_call * 1e9, .warnings[].kind]' '[2,"hook-cost"]'
-	gmon report 1.gmon >out 2>err
+	gmon report --all 1.gmon >out 2>err
 	expect_text out 'Counting took 2\.0 ±0\.3 ns a call'
 	expect_text err 'took about 2 ns, which is large beside a call of tiny;'
 	printf 'runs main;tiny 300\ncalls main;tiny 20000\nset hook_ns 200000000\n' | made_up 2.gmon app
@@ -107,7 +107,7 @@ test_what_the_profile_lacks() {
 	END
 	gmon report --json 1.gmon >out 2>err
 	expect_json "share and warnings" '[.stacks_cut_share, .warnings[].kind]' '[0.25,"stacks-cut","rate-cut"]'
-	gmon report 1.gmon >out 2>err
+	gmon report --all 1.gmon >out 2>err
 	expect_text out '^25% of the stacks were cut short'
 	expect_text out ' in the profiler - 0\.01 s unexplained$'
 	expect_no_text err 'call counts'
@@ -122,7 +122,7 @@ test_time_that_was_not_profiled() {
 	gmon report --json >out 2>err
 	expect_near unprofiled "$(jq .balance.unprofiled_seconds out)" 0.3
 	expect_json "the program" '[.warnings[].message | select(startswith("bare "))] | length' 1
-	gmon report >out 2>err
+	gmon report --all >out 2>err
 	expect_text out '^Another 0\.3. s .* was not profiled'
 }
 

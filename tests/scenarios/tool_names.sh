@@ -196,7 +196,7 @@ test_a_name_with_cold_in_it() {
 test_stacks_that_end_in_no_file() {
 	needs_reader
 	printf '%s\n' '1 100 1 0 0 0 1000|app|host' '3 1 100|app' '4 0 0 4096' '5 1 1 0 1' '7 1|stacks-cut|need tables' | detail_file >1.gmon
-	gmon report 1.gmon >out 2>err
+	gmon report --all 1.gmon >out 2>err
 	expect_text err 'lack their callers.* JIT .* perf map'
 	expect_text err 'there is only 1 sample,'
 }

@@ -68,13 +68,13 @@ test_idle_threads() {
 		waits pool 1000 4
 		waits pool 1000 5
 	END
-	gmon report >out
+	gmon report --all >out
 	expect_text out '^Left out: 2 idle threads, with 2\.0 s of waiting; --idle'
 	expect_text out ' pthread_mutex_lock$'
 	expect_no_text out ' pool$'
 	for option in --idle '--thread thread4'; do
 		# shellcheck disable=SC2086 # several words
-		gmon report $option >out
+		gmon report --all $option >out
 		expect_text out ' pool$'
 		expect_no_text out 'Left out'
 	done
@@ -98,7 +98,7 @@ test_mpi_spinning() {
 	END
 	gmon report --json 1.gmon >out
 	expect_json spinning .spinning_seconds 0.3
-	gmon report 1.gmon >out
+	gmon report --all 1.gmon >out
 	expect_text out ' hidden \(libmpi\.so\.40\) \[waiting for others\]$'
 	expect_text out ' memcpy \(libc\.so\.6\)$'
 }
@@ -126,7 +126,7 @@ test_openmp_spinning() {
 	gmon report --json >out 2>err
 	expect_between "spinning" "$(jq .spinning_seconds out)" 0.02 0.6
 	expect_near "the rest" "$(jq '.balance.sampled_seconds - .spinning_seconds' out)" 0.1
-	gmon report >out 2>err
+	gmon report --all >out 2>err
 	expect_text out '^OpenMP or MPI spun for'
 	expect_text out 'libgomp.* \[waiting for others\]$'
 }

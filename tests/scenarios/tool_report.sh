@@ -8,7 +8,7 @@ test_total_time_comes_from_stacks() {
 	profile outside glibc unequal
 	expect_near heavy "$(reported total_seconds heavy_caller)" 0.54
 	expect_near frequent "$(reported total_seconds frequent_caller)" 0.06
-	gmon report >out
+	gmon report --all >out
 	expect_text out '^CPU time .* sampled .* in the profiler .* unexplained'
 	expect_text out ' 60 .* called by frequent_caller'
 	gmon report --lines >out

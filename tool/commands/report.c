@@ -20,12 +20,27 @@ struct choices {
 	const char *module, *function, *limit, *all, *lines, *arcs, *json, *sort, *by, *idle;
 };
 
-static size_t row_limit(const struct choices *choices)
+/* Choose between the first screen and the full text, and set the limit of rows. */
+static void choose_form(struct report *report, const struct choices *choices)
 {
 	size_t limit =
 		(size_t)command_number(&report_command, "limit", choices->limit, USUAL_LIMIT);
 
-	return choices->all || limit == 0 ? SIZE_MAX : limit;
+	report->limit = choices->all || limit == 0 ? SIZE_MAX : limit;
+	report->is_screen = report->limit != SIZE_MAX && report->sort_key != SORT_NAME &&
+			    !choices->json && !choices->function && !choices->lines && !choices->by;
+	if (report->is_screen && !choices->limit)
+		report->limit = 0;
+}
+
+static enum idle_treatment idle_treatment(const struct report *report,
+					  const struct choices *choices)
+{
+	if (choices->idle)
+		return IDLE_RANKED;
+	return choices->json	   ? IDLE_FOUND
+	       : report->is_screen ? IDLE_AND_JOINS_DROPPED
+				   : IDLE_DROPPED;
 }
 
 /* The JSON's figures are of every thread, so there the idle ones only count for nothing in the
@@ -72,11 +87,12 @@ static void make_rows(struct report *report, const struct choices *choices)
 static void prepare(struct report *report, char *const *operands, const struct choices *choices)
 {
 	struct profile *profile = &report->profile;
+	struct load_options options = choices->options;
 	enum grouping grouping =
 		choices->by ? command_choice(&report_command, "by", choices->by, grouping_words)
 			    : 0;
 
-	*report = (struct report){ .limit = row_limit(choices),
+	*report = (struct report){ .modules = choices->module,
 				   .sort_key = command_choice(&report_command, "sort",
 							      choices->sort, sort_words),
 				   .by_line = choices->lines,
@@ -88,11 +104,13 @@ static void prepare(struct report *report, char *const *operands, const struct c
 	if (report->sort_key == SORT_PER_CALL && (choices->by || choices->lines))
 		command_misused(&report_command, "--%s has no time per call to sort by",
 				choices->by ? "by" : "lines");
-	load_profile(profile, operands, choices->selection, choices->options);
+	choose_form(report, choices);
+	options.keeps_quiet = report->is_screen;
+	load_profile(profile, operands, choices->selection, options);
 	if (choices->by && profile->is_plain)
 		fail("a gmon.out has no ranks, threads or processes; use 'gmon run'");
 	summary_resolve(profile);
-	report_sum(report, choices->idle ? IDLE_RANKED : choices->json ? IDLE_FOUND : IDLE_DROPPED);
+	report_sum(report, idle_treatment(report, choices));
 	if (choices->by) {
 		report->groups = groups_make(profile, grouping, report->idle.threads);
 		report->spreads = spread_measure(profile, &report->summary, &report->groups);
@@ -115,9 +133,9 @@ static int run(int count, char **arguments)
 		{ "sort", 0, "self|total|calls|per-call|name", "the order of the rows",
 		  &choices.sort },
 		{ "by", 0, GROUPING_CHOICES, "minimum, mean and maximum over these", &choices.by },
-		{ "idle", 0, NULL, "rank idle threads too (wall clock)", &choices.idle },
-		{ "limit", 'n', "N", "show N rows (default 40)", &choices.limit },
-		{ "all", 'a', NULL, "show every row, caller and callee", &choices.all },
+		{ "idle", 0, NULL, "rank idle threads and joins too (wall clock)", &choices.idle },
+		{ "limit", 'n', "N", "show N rows, however few their samples", &choices.limit },
+		{ "all", 'a', NULL, "show every row, caller, callee and warning", &choices.all },
 		{ "json", 0, NULL, "print JSON, with every row", &choices.json },
 		{ "arcs", 0, NULL, "add who calls whom to the JSON", &choices.arcs },
 		NAMING_FLAGS(choices.options),
@@ -133,6 +151,10 @@ static int run(int count, char **arguments)
 	char **operands = command_parse(&report_command, flags, count, arguments, false);
 
 	prepare(&report, operands, &choices);
+	if (report.is_screen) {
+		report_print_screen(&report);
+		return STATUS_OK;
+	}
 	if (choices.json)
 		report_print_json(&report);
 	else

@@ -10,7 +10,10 @@
 #include "tool/figures/unreliable.h"
 #include "tool/model/module.h"
 
-enum { FEW_SAMPLES = 25 };
+enum { FEW_SAMPLES = 25, MOST_START_UP_SAMPLES = 3 };
+
+/* The first screen has nothing on a smaller share of stacks that were cut short. */
+#define LEAST_CUT_SHARE 0.01
 
 /* Only the report can mark them, so every other reader needs telling. */
 static void add_coverage(warning_list *warnings, const struct profile *profile)
@@ -30,19 +33,105 @@ static void add_coverage(warning_list *warnings, const struct profile *profile)
 		    coverage_of(coverage, arc->callee.address) != CALLS_EXACT)
 			index_add(&short_counts, arc->callee.module, arc->callee.address);
 	}
-	if (short_counts.keys.count > 0)
+	if (short_counts.keys.count > 0) {
 		warnings_add(warnings, "lower-bounds",
 			     "the calls of %zu function%s may be too few; 'gmon report' marks "
 			     "those with ≥, and a gmon.out leaves them out",
 			     short_counts.keys.count, short_counts.keys.count == 1 ? "" : "s");
+		warnings_set_brief(
+			warnings,
+			"the calls of %zu function%s may be too few, and are marked with ≥",
+			short_counts.keys.count, short_counts.keys.count == 1 ? "" : "s");
+	}
 	index_free(&short_counts);
+}
+
+double explain_cut_share(const struct profile *profile)
+{
+	double cut = 0, sampled = 0, in_stacks = 0;
+
+	EACH(process, profile->processes) {
+		if (!process->is_selected || profile->is_plain)
+			continue;
+		sampled += seconds_of(process->numbers[PROCESS_SAMPLED_NS]);
+		EACH(loss, process->losses)
+			if (strcmp(loss->name, "stacks-cut") == 0)
+				cut += (double)loss->count / (double)process->numbers[PROCESS_RATE];
+	}
+	EACH(sample, profile->samples)
+		in_stacks += sample->seconds;
+	return cut > 0 ? cut / fmax(cut, fmax(sampled, in_stacks)) : 0;
+}
+
+static void add_cut_stacks(warning_list *warnings, const struct profile *profile,
+			   const struct process *process, const struct loss *loss, double share)
+{
+	const struct module *cause = module_without_unwind_entries(
+		profile, (uint32_t)(process - profile->processes.items));
+	uint64_t pid = process->numbers[PROCESS_PID];
+
+	/* Start-up code has no unwind tables in any program, and gets a sample now and then. */
+	if (!cause && loss->count <= MOST_START_UP_SAMPLES)
+		return;
+
+	bool is_generated = cause && (cause->is_jit || cause == AT(profile->modules, NO_MODULE));
+
+	if (is_generated)
+		warnings_add(warnings, loss->name,
+			     "%s (pid %" PRIu64 "): %" PRIu64
+			     " sample(s) lack their callers, mostly in code that is in no file, as "
+			     "a JIT compiler's is; turn the JIT off, or have it keep frame "
+			     "pointers%s",
+			     process->name, pid, loss->count,
+			     cause->is_jit ? "" : " and write a perf map for the names");
+	else
+		warnings_add(warnings, loss->name, "%s (pid %" PRIu64 "): %" PRIu64 " %s%s%s",
+			     process->name, pid, loss->count, loss->description,
+			     cause ? "; most such code is in " : "", cause ? cause->path : "");
+	if (share < LEAST_CUT_SHARE)
+		warnings_set_brief(warnings, "%s", "");
+	else
+		warnings_set_brief(warnings,
+				   "%.0f%% of stacks were cut short, so totals are too low%s%s%s",
+				   100 * share, cause ? "; " : "",
+				   is_generated ? "JIT code"
+				   : cause	? cause->name
+						: "",
+				   cause ? " has no unwind tables" : "");
+}
+
+/* The machine or a setting causes these, and so they are the same in every process. */
+static const char *brief_of(const struct loss *loss)
+{
+	if (strcmp(loss->name, "thread-perf") == 0)
+		return "sampled by timer, only at the kernel's tick: perf events were refused";
+	if (strcmp(loss->name, "rate-cut") == 0)
+		return "sampled less often than asked, to stay within GMON_MAX_OVERHEAD";
+	return NULL;
+}
+
+static void add_loss(warning_list *warnings, const struct process *process, const struct loss *loss)
+{
+	warnings_add(warnings, loss->name, "%s (pid %" PRIu64 "): %" PRIu64 " %s", process->name,
+		     process->numbers[PROCESS_PID], loss->count, loss->description);
+	if (brief_of(loss))
+		warnings_set_brief(warnings, "%s", brief_of(loss));
+}
+
+void explain_add_shared_losses(warning_list *warnings, const struct profile *profile)
+{
+	EACH(process, profile->processes)
+		EACH(loss, process->losses)
+			if (brief_of(loss))
+				add_loss(warnings, process, loss);
 }
 
 static void add_losses(warning_list *warnings, const struct profile *profile)
 {
+	double share_cut = explain_cut_share(profile);
+
+	warnings_add_all(warnings, &profile->run_warnings);
 	endings_add_warnings(warnings, profile);
-	EACH(warning, profile->run_warnings)
-		warnings_add(warnings, warning->kind, "%s", warning->message);
 	EACH(process, profile->processes) {
 		uint64_t pid = process->numbers[PROCESS_PID];
 
@@ -56,39 +145,17 @@ static void add_losses(warning_list *warnings, const struct profile *profile)
 				     process->name, pid,
 				     seconds_of(process->numbers[PROCESS_ELAPSED_NS]));
 		EACH(loss, process->losses) {
-			if (unreliable_covers(profile, process, loss))
-				continue;
-
-			const struct module *cause =
-				strcmp(loss->name, "stacks-cut") == 0
-					? module_without_unwind_entries(
-						  profile,
-						  (uint32_t)(process - profile->processes.items))
-					: NULL;
-
-			if (cause && (cause->is_jit || cause == AT(profile->modules, NO_MODULE))) {
-				warnings_add(warnings, loss->name,
-					     "%s (pid %" PRIu64 "): %" PRIu64
-					     " sample(s) lack their callers, mostly in code that "
-					     "is in no file, as a JIT compiler's is; turn the JIT "
-					     "off, or have it keep frame pointers%s",
-					     process->name, pid, loss->count,
-					     cause->is_jit ? ""
-							   : " and write a perf map for the names");
-				continue;
-			}
-			warnings_add(
-				warnings, loss->name, "%s (pid %" PRIu64 "): %" PRIu64 " %s%s%s",
-				process->name, pid, loss->count, loss->description,
-				cause ? "; most such code is in " : "", cause ? cause->path : "");
+			if (strcmp(loss->name, "stacks-cut") == 0)
+				add_cut_stacks(warnings, profile, process, loss, share_cut);
+			else if (!unreliable_covers(profile, process, loss))
+				add_loss(warnings, process, loss);
 		}
 	}
 	add_coverage(warnings, profile);
 	EACH(module, profile->modules)
 		if (module->misfit)
 			warnings_add(warnings, "wrong-program", "%s", module->misfit);
-	EACH(warning, profile->range.warnings)
-		warnings_add(warnings, warning->kind, "%s", warning->message);
+	warnings_add_all(warnings, &profile->range.warnings);
 	unprofiled_add_warnings(warnings, profile);
 	unreliable_add_warnings(warnings, profile);
 }
@@ -170,6 +237,12 @@ static void explain_samples(warning_list *warnings, const struct profile *profil
 			     profile->range.words ? "the range has little CPU time; widen it"
 						  : "the run was too short; run it for longer",
 			     or_faster);
+	if (samples < FEW_SAMPLES && !profile->range.words && !has_paused_time(profile))
+		warnings_set_brief(warnings, "%s samples: the run was too short%s",
+				   samples < 0.5 ? "no" : "few",
+				   samples < 0.5 ? ", or only waited; try --clock wall"
+				   : *or_faster	 ? "; run it for longer, or raise --hz"
+						 : "; run it for longer");
 }
 
 void explain_add_warnings(warning_list *warnings, struct profile *profile)

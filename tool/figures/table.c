@@ -84,7 +84,7 @@ static row_list finish(const struct profile *profile, row_list rows, const char 
 	return rows;
 }
 
-static struct row row_for(const struct profile *profile, uint32_t function)
+struct row table_row_for(const struct profile *profile, uint32_t function)
 {
 	return (struct row){ .function = function,
 			     .name = profile->functions.items[function].name,
@@ -98,7 +98,7 @@ row_list table_by_function(const struct profile *profile, const struct summary *
 	row_list rows = { 0 };
 
 	for (uint32_t i = 0; i < profile->functions.count; i++) {
-		PUSH(rows, row_for(profile, i));
+		PUSH(rows, table_row_for(profile, i));
 		LAST(rows)->figures = summary->functions[i];
 	}
 	return finish(profile, rows, modules);
@@ -112,7 +112,7 @@ struct lines {
 
 static struct figures *figures_at(struct lines *lines, struct location location)
 {
-	struct row row = row_for(lines->profile, location.function);
+	struct row row = table_row_for(lines->profile, location.function);
 
 	row.file = binary_source(&lines->profile->modules.items[location.module].binary,
 				 location.address, &row.line);

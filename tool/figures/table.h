@@ -12,10 +12,15 @@ struct row {
 	int line;
 	struct figures figures;
 	double weight; /* the heavier row comes first */
+	bool is_wait;  /* it is for FUNCTION's waits in CALLEE, or with NONE in itself */
+	uint32_t callee;
 };
 
 /* Most self time first. */
 typedef LIST(struct row) row_list;
+
+/* One with no figures yet. */
+struct row table_row_for(const struct profile *profile, uint32_t function);
 
 /* MODULES is as in a selection, and is tried on each module's name and path. */
 row_list table_by_function(const struct profile *profile, const struct summary *summary,

@@ -15,6 +15,8 @@
 #define LEAST_SECONDS 0.05
 #define LEAST_SHARE 0.02
 
+#define STARTING "it takes that long to start, before its profile begins"
+
 /* A pid's life.  It leaves one profile for each program that it runs, or none. */
 struct life {
 	const struct process *last;
@@ -150,6 +152,8 @@ static double add_sighting(struct account *account, const struct seen_process *s
 		account->seconds -= life->cpu + life->start_up - fmax(0, -missing);
 	if (missing <= 0 || ending == ENDING_EXIT || ending == ENDING_SIGNAL)
 		return 0;
+	if (strcmp(why, RUN_OBSTACLE_PLANNING) == 0)
+		return 0;
 	if (!*why)
 		why = seen->is_running ? "it was still running when the command ended"
 				       : "it was killed by SIGKILL, or ended by a raw system call; "
@@ -226,6 +230,7 @@ static void settle(struct account *account)
 	const struct profile *profile = account->profile;
 	struct span *spans = allocate(profile->boot_times.count, sizeof *spans);
 	double certain = 0;
+	bool has_planned = false;
 
 	EACH(run, profile->runs) {
 		uint32_t host = host_named(profile, run->host);
@@ -254,12 +259,18 @@ static void settle(struct account *account)
 		add_part(account, life->last->name,
 			 life->last->numbers[PROCESS_WAS_RESET]
 				 ? "its profile was reset after that time"
-				 : "it takes that long to start, before its profile begins",
+				 : STARTING,
 			 life->start_up);
 		certain += life->start_up;
 	}
-	/* The kernel forgets the children of a process that ignores SIGCHLD. */
-	if (account->seconds < certain)
+	EACH(module, profile->modules)
+		has_planned |= module->coverage.is_asked;
+	/*
+	 * The kernel forgets the children of a process that ignores SIGCHLD.  Planning for --count
+	 * is in its total too, and may not have been seen, so then all that has no name is taken
+	 * for that.
+	 */
+	if (account->seconds < certain || has_planned)
 		account->seconds = certain;
 	free(spans);
 }
@@ -303,7 +314,7 @@ static int compare_parts(const void *left, const void *right)
 void unprofiled_add_warnings(warning_list *warnings, const struct profile *profile)
 {
 	struct account account = account_of(profile);
-	double total = account.seconds + account.profiled, rest = account.seconds;
+	double total = account.seconds + account.profiled, rest = account.seconds, starting = 0;
 	double least = total * LEAST_SHARE > LEAST_SECONDS ? total * LEAST_SHARE : LEAST_SECONDS;
 
 	if (account.strays > 0)
@@ -311,10 +322,13 @@ void unprofiled_add_warnings(warning_list *warnings, const struct profile *profi
 			     "%zu of these processes began before the run did, and were probably "
 			     "left running by an earlier one; --process chooses among them",
 			     account.strays);
+	EACH(part, account.parts)
+		starting += strcmp(part->why, STARTING) == 0 ? part->seconds : 0;
 	if (account.seconds >= least)
 		warnings_add(warnings, "unprofiled",
-			     "%.2f s of the run's %.2f s of CPU time is in no profile",
-			     account.seconds, total);
+			     "%.2f s of the run's %.2f s of CPU time is in no profile%s",
+			     account.seconds, total,
+			     starting > account.seconds / 2 ? ": mostly start-up" : "");
 	SORT(account.parts, compare_parts);
 	EACH(part, account.parts) {
 		if (account.seconds < least || part->seconds < least / 2)
@@ -323,12 +337,21 @@ void unprofiled_add_warnings(warning_list *warnings, const struct profile *profi
 			     "%s (%zu process%s) has at least %.2f s of it: %s", part->name,
 			     part->processes, part->processes == 1 ? "" : "es", part->seconds,
 			     part->why);
+		/* The first warning has this, and nothing can be done about it. */
+		if (strcmp(part->why, STARTING) == 0)
+			warnings_set_brief(warnings, "%s", "");
 		rest -= part->seconds;
 	}
-	if (rest >= least)
+	if (rest >= least) {
 		warnings_add(warnings, "unprofiled-program",
-			     "%.2f s of it went on ending processes, on planning for --count, or "
-			     "on processes that left no profile and were too short to be named",
+			     "%.2f s of it went on ending processes, or on processes that left "
+			     "no profile and were too short to be named",
 			     rest);
+		warnings_set_brief(warnings, "%s",
+				   rest < account.seconds / 2
+					   ? ""
+					   : "most of it went on ending processes, or on short "
+					     "ones with no profile");
+	}
 	free_account(&account);
 }

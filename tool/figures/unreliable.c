@@ -104,6 +104,9 @@ void unreliable_add_warnings(warning_list *warnings, const struct profile *profi
 		     "threads' are not affected%s",
 		     worst->name, worst->numbers[THREAD_TID], others ? others : "",
 		     unreliable_seconds(profile), causes);
+	warnings_set_brief(warnings,
+			   "the times in thread %s%s are unreliable, by up to %.2f s; see --all",
+			   worst->name, others ? others : "", unreliable_seconds(profile));
 	free(causes);
 	free(others);
 }

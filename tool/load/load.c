@@ -224,7 +224,8 @@ static void load_saved_names(struct profile *profile, const char *path)
 			     "cannot use the names saved in %s: %s (at byte %zu); names come from "
 			     "the binaries where those still match",
 			     path, problem, offset);
-		say("%s", LAST(profile->name_warnings)->message);
+		if (!profile->options.keeps_quiet)
+			say("%s", LAST(profile->name_warnings)->message);
 	}
 	free(bytes);
 }

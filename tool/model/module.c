@@ -6,6 +6,7 @@
 #include "tool/elf/gaps.h"
 #include "tool/elf/kept.h"
 #include "tool/elf/perf_map.h"
+#include "tool/model/selection.h"
 #include "tool/util/say.h"
 
 void module_warn(struct profile *profile, const char *kind, char *message)
@@ -181,6 +182,17 @@ void module_warn_of_split_units(struct profile *profile)
 	}
 }
 
+/* Compilers add a few short functions without unwind entries to every program and library. */
+static bool is_start_up_code(const struct symbol *symbol)
+{
+	enum { LONGEST = 256 };
+
+	return symbol->name ? selection_takes("_init,_fini,frame_dummy,*register_tm_clones,"
+					      "__do_global_dtors_aux,call_weak_fn,__gmon_start__",
+					      symbol->name, 0)
+			    : symbol->end - symbol->start <= LONGEST;
+}
+
 const struct module *module_without_unwind_entries(const struct profile *profile, uint32_t process)
 {
 	double *seconds = allocate(profile->modules.count, sizeof *seconds);
@@ -198,7 +210,8 @@ const struct module *module_without_unwind_entries(const struct profile *profile
 		if (AT(profile->threads, sample->thread)->process == process &&
 		    (at.module == NO_MODULE ? at.address != 0
 					    : AT(profile->modules, at.module)->is_jit ||
-						      (symbol && symbol->lacks_unwind_entry))) {
+						      (symbol && symbol->lacks_unwind_entry &&
+						       !is_start_up_code(symbol)))) {
 			seconds[at.module] += sample->seconds;
 			most = most == NONE || seconds[at.module] > seconds[most] ? at.module
 										  : most;

@@ -1,8 +1,7 @@
 #include "tool/model/own_code.h"
 
-#include <string.h>
-
 #include "tool/model/selection.h"
+#include "tool/util/text.h"
 
 #define C_LIBRARY "libc.so*,libc-[0-9]*,ld-musl*"
 
@@ -76,14 +75,34 @@ static bool is_platform(const struct profile *profile, const struct function *fu
 	       (function->file && selection_takes(PLATFORM_FILES, function->file, 0)) ||
 	       selection_takes(PLATFORM_NAMES, name, 0) ||
 	       (is_rust(function->symbol) && selection_takes(RUST_NAMES, name, 0)) ||
-	       (!function->symbol && module->is_executable &&
-		function->address == module->binary.header.e_entry) ||
 	       (!function->line && selection_takes(C_LIBRARY_NAMES, name, 0) &&
 		!has_shared_libc(profile));
 }
 
+/* A stripped program's _start is known by what it calls. */
+static void mark_entry_points(struct own_code *code)
+{
+	const struct profile *profile = code->profile;
+
+	EACH(function, profile->functions)
+		PUSH(code->verdicts, UNKNOWN);
+	EACH(frame, profile->frames) {
+		if (frame->caller == NONE || frame->at.function >= code->verdicts.count ||
+		    !text_starts(AT(profile->functions, frame->at.function)->name,
+				 "__libc_start_main"))
+			continue;
+
+		const struct frame *caller = AT(profile->frames, frame->caller);
+
+		if (caller->caller == NONE)
+			*AT(code->verdicts, caller->at.function) = PLATFORM;
+	}
+}
+
 bool own_code_has(struct own_code *code, uint32_t function)
 {
+	if (code->verdicts.count == 0)
+		mark_entry_points(code);
 	while (code->verdicts.count <= function)
 		PUSH(code->verdicts, UNKNOWN);
 

@@ -4,6 +4,9 @@
 
 #include "tool/model/input.h"
 
+/* The obstacle of a process that is the tool's own. */
+#define RUN_OBSTACLE_PLANNING "it made plans for --count, which are kept for later runs"
+
 /* A process of the run.  Moments are nanoseconds since 1970. */
 struct seen_process {
 	uint64_t pid; /* as the process itself knows it */

@@ -59,7 +59,9 @@ void cells_put_kernel_time(struct grid *grid, const struct report *report, struc
 char *cell_name(const struct report *report, const char *before, uint32_t position)
 {
 	const struct function *function = AT(report->profile.functions, position);
-	const struct figures *figures = &report->summary.functions[position];
+	bool is_summed = position < report->function_count;
+	const struct figures *figures =
+		is_summed ? &report->summary.functions[position] : &(struct figures){ 0 };
 	const struct module *home = module_of(&report->profile, position);
 	const char *module = home->is_jit ? "JIT" : home->name;
 
@@ -71,7 +73,8 @@ char *cell_name(const struct report *report, const char *before, uint32_t positi
 	return format_string("%s%s%s%s%s%s%s%s", before, function->display,
 			     needs_module ? " (" : "", needs_module ? module : "",
 			     needs_module ? ")" : "", function->is_inlined ? " [inlined]" : "",
-			     2 * report->spinning.of_function[position] > figures->self.all
+			     is_summed && 2 * report->spinning.of_function[position] >
+						     figures->self.all
 				     ? " [waiting for others]"
 				     : "",
 			     figures->is_unreliable ? " [unreliable]" : "");

@@ -31,16 +31,18 @@ void grid_start_section(struct grid *grid)
 	PUSH(grid->section_rows, grid->cells.count / grid->columns.count);
 }
 
-static int page_width(void)
+int grid_page_width(void)
 {
+	const char *columns = getenv("COLUMNS");
+	long asked = columns ? strtol(columns, NULL, 10) : 0;
 	struct winsize size;
 
-	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
-									   : USUAL_WIDTH;
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col)
+		return size.ws_col;
+	return asked > 0 && asked <= UINT16_MAX ? (int)asked : USUAL_WIDTH;
 }
 
-/* In characters of UTF-8. */
-static int width_of(const char *text)
+int grid_width_of(const char *text)
 {
 	int width = 0;
 
@@ -58,7 +60,7 @@ static int tail_of(const char *cell, enum column_style style)
 {
 	const char *sign = style < COLUMN_WORDS ? strstr(cell, "±") : NULL;
 
-	return sign ? width_of(sign) : 0;
+	return sign ? grid_width_of(sign) : 0;
 }
 
 static struct layout lay_out_column(const struct grid *grid, size_t position)
@@ -69,7 +71,7 @@ static struct layout lay_out_column(const struct grid *grid, size_t position)
 
 	for (size_t i = position; i < grid->cells.count; i += grid->columns.count) {
 		int tail = tail_of(grid->cells.items[i], column->style);
-		int width = width_of(grid->cells.items[i]);
+		int width = grid_width_of(grid->cells.items[i]);
 
 		head = MAX(head, tail ? width - tail : 0);
 		layout.tail = MAX(layout.tail, tail);
@@ -77,7 +79,7 @@ static struct layout lay_out_column(const struct grid *grid, size_t position)
 	}
 	if (layout.width > 0)
 		layout.width =
-			MAX(MAX(layout.width, head + layout.tail), width_of(column->heading));
+			MAX(MAX(layout.width, head + layout.tail), grid_width_of(column->heading));
 	return layout;
 }
 
@@ -90,7 +92,7 @@ static struct layout *lay_out(const struct grid *grid)
 		layouts[i] = lay_out_column(grid, i);
 		needed += layouts[i].width ? layouts[i].width + GAP : 0;
 	}
-	for (size_t i = 0; i < grid->columns.count && needed > page_width(); i++) {
+	for (size_t i = 0; i < grid->columns.count && needed > grid_page_width(); i++) {
 		if (grid->columns.items[i].style == COLUMN_OPTIONAL && layouts[i].width) {
 			needed -= layouts[i].width + GAP;
 			layouts[i].width = 0;
@@ -99,28 +101,61 @@ static struct layout *lay_out(const struct grid *grid)
 	return layouts;
 }
 
-static void put_cell(FILE *out, const char *cell, enum column_style style, struct layout layout)
+int grid_make_room(struct grid *grid, size_t position, int wanted)
 {
-	int spare = layout.width - width_of(cell), tail = tail_of(cell, style);
+	int room = grid_page_width();
+
+	wanted = MIN(wanted, lay_out_column(grid, position).width);
+	for (size_t i = 0; i < grid->columns.count; i++) {
+		int width = i == position ? 0 : lay_out_column(grid, i).width;
+
+		room -= width ? width + GAP : 0;
+	}
+	for (size_t i = 0; i < grid->columns.count; i++) {
+		int width = lay_out_column(grid, i).width;
+
+		if (AT(grid->columns, i)->style != COLUMN_OPTIONAL)
+			continue;
+		AT(grid->columns, i)->style = COLUMN_NUMBER;
+		if (room >= wanted || width == 0)
+			continue;
+		room += width + GAP;
+		for (size_t cell = i; cell < grid->cells.count; cell += grid->columns.count)
+			**AT(grid->cells, cell) = '\0';
+	}
+	return room;
+}
+
+/* *OWED is the spaces that go before any more text, so that no line ends with them. */
+static void put_cell(FILE *out, const char *cell, enum column_style style, struct layout layout,
+		     int *owed)
+{
+	int spare = layout.width - grid_width_of(cell), tail = tail_of(cell, style);
 	int after = style >= COLUMN_WORDS ? spare : tail ? layout.tail - tail : 0;
 
 	if (layout.width == 0)
 		return;
-	fprintf(out, "%*s", spare - after, "");
-	put_text(out, cell);
-	fprintf(out, "%*s", after + GAP, "");
+	*owed += spare - after;
+	if (*cell) {
+		fprintf(out, "%*s", *owed, "");
+		put_text(out, cell);
+		*owed = 0;
+	}
+	*owed += after + GAP;
 }
 
 static void print_headings(const struct grid *grid, const struct layout *layouts)
 {
+	const char *last = LAST(grid->columns)->heading;
 	char *line = NULL;
 	size_t size;
 	FILE *out = allocated(open_memstream(&line, &size));
+	int owed = 0;
 
 	for (size_t i = 0; i < grid->columns.count; i++)
 		put_cell(out, grid->columns.items[i].heading, grid->columns.items[i].style,
-			 layouts[i]);
-	fputs(LAST(grid->columns)->heading, out);
+			 layouts[i], &owed);
+	fprintf(out, "%*s%s", *last ? owed : 0, "", last);
 	print_heading(allocated(fclose(out) == 0 ? line : NULL));
 	free(line);
 }
@@ -143,12 +178,14 @@ void grid_print(struct grid *grid)
 		char *const *cells = &grid->cells.items[row * columns];
 		bool starts_section = sections < grid->section_rows.count &&
 				      grid->section_rows.items[sections] == row;
+		int owed = 0;
 
 		sections += starts_section;
 		if (starts_section && row > 0)
 			putchar('\n');
 		for (size_t i = 0; i < columns; i++)
-			put_cell(stdout, cells[i], grid->columns.items[i].style, layouts[i]);
+			put_cell(stdout, cells[i], grid->columns.items[i].style, layouts[i], &owed);
+		printf("%*s", *cells[columns - 1] ? owed : 0, "");
 		if (starts_section) {
 			print_heading(cells[columns - 1]);
 		} else {
@@ -210,23 +247,50 @@ void grid_print_markdown(struct grid *grid)
 	free_grid(grid);
 }
 
+/* TEXT as a terminal is to show it, with a newline for each space at which it is broken. */
+static char *break_lines(const char *text)
+{
+	char *broken = as_text(text);
+	int room = grid_page_width(), used = 0;
+
+	for (char *rest = broken, *word; (word = strsep(&rest, " "));) {
+		bool fits = used == 0 || used + 1 + grid_width_of(word) <= room;
+
+		used = (fits && used > 0 ? used + 1 : 0) + grid_width_of(word);
+		if (word > broken)
+			word[-1] = fits ? ' ' : '\n';
+	}
+	return broken;
+}
+
 void grid_print_paragraph(const char *format, ...)
 {
-	int room = page_width(), used = 0;
 	va_list arguments;
-	char *text, *rest;
 
 	va_start(arguments, format);
-	text = rest = format_list(format, arguments);
+
+	char *text = format_list(format, arguments), *broken = break_lines(text);
+
 	va_end(arguments);
-	for (const char *word; (word = strsep(&rest, " "));) {
-		if (used > 0 && used + 1 + width_of(word) > room) {
-			putchar('\n');
-			used = 0;
-		}
-		used += printf("%s", used > 0 ? " " : "");
-		used += put_text(stdout, word);
-	}
-	putchar('\n');
+	puts(broken);
+	free(broken);
 	free(text);
+}
+
+void grid_print_paragraphs(string_list texts)
+{
+	EACH(text, texts)
+		grid_print_paragraph("%s", *text);
+	strings_free(&texts);
+}
+
+int grid_paragraph_lines(const char *text)
+{
+	char *broken = break_lines(text);
+	int lines = 1;
+
+	for (const char *at = broken; *at; at++)
+		lines += *at == '\n';
+	free(broken);
+	return lines;
 }

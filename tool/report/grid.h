@@ -34,6 +34,12 @@ void grid_put_count(struct grid *grid, uint64_t count);
 /* The next row comes after an empty line, and has its last cell in bold. */
 void grid_start_section(struct grid *grid);
 
+/*
+ * Leave out optional columns until the one at POSITION has room for its cells, or for WANTED
+ * characters.  Returns the room that it has.
+ */
+int grid_make_room(struct grid *grid, size_t position, int wanted);
+
 /* Each prints GRID on standard output and frees it. */
 void grid_print(struct grid *grid);
 void grid_print_markdown(struct grid *grid);
@@ -43,5 +49,17 @@ char *grid_markdown_code(const char *text);
 
 /* Print a sentence or several, broken into lines that fit. */
 void grid_print_paragraph(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The same for each of TEXTS, which this frees. */
+void grid_print_paragraphs(string_list texts);
+
+/* How many lines that takes for TEXT. */
+int grid_paragraph_lines(const char *text);
+
+/* The terminal's width; for a file or a pipe, $COLUMNS or else 100. */
+int grid_page_width(void);
+
+/* In characters of UTF-8. */
+int grid_width_of(const char *text);
 
 #endif

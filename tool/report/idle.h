@@ -15,6 +15,10 @@ struct idle {
 	bool *threads; /* by thread */
 	size_t count;
 	double seconds;
+
+	struct index joins; /* pairs of a thread and a frame */
+	double join_seconds;
+	uint32_t join_frame; /* the one with most of that */
 };
 
 /* The parts of the rule that hold for any range of time. */
@@ -23,5 +27,19 @@ bool idle_is_in_lock(const struct profile *profile, uint32_t frame);
 
 /* Needs summary_resolve(). */
 struct idle idle_find(const struct profile *profile);
+
+/*
+ * A wait for workers only repeats their time.  Find those: a join, a wait for a child process, and
+ * a first thread's wait on a condition, semaphore or barrier.  Workers that are joined, and of
+ * which none has worked, are no longer idle.
+ */
+void idle_find_joins(struct idle *idle, const struct profile *profile);
+
+static inline bool idle_has(const struct idle *idle, const struct sample *sample)
+{
+	return idle->threads[sample->thread] ||
+	       (sample->is_waiting &&
+		index_find(&idle->joins, sample->thread, sample->frame) != NONE);
+}
 
 #endif

@@ -8,6 +8,7 @@
 #include "tool/figures/explain.h"
 #include "tool/figures/unprofiled.h"
 #include "tool/figures/unreliable.h"
+#include "tool/report/fit.h"
 
 /* The hook's time is measured by sampling, which takes this many samples to be of use. */
 enum { LEAST_HOOK_SAMPLES = 10 };
@@ -25,7 +26,7 @@ enum { LEAST_HOOK_SAMPLES = 10 };
 #define LEAST_SHARE 0.02
 #define MOST_HOOKS_PER_CALL 4
 
-enum { MOST_NAMED = 3 };
+enum { MOST_NAMED = 3, ROOM_FOR_A_NAME = 19 };
 
 /* With fewer samples than this, an interval is wider than half of its figure either way. */
 enum { FEW_SAMPLES = 24, ENOUGH_SAMPLES = 100 };
@@ -45,7 +46,7 @@ struct quality quality_of(const struct profile *profile, const struct summary *s
 						      !profile->range.has_coarse_calls };
 	struct balance *balance = &quality.balance;
 	struct time hook = { 0 };
-	double cut = 0, stacks = 0, with_rate = 0;
+	double stacks = 0, with_rate = 0;
 
 	EACH(process, profile->processes) {
 		double rate = (double)process->numbers[PROCESS_RATE];
@@ -64,11 +65,8 @@ struct quality quality_of(const struct profile *profile, const struct summary *s
 		hook.all += seconds_of(process->numbers[PROCESS_HOOK_NS]);
 		hook.variance += seconds_of(process->numbers[PROCESS_HOOK_NS]) / rate;
 		quality.has_exact_calls &= process->numbers[PROCESS_ENDING] != ENDING_SNAPSHOT;
-		EACH(loss, process->losses) {
+		EACH(loss, process->losses)
 			quality.has_exact_calls &= !spoils_counts(loss);
-			if (strcmp(loss->name, "stacks-cut") == 0)
-				cut += (double)loss->count / rate;
-		}
 	}
 	balance->unexplained =
 		balance->cpu - balance->sampled - balance->profiler - balance->paused;
@@ -77,8 +75,7 @@ struct quality quality_of(const struct profile *profile, const struct summary *s
 	quality.achieved_rate =
 		with_rate > 0 ? (uint64_t)fmin(round(stacks / with_rate), (double)profile->rate)
 			      : 0;
-	if (cut > 0)
-		quality.cut_share = cut / fmax(cut, fmax(balance->sampled, summary->time.all));
+	quality.cut_share = explain_cut_share(profile);
 	if (has_all_threads && hook.all > 0 &&
 	    hook.all < DEAREST_HOOK_SECONDS * (double)summary->calls &&
 	    hook.all * hook.all >= LEAST_HOOK_SAMPLES * hook.variance) {
@@ -92,7 +89,7 @@ static void warn_of_hook(struct report *report)
 {
 	double measured = report->quality.hook_seconds;
 	double hook = measured > 0 ? measured : USUAL_HOOK_SECONDS;
-	char *names = copy_string(NULL, 0);
+	char *names = copy_string(NULL, 0), *first = NULL;
 	size_t count = 0;
 
 	EACH(row, report->rows) {
@@ -103,8 +100,9 @@ static void warn_of_hook(struct report *report)
 		    ++count > MOST_NAMED)
 			continue;
 		append_string(&names, ", ", "%s", row->display);
+		first = first ? first : fit_name(row->display, ROOM_FOR_A_NAME);
 	}
-	if (count > 0)
+	if (count > 0) {
 		warnings_add(
 			&report->warnings, "hook-cost",
 			"counting a call %s %.2g ns, which is large beside a call of %s%s; that "
@@ -112,6 +110,11 @@ static void warn_of_hook(struct report *report)
 			"--count",
 			measured > 0 ? "took about" : "usually takes about", hook * 1e9, names,
 			count > MOST_NAMED ? " and others" : "");
+		warnings_set_brief(&report->warnings,
+				   "counting inflates the time of very short functions: %s%s",
+				   first, count > 1 ? ", …" : "");
+	}
+	free(first);
 	free(names);
 }
 
@@ -130,15 +133,20 @@ static void warn_of_few_samples(struct report *report)
 		if (time.variance > 0)
 			most = fmax(most, time.all * time.all / time.variance);
 	}
-	if (report->rows.count > 0 && most < FEW_SAMPLES && report->quality.unreliable == 0)
-		warnings_add(
-			&report->warnings, "few-samples",
-			"no row rests on more than %.0f samples, so the times are rough; run it "
-			"%.0f times as long%s",
-			most, ceil(ENOUGH_SAMPLES / fmax(most, 1)),
-			explain_can_raise_rate(&report->profile)
-				? ", or with that many times the --hz"
-				: "");
+	if (report->rows.count == 0 || most >= FEW_SAMPLES || report->quality.unreliable > 0)
+		return;
+
+	double times = ceil(ENOUGH_SAMPLES / fmax(most, 1));
+
+	warnings_add(&report->warnings, "few-samples",
+		     "no row rests on more than %.0f samples, so the times are rough; run it %.0f "
+		     "times as long%s",
+		     most, times,
+		     explain_can_raise_rate(&report->profile) ? ", or with that many times the --hz"
+							      : "");
+	warnings_set_brief(&report->warnings,
+			   "no row rests on more than %.0f samples; run it %.0f times as long",
+			   most, times);
 }
 
 /* The intervals allow for chance, and not for time that no sample could have seen. */
@@ -151,13 +159,18 @@ static void warn_of_unseen_time(struct report *report)
 	double unseen = balance->unexplained - report->quality.unreliable;
 
 	if (unseen > NOTABLE_UNEXPLAINED * balance->cpu &&
-	    unseen > interval_half_width(sampled, sampled, report->profile.rate))
+	    unseen > interval_half_width(sampled, sampled, report->profile.rate)) {
 		warnings_add(
 			&report->warnings, "unseen-time",
 			"no sample saw %.0f%% of the CPU time, so functions may have had that "
 			"much more than their intervals say; samples miss the start and end of "
 			"threads, and a part of short bursts on a crowded CPU",
 			100 * unseen / balance->cpu);
+		warnings_set_brief(
+			&report->warnings,
+			"no sample saw %.0f%% of the CPU time, so functions may have had more",
+			100 * unseen / balance->cpu);
+	}
 }
 
 void quality_add_warnings(struct report *report)

@@ -4,6 +4,7 @@
 
 #include "tool/figures/spinning.h"
 #include "tool/figures/table.h"
+#include "tool/model/own_code.h"
 #include "tool/report/grid.h"
 #include "tool/report/idle.h"
 #include "tool/report/spread.h"
@@ -27,6 +28,8 @@ struct quality {
 struct report {
 	struct profile profile;
 	struct summary summary;
+	size_t function_count; /* in the sums; looking at inlined code adds more */
+	struct own_code own_code;
 	struct spinning spinning;
 	row_list rows;
 	struct quality quality;
@@ -37,7 +40,9 @@ struct report {
 	struct groups groups;
 	struct spread *spreads; /* by function; NULL without --by */
 
-	size_t limit; /* of rows, as text */
+	bool is_screen;
+	size_t limit; /* of rows, as text; on the screen, 0 for those that are supported and fit */
+	const char *modules;
 	enum sort_key sort_key;
 	bool by_line, is_by_thread, is_by_function;
 	bool with_arcs; /* in JSON */
@@ -52,6 +57,12 @@ static inline bool report_has_totals(const struct report *report)
 static inline double report_error(const struct report *report, struct time time)
 {
 	return interval_half_width(time, report->summary.time, report->profile.rate);
+}
+
+/* Whether TIME is well above its own error, which takes a dozen samples. */
+static inline bool report_supports(const struct report *report, struct time time)
+{
+	return report_error(report, time) < 0.75 * time.all;
 }
 
 /* A line's calls are those that it made, of which any may have been missed. */
@@ -75,7 +86,7 @@ static inline enum measure report_measure(const struct report *report)
 						: MEASURE_SELF;
 }
 
-enum idle_treatment { IDLE_RANKED, IDLE_FOUND, IDLE_DROPPED };
+enum idle_treatment { IDLE_RANKED, IDLE_FOUND, IDLE_DROPPED, IDLE_AND_JOINS_DROPPED };
 
 /* sum.c.  Fill in the sums, quality and warnings of REPORT, whose profile has been resolved. */
 void report_sum(struct report *report, enum idle_treatment idle);
@@ -114,6 +125,18 @@ char *cell_name(const struct report *report, const char *before, uint32_t functi
 void cells_add_kernel_columns(struct grid *grid);
 void cells_put_kernel_time(struct grid *grid, const struct report *report, struct time time);
 
+/* heading.c */
+const char *heading_title(const struct report *report);
+string_list heading_sentences(struct report *report);
+
+/* notes.c.  Sentences on the first of COUNT ROWS, the most useful first. */
+string_list notes_on_rows(struct report *report, const struct row *rows, size_t count);
+
+/* screen_rows.c.  All the rows that the first screen may show, in order. */
+row_list screen_rows(struct report *report);
+
+/* This one says the warnings too. */
+void report_print_screen(struct report *report);
 void report_print_text(struct report *report);
 void report_print_graph(const struct report *report);
 void report_print_json(const struct report *report);

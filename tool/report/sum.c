@@ -10,8 +10,12 @@ void report_sum(struct report *report, enum idle_treatment idle)
 	explain_add_warnings(&report->warnings, profile);
 	if (profile->has_waiting && idle != IDLE_RANKED && !report->is_by_thread)
 		report->idle = idle_find(profile);
-	if (report->idle.count > 0 && idle == IDLE_DROPPED)
-		KEEP(sample, profile->samples, !report->idle.threads[sample->thread]);
+	if (report->idle.threads && idle == IDLE_AND_JOINS_DROPPED)
+		idle_find_joins(&report->idle, profile);
+	if (report->idle.threads && idle >= IDLE_DROPPED)
+		KEEP(sample, profile->samples, !idle_has(&report->idle, sample));
+	report->own_code.profile = profile;
+	report->function_count = profile->functions.count;
 	report->summary = summary_sum(profile);
 	unreliable_mark(&report->summary, profile);
 	report->spinning = spinning_measure(profile, &report->summary);

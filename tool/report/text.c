@@ -1,104 +1,11 @@
-/* The report as text: what was run, the flat profile or its spread, and remarks on the top rows. */
+/* The report as text, in full: the flat profile or its spread. */
 #include "tool/report/report.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "tool/model/naming.h"
-#include "tool/model/selection.h"
 #include "tool/report/grid.h"
 #include "tool/util/escape.h"
-
-/* Inlined code is remarked on in this many rows, if they have this share of the time. */
-enum { TOP_ROWS = 3 };
-#define LEAST_TOP_SHARE 0.05
-
-/* Nearly all of glibc's functions wrap an inlined one, which tells the user nothing. */
-#define C_LIBRARY "libc.so*,libm.so*,libpthread*,ld-linux*"
-
-static void print_run(const struct report *report)
-{
-	const struct profile *profile = &report->profile;
-	char *rate = quality_rate(report);
-	const struct process *first = profile_first_process(profile);
-	size_t processes = 0, threads = 0;
-
-	EACH(process, profile->processes)
-		processes += process->is_selected;
-	EACH(thread, profile->threads)
-		threads +=
-			thread->is_selected && !thread->is_out_of_range ? thread_count(thread) : 0;
-	print_heading(*first->command ? first->command : first->name);
-	if (profile->range.words) {
-		char *line = format_string("Only the part %s", profile->range.words);
-
-		print_heading(line);
-		free(line);
-	}
-	if (profile->is_plain)
-		printf("A gmon.out has no call stacks, and so no total times; 'gmon run' records "
-		       "them.\n"
-		       "In libgmon's, _start stands for every caller outside the executable.\n");
-	else
-		printf("%zu process%s, %zu thread%s, sampled at %s; ± gives 95%% intervals\n",
-		       processes, processes == 1 ? "" : "es", threads, threads == 1 ? "" : "s",
-		       rate);
-	free(rate);
-}
-
-static void print_quality(const struct report *report)
-{
-	struct remarks remarks = quality_remarks(report, "[unreliable]");
-	string_list coverage = quality_coverage(report);
-
-	if (!report->profile.is_plain)
-		puts(remarks.balance);
-	if (!report->profile.is_plain && remarks.unprofiled)
-		puts(remarks.unprofiled);
-	EACH(sentence, coverage)
-		grid_print_paragraph("%s", *sentence);
-	if (remarks.hook_cost)
-		printf("Counting took %s a call, which is part of the profiler's time.\n",
-		       remarks.hook_cost);
-	if (remarks.misjudged)
-		grid_print_paragraph("%s", remarks.misjudged);
-	if (remarks.cut_stacks)
-		puts(remarks.cut_stacks);
-	strings_free(&coverage);
-	free(remarks.balance);
-	free(remarks.unprofiled);
-	free(remarks.hook_cost);
-	free(remarks.misjudged);
-	free(remarks.cut_stacks);
-}
-
-static void print_waiting(const struct report *report)
-{
-	const struct summary *summary = &report->summary;
-
-	if (report->profile.has_waiting) {
-		char *seconds = interval_value_text(summary->time.waiting,
-						    report_error(report, summary->time), false);
-
-		printf("The times below include %s s of waiting.\n", seconds);
-		free(seconds);
-	}
-	if (report->idle.count > 0)
-		grid_print_paragraph("Left out: %zu idle thread%s, with %.1f s of waiting; --idle "
-				     "includes them.",
-				     report->idle.count, report->idle.count == 1 ? "" : "s",
-				     report->idle.seconds);
-	if (report->spinning.time.all > LEAST_MENTIONED_SHARE * summary->time.all) {
-		char *seconds = cell_seconds(report, report->spinning.time);
-		char *share = cell_share(report, report->spinning.time);
-
-		grid_print_paragraph(
-			"OpenMP or MPI spun for %s s (%s), waiting for others%s.", seconds, share,
-			report->spreads ? "" : "; --by thread or --by rank shows for whom");
-		free(seconds);
-		free(share);
-	}
-}
 
 static size_t rows_shown(const struct report *report)
 {
@@ -209,36 +116,10 @@ static void print_spread(const struct report *report)
 	print_table(report, &grid);
 }
 
-static void print_inlined(struct report *report)
-{
-	const char *gap = "\n";
-
-	for (size_t i = 0; i < rows_shown(report) && i < TOP_ROWS; i++) {
-		const struct row *row = &report->rows.items[i];
-
-		if (row->figures.self.all <= LEAST_TOP_SHARE * report->summary.time.all ||
-		    selection_takes(C_LIBRARY, row->module->name, 0))
-			continue;
-
-		struct inlined_share inlined =
-			naming_inlined_share(&report->profile, row->function);
-
-		if (inlined.share <= 0.5)
-			continue;
-		fputs(gap, stdout);
-		gap = "";
-		grid_print_paragraph("%s is mostly inlined code (%.0f%% of its self time), chiefly "
-				     "%s; --inline shows it.",
-				     AT(report->profile.functions, row->function)->display,
-				     100 * inlined.share, inlined.largest);
-	}
-}
-
 void report_print_text(struct report *report)
 {
-	print_run(report);
-	print_quality(report);
-	print_waiting(report);
+	print_heading(heading_title(report));
+	grid_print_paragraphs(heading_sentences(report));
 	if (report->rows.count == 0)
 		return;
 	if (report->spreads) {
@@ -251,7 +132,11 @@ void report_print_text(struct report *report)
 		print_flat(report);
 	if (report->by_line)
 		return;
-	if (!report->profile.options.with_inlines)
-		print_inlined(report);
+
+	string_list notes = notes_on_rows(report, report->rows.items, rows_shown(report));
+
+	if (notes.count > 0)
+		putchar('\n');
+	grid_print_paragraphs(notes);
 	report_print_graph(report);
 }

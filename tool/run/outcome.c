@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "tool/doctor/advice.h"
+#include "tool/figures/explain.h"
 #include "tool/figures/unprofiled.h"
 #include "tool/load/load.h"
 #include "tool/run/directory.h"
@@ -64,11 +65,17 @@ static void give_advice(const struct launch *launch, warning_list *warnings)
 	/* For a rank, the account would be of however many others have ended. */
 	if (job_size() == 1) {
 		load_directory(&profile, launch->directory);
-		warnings_say(&profile.run_warnings);
+		warnings_add_all(warnings, &profile.run_warnings);
+		explain_add_shared_losses(warnings, &profile);
 		unprofiled_add_warnings(warnings, &profile);
 		profile_free(&profile);
 	}
-	warnings_say(warnings);
+
+	string_list texts = warnings_in_brief(warnings);
+
+	EACH(text, texts)
+		say("%s", *text);
+	strings_free(&texts);
 }
 
 /* A program that is gone may have been linked with -pg. */

@@ -73,7 +73,7 @@ static const char *obstacle_in_environment(pid_t pid)
 	const char *ours = getenv("GMON_DETAIL"), *obstacle = NULL;
 
 	if (is_planner(pid))
-		obstacle = "it made plans for --count, which are kept for later runs";
+		obstacle = RUN_OBSTACLE_PLANNING;
 	else if (!preload || !strstr(preload, "libgmon") || !detail)
 		obstacle =
 			"it was started without LD_PRELOAD or GMON_DETAIL, as by env -i or sudo; "
