@@ -2,6 +2,7 @@
 #include "tool/util/json.h"
 
 #include "tool/annotate/listing.h"
+#include "tool/figures/kernel_time.h"
 
 static void put_cost(struct json *json, const struct listing *listing, const struct cost *cost)
 {
@@ -14,6 +15,8 @@ static void put_cost(struct json *json, const struct listing *listing, const str
 		json_number(json, "self_waiting_seconds", cost->self.waiting);
 		json_number(json, "total_waiting_seconds", cost->total.waiting);
 	}
+	kernel_time_put_json(json, "self_", listing->profile, cost->self, listing->whole, true);
+	kernel_time_put_json(json, "total_", listing->profile, cost->total, listing->whole, true);
 	json_count(json, "calls", cost->calls);
 }
 

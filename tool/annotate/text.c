@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tool/annotate/listing.h"
+#include "tool/figures/kernel_time.h"
 #include "tool/util/escape.h"
 
 enum { TIME_WIDTH = 14, CALLS_WIDTH = 12, TAB_WIDTH = 4 };
@@ -10,6 +11,7 @@ enum { TIME_WIDTH = 14, CALLS_WIDTH = 12, TAB_WIDTH = 4 };
 struct columns {
 	const struct listing *listing;
 	bool has_total, has_waiting, has_calls;
+	bool has_kernel, has_faults; /* in the function that is being printed */
 };
 
 /* Takes TEXT.  Its ± is one column and two bytes. */
@@ -33,6 +35,15 @@ static struct time waiting_part(struct time time)
 				      time.all > 0 ? time.variance * time.waiting / time.all : 0 };
 }
 
+static char *kernel_text(const struct listing *listing, struct time time, struct time part)
+{
+	if (time.without_mode > 0)
+		return format_string("?");
+	return part.all > 0 ? interval_text(part.all, kernel_time_error(listing->profile, part,
+									listing->whole))
+			    : copy_string(NULL, 0);
+}
+
 static void put_cost(const struct columns *columns, const struct cost *cost)
 {
 	put_cell(time_text(columns, cost->self), TIME_WIDTH);
@@ -40,6 +51,12 @@ static void put_cost(const struct columns *columns, const struct cost *cost)
 		put_cell(time_text(columns, cost->total), TIME_WIDTH);
 	if (columns->has_waiting)
 		put_cell(time_text(columns, waiting_part(cost->total)), TIME_WIDTH);
+	if (columns->has_kernel)
+		put_cell(kernel_text(columns->listing, cost->total, time_in_kernel(cost->total)),
+			 TIME_WIDTH);
+	if (columns->has_faults)
+		put_cell(kernel_text(columns->listing, cost->total, time_in_faults(cost->total)),
+			 TIME_WIDTH);
 	if (columns->has_calls)
 		put_cell(cost->calls ? format_string("%" PRIu64, cost->calls)
 				     : copy_string(NULL, 0),
@@ -53,6 +70,10 @@ static void put_titles(const struct columns *columns)
 		printf("%*s ", TIME_WIDTH, "total s");
 	if (columns->has_waiting)
 		printf("%*s ", TIME_WIDTH, "of it waiting");
+	if (columns->has_kernel)
+		printf("%*s ", TIME_WIDTH, "of it kernel");
+	if (columns->has_faults)
+		printf("%*s ", TIME_WIDTH, "of it faults");
 	if (columns->has_calls)
 		printf("%*s ", CALLS_WIDTH, "calls made");
 	printf("  %5s\n", "line");
@@ -161,10 +182,16 @@ static void put_function(const struct columns *columns, const struct listed_func
 void listing_print_text(const struct listing *listing, size_t most_parts)
 {
 	const struct profile *profile = listing->profile;
-	struct columns columns = { listing, !profile->is_plain, profile->has_waiting,
-				   profile->arcs.count > 0 };
+	struct columns columns = { .listing = listing,
+				   .has_total = !profile->is_plain,
+				   .has_waiting = profile->has_waiting,
+				   .has_calls = profile->arcs.count > 0 };
 
 	EACH(function, listing->functions) {
+		const struct time total = function->cost.total;
+
+		columns.has_kernel = kernel_time_is_shown(time_in_kernel(total), total);
+		columns.has_faults = kernel_time_is_shown(time_in_faults(total), total);
 		if (function > listing->functions.items)
 			putchar('\n');
 		put_function(&columns, function, most_parts);

@@ -11,7 +11,7 @@ struct cost {
 	uint32_t function, callee; /* NONE for its own time */
 	struct line line;
 	uint64_t calls;
-	double seconds;
+	struct time time;
 	bool is_sampled;
 };
 
@@ -22,6 +22,7 @@ struct writer {
 	struct index pair_keys, cost_keys, cost_files;
 	LIST(uint32_t) counted_costs; /* by function and callee: a cost that has calls, or NONE */
 	LIST(struct cost) costs;
+	bool has_kernel_time;
 	const char *file; /* that lines are now in */
 };
 
@@ -83,7 +84,7 @@ static void sum_costs(struct writer *writer)
 		uint32_t own =
 			cost_for(writer, AT(profile->frames, sample->frame)->at, NONE, false);
 
-		AT(writer->costs, own)->seconds += sample->seconds;
+		time_add(&AT(writer->costs, own)->time, time_of(sample));
 		AT(writer->costs, own)->is_sampled = true;
 		for (uint32_t at = sample->frame; AT(profile->frames, at)->caller != NONE;
 		     at = AT(profile->frames, at)->caller)
@@ -92,7 +93,8 @@ static void sum_costs(struct writer *writer)
 			struct cost *call = AT(writer->costs, *LAST(path));
 
 			call->is_sampled = true;
-			call->seconds += last_samples[call->callee] == sample ? 0 : sample->seconds;
+			if (last_samples[call->callee] != sample)
+				time_add(&call->time, time_of(sample));
 			last_samples[call->callee] = sample;
 		}
 	}
@@ -146,6 +148,15 @@ static void put_callee(struct writer *writer, const struct cost *cost)
 		function->line);
 }
 
+static void put_time(const struct writer *writer, struct time time)
+{
+	fprintf(writer->out, " %" PRIu64, export_units(time.all, 1e6));
+	if (writer->has_kernel_time)
+		fprintf(writer->out, " %" PRIu64 " %" PRIu64, export_units(time.kernel, 1e6),
+			export_units(time.fault, 1e6));
+	fputc('\n', writer->out);
+}
+
 static void put_cost(struct writer *writer, const struct cost *cost)
 {
 	const char *home = home_of(&writer->profile->functions.items[cost->function]);
@@ -156,8 +167,8 @@ static void put_cost(struct writer *writer, const struct cost *cost)
 	writer->file = file;
 	if (cost->callee != NONE)
 		put_callee(writer, cost);
-	fprintf(writer->out, "%d %" PRIu64 "\n", cost->line.number,
-		export_units(cost->seconds, 1e6));
+	fprintf(writer->out, "%d", cost->line.number);
+	put_time(writer, cost->time);
 }
 
 static int compare_costs(const void *left_item, const void *right_item)
@@ -174,7 +185,11 @@ static int compare_costs(const void *left_item, const void *right_item)
 
 void export_callgrind(FILE *out, struct profile *profile, const struct summary *summary)
 {
-	struct writer writer = { .out = out, .profile = profile, .file = "" };
+	struct writer writer = { .out = out,
+				 .profile = profile,
+				 .file = "",
+				 .has_kernel_time = kernel_time_is_known(profile, summary->time) };
+	char *memory = memory_use_sentence(memory_use_of(profile));
 	struct index *const indexes[] = {
 		&writer.objects,   &writer.files,     &writer.functions,
 		&writer.pair_keys, &writer.cost_keys, &writer.cost_files
@@ -183,10 +198,14 @@ void export_callgrind(FILE *out, struct profile *profile, const struct summary *
 
 	fputs("# callgrind format\nversion: 1\ncreator: gmon " PACKAGE_VERSION "\ncmd: ", out);
 	put_text(out, profile_first_process(profile)->command);
+	if (memory)
+		fprintf(out, "\ndesc: %s", memory);
 	fprintf(out,
 		"\ndesc: Note: calls of code that was not built with -pg are shown as 1\n"
-		"positions: line\nevents: Microseconds\nsummary: %" PRIu64 "\n",
-		export_units(summary->time.all, 1e6));
+		"positions: line\nevents: Microseconds%s\nsummary:",
+		writer.has_kernel_time ? " KernelMicroseconds FaultMicroseconds" : "");
+	put_time(&writer, summary->time);
+	free(memory);
 	sum_costs(&writer);
 	SORT(writer.costs, compare_costs);
 	EACH(cost, writer.costs) {

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "tool/figures/kernel_time.h"
 #include "tool/figures/summary.h"
 
 typedef void exporter(FILE *out, struct profile *profile, const struct summary *summary);

@@ -21,7 +21,8 @@ struct row {
 typedef LIST(struct row) row_list;
 
 struct stack_total {
-	double moments, seconds;
+	double moments;
+	struct time time;
 };
 
 enum state { RUNNING, RUNNABLE, BLOCKED, MARK };
@@ -75,7 +76,8 @@ static double thread_start(const struct writer *writer, const struct thread *thr
 static void add_untimed(struct writer *writer, const struct sample *sample, double longest)
 {
 	row_list *rows = &writer->tracks[sample->thread].untimed;
-	uint32_t stack = firefox_stack(&writer->firefox, sample->frame, sample->is_waiting);
+	uint32_t stack =
+		firefox_stack(&writer->firefox, sample->frame, sample->is_waiting, sample->mode);
 	size_t pieces = (size_t)ceil(sample->seconds * 1e3 / longest - 1e-6);
 	const struct time_slice *slice = AT(writer->profile->slices, sample->slice);
 	struct slice_fill *fill = &writer->fills[sample->slice];
@@ -91,14 +93,30 @@ static void add_untimed(struct writer *writer, const struct sample *sample, doub
 	}
 }
 
+static void add_timed(struct writer *writer, row_list *rows, const struct event *event,
+		      const struct stack_total *total)
+{
+	for (enum cpu_mode mode = MODE_USER; mode < CPU_MODES; mode++) {
+		double seconds = time_in_mode(total->time, mode);
+
+		if (seconds > 0)
+			PUSH(*rows,
+			     (struct row){
+				     milliseconds(event->time - writer->timeline.origin),
+				     seconds * 1e3 / total->moments,
+				     firefox_stack(&writer->firefox, event->value, false, mode),
+				     false });
+	}
+}
+
 static int compare_rows(const void *left, const void *right)
 {
 	return ORDER(((const struct row *)left)->time, ((const struct row *)right)->time);
 }
 
 /*
- * The log has the moments of the running samples but not their weights.  So each stack's time is
- * shared among its moments, which makes every total equal the report's.
+ * The log has the moments of the running samples but not their weights or modes.  So each stack's
+ * time is shared among its moments, which makes every total equal the report's.
  */
 static void add_samples(struct writer *writer, double all_seconds)
 {
@@ -124,19 +142,13 @@ static void add_samples(struct writer *writer, double all_seconds)
 		if (position == NONE)
 			add_untimed(writer, sample, longest);
 		else
-			AT(totals, position)->seconds += sample->seconds;
+			time_add(&AT(totals, position)->time, time_of(sample));
 	}
 	for (uint32_t i = 0; i < profile->threads.count; i++) {
 		SORT(writer->tracks[i].untimed, compare_rows);
-		EACH(event, profile->threads.items[i].samples) {
-			const struct stack_total *total =
-				AT(totals, index_find(&logged, i, event->value));
-
-			PUSH(writer->tracks[i].timed,
-			     (struct row){ milliseconds(event->time - writer->timeline.origin),
-					   total->seconds * 1e3 / total->moments, event->value,
-					   false });
-		}
+		EACH(event, profile->threads.items[i].samples)
+			add_timed(writer, &writer->tracks[i].timed, event,
+				  AT(totals, index_find(&logged, i, event->value)));
 	}
 	index_free(&logged);
 	free(totals.items);

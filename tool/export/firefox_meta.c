@@ -1,16 +1,22 @@
 #include "tool/export/firefox_meta.h"
 
 #include "tool/figures/explain.h"
+#include "tool/figures/kernel_time.h"
 
 /* The first in which threads share their tables.  The viewer upgrades it as it loads. */
 enum { PROCESSED_VERSION = 60, GECKO_VERSION = 32 };
 
 static void put_categories(struct json *json)
 {
-	static const char *const categories[][2] = { [CATEGORY_OTHER] = { "Other", "grey" },
-						     [CATEGORY_PROGRAM] = { "Program", "yellow" },
-						     [CATEGORY_LIBRARY] = { "Library", "orange" },
-						     [CATEGORY_WAITING] = { "Waiting", "blue" } };
+	static const char *const categories[][2] = {
+		[CATEGORY_OTHER] = { "Other", "grey" },
+		[CATEGORY_PROGRAM] = { "Program", "yellow" },
+		[CATEGORY_LIBRARY] = { "Library", "orange" },
+		[CATEGORY_WAITING] = { "Waiting", "blue" },
+		[CATEGORY_SYSTEM_CALL] = { "System call", "purple" },
+		[CATEGORY_FAULT] = { "Page fault", "red" },
+		[CATEGORY_INTERRUPT] = { "Interrupt", "brown" }
+	};
 
 	json_open(json, "categories", '[');
 	for (size_t i = 0; i < COUNT_OF(categories); i++) {
@@ -44,12 +50,15 @@ static void put_note(struct json *json, const char *label, const char *text)
 static void put_notes(struct json *json, struct profile *profile)
 {
 	warning_list warnings = { 0 };
+	char *memory = memory_use_sentence(memory_use_of(profile));
 
 	explain_add_warnings(&warnings, profile);
 	json_open(json, "extra", '[');
 	json_open(json, NULL, '{');
 	json_text(json, "label", "gmon");
 	json_open(json, "entries", '[');
+	if (memory)
+		put_note(json, "memory", memory);
 	if (export_lacks_times(profile))
 		put_note(json, "no-times", EXPORT_WITHOUT_TIMES);
 	EACH(warning, profile->name_warnings)
@@ -60,6 +69,7 @@ static void put_notes(struct json *json, struct profile *profile)
 	json_close(json, '}');
 	json_close(json, ']');
 	warnings_free(&warnings);
+	free(memory);
 }
 
 void firefox_put_meta(struct json *json, struct profile *profile, uint64_t origin)

@@ -2,6 +2,8 @@
 
 #include "tool/model/naming.h"
 
+enum { CATEGORY_BITS = 3 };
+
 uint32_t firefox_string(struct firefox *firefox, const char *string)
 {
 	uint32_t position = index_add_string(&firefox->string_keys, 0, string);
@@ -46,8 +48,9 @@ static uint32_t add_frame(struct firefox *firefox, struct location at, uint32_t 
 		frame.symbol = index_add(&firefox->symbol_keys, at.function, 0);
 	}
 
-	uint32_t position = index_add(&firefox->frame_keys, at.address,
-				      (uint64_t)at.function << 32 | frame.inline_depth << 1);
+	uint32_t position =
+		index_add(&firefox->frame_keys, at.address,
+			  (uint64_t)at.function << 32 | frame.inline_depth << CATEGORY_BITS);
 
 	if (position == firefox->frames.count) {
 		frame.line = line_in_own_file(profile, at);
@@ -66,22 +69,24 @@ void firefox_begin(struct firefox *firefox, FILE *out, struct profile *profile)
 	}
 }
 
-/* A category belongs to a frame, so waiting gets a twin of the innermost one. */
-uint32_t firefox_stack(struct firefox *firefox, uint32_t frame, bool is_waiting)
+/* A category belongs to a frame, so waiting and the kernel get a twin of the innermost one. */
+uint32_t firefox_stack(struct firefox *firefox, uint32_t frame, bool is_waiting, enum cpu_mode mode)
 {
-	if (!is_waiting)
+	if (!is_waiting && mode <= MODE_USER)
 		return frame;
 
+	enum firefox_category category =
+		is_waiting ? CATEGORY_WAITING : CATEGORY_SYSTEM_CALL + (mode - MODE_SYSTEM_CALL);
 	size_t position =
-		firefox->profile->frames.count + index_add(&firefox->waiting_keys, frame, 0);
+		firefox->profile->frames.count + index_add(&firefox->twin_keys, frame, category);
 
 	if (position == firefox->stacks.count) {
 		struct firefox_stack stack = *AT(firefox->stacks, frame);
 		struct firefox_frame twin = *AT(firefox->frames, stack.frame);
 		struct index_key key = *AT(firefox->frame_keys.keys, stack.frame);
 
-		twin.category = CATEGORY_WAITING;
-		stack.frame = index_add(&firefox->frame_keys, key.a, key.b | 1);
+		twin.category = category;
+		stack.frame = index_add(&firefox->frame_keys, key.a, key.b | category);
 		if (stack.frame == firefox->frames.count)
 			PUSH(firefox->frames, twin);
 		PUSH(firefox->stacks, stack);
@@ -218,5 +223,5 @@ void firefox_end(struct firefox *firefox)
 	index_free(&firefox->string_keys);
 	index_free(&firefox->frame_keys);
 	index_free(&firefox->symbol_keys);
-	index_free(&firefox->waiting_keys);
+	index_free(&firefox->twin_keys);
 }

@@ -20,7 +20,8 @@ enum {
 	PROFILE_DURATION,
 	PROFILE_PERIOD_TYPE,
 	PROFILE_PERIOD,
-	PROFILE_DEFAULT_TYPE = 14
+	PROFILE_COMMENT,
+	PROFILE_DEFAULT_TYPE
 };
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
@@ -51,6 +52,7 @@ struct writer {
 		uint64_t start, size;
 	} * mappings; /* by module */
 	level_list levels;
+	bool has_kernel_time;
 };
 
 static void put_varint(message *to, uint64_t number)
@@ -205,21 +207,30 @@ static void put_mapping(struct writer *writer, uint32_t position, uint64_t *next
 	put_message(&writer->whole, PROFILE_MAPPING, entry);
 }
 
-/* Takes LOCATIONS. */
-static void put_sample(struct writer *writer, message locations, uint32_t thread, double seconds,
-		       uint64_t calls, const char *state)
+/* Takes LOCATIONS.  SAMPLE is NULL for calls. */
+static void put_sample(struct writer *writer, message locations, uint32_t thread,
+		       const struct sample *sample, uint64_t calls)
 {
+	const struct time time = sample ? time_of(sample) : (struct time){ 0 };
 	message entry = { 0 }, values = { 0 };
 
-	put_varint(&values, export_units(seconds, (double)writer->profile->rate));
+	put_varint(&values, export_units(time.all, (double)writer->profile->rate));
 	put_varint(&values, calls);
-	put_varint(&values, export_units(seconds, 1e9));
+	put_varint(&values, export_units(time.all, 1e9));
+	if (writer->has_kernel_time) {
+		put_varint(&values, export_units(time.kernel, 1e9));
+		put_varint(&values, export_units(time.fault, 1e9));
+	}
 	put_message(&entry, SAMPLE_LOCATIONS, locations);
 	put_message(&entry, SAMPLE_VALUES, values);
 	put_message(&entry, SAMPLE_LABEL,
 		    pair_of(writer, "thread", writer->profile->threads.items[thread].name));
-	if (state)
-		put_message(&entry, SAMPLE_LABEL, pair_of(writer, "state", state));
+	if (sample)
+		put_message(&entry, SAMPLE_LABEL,
+			    pair_of(writer, "state", sample->is_waiting ? "waiting" : "running"));
+	if (sample && sample->mode != MODE_UNKNOWN)
+		put_message(&entry, SAMPLE_LABEL,
+			    pair_of(writer, "mode", cpu_mode_names[sample->mode]));
 	put_message(&writer->whole, PROFILE_SAMPLE, entry);
 }
 
@@ -233,15 +244,14 @@ static void put_samples(struct writer *writer)
 		for (uint32_t at = sample->frame; at != NONE; at = profile->frames.items[at].caller)
 			put_varint(&stack,
 				   location_id(writer, profile->frames.items[at].at, false));
-		put_sample(writer, stack, sample->thread, sample->seconds, 0,
-			   sample->is_waiting ? "waiting" : "running");
+		put_sample(writer, stack, sample->thread, sample, 0);
 	}
 	EACH(arc, profile->arcs) {
 		message stack = { 0 };
 
 		put_varint(&stack, location_id(writer, arc->callee, true));
 		put_varint(&stack, location_id(writer, arc->caller, false));
-		put_sample(writer, stack, arc->thread, 0, arc->count, NULL);
+		put_sample(writer, stack, arc->thread, NULL, arc->count);
 	}
 }
 
@@ -265,18 +275,26 @@ static void write_gzipped(FILE *out, const message *whole)
 
 void export_pprof(FILE *out, struct profile *profile, const struct summary *summary)
 {
-	struct writer writer = { .profile = profile };
+	struct writer writer = { .profile = profile,
+				 .has_kernel_time = kernel_time_is_known(profile, summary->time) };
+	char *memory = memory_use_sentence(memory_use_of(profile));
 	const struct process *process = profile_first_process(profile);
 	const char *time = profile->has_waiting ? "wall" : "cpu";
 	message *whole = &writer.whole;
 	uint64_t next = 0;
 
-	(void)summary;
 	survey_all(&writer);
 	string_id(&writer, "");
 	put_message(whole, PROFILE_SAMPLE_TYPE, pair_of(&writer, "samples", "count"));
 	put_message(whole, PROFILE_SAMPLE_TYPE, pair_of(&writer, "calls", "count"));
 	put_message(whole, PROFILE_SAMPLE_TYPE, pair_of(&writer, time, "nanoseconds"));
+	if (writer.has_kernel_time) {
+		put_message(whole, PROFILE_SAMPLE_TYPE, pair_of(&writer, "kernel", "nanoseconds"));
+		put_message(whole, PROFILE_SAMPLE_TYPE, pair_of(&writer, "faults", "nanoseconds"));
+	}
+	if (memory)
+		put_number(whole, PROFILE_COMMENT, string_id(&writer, memory));
+	free(memory);
 	put_message(whole, PROFILE_PERIOD_TYPE, pair_of(&writer, time, "nanoseconds"));
 	put_number(whole, PROFILE_DEFAULT_TYPE, string_id(&writer, time));
 	put_number(whole, PROFILE_PERIOD, profile->rate ? 1000000000 / profile->rate : 0);

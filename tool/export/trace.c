@@ -158,9 +158,12 @@ void export_trace(FILE *out, struct profile *profile, const struct summary *summ
 	struct timeline timeline = timeline_make(profile);
 	struct json json = { .out = out };
 
-	(void)summary;
 	json_open(&json, NULL, '{');
 	json_text(&json, "displayTimeUnit", "ms");
+	json_open(&json, "otherData", '{');
+	kernel_time_put_json(&json, "", profile, summary->time, summary->time, true);
+	memory_use_put_json(&json, memory_use_of(profile));
+	json_close(&json, '}');
 	json_open(&json, "traceEvents", '[');
 	put_threads(&json, profile, timeline.origin);
 	put_slices(&json, &timeline);

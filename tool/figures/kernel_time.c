@@ -5,6 +5,22 @@
 /* Only ticks see the kernel, whatever the rate, and most kernels have no fewer than these. */
 enum { USUAL_TICK_RATE = 250 };
 
+const char *const cpu_mode_names[CPU_MODES] = { "unknown", "user", "system call", "page fault",
+						"interrupt" };
+
+double time_in_mode(struct time time, enum cpu_mode mode)
+{
+	const double seconds[CPU_MODES] = {
+		[MODE_USER] = time.all - time.kernel,
+		[MODE_SYSTEM_CALL] = time.system_call,
+		[MODE_FAULT] = time.fault,
+		[MODE_INTERRUPT] = time.kernel - time.system_call - time.fault,
+	};
+
+	/* A difference of sums may be left over from their rounding. */
+	return seconds[mode] > 1e-12 * time.all ? seconds[mode] : 0;
+}
+
 double kernel_time_error(const struct profile *profile, struct time part, struct time whole)
 {
 	return interval_half_width(part, time_in_kernel(whole),

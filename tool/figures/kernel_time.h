@@ -32,6 +32,13 @@ static inline bool kernel_time_is_shown(struct time part, struct time whole)
 	return part.all > 0 && part.all >= KERNEL_LEAST_SHOWN_SHARE * (whole.all - whole.waiting);
 }
 
+/* The seconds of TIME in MODE.  Those of MODE_USER are all that are not known to be the kernel's.
+ */
+double time_in_mode(struct time time, enum cpu_mode mode);
+
+/* By mode, as in "page fault". */
+extern const char *const cpu_mode_names[CPU_MODES];
+
 /* Half the 95% interval of PART, as from those two, in a profile whose time is WHOLE. */
 double kernel_time_error(const struct profile *profile, struct time part, struct time whole);
 
