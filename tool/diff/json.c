@@ -1,4 +1,5 @@
 /* A comparison as JSON.  With several runs a side, each figure is their mean. */
+#include "tool/diff/kernel_change.h"
 #include "tool/diff/words.h"
 
 /* A double would round a count of more than 15 digits, so one that all runs share is given whole.
@@ -40,6 +41,7 @@ static void put_figures(struct json *json, const struct comparison *comparison,
 
 	put_side(json, comparison, change, BEFORE);
 	put_side(json, comparison, change, AFTER);
+	kernel_change_put_json(json, comparison, change);
 	json_text(json, "verdict", verdict_words[change->verdict]);
 	json_text(json, "follows", change->follows);
 	json_switch(json, "unreliable", change->is_unreliable);

@@ -36,8 +36,9 @@ static struct sides sides_of(const struct comparison *comparison, const struct c
 		size_t first = side == BEFORE ? 0 : comparison->run_counts[BEFORE];
 		uint64_t rate = kernel_time_rate(&AT(comparison->runs, first)->profile);
 
-		sides.of[side] = noise_series(values + first, comparison->run_counts[side],
-					      interval_sample_seconds(sums[side], wholes[side], rate));
+		sides.of[side] =
+			noise_series(values + first, comparison->run_counts[side],
+				     interval_sample_seconds(sums[side], wholes[side], rate));
 	}
 	free(values);
 	return sides;
@@ -82,17 +83,20 @@ static void add_time_sentence(string_list *sentences, const struct comparison *c
 	bool is_shown = false;
 
 	EACH(run, comparison->runs)
-		is_shown |= run->time.kernel >= KERNEL_LEAST_TAGGED_SHARE * run->time.all && run->time.kernel > 0;
+		is_shown |= run->time.kernel >= KERNEL_LEAST_TAGGED_SHARE * run->time.all &&
+			    run->time.kernel > 0;
 	if (part == PART_KERNEL && is_shown && sides.is_known[BEFORE] != sides.is_known[AFTER])
-		PUSH(*sentences, format_string("Kernel time is not compared, since it was not recorded %s.",
-					       sides.is_known[BEFORE] ? "after" : "before"));
+		PUSH(*sentences,
+		     format_string("Kernel time is not compared, since it was not recorded %s.",
+				   sides.is_known[BEFORE] ? "after" : "before"));
 	if (!has_changed(&sides, chance_for(whole)))
 		return;
 
 	char *from_to = diff_time_from_to(sides.of);
 
-	PUSH(*sentences, format_string("Time in %s went %s s.",
-				       part == PART_FAULTS ? "page faults" : "the kernel", from_to));
+	PUSH(*sentences,
+	     format_string("Time in %s went %s.",
+			   part == PART_FAULTS ? "page faults" : "the kernel", from_to));
 	free(from_to);
 }
 
@@ -130,16 +134,23 @@ static bool differs_much(uint64_t one, uint64_t other, uint64_t least)
 static void add_memory_sentence(string_list *sentences, const struct comparison *comparison)
 {
 	enum { LEAST_BYTES = 4 << 20, LEAST_FAULTS = 1000 };
-	const struct memory_use was = memory_of(comparison, BEFORE), is = memory_of(comparison, AFTER);
-	uint64_t faults[] = { was.minor_faults + was.major_faults, is.minor_faults + is.major_faults };
-	char *texts[] = { memory_size_text((double)was.peak_bytes), memory_size_text((double)is.peak_bytes),
-			  format_grouped(faults[BEFORE]), format_grouped(faults[AFTER]) };
+	const struct memory_use was = memory_of(comparison, BEFORE),
+				is = memory_of(comparison, AFTER);
+	uint64_t faults[] = { was.minor_faults + was.major_faults,
+			      is.minor_faults + is.major_faults };
+	char *texts[] = { memory_size_text((double)was.peak_bytes),
+			  memory_size_text((double)is.peak_bytes), format_grouped(faults[BEFORE]),
+			  format_grouped(faults[AFTER]) };
 	const char *scope = was.exceeds_selection || is.exceeds_selection ? ", unfiltered," : "";
 
-	if (was.peak_bytes && is.peak_bytes && differs_much(was.peak_bytes, is.peak_bytes, LEAST_BYTES))
-		PUSH(*sentences, format_string("Peak memory%s went from %s to %s.", scope, texts[0], texts[1]));
-	if (was.has_faults && is.has_faults && differs_much(faults[BEFORE], faults[AFTER], LEAST_FAULTS))
-		PUSH(*sentences, format_string("Page faults%s went from %s to %s.", scope, texts[2], texts[3]));
+	if (was.peak_bytes && is.peak_bytes &&
+	    differs_much(was.peak_bytes, is.peak_bytes, LEAST_BYTES))
+		PUSH(*sentences,
+		     format_string("Peak memory%s went from %s to %s.", scope, texts[0], texts[1]));
+	if (was.has_faults && is.has_faults &&
+	    differs_much(faults[BEFORE], faults[AFTER], LEAST_FAULTS))
+		PUSH(*sentences,
+		     format_string("Page faults%s went from %s to %s.", scope, texts[2], texts[3]));
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		free(texts[i]);
 }

@@ -5,7 +5,7 @@
 #include "tool/diff/diff.h"
 #include "tool/util/json.h"
 
-enum kernel_part { PART_KERNEL, PART_FAULTS, KERNEL_PARTS };
+enum kernel_part { PART_KERNEL, PART_FAULTS };
 
 /* The change in that PART of the total time.  Allocated; NULL unless it is beyond noise. */
 char *kernel_change_text(const struct comparison *comparison, const struct change *change,

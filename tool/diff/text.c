@@ -1,6 +1,7 @@
 /* A comparison as text, or as Markdown for a pull request. */
 #include <string.h>
 
+#include "tool/diff/kernel_change.h"
 #include "tool/diff/words.h"
 #include "tool/report/grid.h"
 
@@ -44,6 +45,8 @@ static void put_row(struct grid *grid, struct printer printer, const struct chan
 	grid_put(grid, printer.comparison->has_totals && change->has_self_changed
 			       ? diff_change_text(change->self_change)
 			       : NULL);
+	grid_put(grid, kernel_change_text(printer.comparison, change, PART_KERNEL));
+	grid_put(grid, kernel_change_text(printer.comparison, change, PART_FAULTS));
 	grid_put(grid, diff_calls_text(printer, change));
 	grid_put(grid, is_split ? diff_change_text(change->from_calls) : NULL);
 	grid_put(grid, is_split ? diff_change_text(change->from_cost) : NULL);
@@ -77,6 +80,8 @@ static void print_table(struct printer printer)
 			COLUMN_NUMBER);
 	grid_add_column(&grid, "is now", COLUMN_NUMBER);
 	grid_add_column(&grid, "in self", COLUMN_OPTIONAL);
+	grid_add_column(&grid, "in kernel", COLUMN_NUMBER);
+	grid_add_column(&grid, "in faults", COLUMN_NUMBER);
 	grid_add_column(&grid, "calls", COLUMN_NUMBER);
 	grid_add_column(&grid, "from calls", COLUMN_NUMBER);
 	grid_add_column(&grid, "from cost", COLUMN_NUMBER);

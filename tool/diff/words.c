@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "tool/diff/kernel_change.h"
 #include "tool/report/grid.h"
 
 char *diff_quoted(struct printer printer, const char *name)
@@ -174,6 +175,7 @@ string_list diff_whole_sentences(struct printer printer)
 	if (comparison->has_calls)
 		PUSH(sentences,
 		     format_string("Calls %s %s.", is_same ? "stayed at" : "went", calls));
+	kernel_change_add_sentences(&sentences, comparison);
 	free(time);
 	free(percent);
 	free(calls);

@@ -162,7 +162,7 @@ void export_trace(FILE *out, struct profile *profile, const struct summary *summ
 	json_text(&json, "displayTimeUnit", "ms");
 	json_open(&json, "otherData", '{');
 	kernel_time_put_json(&json, "", profile, summary->time, summary->time, true);
-	memory_use_put_json(&json, memory_use_of(profile));
+	memory_use_put_json(&json, "memory", memory_use_of(profile));
 	json_close(&json, '}');
 	json_open(&json, "traceEvents", '[');
 	put_threads(&json, profile, timeline.origin);

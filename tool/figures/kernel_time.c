@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* Only ticks see the kernel, whatever the rate, and most kernels have no fewer than these. */
-enum { USUAL_TICK_RATE = 250 };
-
 const char *const cpu_mode_names[CPU_MODES] = { "unknown", "user", "system call", "page fault",
 						"interrupt" };
 
@@ -23,8 +20,7 @@ double time_in_mode(struct time time, enum cpu_mode mode)
 
 double kernel_time_error(const struct profile *profile, struct time part, struct time whole)
 {
-	return interval_half_width(part, time_in_kernel(whole),
-				   lesser(profile->rate, USUAL_TICK_RATE));
+	return interval_half_width(part, time_in_kernel(whole), kernel_time_rate(profile));
 }
 
 char *kernel_time_tag(const struct profile *profile, struct time time, struct time whole)
@@ -66,12 +62,13 @@ char *kernel_time_sentence(const struct profile *profile, struct time whole)
 	if (!kernel_time_is_known(profile, whole) ||
 	    !kernel_time_is_shown(time_in_kernel(whole), whole))
 		return NULL;
-	return format_string(
-		"Kernel: %.0f%% ±%.0f of sampled CPU time (page faults %.0f%%, system calls "
-		"%.0f%%).",
-		whole.kernel / percent,
-		fmin(ceil(kernel_time_error(profile, time_in_kernel(whole), whole) / percent), 100),
-		whole.fault / percent, whole.system_call / percent);
+
+	char *seconds = interval_text(whole.kernel, kernel_time_error(profile, time_in_kernel(whole), whole));
+	char *sentence = format_string("Kernel time %s s, %.0f%% of CPU time (page faults %.0f%%, system calls %.0f%%).",
+		seconds, whole.kernel / percent, whole.fault / percent, whole.system_call / percent);
+
+	free(seconds);
+	return sentence;
 }
 
 struct memory_use memory_use_of(const struct profile *profile)
@@ -98,9 +95,9 @@ struct memory_use memory_use_of(const struct profile *profile)
 	return use;
 }
 
-void memory_use_put_json(struct json *json, struct memory_use use)
+void memory_use_put_json(struct json *json, const char *key, struct memory_use use)
 {
-	json_open(json, "memory", '{');
+	json_open(json, key, '{');
 	json_number_or_null(json, "minor_faults", (double)use.minor_faults, use.has_faults);
 	json_number_or_null(json, "major_faults", (double)use.major_faults, use.has_faults);
 	json_number_or_null(json, "peak_bytes", (double)use.peak_bytes, use.peak_bytes > 0);

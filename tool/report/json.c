@@ -227,7 +227,7 @@ void report_print_json(const struct report *report)
 		put_balance(&json, &report->quality.balance);
 	kernel_time_put_json(&json, "", &report->profile, report->summary.time,
 			     report->summary.time, true);
-	memory_use_put_json(&json, memory_use_of(&report->profile));
+	memory_use_put_json(&json, "memory", memory_use_of(&report->profile));
 	put_losses(&json, &report->profile);
 	put_coverage(&json, &report->profile);
 	report_put_warnings(&json, &report->warnings);
