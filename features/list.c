@@ -24,7 +24,7 @@ void features_start(void)
 		message_say("no detail file will be written: out of memory");
 		settings.detail = settings.sched = false;
 	}
-	if (settings_ask_for_counts())
+	if (settings_ask_for_counts() || settings_ask_for_timing())
 		*next++ = &patch_feature;
 	if (settings.wall_clock)
 		*next++ = &wall_clock_feature;
@@ -54,6 +54,6 @@ void features_begin_session_if_asked(void)
 	static atomic_flag has_asked = ATOMIC_FLAG_INIT;
 
 	if (!atomic_flag_test_and_set(&has_asked) && !session_is_running() &&
-	    (settings_ask_for_detail() || settings_ask_for_counts()))
+	    (settings_ask_for_detail() || settings_ask_for_counts() || settings_ask_for_timing()))
 		runtime_start_and(begin_as_asked, 0, 0);
 }

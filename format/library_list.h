@@ -42,6 +42,20 @@ static inline bool library_name_begins(struct library_name name, const char *fil
 		file[name.length + 1] <= '9');
 }
 
+/* The runtime calls the first at moments when it cannot count, and never patches the second. */
+#define LIBRARIES_OF_LIBC "libc libpthread libdl librt"
+#define LIBRARIES_NEVER_PATCHED                                                                    \
+	"libgmon libgmon-preload ld ld-linux-x86-64 ld-linux-aarch64 linux-vdso"
+
+/* Whether the FILE, which has no directory, is one of those in LIST. */
+static inline bool library_list_has(const char *list, const char *file)
+{
+	for (struct library_name name; library_list_next(&list, &name);)
+		if (library_name_begins(name, file))
+			return true;
+	return false;
+}
+
 static inline bool library_name_is_all(struct library_name name)
 {
 	return library_name_begins(name, "all");

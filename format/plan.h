@@ -1,10 +1,10 @@
 /*
- * A plan: how to make one x86-64 program or library count its calls.  gmon plan writes it and the
- * runtime of the same release reads it, so it is plain structures, and may change at any time.
+ * A plan: how to make one x86-64 program or library count or time its calls.  gmon plan writes it,
+ * and the same release's runtime reads it, so it is plain structures, and may change at any time.
  *
  *   header | image | fixups | edits
  *
- * The image is what the runtime maps near the module: the addresses of two hooks, the stubs, their
+ * The image is what the runtime maps near the module: the addresses of the hooks, the stubs, their
  * unwind tables, and the tables that say what each stub counts.  An "address" is one in the
  * module's file, and an "offset" is from the start of the image.
  */
@@ -24,8 +24,17 @@
 /* One whose value, such as LD_LIBRARY_PATH=/opt/lib, is the rest of a planner's environment. */
 #define PLAN_PLANNERS_SETTING "GMON_PLANNER_SETTING"
 
+/* One that says which functions to time, in words that the runtime only passes to the planner. */
+#define PLAN_TIMING_REQUEST "GMON_PLANNER_TIMING"
+
 /* Offsets that the stubs rely on.  The gate is writable, so it lies in the page before. */
-enum { PLAN_GATE = -8, PLAN_ENTRY_HOOK = 0, PLAN_SITE_HOOK = 8, PLAN_CODE = 16 };
+enum {
+	PLAN_GATE = -8,
+	PLAN_ENTRY_HOOK = 0,
+	PLAN_SITE_HOOK = 8,
+	PLAN_TIMING_HOOK = 16,
+	PLAN_CODE = 32
+};
 
 /* A thread has a table of pointers to chunks of counters, one counter for each call site. */
 enum { PLAN_CHUNK_COUNTERS = 512, PLAN_MOST_CHUNKS = 8192 };
@@ -45,6 +54,9 @@ enum obstacle {
 	OBSTACLE_NO_BOUNDS,
 	OBSTACLE_UNSURE,
 	OBSTACLE_EARLY,
+	OBSTACLE_READS_RETURN,
+	OBSTACLE_RESOLVER,
+	OBSTACLE_RUNTIME,
 	OBSTACLES
 };
 
@@ -64,9 +76,10 @@ struct plan_header {
 	char magic[8];
 	uint64_t checksum; /* of all that follows it */
 	uint64_t text_checksum;
-	char refusal[160];   /* why there is nothing to patch, or empty */
-	uint32_t needs_none; /* the refusal is no loss: it has -pg, or no code of its own */
-	uint32_t function_count;
+	char refusal[160];	/* why there is nothing to patch, or empty */
+	uint32_t needs_none;	/* the refusal is no loss: it has -pg, or no code of its own */
+	uint32_t knows_returns; /* its runtime would not work if a call that it makes were timed */
+	uint32_t function_count, timed_count;
 	uint32_t code_bytes, unknown_bytes; /* the second lie in no known function */
 	uint32_t image_size, unwind_index;  /* that is, .eh_frame_hdr */
 	uint32_t has_only_imports;	    /* its own functions count their calls with -pg */
@@ -110,6 +123,7 @@ enum plan_fixup_kind {
 	FIXUP_CHUNK,	/* the offset in that table of the module's first chunk */
 	FIXUP_COUNTER,	/* the number of the module's first counter */
 	FIXUP_IMAGE,	/* where the image begins */
+	FIXUP_TIMED,	/* what makes the address of a timed function its number */
 };
 
 struct plan_fixup {

@@ -18,7 +18,6 @@ libgmon_la_SOURCES += libgmon/interpose/clocks_shared.c libgmon/interpose/creden
 	libgmon/interpose/start_up_shared.c libgmon/interpose/libc_threads_shared.c \
 	libgmon/interpose/plugins_shared.c libgmon/interpose/no_return_shared.c \
 	libgmon/interpose/waits_shared.c
-libgmon_la_SOURCES += libgmon/interpose/children_shared.c libgmon/interpose/rebinding_shared.c \
-	libgmon/interpose/rebinding_shared.h libgmon/interpose/redis_shared.c \
+libgmon_la_SOURCES += libgmon/interpose/children_shared.c libgmon/interpose/redis_shared.c \
 	libgmon/interpose/redis_shared.h
 libstatic_la_SOURCES += libgmon/interpose/substitutes_static.c

@@ -28,6 +28,8 @@ gmon_SOURCES += tool/elf/binary.c tool/elf/binary.h tool/elf/demangle.c tool/elf
 gmon_SOURCES += tool/doctor/advice.c tool/doctor/advice.h tool/doctor/traits.c \
 	tool/doctor/traits.h
 gmon_SOURCES += tool/model/input_runs.c tool/model/input_runs.h
+gmon_SOURCES += tool/elf/inlined.c tool/elf/inlined.h tool/model/timed_names.c \
+	tool/model/timed_names.h
 gmon_SOURCES += tool/model/coverage.c tool/model/coverage.h tool/model/display.c \
 	tool/model/display.h tool/model/imports.c tool/model/imports.h \
 	tool/model/input.c tool/model/input.h tool/model/input_expand.c \

@@ -88,6 +88,12 @@ static const struct {
 				"library load(s) by dlmopen() or with RTLD_DEEPBIND may have bound "
 				"to glibc's hook, whose counts are lost; give dlmopen() a path "
 				"with a slash, and keep /proc mounted" },
+	[LOSS_TRAMPOLINES] = { "trampolines",
+			       "call(s) were not timed, because timed functions had "
+			       "been called from about 8000 other places; name fewer" },
+	[LOSS_RUNTIMES_CALLS] = { "runtimes-calls",
+				  "call(s) were not timed, because they came from "
+				  "V8, LuaJIT or HotSpot, which must see where they return to" },
 	[LOSS_LATER_MARKS] = { "later-marks",
 			       "later mark(s) were left out, to bound the profiler's memory and "
 			       "time, so --between covers only the earlier ones; their samples and "

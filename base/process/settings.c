@@ -98,6 +98,11 @@ bool settings_ask_for_counts(void)
 	return on && !getauxval(AT_SECURE);
 }
 
+bool settings_ask_for_timing(void)
+{
+	return typed_for("GMON_LATENCY") && !getauxval(AT_SECURE);
+}
+
 static void read_run(const struct text *directory)
 {
 	const char *next = typed_for(RUN_VARIABLE);

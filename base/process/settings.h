@@ -48,6 +48,9 @@ bool settings_ask_for_counts(void);
 /* Those names, as typed, or NULL. */
 const char *settings_counted_libraries(void);
 
+/* Whether GMON_LATENCY names any function.  Needs no start. */
+bool settings_ask_for_timing(void);
+
 /* Fill in the settings, with a line for each that is bad.  Needs process_start(). */
 void settings_read(void);
 

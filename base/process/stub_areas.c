@@ -2,6 +2,8 @@
 
 static const struct stub_area *_Atomic areas;
 
+struct trampolines stub_areas_trampolines;
+
 void stub_areas_add(struct stub_area *area)
 {
 	area->next = areas;

@@ -6,10 +6,17 @@ libruntime_la_SOURCES += format/library_list.h format/plan.h features/patch/hook
 	features/patch/site_counts.h features/patch/stub_memory.c features/patch/stub_memory.h \
 	features/patch/text_writer.c features/patch/text_writer.h
 libruntime_la_SOURCES += base/process/stub_areas.c base/process/stub_areas.h
+libruntime_la_SOURCES += features/patch/timed_calls.h features/latency/timing_pending.c
+libgmon_la_SOURCES += features/patch/rebinding_shared.c features/patch/rebinding_shared.h
+libstatic_la_SOURCES += features/patch/timed_calls_absent.c
 if X86_64
+libgmon_la_SOURCES += features/latency/backtraces_shared.c features/latency/backtraces_shared.h \
+	features/latency/timed_calls_shared.c features/latency/x86_64/hooks.S \
+	features/latency/x86_64/trampolines.h
 libruntime_la_SOURCES += features/patch/plan_apply.c features/patch/plan_apply.h \
 	features/patch/plan_source.c features/patch/plan_source.h features/patch/x86_64/hooks.S \
 	features/patch/x86_64/nop_cpu.c
 else
+libgmon_la_SOURCES += features/patch/timed_calls_absent.c
 libruntime_la_SOURCES += features/patch/aarch64/nop_cpu.c
 endif

@@ -20,6 +20,7 @@
 #include "features/patch/plan_apply.h"
 #include "features/patch/plan_source.h"
 #include "features/patch/site_counts.h"
+#include "features/patch/timed_calls.h"
 #include "format/library_list.h"
 #include "libgmon/exit_paths.h"
 #include "libgmon/output/call_totals.h"
@@ -35,7 +36,7 @@ struct target {
 	uintptr_t bias, address;
 	const ElfW(Phdr) *segments;
 	size_t segment_count;
-	bool is_executable, is_lasting, uses_pg;
+	bool is_executable, is_lasting, uses_pg, is_counted;
 };
 
 struct choice {
@@ -45,8 +46,10 @@ struct choice {
 };
 
 /* Copies, since the program may change its environment before it opens a library. */
-static char *libraries, *planner, *planners_setting;
+static char *libraries, *planner, *planners_setting, *timing_request;
 static const struct patched *executable;
+static bool counts, has_started;
+static struct vector lasting; /* an address in each object that was looked at from the start */
 
 static char *copy_of(const char *string)
 {
@@ -55,18 +58,17 @@ static char *copy_of(const char *string)
 	return copy ? memcpy(copy, string, strlen(string) + 1) : NULL;
 }
 
-/* The runtime itself calls these, at moments when it cannot count. */
-static bool is_reserved(const char *path)
+static bool is_never_patched(const char *path)
 {
-	const char *list = "libc libpthread libdl librt libgmon libgmon-preload ld ld-linux-x86-64 "
-			   "ld-linux-aarch64 linux-vdso";
 	const char *file = text_base_name(path);
 
-	for (struct library_name name; library_list_next(&list, &name);)
-		if (library_name_begins(name, file))
-			return true;
 	/* The stubs' own libraries, and the vDSO, which an old loader gives no name. */
-	return *file == '[' || !*file;
+	return *file == '[' || !*file || library_list_has(LIBRARIES_NEVER_PATCHED, file);
+}
+
+static bool is_reserved(const char *path)
+{
+	return is_never_patched(path) || library_list_has(LIBRARIES_OF_LIBC, text_base_name(path));
 }
 
 static bool is_named(const char *path)
@@ -103,7 +105,10 @@ static int consider(struct dl_phdr_info *object, size_t size, void *argument)
 	}
 	if (target.is_executable)
 		target.path = process.executable;
-	if (target.address && (target.is_executable || is_named(target.path)))
+	target.is_counted = counts && (target.is_executable || is_named(target.path));
+	if (target.address &&
+	    (target.is_counted ||
+	     (timing_request && (target.is_executable || !is_never_patched(target.path)))))
 		vector_append(&choice->targets, sizeof target, &target, 1);
 	return 0;
 }
@@ -132,6 +137,32 @@ static struct patched *earlier_load(const struct patched *module)
 	return NULL;
 }
 
+#define STARTED_THREADS "the program had started threads before libgmon was loaded"
+#define NOT_TIMED "the functions of %s are not timed: %s"
+
+/* FORMAT takes the path, and then the problem, if MODULE has one. */
+static void say_problem(const char *format, const struct target *target,
+			const struct patched *module)
+{
+	if (!*module->problem)
+		return;
+
+	signal_mask previous = mask_set(MASK_ALL);
+
+	message_say(format, target->path, module->problem);
+	mask_set(previous);
+}
+
+static const struct plan_header *open_plan(struct patched *module, const struct target *target)
+{
+	const struct plan_header *plan =
+		plan_source_open(module, planner, planners_setting, timing_request, target->path);
+
+	if (timing_request)
+		timed_calls_note_module(&module->elf, plan && plan->knows_returns);
+	return plan;
+}
+
 /* These return the record that stands for the module, which is MODULE or an earlier one. */
 static struct patched *use_plan(struct patched *module, const struct target *target,
 				const struct plan_header *plan)
@@ -152,13 +183,11 @@ static struct patched *use_plan(struct patched *module, const struct target *tar
 	if (!*module->problem)
 		plan_edit_text(module, plan);
 	/* The detail file can only say that none of a module's calls were counted. */
-	if (*module->problem && module->has_only_imports) {
-		signal_mask previous = mask_set(MASK_ALL);
-
-		message_say("the calls that %s makes into libraries are not counted: %s",
-			    target->path, module->problem);
-		mask_set(previous);
-	}
+	if (module->has_only_imports && !module->has_only_timing)
+		say_problem("the calls that %s makes into libraries are not counted: %s", target,
+			    module);
+	if (plan->timed_count > 0)
+		say_problem(NOT_TIMED, target, module);
 	return module;
 }
 
@@ -199,7 +228,8 @@ static bool can_plan_for(const struct patched *module)
 	       !elf_object_contains(&module->elf, (uintptr_t)patch_new_library);
 }
 
-/* A program that was linked with -pg may have NOPs too, so its imports get a record of their own. */
+/* A program that was linked with -pg may have NOPs too, so its imports get a record of their own.
+ */
 static void patch_imports(const struct patched *program, const struct target *target)
 {
 	struct patched *module = can_plan_for(program) ? pages_allocate(sizeof *module) : NULL;
@@ -209,8 +239,7 @@ static void patch_imports(const struct patched *program, const struct target *ta
 	*module = *program;
 	module->has_only_imports = true;
 
-	const struct plan_header *plan =
-		plan_source_open(module, planner, planners_setting, target->path);
+	const struct plan_header *plan = open_plan(module, target);
 
 	if (plan && !*plan->refusal)
 		use_plan(module, target, plan);
@@ -227,11 +256,11 @@ static struct patched *patch_module(struct patched *module, struct target target
 	if (!target.is_executable && is_reserved(target.path))
 		patched_fail(module, "the profiler itself runs on it");
 	else if (target.is_lasting && !thread_hold_is_on())
-		patched_fail(module, "the program had started threads before libgmon was loaded");
+		patched_fail(module, STARTED_THREADS);
 	else if (target.uses_pg || !can_plan_for(module))
 		return use_nops(module, &target, NULL);
 	else
-		plan = plan_source_open(module, planner, planners_setting, target.path);
+		plan = open_plan(module, &target);
 	if (!plan) {
 		patched_add(module);
 		return module;
@@ -243,7 +272,7 @@ static struct patched *patch_module(struct patched *module, struct target target
 	return module;
 }
 
-static void patch_target(const struct target *target)
+static void count_target(const struct target *target)
 {
 	struct patched *module = pages_allocate(sizeof *module);
 
@@ -265,12 +294,34 @@ static void patch_target(const struct target *target)
 	if (target->is_executable)
 		executable = used;
 	/* gmon run says it instead, and once, where it does not mix with the program's output. */
-	if (*used->problem && !planner) {
-		signal_mask previous = mask_set(MASK_ALL);
+	if (!planner)
+		say_problem("the calls of %s are not counted: %s", target, used);
+}
 
-		message_say("the calls of %s are not counted: %s", target->path, used->problem);
-		mask_set(previous);
-	}
+/* For a module that is not counted; a plan for counting does the timing too. */
+static void time_target(const struct target *target)
+{
+	struct patched *module = pages_allocate(sizeof *module);
+	const struct patched *used = NULL;
+
+	if (!module)
+		return;
+	elf_object_find(target->address, &module->elf);
+	module->is_lasting = target->is_lasting;
+	module->has_only_imports = module->has_only_timing = true;
+
+	const struct plan_header *plan = can_plan_for(module) ? open_plan(module, target) : NULL;
+
+	if (plan && !*plan->refusal && target->is_lasting && !thread_hold_is_on())
+		patched_fail(module, STARTED_THREADS);
+	else if (plan && !*plan->refusal)
+		used = use_plan(module, target, plan);
+	if (plan)
+		plan_source_close(plan);
+	if (!used)
+		say_problem(NOT_TIMED, target, module);
+	if (used != module)
+		pages_free(module, sizeof *module);
 }
 
 static void patch_chosen(uintptr_t only_at, bool uses_pg)
@@ -283,7 +334,13 @@ static void patch_chosen(uintptr_t only_at, bool uses_pg)
 		struct target *target = (struct target *)choice.targets.items + i;
 
 		target->uses_pg = target->is_executable && uses_pg;
-		patch_target(target);
+		if (target->is_counted)
+			count_target(target);
+		if (timing_request &&
+		    (!target->is_counted || (!target->is_executable && is_reserved(target->path))))
+			time_target(target);
+		if (target->is_lasting)
+			vector_append(&lasting, sizeof target->address, &target->address, 1);
 	}
 	vector_abandon(&choice.targets, true);
 	errno = saved_errno;
@@ -297,17 +354,24 @@ static void start(void)
 	planner = copy_of(process_variable("GMON_PLANNER"));
 	planners_setting = copy_of(process_variable(PLAN_PLANNERS_SETTING));
 	libraries = copy_of(settings_counted_libraries());
-	if (HAS_PLANS && planner)
+	counts = settings_ask_for_counts();
+	if (HAS_PLANS && planner && counts)
 		imports_start();
+	if (settings_ask_for_timing() && timed_calls_start(patch_new_library))
+		timing_request = copy_of(process_variable(PLAN_TIMING_REQUEST));
 	patch_chosen(0, exit_paths_expects_cleanup);
+	has_started = true;
 }
 
 void patch_new_library(uintptr_t address)
 {
-	if (!libraries || !executable || !process_is_profiled())
+	struct elf_object elf;
+
+	if ((!libraries && !timing_request) || !has_started || !process_is_profiled())
 		return;
-	FOR_EACH_PATCHED(module)
-		if (module->is_lasting && elf_object_contains(&module->elf, address))
+	elf_object_find(address, &elf);
+	for (size_t i = 0; i < lasting.count; i++)
+		if (elf_object_contains(&elf, ((const uintptr_t *)lasting.items)[i]))
 			return;
 	patch_chosen(address, false);
 }
@@ -356,8 +420,10 @@ static void drain_thread(const struct thread *thread, int64_t cpu_ns, int64_t no
 
 static void add_calls(struct calls *calls)
 {
+	calls->caller = stub_areas_true_return(calls->caller + 1) - 1;
 	calls->callee = patched_function_of(calls->callee);
-	calls->is_lower_bound = imports_note_call(calls->callee) || patched_is_lower_bound(calls->callee);
+	calls->is_lower_bound =
+		imports_note_call(calls->callee) || patched_is_lower_bound(calls->callee);
 }
 
 const struct feature patch_feature = {

@@ -16,6 +16,7 @@ struct patched {
 	bool is_lasting;    /* it was there at the start, and so is never unloaded */
 	bool uses_nops;
 	bool has_only_imports; /* its own functions are counted by -pg, or have another record */
+	bool has_only_timing;
 	char problem[256]; /* why nothing in it is counted, or empty */
 
 	struct stub_area area; /* its start is the image's, or 0 */

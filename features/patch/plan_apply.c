@@ -8,6 +8,7 @@
 #include "features/patch/site_counts.h"
 #include "features/patch/stub_memory.h"
 #include "features/patch/text_writer.h"
+#include "features/patch/timed_calls.h"
 
 enum { JUMP = 0xe9, SHORT_JUMP = 0xeb };
 
@@ -17,6 +18,11 @@ typedef uint64_t __attribute__((may_alias, aligned(1))) loose_u64;
 static const struct plan_fixup *fixups_of(const struct plan_header *plan)
 {
 	return (const struct plan_fixup *)((const char *)(plan + 1) + plan->image_size);
+}
+
+static void number_function(const struct patched *module, loose_u32 *field)
+{
+	*field = timed_calls_number(module->elf.bias + *field);
 }
 
 static void fill_image(const struct patched *module, const struct plan_header *plan)
@@ -34,6 +40,8 @@ static void fill_image(const struct patched *module, const struct plan_header *p
 	for (uint32_t i = 0; i < plan->fixup_count; i++) {
 		if (fixups[i].kind == FIXUP_ADDRESS)
 			*(loose_u64 *)(image + fixups[i].offset) += module->elf.bias;
+		else if (fixups[i].kind == FIXUP_TIMED)
+			number_function(module, (loose_u32 *)(image + fixups[i].offset));
 		else if (fixups[i].kind == FIXUP_IMAGE)
 			*(loose_u64 *)(image + fixups[i].offset) += module->area.start;
 		else
@@ -41,6 +49,7 @@ static void fill_image(const struct patched *module, const struct plan_header *p
 	}
 	*(uintptr_t *)(image + PLAN_ENTRY_HOOK) = (uintptr_t)patch_entry_hook;
 	*(uintptr_t *)(image + PLAN_SITE_HOOK) = (uintptr_t)patch_site_hook;
+	*(uintptr_t *)(image + PLAN_TIMING_HOOK) = timed_calls_hook();
 }
 
 static void note_tables(struct patched *module, const struct plan_header *plan)

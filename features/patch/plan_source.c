@@ -69,6 +69,13 @@ static uint64_t version_of(const char *path)
 	return plan_checksum(0, facts, sizeof facts);
 }
 
+static uint64_t key_of(const struct patched *module, const char *timing_request, const char *path)
+{
+	const uint64_t key = version_of(path) + module->has_only_imports + module->has_only_timing;
+
+	return timing_request ? plan_checksum(key, timing_request, strlen(timing_request)) : key;
+}
+
 static void wait_for(long child)
 {
 	while (child > 0 && SYS(wait4, child, NULL, __WALL, NULL) == -EINTR)
@@ -117,7 +124,8 @@ static long run_planner(const char *const arguments[], const char *setting, int 
 }
 
 const struct plan_header *plan_source_open(struct patched *module, const char *planner,
-					   const char *setting, const char *path)
+					   const char *setting, const char *timing_request,
+					   const char *path)
 {
 	static char buffer[PATH_MAX] LARGE;
 	struct text kept = TEXT_IN(buffer);
@@ -127,7 +135,8 @@ const struct plan_header *plan_source_open(struct patched *module, const char *p
 
 	/* The process may have changed its user since gmon run chose the directory. */
 	if (directory >= 0 && is_private(directory)) {
-		text_add(&kept, "%s/%lu-%lu.plan", cache, version_of(path) + module->has_only_imports, version_of(planner));
+		text_add(&kept, "%s/%lu-%lu.plan", cache, key_of(module, timing_request, path),
+			 version_of(planner));
 
 		int fd = (int)SYS(openat, directory, text_base_name(kept.string),
 				  O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -139,11 +148,15 @@ const struct plan_header *plan_source_open(struct patched *module, const char *p
 	if (plan)
 		return plan;
 
-	const char *arguments[8] = { planner, "plan", "--for-runtime", kept.string };
+	const char *arguments[12] = { planner, "plan", "--for-runtime", kept.string };
 	const char **next = arguments + 4;
 
 	if (module->has_only_imports)
-		*next++ = "--imports";
+		*next++ = module->has_only_timing ? "--only-timing" : "--imports";
+	if (timing_request) {
+		*next++ = "--timing";
+		*next++ = timing_request;
+	}
 	*next++ = "--";
 	*next = path;
 

@@ -6,10 +6,12 @@
 
 /*
  * The plan for the file at PATH, mapped and whole; or NULL, with MODULE's problem set.  SETTING is
- * the PLANNER's environment, or NULL.  If MODULE has only imports, so will the plan.
+ * the PLANNER's environment, and TIMING_REQUEST what it is to time; either may be NULL.  If MODULE
+ * has only imports, so will the plan.
  */
 const struct plan_header *plan_source_open(struct patched *module, const char *planner,
-					   const char *setting, const char *path);
+					   const char *setting, const char *timing_request,
+					   const char *path);
 
 void plan_source_close(const struct plan_header *plan);
 

@@ -18,7 +18,7 @@
 #include "base/process/process.h"
 #include "base/process/settings.h"
 #include "features/patch/imports.h"
-#include "libgmon/interpose/rebinding_shared.h"
+#include "features/patch/rebinding_shared.h"
 #include "libgmon/output/call_totals.h"
 #include "libgmon/thread_life.h"
 

@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "base/os/loader.h"
+#include "base/process/stub_areas.h"
 #include "profil/unwind/expression.h"
 #include "profil/unwind/row_cache.h"
 #include "profil/unwind/without_tables.h"
@@ -200,6 +201,8 @@ static bool enter_caller(struct unwind *unwind, bool was_interrupted, bool is_do
 	if (!registers_get(&unwind->registers, RETURN_COLUMN, &pc))
 		return false;
 	pc = frame_plain_address(pc);
+	/* A copy of a stack lacks what a trampoline's own rules would read. */
+	pc = was_interrupted ? pc : stub_areas_true_return(pc);
 
 	uintptr_t address = was_interrupted ? pc : pc - 1;
 	enum eh_frame_result result = look_up(unwind, address);

@@ -4,7 +4,7 @@
 # From the lowest to the highest.  A file may include from its own folder and from those before it.
 runtime_layers='format base/os base/util base/process mcount profil/unwind profil/sample profil/collect profil
 	libgmon/output libgmon features/patch features/detail features/wall_clock features/sched features/marks
-	features/control features libgmon/interpose'
+	features/control features/latency features libgmon/interpose'
 tool_layers='format tool/util tool/elf tool/patch tool/doctor tool/model tool/load tool/figures tool/run
 	tool/report tool/diff tool/control tool/sched tool/export tool/annotate tool/page tool/commands'
 

@@ -11,7 +11,7 @@ build_walker() {
 	compile libtableless.so "$1" -shared -fPIC -Wl,-z,now "${without_tables[@]}" "${@:2}" "$tests/programs/tableless.c"
 	[[ ! -e app ]] || return 0
 	compile walker.o gcc -O1 -g0 -r -ffunction-sections -fno-omit-frame-pointer "-I$root" "-I$root"/{base/os,profil/unwind}"/$target_cpu" \
-		"$tests/programs/walker.c" "$root"/profil/unwind/{,"$target_cpu"/}*.c "$root"/base/{os/{loader,peek,seccomp_filter,sys},util/tally,util/vector}.c
+		"$tests/programs/walker.c" "$root"/profil/unwind/{,"$target_cpu"/}*.c "$root"/base/{os/{loader,peek,seccomp_filter,sys},process/stub_areas,util/tally,util/vector}.c
 	# On aarch64, glibc's unwind entry for lazy binding is 16 bytes short.
 	build "$PWD/walker.o" plain -Wl,--gc-sections,-z,now -L. -ltableless "-Wl,-rpath,$PWD"
 }

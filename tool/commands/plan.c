@@ -8,6 +8,7 @@
 #include "tool/commands/commands.h"
 #include "tool/elf/symbols.h"
 #include "tool/model/coverage.h"
+#include "tool/model/timed_names.h"
 #include "tool/patch/cache.h"
 #include "tool/patch/planner.h"
 #include "tool/report/grid.h"
@@ -17,7 +18,8 @@
 
 /* Allocated, with its *SIZE.  If the file cannot be read, the plan says so and *IS_LASTING is
  * false. */
-static struct plan_header *make_plan(const char *path, bool only_imports, size_t *size, bool *is_lasting)
+static struct plan_header *make_plan(const char *path, struct plan_request *request, size_t *size,
+				     bool *is_lasting)
 {
 	struct plan_header header = { 0 };
 	char *bytes = NULL;
@@ -35,7 +37,7 @@ static struct plan_header *make_plan(const char *path, bool only_imports, size_t
 
 		Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 
-		planner_run(elf, only_imports, &header, body);
+		planner_run(elf, request, &header, body);
 		elf_end(elf);
 		close(fd);
 	}
@@ -152,11 +154,14 @@ static void print_text(const struct plan_header *plan, const struct coverage *co
 
 static int run(int count, char **arguments)
 {
-	const char *as_json = NULL, *kept = NULL, *only_imports = NULL;
+	const char *as_json = NULL, *kept = NULL, *only_imports = NULL, *timing = NULL,
+		   *only_timing = NULL;
 	const struct flag flags[] = {
 		{ "json", 0, NULL, "print JSON", &as_json },
 		{ "for-runtime", 0, "FILE", "print the plan itself, and keep it in FILE", &kept },
 		{ "imports", 0, NULL, "plan only for its calls into libraries", &only_imports },
+		{ "timing", 0, "REQUEST", "for the runtime: time what gmon run asks for", &timing },
+		{ "only-timing", 0, NULL, "for the runtime: count no calls", &only_timing },
 		{ 0 },
 	};
 	char **operands = command_parse(&plan_command, flags, count, arguments, false);
@@ -168,7 +173,14 @@ static int run(int count, char **arguments)
 	const char *path = found ? found : *operands;
 	size_t size;
 	bool is_lasting;
-	struct plan_header *plan = make_plan(path, only_imports, &size, &is_lasting);
+	struct plan_request request = { .only_imports = only_imports,
+					.only_timing = kept && only_timing,
+					.is_timing = kept && timing };
+
+	if (request.is_timing)
+		timed_names_fill_request(&request, timing, path);
+
+	struct plan_header *plan = make_plan(path, &request, &size, &is_lasting);
 	struct coverage coverage = coverage_of_plan(plan);
 
 	if (kept) {
@@ -181,6 +193,7 @@ static int run(int count, char **arguments)
 		(as_json ? print_json : print_text)(plan, &coverage, path);
 	}
 	coverage_free(&coverage);
+	free(request.timed.items);
 	free(plan);
 	free(found);
 	return STATUS_OK;

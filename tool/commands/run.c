@@ -156,13 +156,14 @@ static void note_start(const char *directory)
 }
 
 static const char *values[SETTINGS], *typed_directory = USUAL_DIRECTORY, *quiet, *no_names, *counts,
-				     *prefix;
+				     *prefix, *timed;
 
 /* gmon compare takes these too, and passes them on. */
 const struct flag run_flags[] = {
 	{ "detail", 'o', "DIR", "write the profile here (default gmon.data)", &typed_directory },
 	{ "count", 0, FLAG_OPTIONAL "LIBRARIES]", "count calls without -pg, in these libraries too",
 	  &counts },
+	{ "latency", 0, "FUNCTIONS", "time every call of these, for 'gmon latency'", &timed },
 	{ "hz", 'F', "N", "samples per second of a thread, up to 20000", &values[SETTING_HZ] },
 	{ "clock", 0, "cpu|wall", "wall samples blocked threads too", &values[SETTING_CLOCK] },
 	{ "sched", 0, NULL, "log context switches, for 'gmon sched'", &values[SETTING_SCHED] },
@@ -194,6 +195,10 @@ static int run(int count, char **arguments)
 	pass_settings(run_flags, values);
 	if (prefix)
 		setenv("GMON_OUT_PREFIX", prefix, 1);
+	if (timed && !timed[strspn(timed, ", \t\r\n")])
+		command_misused(&run_command, "--latency needs the name of a function");
+	if (timed)
+		setenv("GMON_LATENCY", timed, 1);
 	if (counts)
 		setenv("GMON_COUNT",
 		       strcmp(counts, "count") == 0 || parse_is_blank(counts) ? "1" : counts, 1);
@@ -207,6 +212,7 @@ static int run(int count, char **arguments)
 				 .saves_names = !no_names,
 				 .gmon_out_before = run_gmon_out_time() };
 
+	launch.times = run_prepare_timing(command);
 	run_preload_library();
 	if (launch.saves_names)
 		keeper_listen();
@@ -232,6 +238,7 @@ const struct command run_command = {
 	"Run a program and its children, and profile them",
 	"  gmon run -- ./app input.txt\n"
 	"  gmon run --count=libz -- ./app\n"
+	"  gmon run --latency handle_request -- ./server\n"
 	"  gmon run --clock wall --interval 10 -- ./server\n"
 	"  gmon run --delay 30 --duration 1min -- ./server\n"
 	"  mpirun -n 4 gmon run -- ./solver\n",

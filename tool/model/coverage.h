@@ -46,4 +46,6 @@ char *coverage_describe_unknown(const struct coverage *coverage);
 /* For one with counts, such as "exact for 98 of the 100 functions in app, ...".  Allocated. */
 char *coverage_describe(const struct coverage *coverage, const char *module);
 
+const char *coverage_obstacle_words(enum obstacle obstacle);
+
 #endif

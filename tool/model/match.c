@@ -8,8 +8,6 @@
 #include "tool/elf/shorten.h"
 #include "tool/util/say.h"
 
-enum fit { FITS_NOT, FITS_IN_ANY_CASE, FITS_A_PART, FITS_THE_END, FITS_WHOLE };
-
 enum { MOST_SUGGESTIONS = 3, LONGEST_COMPARED = 128 };
 
 /* Takes TEXT. */
@@ -115,7 +113,7 @@ static enum fit fit_of(const char *pattern, const char *spelling, bool takes_par
 	return strstr(spelling, pattern) ? FITS_A_PART : FITS_IN_ANY_CASE;
 }
 
-static enum fit best_fit(const char *pattern, const struct function *function)
+enum fit match_fit(const char *pattern, const struct function *function)
 {
 	size_t partial;
 	string_list spellings = spellings_of(function, &partial);
@@ -142,7 +140,7 @@ bool *match_functions(const struct profile *profile, const char *patterns)
 		enum fit best = FITS_IN_ANY_CASE;
 
 		for (size_t i = 0; i < count; i++) {
-			fits[i] = best_fit(*pattern, &profile->functions.items[i]);
+			fits[i] = match_fit(*pattern, &profile->functions.items[i]);
 			best = fits[i] > best ? fits[i] : best;
 		}
 		for (size_t i = 0; i < count; i++)
@@ -180,7 +178,7 @@ struct miss {
 	const char *display;
 };
 
-void match_fail(const struct profile *profile, const char *patterns, bool has_inlined)
+char *match_near_misses(const struct profile *profile, const char *patterns)
 {
 	string_list list = match_split(patterns);
 	LIST(struct miss) misses = { 0 };
@@ -209,6 +207,16 @@ void match_fail(const struct profile *profile, const char *patterns, bool has_in
 		    index_add_string(&said, 0, miss->display) == before)
 			append_string(&hint, "' or '", "%s", miss->display);
 	}
+	strings_free(&list);
+	free(misses.items);
+	index_free(&said);
+	return hint;
+}
+
+void match_fail(const struct profile *profile, const char *patterns, bool has_inlined)
+{
+	char *hint = match_near_misses(profile, patterns);
+
 	if (*hint)
 		fail("no function in the profile matches '%s'; did you mean '%s'?", patterns, hint);
 	fail("no function in the profile matches '%s'%s", patterns,

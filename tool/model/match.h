@@ -14,6 +14,14 @@ bool *match_functions(const struct profile *profile, const char *patterns);
 /* Each of those patterns, without its spaces.  It may be empty. */
 string_list match_split(const char *patterns);
 
+/* How well one of them fits a function. */
+enum fit { FITS_NOT, FITS_IN_ANY_CASE, FITS_A_PART, FITS_THE_END, FITS_WHOLE };
+
+enum fit match_fit(const char *pattern, const struct function *function);
+
+/* The names that come closest to PATTERNS, as in "a' or 'b", or nothing; allocated. */
+char *match_near_misses(const struct profile *profile, const char *patterns);
+
 /* Say that PATTERNS took nothing, and which names come closest, and exit.  Unless PROFILE
  * HAS_INLINED functions too, it suggests --inline. */
 _Noreturn void match_fail(const struct profile *profile, const char *patterns, bool has_inlined);

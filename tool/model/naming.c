@@ -74,13 +74,18 @@ static struct line definition_at(struct source *source, uint64_t address)
 	return span.line;
 }
 
+uint32_t profile_add_symbol(struct profile *profile, uint32_t module, const struct symbol *symbol)
+{
+	return add_function(profile, module, symbol, (struct line){ 0 }, false);
+}
+
 /* A JIT compiles one function many times. */
 static uint32_t jit_function(struct profile *profile, uint32_t module, const struct symbol *symbol)
 {
 	return *AT_OR_PUSH(
 		profile->jit_functions,
 		index_add_string(&profile->jit_names, module, symbol->name ? symbol->name : ""),
-		add_function(profile, module, symbol, (struct line){ 0 }, false));
+		profile_add_symbol(profile, module, symbol));
 }
 
 uint32_t profile_function_at(struct profile *profile, uint32_t module, uint64_t address)

@@ -7,6 +7,9 @@
 /* The function at ADDRESS in MODULE; added if it is new. */
 uint32_t profile_function_at(struct profile *profile, uint32_t module, uint64_t address);
 
+/* Add a function that has SYMBOL's names, without looking for its source. */
+uint32_t profile_add_symbol(struct profile *profile, uint32_t module, const struct symbol *symbol);
+
 /* Fill in the function of every frame and arc. */
 void profile_name_functions(struct profile *profile);
 

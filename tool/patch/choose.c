@@ -271,7 +271,7 @@ void choose_patches(struct code *code)
 		}
 	}
 	EACH(piece, code->pieces)
-		if (piece->is_function)
+		if (piece->is_function && (code->counts || piece->timed_as))
 			choose_for(code, piece);
 	/* Only now, since a short function needs the padding after it more than a neighbour does.
 	 */

@@ -53,6 +53,7 @@ struct piece {
 	enum obstacle obstacle;
 	uint32_t site_count;
 	uint32_t moved_offset; /* in the image */
+	uint64_t timed_as;     /* its start, or that of the IFUNC that chooses it; 0 if not timed */
 };
 
 enum branch_use {
@@ -79,10 +80,10 @@ struct branch {
 	enum branch_use use;
 	uint32_t stub; /* its new target, in the image */
 
-	uint32_t import;  /* the slot's position plus 1, or 0 */
-	uint32_t callee;  /* what stands for that in the plan */
-	bool reads_slot;  /* TO is the slot, and not its PLT stub */
-	bool is_load;	  /* it only reads it, into a register */
+	uint32_t import; /* the slot's position plus 1, or 0 */
+	uint32_t callee; /* what stands for that in the plan */
+	bool reads_slot; /* TO is the slot, and not its PLT stub */
+	bool is_load;	 /* it only reads it, into a register */
 };
 
 struct code {
@@ -98,6 +99,7 @@ struct code {
 	uint64_t got;		/* what the large code model's offsets count from */
 	uint64_t unknown_bytes; /* of the text, in no piece and not padding */
 	bool uses_pg;
+	bool counts; /* its own functions; if not, only those that are timed get stubs */
 
 	LIST(struct slot) slots; /* in order */
 	struct index plt_stubs;

@@ -5,6 +5,7 @@
 #include "tool/patch/runtimes.h"
 #include "tool/patch/stubs.h"
 #include "tool/patch/survey.h"
+#include "tool/patch/timing.h"
 
 /* The second is all that a fixup's offset can say. */
 enum { MOST_TEXT = 256 * 1024 * 1024, LARGEST_IMAGE = 1 << 29 };
@@ -69,24 +70,27 @@ static const char *put_plan(struct code *code, struct stubs *stubs, struct plan_
 {
 	struct image *image = &stubs->image;
 	struct plan_header whole = { .text_checksum = checksum_of_text(code->elf),
-				     .has_only_imports = code->uses_pg };
+				     .knows_returns = header->knows_returns,
+				     .has_only_imports = !code->counts };
 	bool has_own = false;
 
-	EACH(piece, code->pieces)
+	EACH(piece, code->pieces) {
 		has_own |= piece->entry || piece->site_count;
-	header->needs_none = code->uses_pg ? image->rows.count == 0
+		whole.timed_count += piece->timed_as != 0;
+	}
+	header->needs_none = !code->counts ? image->rows.count == 0
 					   : !has_own && code->high - code->low < START_UP_CODE;
 	if (header->needs_none)
 		return code->uses_pg ? "it was compiled with -pg, which counts its calls already"
 				     : "it has no code of its own";
-	if (!has_own && !code->uses_pg)
+	if (!has_own && code->counts)
 		return "no function's bounds are known: it has no symbols and no unwind tables";
 	whole.unwind_index = image_put_frames(image);
 	whole.sites = PUT_TABLE(image, stubs->sites);
 	whole.entries = PUT_TABLE(image, stubs->entries);
 	whole.moved = PUT_TABLE(image, image->moved);
 	whole.imports = imports_put_table(code, image);
-	if (!code->uses_pg)
+	if (code->counts)
 		put_coverage(code, &whole, image);
 	if (image->bytes.count >= LARGEST_IMAGE)
 		return "its stubs would take more than 512 MiB";
@@ -102,36 +106,44 @@ static const char *put_plan(struct code *code, struct stubs *stubs, struct plan_
 	return NULL;
 }
 
-static const char *plan_code(struct code *code, struct plan_header *header, FILE *body)
+static const char *plan_code(struct code *code, struct plan_request *request,
+			     struct plan_header *header, FILE *body)
 {
 	struct stubs stubs = { 0 };
 	const char *refusal = runtimes_refusal(code);
 
+	header->knows_returns = request->is_timing && runtimes_know_returns(code);
+	header->needs_none = request->only_timing && request->timed.count == 0;
+	if (header->needs_none)
+		return "it has none of the functions";
 	if (refusal)
 		return refusal;
 	if (code->high - code->low > MOST_TEXT)
 		return "it has more than 256 MiB of code";
 	survey_unwind_entries(code);
 	survey_bounds(code);
+	code->counts = !code->uses_pg && !request->only_timing;
 	imports_find(code);
 	survey_instructions(code);
 	survey_parts(code);
-	imports_choose(code);
-	if (!code->uses_pg)
-		choose_patches(code);
+	if (!request->only_timing)
+		imports_choose(code);
+	timing_mark(code, request);
+	choose_patches(code);
+	timing_settle(code, request);
 	stubs_write(&stubs, code);
 	refusal = put_plan(code, &stubs, header, body);
 	stubs_free(&stubs);
 	return refusal;
 }
 
-void planner_run(Elf *elf, bool only_imports, struct plan_header *header, FILE *body)
+void planner_run(Elf *elf, struct plan_request *request, struct plan_header *header, FILE *body)
 {
 	struct code code;
 	const char *refusal = code_open(&code, elf);
 
-	code.uses_pg = only_imports;
-	if (refusal || (refusal = plan_code(&code, header, body)))
+	code.uses_pg = request->only_imports;
+	if (refusal || (refusal = plan_code(&code, request, header, body)))
 		snprintf(header->refusal, sizeof header->refusal, "%s", refusal);
 	code_close(&code);
 }

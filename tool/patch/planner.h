@@ -6,11 +6,12 @@
 #include <stdio.h>
 
 #include "format/plan.h"
+#include "tool/patch/request.h"
 
 /*
  * Fill in HEADER, which is zeros, but for its magic and checksum; and write the rest to BODY.  The
- * plan has ONLY_IMPORTS if that is asked, or if the file was compiled with -pg.
+ * plan has only imports and timed functions if that is asked, or if the file was compiled with -pg.
  */
-void planner_run(Elf *elf, bool only_imports, struct plan_header *header, FILE *body);
+void planner_run(Elf *elf, struct plan_request *request, struct plan_header *header, FILE *body);
 
 #endif

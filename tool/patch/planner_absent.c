@@ -7,8 +7,10 @@
 #define REFUSAL "on this CPU it would have to be built with -fpatchable-function-entry=1"
 #endif
 
-void planner_run(Elf *elf, bool only_imports, struct plan_header *header, FILE *body)
+void planner_run(Elf *elf, struct plan_request *request, struct plan_header *header, FILE *body)
 {
-	(void)elf, (void)only_imports, (void)body;
-	snprintf(header->refusal, sizeof header->refusal, REFUSAL);
+	(void)elf, (void)body;
+	snprintf(header->refusal, sizeof header->refusal, "%s",
+		 !request->only_timing ? REFUSAL
+				       : "that takes x86-64, and a gmon that was built with Zydis");
 }

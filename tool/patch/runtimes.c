@@ -29,10 +29,29 @@ static const struct sign {
 	{ ".strtab", BYTES("stg_upd_frame_info\0"), haskell },
 };
 
+/* These can be counted.  V8 and HotSpot read return addresses, and LuaJIT asks the unwinder. */
+static const struct sign readers_of_returns[] = {
+	{ ".rodata", BYTES("V8.GCScavenger\0"), NULL },
+	{ ".dynstr", BYTES("gHotSpotVMStructs\0"), NULL },
+	{ ".rodata", BYTES("runtime code generation failed, restricted kernel?"), NULL },
+};
+
+static const struct sign *find(const struct code *code, const struct sign *table, size_t count)
+{
+	for (const struct sign *sign = table; sign < table + count; sign++)
+		if (code_section_holds(code, sign->section, sign->bytes, sign->size))
+			return sign;
+	return NULL;
+}
+
 const char *runtimes_refusal(const struct code *code)
 {
-	for (const struct sign *sign = signs; sign < signs + COUNT_OF(signs); sign++)
-		if (code_section_holds(code, sign->section, sign->bytes, sign->size))
-			return sign->refusal;
-	return NULL;
+	const struct sign *sign = find(code, signs, COUNT_OF(signs));
+
+	return sign ? sign->refusal : NULL;
+}
+
+bool runtimes_know_returns(const struct code *code)
+{
+	return find(code, readers_of_returns, COUNT_OF(readers_of_returns));
 }

@@ -9,4 +9,7 @@
 /* Why CODE is such, or NULL. */
 const char *runtimes_refusal(const struct code *code);
 
+/* Whether it holds a runtime that needs its calls to return straight to it. */
+bool runtimes_know_returns(const struct code *code);
+
 #endif

@@ -87,7 +87,31 @@ static void put_entry_stub(struct writer *writer)
 	if (piece->hop)
 		PUSH(stubs->edits[EDIT_SHORT_JUMP],
 		     (struct plan_edit){ (uint32_t)piece->entry, (uint32_t)piece->hop });
-	put_hook_call(writer, piece->start);
+	if (writer->code->counts)
+		put_hook_call(writer, piece->start);
+}
+
+/* Every way into a timed function ends here.  features/latency/x86_64/ has the hook. */
+static void put_timing_stub(struct writer *writer)
+{
+	struct image *image = writer->image;
+
+	step_over_red_zone(writer);
+	PUT_MOVING(writer, "\x41\x53", WORD); /* push %r11 */
+	IMAGE_PUT(image, "\x4c\x8d\x9c\x24"); /* lea depth(%rsp), %r11: the frame */
+	image_put_number(image, writer->depth, 4);
+	PUT_MOVING(writer, "\x41\x53", WORD);
+	IMAGE_PUT(image, "\x41\xbb"); /* mov $function, %r11d */
+	image_put_fixed(image, FIXUP_TIMED, writer->piece->timed_as);
+	IMAGE_PUT(image, "\xff\x15"); /* call *hook(%rip) */
+	image_put_near(image, PLAN_TIMING_HOOK);
+	PUT_MOVING(writer, "\x41\x5b", -WORD); /* pop %r11 */
+	PUT_MOVING(writer, "\x41\x5b", -WORD);
+	step_back(writer);
+	if (!writer->piece->entry) {
+		IMAGE_PUT(image, "\xe9");
+		image_put_far(image, writer->piece->start);
+	}
 }
 
 /* If the moved INSTRUCTION, which names TO, has a stub, put the distance to that. */
@@ -161,8 +185,8 @@ static void put_moved_code(struct writer *writer)
 	struct image *image = writer->image;
 	struct piece *piece = writer->piece;
 	struct instruction instruction = { 0 };
+	const uint32_t start = image_size(image);
 
-	piece->moved_offset = image_size(image);
 	for (uint64_t at = piece->entry;
 	     instruction_at(writer->code, at, piece->moved_end, &instruction);
 	     at = instruction.end) {
@@ -190,7 +214,7 @@ static void put_moved_code(struct writer *writer)
 		IMAGE_PUT(image, "\xe9");
 		image_put_far(image, piece->moved_end);
 	}
-	image_mark_moved(image, piece->moved_offset);
+	image_mark_moved(image, start);
 	image_stand_for(image, piece->start);
 }
 
@@ -224,7 +248,7 @@ static void go_on_to_function(struct writer *writer)
 		return;
 	}
 	IMAGE_PUT(writer->image, "\xe9");
-	if (writer->piece->entry)
+	if (writer->piece->entry || writer->piece->timed_as)
 		image_put_near(writer->image, writer->piece->moved_offset);
 	else
 		image_put_far(writer->image, writer->piece->start);
@@ -280,8 +304,9 @@ static unsigned put_site_stub(struct writer *writer, struct branch *branch)
 	struct image *image = writer->image;
 	const size_t counter = writer->stubs->sites.count;
 
-	PUSH(writer->stubs->sites, (struct plan_site){ branch->from + branch->size,
-						       branch->import ? branch->callee : branch->to });
+	PUSH(writer->stubs->sites,
+	     (struct plan_site){ branch->from + branch->size,
+				 branch->import ? branch->callee : branch->to });
 	begin_stub(writer, branch);
 	free_scratch(writer);
 	IMAGE_PUT(image, "\x64");
@@ -343,12 +368,19 @@ static void put_function(struct writer *writer, struct piece *piece)
 	image_align(writer->image, STUB_ALIGNMENT);
 	image_begin_frame(writer->image);
 	image_stand_for(writer->image, piece->start);
-	if (piece->entry) {
+	if (piece->entry)
 		put_entry_stub(writer);
+	piece->moved_offset = image_size(writer->image);
+	if (piece->timed_as)
+		put_timing_stub(writer);
+	if (piece->entry)
 		put_moved_code(writer);
-	}
-	if (piece->site_count)
+	if (piece->site_count && writer->code->counts)
 		put_site_stubs(writer, piece->start);
+	else
+		EACH_BRANCH_TO(branch, writer->code, piece->start)
+			if (branch->use == BRANCH_COUNTED)
+				branch->stub = piece->moved_offset;
 	image_end_frame(writer->image);
 }
 

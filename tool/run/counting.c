@@ -44,22 +44,26 @@ static void pass_library_path(void)
 	free(here);
 }
 
+void run_offer_planner(const char *flag)
+{
+	char *planner = realpath("/proc/self/exe", NULL), *cache = cache_directory();
+
+	if (!planner)
+		fail("%s needs /proc, which is not mounted", flag);
+	setenv("GMON_PLANNER", planner, 1);
+	setenv("GMON_CACHE", cache ? cache : "", 1);
+	pass_library_path();
+	free(planner);
+	free(cache);
+}
+
 bool run_prepare_counting(void)
 {
 	const char *typed = getenv("GMON_COUNT");
 
 	if (!typed || !typed[strspn(typed, " \t\r\n")] || is_one_of(typed, "0 no off false n"))
 		return false;
-
-	char *planner = realpath("/proc/self/exe", NULL), *cache = cache_directory();
-
-	if (!planner)
-		fail("--count needs /proc, which is not mounted");
-	setenv("GMON_PLANNER", planner, 1);
-	setenv("GMON_CACHE", cache ? cache : "", 1);
-	pass_library_path();
-	free(planner);
-	free(cache);
+	run_offer_planner("--count");
 	return true;
 }
 

@@ -1,6 +1,6 @@
 gmon_SOURCES += tool/run/descriptors.c tool/run/descriptors.h tool/run/directory.h \
 	tool/run/earlier.c tool/run/earlier.h tool/run/job.c tool/run/job.h \
-	tool/run/series.c tool/run/series.h
+	tool/run/libraries.c tool/run/series.c tool/run/series.h tool/run/timing.c
 
 # The names that glibc's loader can give to $PLATFORM and $LIB; see preload.c.
 preloaddir = $(libdir)/gmon

@@ -104,8 +104,10 @@ static void say_what_was_written(const struct launch *launch, size_t files)
 
 	say("wrote %s (%zu process%s)%s; next: gmon %s%s%s", launch->directory, files,
 	    files == 1 ? "" : "es", has_gmon_out ? " and gmon.out" : "",
-	    getenv("GMON_SCHED") ? "sched" : "report", is_usual ? "" : " ",
-	    is_usual ? "" : launch->directory);
+	    launch->times	   ? "latency"
+	    : getenv("GMON_SCHED") ? "sched"
+				   : "report",
+	    is_usual ? "" : " ", is_usual ? "" : launch->directory);
 }
 
 static void say_still_saving(int signal)
@@ -185,6 +187,8 @@ static void conclude(const struct launch *launch)
 			 * run's. */
 			utimensat(AT_FDCWD, path, NULL, 0);
 		}
+		if (launch->times && job_size() == 1)
+			run_conclude_timing(launch);
 		if (!launch->is_quiet) {
 			give_advice(launch, &warnings);
 			if (launch->naming_flag && !may_have_written_gmon_out(launch, &files))

@@ -2,6 +2,7 @@
 #ifndef TOOL_RUN_RUN_H
 #define TOOL_RUN_RUN_H
 
+#include <libelf.h>
 #include <stdbool.h>
 #include <time.h>
 
@@ -10,17 +11,30 @@
 struct launch {
 	const char *program, *directory;
 	const char *naming_flag; /* the option that named gmon.out, or NULL */
-	bool is_quiet, saves_names, counts;
+	bool is_quiet, saves_names, counts, times;
 	struct timespec gmon_out_before;
 };
 
 /* The path that NAME stands for, allocated, or NULL. */
 char *run_find_program(const char *name);
 
+/* The paths of the libraries that the loader would give PROGRAM, which is open as ELF. */
+string_list run_list_libraries(const char *program, Elf *elf);
+
 /* Set the variables that load the library into each program started from now on. */
 void run_preload_library(void);
 
-/* If GMON_COUNT is on, tell the programs where to get their plans.  Returns whether it is. */
+/* Tell the programs where to get their plans, which FLAG needs. */
+void run_offer_planner(const char *flag);
+
+/* If GMON_LATENCY names functions, say which of COMMAND's cannot be timed.  Returns whether it
+ * does. */
+bool run_prepare_timing(char *const *command);
+
+/* Say the same of the programs and libraries that were not known before the run. */
+void run_conclude_timing(const struct launch *launch);
+
+/* If GMON_COUNT is on, offer the planner.  Returns whether it is. */
 bool run_prepare_counting(void);
 
 /* Whether it has been patched, and so needs no advice on -pg. */

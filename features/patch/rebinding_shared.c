@@ -1,4 +1,4 @@
-#include "libgmon/interpose/rebinding_shared.h"
+#include "features/patch/rebinding_shared.h"
 
 #include "base/os/loader.h"
 #include "base/os/sys.h"

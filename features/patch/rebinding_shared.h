@@ -1,6 +1,6 @@
 /* Changing where a loaded object's calls of other objects lead.  Both return 0 or -errno. */
-#ifndef LIBGMON_INTERPOSE_REBINDING_SHARED_H
-#define LIBGMON_INTERPOSE_REBINDING_SHARED_H
+#ifndef FEATURES_PATCH_REBINDING_SHARED_H
+#define FEATURES_PATCH_REBINDING_SHARED_H
 
 #include <link.h>
 #include <stdint.h>

@@ -1,0 +1,10 @@
+/* Which functions of a binary the compiler has inlined somewhere, by its debug information. */
+#ifndef TOOL_ELF_INLINED_H
+#define TOOL_ELF_INLINED_H
+
+#include "tool/elf/binary.h"
+
+/* One for each name that has STEM in it, in any case.  They have no address. */
+symbol_list inlined_symbols(struct binary *binary, const char *stem);
+
+#endif

@@ -1,0 +1,173 @@
+#include "tool/model/timed_names.h"
+
+#include <inttypes.h>
+
+#include "format/library_list.h"
+#include "tool/elf/demangle.h"
+#include "tool/elf/inlined.h"
+#include "tool/elf/symbols.h"
+#include "tool/model/display.h"
+#include "tool/model/naming.h"
+#include "tool/util/text.h"
+
+void timed_names_start(struct profile *profile)
+{
+	profile_start(profile, (struct load_options){ .keeps_quiet = true });
+	profile->is_plain = true; /* so whatever file is at a path is the right one */
+}
+
+uint32_t timed_names_add_file(struct profile *profile, const char *path)
+{
+	return profile_add_module(profile, format_string("%s", path), copy_string(NULL, 0));
+}
+
+/* A word that any name which fits PATTERN must have, allocated.  Most names then cost little. */
+static char *stem_of(const char *pattern)
+{
+	const char *stem = pattern;
+	size_t longest = 0;
+
+	for (const char *at = pattern; *at && !strchr("(<[{", *at);) {
+		size_t length = 0;
+
+		while (text_is_word(at[length]))
+			length++;
+		/* A pattern has lost its spaces, as in "operator new". */
+		if (length > longest && !text_starts(at, "operator")) {
+			stem = at;
+			longest = length;
+		}
+		at += length ? length : 1;
+	}
+	return copy_string(stem, longest);
+}
+
+static bool may_fit(const struct symbol *symbol, const char *module, const char *stem)
+{
+	if (symbol->is_plt_stub || (symbol->name && (text_has_mark(symbol->name, ".cold") ||
+						     text_has_mark(symbol->name, ".__part"))))
+		return false;
+
+	char *name = symbol->name ? demangle(symbol->name, FORM_FULL, false)
+				  : symbols_readable_name(symbol, module);
+	/* Stripped code is named for its file, and is taken only by its address. */
+	bool may = symbol->name ? strcasestr(name, stem) || strcasestr(symbol->name, stem) ||
+					  (symbol->others && strcasestr(symbol->others, stem))
+				: *stem && strstr(name, stem);
+
+	free(name);
+	return may;
+}
+
+static enum fit keep_best(const struct profile *profile, const char *pattern, enum fit least,
+			  const timed_list *candidates, timed_list *found)
+{
+	const size_t before = found->count;
+	enum fit best = least;
+
+	EACH(candidate, *candidates) {
+		const struct function *function = AT(profile->functions, *candidate);
+		enum fit fit = match_fit(pattern, function);
+
+		if (fit < best || (!function->symbol && !strstr(pattern, "+0x")))
+			continue;
+		if (fit > best)
+			found->count = before;
+		best = fit;
+		PUSH(*found, *candidate);
+	}
+	return found->count > before ? best : FITS_NOT;
+}
+
+enum fit timed_names_find(struct profile *profile, uint32_t module,
+			  const struct timed_pattern *pattern, timed_list *found)
+{
+	const char *file = AT(profile->modules, module)->name;
+	const bool is_libc = library_list_has(LIBRARIES_OF_LIBC, file);
+
+	if (is_libc && (!pattern->takes_libc || strpbrk(pattern->text, "*?[")))
+		return FITS_NOT;
+
+	char *stem = stem_of(pattern->text);
+	const symbol_list *symbols = &profile_open_module(profile, module)->symbols;
+	timed_list candidates = { 0 };
+
+	EACH(symbol, *symbols)
+		if (may_fit(symbol, file, stem))
+			PUSH(candidates, profile_function_at(profile, module, symbol->start));
+	/* A name such as "init (a.c)" is made only when there are two to tell apart. */
+	if (strchr(pattern->text, '('))
+		display_tell_apart(profile);
+
+	enum fit fit = keep_best(profile, pattern->text, is_libc ? FITS_WHOLE : pattern->least,
+				 &candidates, found);
+
+	free(candidates.items);
+	free(stem);
+	return fit;
+}
+
+enum fit timed_names_find_inlined(struct profile *profile, uint32_t module,
+				  const struct timed_pattern *pattern, timed_list *found)
+{
+	char *stem = stem_of(pattern->text);
+	symbol_list symbols = inlined_symbols(&profile_open_module(profile, module)->binary, stem);
+	timed_list candidates = { 0 };
+
+	EACH(symbol, symbols)
+		PUSH(candidates, profile_add_symbol(profile, module, symbol));
+
+	enum fit fit = keep_best(profile, pattern->text, pattern->least, &candidates, found);
+
+	free(candidates.items);
+	free(symbols.items);
+	free(stem);
+	return fit;
+}
+
+/* VERSION, and for each pattern a space, its least fit, whether it takes libc's, and its text. */
+char *timed_names_make_request(const timed_pattern_list *patterns, uint64_t version)
+{
+	char *words = format_string("%" PRIx64, version);
+
+	EACH(pattern, *patterns)
+		append_string(&words, " ", "%d%c%s", pattern->least,
+			      pattern->takes_libc ? '+' : '-', pattern->text);
+	return words;
+}
+
+void timed_names_ask(struct plan_request *request, const struct profile *profile,
+		     const timed_list *found)
+{
+	struct index seen = { 0 };
+
+	EACH(position, *found) {
+		const uint64_t address = AT(profile->functions, *position)->address;
+
+		if (index_add(&seen, address, 0) == request->timed.count)
+			PUSH(request->timed, (struct timed){ .address = address });
+	}
+	index_free(&seen);
+}
+
+void timed_names_fill_request(struct plan_request *request, const char *words, const char *path)
+{
+	char *copy = format_string("%s", words), *rest = copy;
+	struct profile profile;
+	timed_list found = { 0 };
+
+	timed_names_start(&profile);
+
+	const uint32_t module = timed_names_add_file(&profile, path);
+
+	strsep(&rest, " ");
+	for (char *word; (word = strsep(&rest, " ")) && strlen(word) > 2;)
+		timed_names_find(&profile, module,
+				 &(struct timed_pattern){ word + 2, (enum fit)(word[0] - '0'),
+							  word[1] == '+' },
+				 &found);
+	timed_names_ask(request, &profile, &found);
+	free(found.items);
+	profile_free(&profile);
+	free(copy);
+}

@@ -1,0 +1,70 @@
+/* Asking a program's loader which libraries it would load, as ldd does.  None of their code runs.
+ */
+#include <fcntl.h>
+#include <gelf.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tool/run/run.h"
+
+/* Allocated, or NULL. */
+static char *loader_of(Elf *elf)
+{
+	size_t size = 0;
+	const char *file = elf_rawfile(elf, &size);
+	GElf_Phdr segment;
+
+	for (int i = 0; file && gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_INTERP && segment.p_offset <= size &&
+		    segment.p_filesz <= size - segment.p_offset)
+			return copy_string(file + segment.p_offset, segment.p_filesz);
+	return NULL;
+}
+
+/* Each line is "NAME => PATH (ADDRESS)", or has no name. */
+static string_list read_listing(FILE *listing)
+{
+	string_list paths = { 0 };
+	char *line = NULL;
+
+	for (size_t size = 0; getline(&line, &size, listing) > 0;) {
+		const char *arrow = strstr(line, " => "), *end = strrchr(line, '(');
+		const char *path = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t ");
+
+		if (end && end > path)
+			PUSH(paths, copy_string(path, (size_t)(end - 1 - path)));
+	}
+	free(line);
+	return paths;
+}
+
+string_list run_list_libraries(const char *program, Elf *elf)
+{
+	char *arguments[] = { loader_of(elf), "--list", (char *)program, NULL };
+	string_list paths = { 0 };
+	posix_spawn_file_actions_t actions;
+	pid_t child;
+	int ends[2];
+
+	if (arguments[0] && pipe2(ends, O_CLOEXEC) == 0) {
+		posix_spawn_file_actions_init(&actions);
+		posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+		posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+
+		const int error =
+			posix_spawn(&child, arguments[0], &actions, NULL, arguments, environ);
+		FILE *listing = allocated(fdopen(ends[0], "r"));
+
+		close(ends[1]);
+		paths = read_listing(listing);
+		fclose(listing);
+		if (!error)
+			waitpid(child, NULL, 0);
+		posix_spawn_file_actions_destroy(&actions);
+	}
+	free(arguments[0]);
+	return paths;
+}

@@ -1,0 +1,355 @@
+/* gmon run's part in --latency: finding the functions, and saying which cannot be timed. */
+#include <string.h>
+#include <unistd.h>
+
+#include "format/library_list.h"
+#include "tool/doctor/traits.h"
+#include "tool/elf/section_walk.h"
+#include "tool/load/load.h"
+#include "tool/model/naming.h"
+#include "tool/model/timed_names.h"
+#include "tool/run/run.h"
+
+enum { MOST_LISTED = 5 };
+
+/* The files that have been looked into are this profile's modules, after the unknown one. */
+static struct profile files;
+static timed_pattern_list patterns;
+
+/* For each pattern: whether something has been said of it, or it has taken a function. */
+static bool *is_settled;
+
+#define EACH_FILE_FROM(module, first)                                                              \
+	for (uint32_t module = first; module < files.modules.count; module++)
+
+static const char *name_of(uint32_t module)
+{
+	return AT(files.modules, module)->name;
+}
+
+static bool is_libc(uint32_t module)
+{
+	return library_list_has(LIBRARIES_OF_LIBC, name_of(module));
+}
+
+/* Returns its module, or NONE if it is not new or not one to patch. */
+static uint32_t add_file(const char *path)
+{
+	const size_t before = files.modules.count;
+	char *real = realpath(path, NULL);
+	uint32_t module = NONE;
+
+	if (*(real ? real : path) == '/' &&
+	    !library_list_has(LIBRARIES_NEVER_PATCHED, basename(path)))
+		module = timed_names_add_file(&files, real ? real : path);
+	free(real);
+	return module == before ? module : NONE;
+}
+
+static void add_program(const char *word)
+{
+	char *path = run_find_program(word);
+	const struct traits traits = path ? traits_read(path) : (struct traits){ 0 };
+	const uint32_t module = traits.is_elf && !traits.is_library ? add_file(path) : NONE;
+
+	if (module != NONE && !traits.is_foreign && !traits.has_other_libc) {
+		string_list libraries =
+			run_list_libraries(AT(files.modules, module)->path,
+					   profile_open_module(&files, module)->binary.code);
+
+		EACH(library, libraries)
+			add_file(*library);
+		strings_free(&libraries);
+	}
+	free(path);
+}
+
+/* How well the best function fits, in libc or else outside it. */
+static enum fit best_fit(char *text, bool in_libc)
+{
+	const struct timed_pattern any = { text, FITS_IN_ANY_CASE, true };
+	timed_list found = { 0 };
+	enum fit best = FITS_NOT;
+
+	EACH_FILE_FROM(module, 1)
+	{
+		enum fit fit = is_libc(module) == in_libc
+				       ? timed_names_find(&files, module, &any, &found)
+				       : FITS_NOT;
+
+		best = fit > best ? fit : best;
+	}
+	free(found.items);
+	return best;
+}
+
+static bool has_all_names(void)
+{
+	EACH(pattern, patterns)
+		if (best_fit(pattern->text, false) < FITS_THE_END)
+			return false;
+	return true;
+}
+
+/* As in "a, b and 3 more", allocated. */
+static char *list_names(const timed_list *functions)
+{
+	char *names = copy_string(NULL, 0);
+
+	for (size_t i = 0; i < functions->count && i < MOST_LISTED; i++)
+		append_string(&names, ", ", "%s", AT(files.functions, *AT(*functions, i))->display);
+	if (functions->count > MOST_LISTED)
+		append_string(&names, " ", "and %zu more", functions->count - MOST_LISTED);
+	return names;
+}
+
+static bool say_if_only_inlined(const struct timed_pattern *pattern)
+{
+	timed_list inlined = { 0 };
+
+	EACH_FILE_FROM(module, 1)
+	{
+		if (is_libc(module) || !timed_names_find_inlined(&files, module, pattern, &inlined))
+			continue;
+		say("cannot time %s: it is only inlined in %s; give it __attribute__((noinline)), "
+		    "or "
+		    "time its caller",
+		    pattern->text, name_of(module));
+		free(inlined.items);
+		return true;
+	}
+	return false;
+}
+
+/* A name that is whole wins over a part of one, even if it is libc's or has no code of its own. */
+static void choose_fit(struct timed_pattern *pattern)
+{
+	const enum fit best = best_fit(pattern->text, false);
+
+	pattern->least = best > FITS_THE_END ? best : FITS_THE_END;
+	if (best >= FITS_THE_END)
+		return;
+	if (say_if_only_inlined(pattern))
+		is_settled[pattern - patterns.items] = true;
+	else if (!best || best_fit(pattern->text, true))
+		pattern->takes_libc = true;
+	else
+		pattern->least = best;
+}
+
+static void say_obstacles(uint32_t module, const timed_list *found, uint64_t *version)
+{
+	const struct module *home = AT(files.modules, module);
+	const struct traits traits = traits_read(home->path);
+	struct plan_request request = { .only_timing = true, .is_timing = true };
+	struct plan_header plan = { 0 };
+	FILE *nowhere = allocated(fopen("/dev/null", "we"));
+	timed_list refused[OBSTACLES] = { 0 };
+
+	timed_names_ask(&request, &files, found);
+	planner_run(home->binary.code, &request, &plan, nowhere);
+	fclose(nowhere);
+	if (!traits.is_library && (traits.is_static || traits.holds_libgmon))
+		say("cannot time functions of %s: it is linked statically, or with libgmon.a; use "
+		    "gmon_span_begin() there",
+		    home->name);
+	else if (*plan.refusal && !plan.needs_none)
+		say("cannot time functions of %s: %s", home->name, plan.refusal);
+	EACH(timed, request.timed) {
+		*version = plan_checksum(*version, &timed->address, sizeof timed->address);
+		PUSH(refused[timed->obstacle], profile_function_at(&files, module, timed->address));
+	}
+	for (enum obstacle obstacle = 0; obstacle < OBSTACLES; obstacle++) {
+		char *names = list_names(&refused[obstacle]);
+
+		if (obstacle && *names)
+			say("cannot time %s in %s safely: %s", names, home->name,
+			    coverage_obstacle_words(obstacle));
+		free(names);
+		free(refused[obstacle].items);
+	}
+	free(request.timed.items);
+}
+
+/* Say what the user would not expect of what PATTERN takes in MODULE, which is added to ALL. */
+static void take(uint32_t module, const struct timed_pattern *pattern, timed_list *all)
+{
+	timed_list found = { 0 }, inlined = { 0 };
+	const enum fit fit = timed_names_find(&files, module, pattern, &found);
+
+	if (!fit)
+		return;
+	is_settled[pattern - patterns.items] = true;
+	if (!is_libc(module))
+		timed_names_find_inlined(
+			&files, module,
+			&(struct timed_pattern){ .text = pattern->text, .least = fit }, &inlined);
+
+	char *names = list_names(&found), *copies = list_names(&inlined);
+
+	if (fit < FITS_THE_END)
+		say("no function is named %s, so timing %s in %s", pattern->text, names,
+		    name_of(module));
+	if (*copies)
+		say("calls of %s that were inlined in %s cannot be timed", copies, name_of(module));
+	EACH(function, found)
+		PUSH(*all, *function);
+	free(names);
+	free(copies);
+	free(found.items);
+	free(inlined.items);
+}
+
+/* Returns a checksum of the functions that are taken in the files from FIRST on, or 0 for none. */
+static uint64_t examine_from(uint32_t first)
+{
+	uint64_t version = 0;
+
+	EACH_FILE_FROM(module, first)
+	{
+		timed_list found = { 0 };
+
+		EACH(pattern, patterns)
+			take(module, pattern, &found);
+		if (found.count > 0)
+			say_obstacles(module, &found, &version);
+		free(found.items);
+	}
+	return version;
+}
+
+/* Whether the run may get code that is in none of the files. */
+static bool may_load_more(void)
+{
+	static const char *const imports[] = { "dlopen",      "dlmopen", "exec",
+					       "posix_spawn", "system",	 "popen" };
+
+	EACH_FILE_FROM(module, 1)
+	{
+		EACH_SECTION(at, profile_open_module(&files, module)->binary.code) {
+			const Elf_Data *names =
+				!is_libc(module) && at.name && strcmp(at.name, ".dynstr") == 0
+					? elf_rawdata(at.section, NULL)
+					: NULL;
+
+			for (size_t i = 0; names && names->d_buf && i < COUNT_OF(imports); i++)
+				if (memmem(names->d_buf, names->d_size, imports[i],
+					   strlen(imports[i])))
+					return true;
+		}
+	}
+	return false;
+}
+
+/* The programs' own names come first, since libraries have so many.  Allocated. */
+static char *near_misses(const char *text)
+{
+	struct profile names;
+	char *hint = NULL;
+
+	timed_names_start(&names);
+	for (int of_libraries = false; of_libraries <= true && !(hint && *hint); of_libraries++) {
+		EACH_FILE_FROM(module, 1)
+		{
+			const struct module *home = profile_open_module(&files, module);
+
+			if ((is_libc(module) || traits_read(home->path).is_library) != of_libraries)
+				continue;
+			EACH(symbol, home->symbols)
+				if (symbol->name && !symbol->is_plt_stub &&
+				    (symbol->is_global || !is_libc(module)))
+					profile_add_symbol(&names, 0, symbol);
+		}
+		free(hint);
+		hint = match_near_misses(&names, text);
+	}
+	profile_free(&names);
+	return hint;
+}
+
+static void say_unmatched(const char *place, const char *outlook)
+{
+	const enum knowledge known = profile_open_module(&files, 1)->binary.knowledge;
+	const char *doubt = known < KNOWS_SYMBOLS ? " (the program is stripped)"
+			    : known < KNOWS_LINES ? " (it may have been inlined; -g would tell)"
+						  : "";
+
+	EACH(pattern, patterns) {
+		if (is_settled[pattern - patterns.items])
+			continue;
+
+		char *hint = near_misses(pattern->text);
+
+		say("no function in %s matches '%s'%s%s%s%s%s", place, pattern->text, doubt,
+		    outlook, *hint ? "; did you mean '" : "", hint, *hint ? "'?" : "");
+		free(hint);
+	}
+}
+
+static void read_patterns(const char *typed)
+{
+	string_list texts = match_split(typed);
+
+	EACH(text, texts) {
+		if (**text)
+			PUSH(patterns, (struct timed_pattern){ .text = *text });
+		else
+			free(*text);
+	}
+	free(texts.items);
+	is_settled = allocate(patterns.count, sizeof *is_settled);
+}
+
+bool run_prepare_timing(char *const *command)
+{
+	read_patterns(getenv("GMON_LATENCY") ? getenv("GMON_LATENCY") : "");
+	unsetenv(PLAN_TIMING_REQUEST);
+	if (patterns.count == 0)
+		return false;
+	timed_names_start(&files);
+	add_program(*command);
+
+	const bool is_script = files.modules.count == 1;
+
+	/* As in "taskset -c 0 ./app", the program that is meant may be an argument. */
+	for (char *const *word = command + 1; *word && !has_all_names(); word++)
+		add_program(*word);
+	EACH(pattern, patterns)
+		choose_fit(pattern);
+
+	const uint64_t version = examine_from(1);
+	const bool is_open = is_script || may_load_more();
+
+	if (files.modules.count > 1)
+		say_unmatched("the program or its libraries",
+			      is_open ? ", unless it is loaded later" : "");
+	if (!version && !is_open)
+		fail("there is nothing to time, so %s was not started", *command);
+
+	char *request = timed_names_make_request(&patterns, version);
+
+	setenv(PLAN_TIMING_REQUEST, request, 1);
+	free(request);
+	run_offer_planner("--latency");
+	EACH(pattern, patterns)
+		is_settled[pattern - patterns.items] |= !is_open;
+	return true;
+}
+
+void run_conclude_timing(const struct launch *launch)
+{
+	const uint32_t first = (uint32_t)files.modules.count;
+	struct profile run;
+	bool has_all_files = true;
+
+	load_directory(&run, launch->directory);
+	EACH(module, run.modules) {
+		const uint32_t added = module->is_jit ? NONE : add_file(module->path);
+
+		has_all_files &= added == NONE || profile_open_module(&files, added)->binary.code;
+	}
+	profile_free(&run);
+	examine_from(first);
+	if (has_all_files && files.modules.count > 1)
+		say_unmatched("the whole run", "");
+}
