@@ -80,6 +80,11 @@ static bool is_over_time(const struct rise *rise)
 	return rise->change && rise->change->time_standing == OVER_LIMIT;
 }
 
+static bool is_new(const struct rise *rise)
+{
+	return rise->change && rise->change->verdict == NEW;
+}
+
 /* Calls explain a rise in time too, whether or not they have a limit. */
 static double limit_on_calls(const struct comparison *comparison)
 {
@@ -153,14 +158,15 @@ static void trace_calls(struct tracer *tracer, const char **names)
 
 /*
  * Each sample belongs to the innermost function on its stack that is over a limit, or to the
- * outermost that is spread.  INSIDE gets the time by that function and the one that was running,
- * and NESTED by that function and the next such one below it.
+ * outermost that is spread.  INSIDE gets the time by that owner and the function that was running,
+ * or the new one that led there.  NESTED gets it by that owner and the next such function below it.
  */
 static void split_time(const struct tracer *tracer, const struct compared_run *run,
 		       struct pairs *inside, struct pairs *nested)
 {
 	const struct profile *profile = &run->profile;
 	uint32_t *owners = allocate(profile->frames.count, sizeof *owners);
+	uint32_t *parts = allocate(profile->frames.count, sizeof *parts);
 	double *seconds = allocate(profile->frames.count, sizeof *seconds);
 
 	for (size_t i = 0; i < profile->frames.count; i++) {
@@ -170,10 +176,13 @@ static void split_time(const struct tracer *tracer, const struct compared_run *r
 
 		owners[i] = is_over(&tracer->rises[own]) && !tracer->rises[outer].is_spread ? own
 											    : outer;
+		parts[i] = frame->caller != NONE && owners[i] == outer &&
+					   is_new(&tracer->rises[parts[frame->caller]])
+				   ? parts[frame->caller]
+				   : own;
 	}
 	EACH(sample, profile->samples) {
-		uint32_t own =
-			run->change_of_function[AT(profile->frames, sample->frame)->at.function];
+		uint32_t own = parts[sample->frame];
 
 		seconds[sample->frame] += sample->seconds;
 		if (owners[sample->frame] != tracer->all || tracer->rises[own].change)
@@ -191,6 +200,7 @@ static void split_time(const struct tracer *tracer, const struct compared_run *r
 			add_amount(nested, tracer->comparison, run, outer, own, seconds[i]);
 	}
 	free(owners);
+	free(parts);
 	free(seconds);
 }
 
