@@ -1,5 +1,6 @@
 dist_man_MANS = doc/libgmon.3 doc/libgmon.7 doc/gmon-detail.5
 if TOOL
+dist_man_MANS += doc/gmon-compare.1
 dist_man_MANS += doc/gmon-annotate.1 doc/gmon-ctl.1 doc/gmon-diff.1 doc/gmon-doctor.1 \
 	doc/gmon-dump.1 doc/gmon-export.1 doc/gmon-gprof.1 doc/gmon-merge.1 doc/gmon-pack.1 \
 	doc/gmon-plan.1 doc/gmon-report.1 doc/gmon-run.1 doc/gmon-sched.1 doc/gmon-split.1 \

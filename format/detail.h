@@ -69,7 +69,8 @@ enum {
 	PROCESS_HAS_MODES,     /* its samples have a cpu_mode */
 	PROCESS_MINOR_FAULTS,  /* plus one; 0 if faults were not counted */
 	PROCESS_MAJOR_FAULTS,
-	PROCESS_PEAK_BYTES, /* of resident memory; 0 if unknown */
+	PROCESS_PEAK_BYTES,  /* of resident memory; 0 if unknown */
+	PROCESS_EXIT_STATUS, /* 0 if unknown */
 	PROCESS_NUMBERS
 };
 enum { PROCESS_NAME, PROCESS_HOST, PROCESS_COMMAND, PROCESS_STRINGS };

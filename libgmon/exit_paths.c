@@ -23,6 +23,7 @@ void __sanitizer_set_death_callback(void (*callback)(void)) __attribute__((weak)
 
 atomic_bool exit_paths_expects_cleanup, exit_paths_wants_gmon_out;
 static atomic_bool cleanup_is_waiting, is_exiting, destructors_have_run;
+static atomic_int exit_status;
 
 static void end(struct occasion occasion, enum ending_rank rank)
 {
@@ -45,15 +46,19 @@ void exit_paths_leave_profile(int signal, enum ending_rank rank)
 
 static void end_by_exit(bool detail_only)
 {
-	end((struct occasion){ .ending = ENDING_EXIT, .detail_only = detail_only }, ENDING_IN_TURN);
+	end((struct occasion){ .ending = ENDING_EXIT,
+			       .exit_status = exit_status,
+			       .detail_only = detail_only },
+	    ENDING_IN_TURN);
 	/* So that leak checkers do not see its memory. */
 	if (process_is_profiled())
 		sampler_stop(valgrind_is_running() ? 10 * NS_PER_SECOND : SAMPLER_PATIENCE_NS);
 }
 
-static void after_destructors(void *unused)
+static void after_destructors(void *unused, int status)
 {
 	(void)unused;
+	exit_status = status;
 	destructors_have_run = true;
 	/* As with glibc, monstartup() alone asks for no gmon.out. */
 	if (cleanup_is_waiting || !exit_paths_expects_cleanup)
@@ -64,7 +69,7 @@ static void after_destructors(void *unused)
 __attribute__((destructor)) static void destruct(void)
 {
 	if (process.is_started && __cxa_atexit(after_destructors, NULL, NULL) != 0)
-		after_destructors(NULL);
+		after_destructors(NULL, 0);
 }
 
 static void say_why_no_profile(void)
@@ -90,9 +95,9 @@ void exit_paths_cleanup(void)
 	}
 }
 
-void exit_paths_note_exit(void *unused)
+void exit_paths_note_exit(void *unused, int status)
 {
-	(void)unused;
+	(void)unused, (void)status;
 	is_exiting = true;
 }
 
@@ -145,7 +150,7 @@ void exit_paths_exit_group(int status)
 	/* A vfork() child has its own mask, so this is safe there too. */
 	if (process.is_started)
 		mask_set(MASK_ALL);
-	exit_paths_leave_profile(0, ENDING_IN_TURN);
+	end((struct occasion){ .ending = ENDING_EXIT, .exit_status = status }, ENDING_IN_TURN);
 	for (;;)
 		SYS_FOR_PROGRAM(exit_group, status);
 }

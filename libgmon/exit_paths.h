@@ -6,8 +6,11 @@
 
 #include "libgmon/ending_order.h"
 
-/* atexit(), for a handler that has no OWNER and so does not run with a library's destructors. */
-int __cxa_atexit(void (*function)(void *), void *argument, void *owner);
+/*
+ * atexit(), for a handler that has no OWNER and so does not run with a library's destructors.
+ * glibc passes it the exit status too.
+ */
+int __cxa_atexit(void (*function)(void *, int), void *argument, void *owner);
 
 /* Watch for quick_exit() and sanitizers' exits from now on.  Not signal-safe. */
 void exit_paths_guard(void);
@@ -16,7 +19,7 @@ void exit_paths_guard(void);
 extern atomic_bool exit_paths_expects_cleanup, exit_paths_wants_gmon_out;
 
 /* Say that exit() is about to run destructors, so that _mcleanup() waits for the last of them. */
-void exit_paths_note_exit(void *unused);
+void exit_paths_note_exit(void *unused, int status);
 
 /* What _mcleanup() does. */
 void exit_paths_cleanup(void);

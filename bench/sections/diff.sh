@@ -5,8 +5,8 @@
 alarms() {
 	local status=0
 	"$prefix/bin/gmon" diff --json --fail-over calls=0.5%,time=10% "$@" >compared 2>errors || status=$?
-	((status == 0 || status == 3)) || { cat errors >&2 && exit 1; }
-	echo "$(grep -o '"verdict":"[a-z ]*"' compared | grep -vc '"same"' | awk '{ print ($1 > 0) }') $((status == 3))"
+	((status == 0 || status == 3 || status == 4)) || { cat errors >&2 && exit 1; }
+	echo "$(grep -o '"verdict":"[a-z ]*"' compared | grep -Ec '"(more|fewer|slower|faster|new|gone)' | awk '{ print ($1 > 0) }') $((status == 3))"
 }
 
 bench_diff() {
@@ -23,7 +23,7 @@ bench_diff() {
 		done
 		MORE=1 "$prefix/bin/gmon" run -q -o more -- ./many 1 1500
 		echo "$(alarms before/1 after/1) $(alarms before after) $(alarms before/3 more)" \
-			"$(grep -c '"name":"step_35".*"verdict":"more calls","over_limits":\["calls"' compared)"
+			"$(grep -c '"name":"step_35".*"verdict":"more calls".*"over_limits":\["calls"' compared)"
 	done >outcomes
 	count() { awk -v column="$1" '{ sum += $column } END { print sum }' outcomes; }
 	row "unchanged, 1 run a side: with any verdict but same" "$(count 1)"

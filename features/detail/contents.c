@@ -53,6 +53,7 @@ static void put_process(const struct occasion *occasion, const struct cpu_accoun
 		[PROCESS_RATE] = (uint64_t)settings.rate,
 		[PROCESS_WALL_CLOCK] = settings.wall_clock,
 		[PROCESS_ENDING] = occasion->ending,
+		[PROCESS_EXIT_STATUS] = (uint8_t)occasion->exit_status,
 		[PROCESS_SIGNAL] = (uint64_t)occasion->signal,
 		[PROCESS_CPU_NS] = positive(account->cpu),
 		[PROCESS_SAMPLED_NS] = positive(account->sampled),

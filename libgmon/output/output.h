@@ -12,7 +12,7 @@
 
 struct occasion {
 	enum detail_ending ending;
-	int signal;
+	int signal, exit_status;
 	bool is_periodic;
 	bool was_asked_for; /* periodic in all else, but never put off */
 	bool ends_session;  /* so nothing more is recorded */

@@ -31,13 +31,13 @@ start() {
 test_alternates_until_it_is_settled() {
 	start
 	echo mine >gmon.out
-	mkdir gmon.compare
+	mkdir -p gmon.compare/mine
 	exits_with 3 compare --json --fail-over calls=2% './app 1000 a' "./app 1100 'b '"
 	expect_equal order "$(cat order)" 'ab ab ab ab '
 	expect_json result '[.runs_before, .runs_after, .gate.failures[0][:5]]' '[3,3,"often"]'
 	expect_text err '^gmon: run 3 of at most 30'
 	expect_no_text err 'complaint'
-	expect_equal "files" "$(cat gmon.out; echo gmon.out.* gmon.compare*/*)" $'mine\ngmon.out.* gmon.compare.2/after.pack gmon.compare.2/before.pack'
+	expect_equal "files" "$(cat gmon.out; echo gmon.out.* gmon.compare.2/*)" $'mine\ngmon.out.* gmon.compare.2/after.pack gmon.compare.2/before.pack'
 
 	rm order
 	exits_with 0 compare -q --warmup 0 --runs 2 --json --fail-over calls=2% gmon.compare.2/before.pack 'echo "x | y" | ./app 1000 c >/dev/null'
@@ -68,5 +68,5 @@ test_interrupted() {
 		gmon compare --warmup 0 --json --fail-over calls=2% './app 10 a' './app 10 b' >out 2>err || status=$?; } 2>/dev/null
 	expect_status 143
 	expect_text err 'interrupted; 1 run of each'
-	expect_json runs '[.runs_before, .runs_after]' '[1,1]'
+	expect_json result '[.runs_before, .runs_after, .gate.verdict]' '[1,1,"not judged"]'
 }

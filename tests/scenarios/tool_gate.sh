@@ -116,13 +116,15 @@ test_one_failure_for_each_regression() {
 
 test_runs_that_end_badly() {
 	needs_tool
-	echo '__attribute__((noinline)) int f(int n) { if (n > 1) __builtin_abort(); return 0; } int main(int n, char **words) { return f(n); }' >crash.c
+	echo '__attribute__((noinline)) int f(int n) { if (n == 2) __builtin_abort(); return n - 1; } int main(int n, char **words) { return f(n); }' >crash.c
 	compile app gcc -pg crash.c
 	ulimit -c 0
 	recorded() { { gmon run -q --no-names -o "$1" -- sh -c "$2" || true; } 2>/dev/null; }
 	mkdir good
 	recorded good/1 './app; true'
 	recorded status './app; exit 7'
+	recorded piped './app fails twice | cat; grep -q none crash.c; true'
+	recorded searches './app; grep -q none crash.c; true'
 	recorded child './app crash; true'
 	# shellcheck disable=SC2016 # for the inner shell
 	recorded killed './app; kill -9 $$'
@@ -136,6 +138,8 @@ test_runs_that_end_badly() {
 	done
 	refused 'in status, sh .* exited with status 7' diff --fail-over calls=2% status status
 	refused 'in child, app .* was ended by signal 6' diff --fail-over calls=2% good/1 child
+	refused 'in piped, app .* exited with status 2' diff --fail-over calls=2% searches piped
+	gated 0 calls=2% searches searches
 	refused 'in killed, sh .* was ended by signal 9' diff --fail-over calls=2% killed good/1
 	refused 'good/2 holds no profile' diff --fail-over calls=2% good good/1
 	exits_with 0 diff good/1 child

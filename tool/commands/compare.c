@@ -1,4 +1,5 @@
 /* gmon compare: runs two commands in turn until gmon diff can tell them apart, or alike. */
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -302,7 +303,8 @@ static void make_directories(struct session *session)
 	for (enum side side = BEFORE; side < SIDES; side++) {
 		char *path = path_of(session, side, "");
 
-		free(series_make_directory(path));
+		if (mkdir(path, 0777) != 0)
+			fail("cannot make %s: %s", path, strerror(errno));
 		free(path);
 	}
 }
@@ -329,6 +331,9 @@ static int run(int count, char **arguments)
 			    session.pairs, session.pairs == 1 ? "" : "s",
 			    session.pairs == 1 ? "is" : "are", session.directory);
 		if (is_whole || series_signal()) {
+			if (series_signal())
+				PUSH(session.comparison->gate.gaps,
+				     format_string("the runs were interrupted"));
 			add_runs(&session, before, after);
 			status = diff_show();
 		}

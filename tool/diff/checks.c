@@ -12,9 +12,6 @@
 #define UNSEEN_SHARE_OF_RUN 0.02
 #define UNSEEN_SHARE_OF_ITSELF 0.25
 
-/* The planner of --count may use this much for each module without being noticed as such. */
-#define PLANNING_SECONDS 0.05
-
 /* With more than both of these in no profile, a run shows too little. */
 #define MOST_UNPROFILED 0.75
 #define MOST_UNPROFILED_SECONDS 0.1
@@ -68,7 +65,7 @@ static ending_list endings_of(const struct profile *profile)
 		if (process->is_selected && !profile->is_plain &&
 		    process->numbers[PROCESS_ENDING] == ENDING_SNAPSHOT) {
 			PUSH(endings,
-			     (struct ending){ SIGNAL_STATUS + SIGKILL,
+			     (struct ending){ SIGNAL_STATUS + SIGKILL, .processes = 1,
 					      .words = format_string("%s left only a snapshot",
 								     process->name) });
 			break;
@@ -77,27 +74,48 @@ static ending_list endings_of(const struct profile *profile)
 	return endings;
 }
 
+static size_t count_ending(const ending_list *endings, int status)
+{
+	size_t count = 0;
+
+	EACH(ending, *endings)
+		count += ending->status == status ? ending->processes : 0;
+	return count;
+}
+
 /* Runs that fail alike, as on a missing input, may not have done the job at all. */
 static void check_endings(struct comparison *comparison)
 {
 	ending_list *endings = allocate(comparison->runs.count, sizeof *endings);
-	bool occurs[SIDES][COUNT_OF(comparison->allowed_statuses)] = { 0 };
+	size_t most[SIDES][STATUSES] = { 0 }; /* processes in any one run */
 
 	for (size_t i = 0; i < comparison->runs.count; i++) {
 		endings[i] = endings_of(&AT(comparison->runs, i)->profile);
-		EACH(ending, endings[i])
-			occurs[AT(comparison->runs, i)->side][ending->status] = true;
+		EACH(ending, endings[i]) {
+			size_t *count = &most[AT(comparison->runs, i)->side][ending->status];
+
+			*count = greater(*count, count_ending(&endings[i], ending->status));
+		}
 	}
 	for (size_t i = 0; i < comparison->runs.count; i++) {
 		const struct compared_run *run = AT(comparison->runs, i);
 
 		EACH(ending, endings[i]) {
-			bool is_shared = occurs[!run->side][ending->status];
+			size_t others = most[!run->side][ending->status];
+
+			/* Whether a signal comes before a helper has finished is a race. */
+			bool is_signal = ending->status > SIGNAL_STATUS;
+			bool is_shared =
+				others >=
+				(is_signal ? 1 : count_ending(&endings[i], ending->status));
 
 			if (comparison->allowed_statuses[ending->status] ||
-			    (ending->is_routine && is_shared))
+			    (ending->is_routine && is_shared) || (ending->is_minor && is_signal))
 				continue;
-			comparison->is_unlike |= !is_shared;
+			if (ending->is_minor && !diff_has_limits(comparison))
+				warnings_add(&comparison->warnings, "ending", "%s: %s", run->name,
+					     ending->words);
+			comparison->is_unlike |= !is_shared && !ending->is_minor;
 			diff_refuse(comparison,
 				    "in %s, %s; if that is as it should be, give --allow-status %d",
 				    run->name, ending->words, ending->status);
@@ -112,7 +130,8 @@ static const struct seen_process *find_survivor(const struct profile *profile)
 {
 	EACH(record, profile->runs) {
 		EACH(seen, record->sightings) {
-			bool is_missing = seen->is_running;
+			bool is_missing = seen->is_running &&
+					  strcmp(seen->obstacle, RUN_OBSTACLE_PLANNING) != 0;
 
 			for (size_t i = 0; is_missing && i < profile->processes.count; i++) {
 				const uint64_t *numbers = AT(profile->processes, i)->numbers;
@@ -235,11 +254,7 @@ static double seen_time(const struct compared_run *run)
 
 static double least_unseen_time(const struct compared_run *run)
 {
-	double seconds = UNSEEN_SECONDS;
-
-	EACH(module, run->profile.modules)
-		seconds += module->coverage.is_asked ? PLANNING_SECONDS : 0;
-	return fmax(seconds, UNSEEN_SHARE_OF_RUN * seen_time(run));
+	return fmax(UNSEEN_SECONDS, UNSEEN_SHARE_OF_RUN * seen_time(run));
 }
 
 typedef double figure_of_run(const struct compared_run *run);
@@ -280,8 +295,7 @@ static void check_profiled_share(struct comparison *comparison)
 	double all = unprofiled + mean_of(comparison, AFTER, seen_time);
 
 	if (!diff_has_choice(comparison) && unprofiled > MOST_UNPROFILED * all &&
-	    unprofiled >
-		    fmax(MOST_UNPROFILED_SECONDS, mean_of(comparison, AFTER, least_unseen_time)))
+	    unprofiled > MOST_UNPROFILED_SECONDS)
 		diff_refuse(comparison,
 			    "%.2f s of the %.2f s of CPU time is in no profile; --process chooses "
 			    "what is to be judged",

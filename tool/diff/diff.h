@@ -78,6 +78,8 @@ struct limits {
 	double calls, time;
 };
 
+enum { STATUSES = 256 };
+
 enum gate_outcome { GATE_PASSED, GATE_FAILED, GATE_UNDECIDED, GATE_NOT_JUDGED };
 
 struct gate_state {
@@ -94,9 +96,9 @@ struct comparison {
 	struct selection selection;
 	struct load_options options;
 	struct limits limits;
-	bool allowed_statuses[256]; /* as a shell reports them */
-	double chance_share;	    /* of a false alarm's; 1 unless runs are added between looks */
-	const char *labels[SIDES];  /* NULL for the paths */
+	bool allowed_statuses[STATUSES]; /* as a shell reports them */
+	double chance_share;	   /* of a false alarm's; 1 unless runs are added between looks */
+	const char *labels[SIDES]; /* NULL for the paths */
 	size_t row_limit;
 	bool shows_unchanged;
 

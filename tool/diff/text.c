@@ -4,6 +4,7 @@
 #include "tool/diff/kernel_change.h"
 #include "tool/diff/words.h"
 #include "tool/report/grid.h"
+#include "tool/util/escape.h"
 
 enum { MOST_FAILURES_SHOWN = 10 };
 
@@ -111,11 +112,19 @@ static void print_gate(struct printer printer)
 	struct gate gate = diff_gate(printer, MOST_FAILURES_SHOWN);
 
 	printf(printer.as_markdown ? "\n**%s:**" : "\n%s:", gate.outcome);
-	if (gate.reason)
-		printf(" %s\n", gate.reason);
-	else
-		puts(printer.as_markdown ? "\n" : "");
-	print_lines(printer, gate.failures);
+	if (gate.reason) {
+		putchar(' ');
+		put_text(stdout, gate.reason);
+	}
+	puts(printer.as_markdown && !gate.reason ? "\n" : "");
+
+	/* Each stays on one line, for whoever searches a job's log. */
+	EACH(failure, gate.failures) {
+		fputs(printer.as_markdown ? "- " : "", stdout);
+		put_text(stdout, *failure);
+		putchar('\n');
+	}
+	strings_free(&gate.failures);
 	free(gate.reason);
 }
 

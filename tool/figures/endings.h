@@ -10,14 +10,14 @@ enum { SIGNAL_STATUS = 128 };
 /* Those of one name and status. */
 struct ending {
 	int status;	 /* as a shell reports it */
-	bool is_routine; /* a child was told to stop, as programs do to their helpers */
+	bool is_routine; /* of a child, as may happen in a run that goes well */
+	bool is_minor;	 /* and it had little of the time, so it gets no warning */
 	char *words;
 	size_t processes;
 };
 
 typedef LIST(struct ending) ending_list;
 
-/* A status is known only for the command of a gmon run, and a signal for every process. */
 ending_list endings_find(const struct profile *profile);
 void endings_free(ending_list *endings);
 

@@ -1,5 +1,6 @@
 #include "tool/run/series.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -50,6 +51,19 @@ int series_signal(void)
 	return caught;
 }
 
+static bool is_empty(const char *directory)
+{
+	DIR *listing = opendir(directory);
+	size_t count = 0;
+
+	if (!listing)
+		return false;
+	for (struct dirent *entry; (entry = readdir(listing));)
+		count += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+	closedir(listing);
+	return count == 0;
+}
+
 char *series_make_directory(const char *wanted)
 {
 	size_t length = strlen(wanted);
@@ -60,11 +74,13 @@ char *series_make_directory(const char *wanted)
 		char *path = number == 1 ? copy_string(wanted, length)
 					 : format_string("%.*s.%d", (int)length, wanted, number);
 
-		if (mkdir(path, 0777) == 0)
+		int error = mkdir(path, 0777) == 0 ? 0 : errno;
+
+		if (!error || (error == EEXIST && is_empty(path)))
 			return path;
-		if (errno != EEXIST)
+		if (error != EEXIST)
 			fail("cannot make %s: %s; -o DIR puts the profiles elsewhere", path,
-			     strerror(errno));
+			     strerror(error));
 		free(path);
 	}
 }

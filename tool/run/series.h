@@ -10,7 +10,7 @@ void series_catch_signals(void);
 /* The first of those that came, or 0. */
 int series_signal(void);
 
-/* Make WANTED, or if that exists the first of WANTED.2 and so on that does not.  Allocated. */
+/* Make WANTED, or if that is not empty the first of WANTED.2 and so on that is.  Allocated. */
 char *series_make_directory(const char *wanted);
 
 /* Remove a directory that was made in that one, with all that it holds. */
