@@ -23,7 +23,7 @@ bench_diff() {
 		done
 		MORE=1 "$prefix/bin/gmon" run -q -o more -- ./many 1 1500
 		echo "$(alarms before/1 after/1) $(alarms before after) $(alarms before/3 more)" \
-			"$(grep -c '"name":"step_35".*"verdict":"more calls".*"over_limits":\["calls"' compared)"
+			"$(grep -c '"name":"step_35".*"verdict":"more calls"[^{]*"over_limits":\["calls"' compared)"
 	done >outcomes
 	count() { awk -v column="$1" '{ sum += $column } END { print sum }' outcomes; }
 	row "unchanged, 1 run a side: with any verdict but same" "$(count 1)"

@@ -230,7 +230,7 @@ static void settle(struct account *account)
 	const struct profile *profile = account->profile;
 	struct span *spans = allocate(profile->boot_times.count, sizeof *spans);
 	double certain = 0;
-	bool has_planned = false;
+	bool may_have_planned = profile->runs.count == 0, has_planned = false;
 
 	EACH(run, profile->runs) {
 		uint32_t host = host_named(profile, run->host);
@@ -239,6 +239,7 @@ static void settle(struct account *account)
 			spans[host].started = run->started;
 		if (host != NONE && run->ended > spans[host].ended)
 			spans[host].ended = run->ended;
+		may_have_planned |= !run->has_not_planned;
 		account->seconds += seconds_of(run->cpu_ns);
 		EACH(seen, run->sightings)
 			certain += add_sighting(account, seen, host);
@@ -264,7 +265,7 @@ static void settle(struct account *account)
 		certain += life->start_up;
 	}
 	EACH(module, profile->modules)
-		has_planned |= module->coverage.is_asked;
+		has_planned |= may_have_planned && module->coverage.is_asked;
 	/*
 	 * The kernel forgets the children of a process that ignores SIGCHLD.  Planning for --count
 	 * is in its total too, and may not have been seen, so then all that has no name is taken
