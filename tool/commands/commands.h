@@ -11,4 +11,7 @@ extern const struct command run_command, report_command, annotate_command, diff_
 extern const struct command compare_command;
 extern const struct flag run_flags[];
 
+/* What GMON_COUNT is to be, once those have been read; or NULL. */
+const char *run_count_setting(void);
+
 #endif

@@ -26,8 +26,9 @@ static const char *const side_names[] = { [BEFORE] = "before", [AFTER] = "after"
 
 struct session {
 	struct comparison *comparison;
-	char **lines;	       /* the two commands */
-	bool is_stored[SIDES]; /* the line names runs that were made earlier */
+	char **lines;		     /* the two commands */
+	string_list commands[SIDES]; /* as words */
+	bool is_stored[SIDES];	     /* the line names runs that were made earlier */
 	char *directory, *log;
 	size_t pairs; /* that are complete */
 	size_t warm_ups, most_runs;
@@ -94,6 +95,22 @@ static bool names_runs(const char *line)
 	       (stat(line, &status) == 0 && S_ISDIR(status.st_mode));
 }
 
+/* A shell would be in the profile, so it is used only if needed, and then for both. */
+static void find_commands(struct session *session)
+{
+	bool needs_shell = false;
+
+	for (enum side side = BEFORE; side < SIDES; side++) {
+		session->commands[side] = series_split_command(session->lines[side]);
+		needs_shell |= !session->is_stored[side] && session->commands[side].count == 0;
+	}
+	for (enum side side = BEFORE; side < SIDES && needs_shell; side++) {
+		strings_free(&session->commands[side]);
+		session->commands[side] =
+			series_shell_command(session->lines[side], run_count_setting());
+	}
+}
+
 static struct session read_session(int count, char **arguments)
 {
 	struct session session = { .lines = command_parse(&compare_command, all_flags(), count,
@@ -111,6 +128,7 @@ static struct session read_session(int count, char **arguments)
 	session.comparison->labels[BEFORE] = lines[BEFORE];
 	session.comparison->labels[AFTER] = lines[AFTER];
 	session.is_stored[BEFORE] = names_runs(lines[BEFORE]);
+	find_commands(&session);
 	session.is_fixed = runs;
 	session.is_quiet = quiet;
 	session.most_runs = runs ? read_count("runs", runs, 0, 1)
@@ -164,7 +182,8 @@ static string_list run_words(const struct session *session, enum side side, cons
 					    : format_string("--%s=%s", flag->name, value));
 	}
 	PUSH(words, format_string("--"));
-	series_add_command(&words, session->lines[side]);
+	EACH(word, session->commands[side])
+		PUSH(words, format_string("%s", *word));
 	return words;
 }
 

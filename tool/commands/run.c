@@ -185,6 +185,13 @@ const struct flag run_flags[] = {
 	{ 0 },
 };
 
+const char *run_count_setting(void)
+{
+	if (!counts)
+		return getenv("GMON_COUNT");
+	return strcmp(counts, "count") == 0 || parse_is_blank(counts) ? "1" : counts;
+}
+
 static int run(int count, char **arguments)
 {
 	char **command = command_parse(&run_command, run_flags, count, arguments, true);
@@ -200,8 +207,7 @@ static int run(int count, char **arguments)
 	if (timed)
 		setenv("GMON_LATENCY", timed, 1);
 	if (counts)
-		setenv("GMON_COUNT",
-		       strcmp(counts, "count") == 0 || parse_is_blank(counts) ? "1" : counts, 1);
+		setenv("GMON_COUNT", run_count_setting(), 1);
 
 	char *wanted = tidy_directory(typed_directory);
 	struct launch launch = { .program = find_program(*command, wanted),

@@ -114,18 +114,26 @@ static void sum_run(struct comparison *comparison, size_t position)
 	summary_free(&summary);
 }
 
-static void add_warnings(struct comparison *comparison, struct compared_run *run)
+/* The runs of a side are mostly alike, so each kind of warning is given for the first that has it.
+ */
+static void add_warnings(struct comparison *comparison)
 {
-	warning_list own = { 0 };
+	struct index kinds = { 0 };
+	LIST(const struct compared_run *) firsts = { 0 };
 
-	explain_add_warnings(&own, &run->profile);
-	/* The samples of several runs add up, and the intervals show to what. */
-	EACH(warning, own)
-		if (comparison->run_counts[run->side] == 1 ||
-		    strcmp(warning->kind, "few-samples") != 0)
-			warnings_add(&comparison->warnings, warning->kind, "%s: %s", run->name,
-				     warning->message);
-	warnings_free(&own);
+	EACH(run, comparison->runs) {
+		warning_list own = { 0 };
+
+		explain_add_warnings(&own, &run->profile);
+		EACH(warning, own)
+			if (*AT_OR_PUSH(firsts, index_add_string(&kinds, run->side, warning->kind),
+					run) == run)
+				warnings_add(&comparison->warnings, warning->kind, "%s: %s",
+					     run->name, warning->message);
+		warnings_free(&own);
+	}
+	index_free(&kinds);
+	free(firsts.items);
 }
 
 /* A run whose samples were skewed may have missed a function altogether, and then cannot mark it.
@@ -164,10 +172,9 @@ void diff_load(struct comparison *comparison)
 			&comparison->warnings, "mixed-formats",
 			"a gmon.out gives the time in libraries to their callers and a detail file "
 			"does not, so self times may differ for that reason alone");
-	EACH(run, comparison->runs) {
+	EACH(run, comparison->runs)
 		summary_resolve(&run->profile);
-		add_warnings(comparison, run);
-	}
+	add_warnings(comparison);
 	diff_match(comparison);
 	comparison->whole.by_run = allocate(comparison->runs.count, sizeof(struct figures));
 	for (size_t i = 0; i < comparison->runs.count; i++)

@@ -97,25 +97,39 @@ void series_remove(const char *directory)
 	nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-/* A shell would be in the profile, so it is used only for what needs one. */
-void series_add_command(string_list *words, const char *line)
+string_list series_split_command(const char *line)
 {
+	string_list words = { 0 };
 	wordexp_t parts = { 0 };
-	bool is_split = !strpbrk(line, "$#") && wordexp(line, &parts, WRDE_NOCMD) == 0;
-	char *program = is_split && parts.we_wordc > 0 && !strchr(parts.we_wordv[0], '=')
+
+	if (strpbrk(line, "$#") || wordexp(line, &parts, WRDE_NOCMD) != 0)
+		return words;
+
+	char *program = parts.we_wordc > 0 && !strchr(parts.we_wordv[0], '=')
 				? run_find_program(parts.we_wordv[0])
 				: NULL;
 
 	for (size_t i = 0; program && i < parts.we_wordc; i++)
-		PUSH(*words, format_string("%s", parts.we_wordv[i]));
-	if (!program) {
-		PUSH(*words, format_string("/bin/sh"));
-		PUSH(*words, format_string("-c"));
-		PUSH(*words, format_string("%s", line));
-	}
-	if (is_split)
-		wordfree(&parts);
+		PUSH(words, format_string("%s", parts.we_wordv[i]));
+	wordfree(&parts);
 	free(program);
+	return words;
+}
+
+/* The shell's own calls depend on the text of the line, so only what it starts is counted. */
+string_list series_shell_command(const char *line, const char *counting)
+{
+	const char *const fixed[] = { "env", "-u", "GMON_COUNT", "/bin/sh", "-c" };
+	string_list words = { 0 };
+
+	for (size_t i = counting ? 0 : COUNT_OF(fixed) - 2; i < COUNT_OF(fixed); i++)
+		PUSH(words, format_string("%s", fixed[i]));
+	PUSH(words,
+	     format_string("%s%s", counting ? "export GMON_COUNT=\"$1\"; shift; " : "", line));
+	PUSH(words, format_string("sh"));
+	if (counting)
+		PUSH(words, format_string("%s", counting));
+	return words;
 }
 
 static void redirect(int fd, const char *path, int flags)

@@ -16,8 +16,11 @@ char *series_make_directory(const char *wanted);
 /* Remove a directory that was made in that one, with all that it holds. */
 void series_remove(const char *directory);
 
-/* Add the words of the command LINE, or of a shell that runs it, to WORDS. */
-void series_add_command(string_list *words, const char *line);
+/* The words of the command LINE; none if it needs a shell. */
+string_list series_split_command(const char *line);
+
+/* The words that have a shell run LINE.  COUNTING is what GMON_COUNT will be, or NULL. */
+string_list series_shell_command(const char *line, const char *counting);
 
 /* Call FUNCTION in a child with no input or output, and its errors in LOG.  Returns a wait status.
  */
