@@ -55,7 +55,8 @@ static void *use_fresh_memory(void *unused)
 
 	pthread_setname_np(pthread_self(), "mapper");
 	for (size_t i = 0; i < COUNT_OF(users); i++) {
-		FOR_CPU_US(250000) {
+		FOR_CPU_US(250000)
+		{
 			char *memory = mmap(NULL, SIZE, PROT_READ | PROT_WRITE,
 					    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 

@@ -149,6 +149,6 @@ test_exports() {
 	expect_json "milliseconds in faults" '.shared as $s | .meta.categories as $kinds | [.threads[].samples | range(.length) as $i |
 		select($kinds[$s.frameTable.category[$s.stackTable.frame[.stack[$i]]]].name == "Page fault").weight[$i]] | add | round' 800
 	gmon export --format pprof new.gmon | gzip -d >out
-	expect_equal "pprof's types and labels" "$(grep -oaE 'kernel|faults \(7|page fault|system call' out | LC_ALL=C sort -u | paste -s -d '|')" \
-		'faults (7|kernel|page fault|system call'
+	expect_equal "pprof's types and labels" "$(grep -oaE 'kernel|peak 200 MiB|page fault|system call' out | LC_ALL=C sort -u | paste -s -d '|')" \
+		'kernel|page fault|peak 200 MiB|system call'
 }

@@ -19,11 +19,14 @@ TEST(a_fault_needs_a_kernel_tick_outside_a_call_and_a_count_that_rose)
 {
 	struct stretch kernel = { .kernel_ns = TICK, .may_have_faults = true };
 
-	assert_int_equal(mode_of((struct stretch){ .user_ns = TICK, .may_have_faults = true }, true, true), MODE_USER);
+	assert_int_equal(
+		mode_of((struct stretch){ .user_ns = TICK, .may_have_faults = true }, true, true),
+		MODE_USER);
 	assert_int_equal(mode_of(kernel, true, true), MODE_SYSTEM_CALL);
 	assert_int_equal(mode_of(kernel, false, true), MODE_FAULT);
 	assert_int_equal(mode_of(kernel, false, false), MODE_INTERRUPT);
-	assert_int_equal(mode_of((struct stretch){ .kernel_ns = TICK }, false, true), MODE_INTERRUPT);
+	assert_int_equal(mode_of((struct stretch){ .kernel_ns = TICK }, false, true),
+			 MODE_INTERRUPT);
 }
 
 TEST(ticks_that_gathered_share_their_sample_unless_an_event_has_the_users)
@@ -53,10 +56,12 @@ static int measured_faults(uint64_t percent_in_calls, uint64_t percent_in_faults
 			.user_ns = is_in_call ? 0 : TICK,
 			.kernel_ns = is_in_call ? TICK : 0,
 			.may_have_faults = true,
-			.measured_kernel_ns = (int64_t)(percent_in_calls + percent_in_faults) * TICK / 100,
+			.measured_kernel_ns =
+				(int64_t)(percent_in_calls + percent_in_faults) * TICK / 100,
 		};
 
-		faults += cpu_mode_of_tick(&stretch, (struct kernel_entry){ is_in_call, true }, &unsampled_ns) == MODE_FAULT;
+		faults += cpu_mode_of_tick(&stretch, (struct kernel_entry){ is_in_call, true },
+					   &unsampled_ns) == MODE_FAULT;
 		assert_int_equal(stretch.user_ns + stretch.kernel_ns, TICK);
 	}
 	return (100 * faults + TICKS / 2) / TICKS;

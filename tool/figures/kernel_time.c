@@ -28,7 +28,7 @@ char *kernel_time_tag(const struct profile *profile, struct time time, struct ti
 	double least = KERNEL_LEAST_TAGGED_SHARE * time.all;
 
 	if (!kernel_time_is_known(profile, time) || time.kernel < least ||
-	    time.kernel <= kernel_time_error(profile, time_in_kernel(time), whole))
+	    !kernel_time_is_shown(time_in_kernel(time), whole))
 		return NULL;
 	if (time.fault >= least && time.system_call < least)
 		return format_string("%.0f%% page faults", 100 * time.fault / time.all);
@@ -63,9 +63,12 @@ char *kernel_time_sentence(const struct profile *profile, struct time whole)
 	    !kernel_time_is_shown(time_in_kernel(whole), whole))
 		return NULL;
 
-	char *seconds = interval_text(whole.kernel, kernel_time_error(profile, time_in_kernel(whole), whole));
-	char *sentence = format_string("Kernel time %s s, %.0f%% of CPU time (page faults %.0f%%, system calls %.0f%%).",
-		seconds, whole.kernel / percent, whole.fault / percent, whole.system_call / percent);
+	char *seconds = interval_text(whole.kernel,
+				      kernel_time_error(profile, time_in_kernel(whole), whole));
+	char *sentence = format_string(
+		"Kernel time %s s, %.0f%% of CPU time (page faults %.0f%%, system calls %.0f%%).",
+		seconds, whole.kernel / percent, whole.fault / percent,
+		whole.system_call / percent);
 
 	free(seconds);
 	return sentence;

@@ -32,7 +32,8 @@ static inline struct time time_in_faults(struct time time)
 /* Whether tables of a profile whose time is WHOLE have a column for its PART, as from those two. */
 static inline bool kernel_time_is_shown(struct time part, struct time whole)
 {
-	return part.all >= KERNEL_LEAST_SECONDS && part.all >= KERNEL_LEAST_SHOWN_SHARE * (whole.all - whole.waiting);
+	return part.all >= KERNEL_LEAST_SECONDS &&
+	       part.all >= KERNEL_LEAST_SHOWN_SHARE * (whole.all - whole.waiting);
 }
 
 /* The seconds of TIME in MODE.  Those of MODE_USER are all that are not known to be the kernel's.
