@@ -66,7 +66,7 @@ static enum cpu_mode find_mode(const struct interruption *interruption, struct s
 {
 	struct kernel_entry entry = { 0 };
 
-	if (stretch->kernel_ns || stretch->measured_kernel_ns)
+	if (stretch->kernel_ns || stretch->is_measured)
 		entry = (struct kernel_entry){ frame_is_in_system_call(peek, interruption->context),
 					       frame_may_be_in_fault(interruption->context) };
 	return cpu_mode_of_tick(stretch, entry,
@@ -118,8 +118,10 @@ static void leave_in_ring(const struct interruption *interruption, struct unwind
 
 	trace_take(&trace, unwind, thread->paused);
 	trace.taken_at = interruption->wall_ns;
-	/* Else a thread whose kernel time goes unsampled would seem to have none. */
-	trace.mode = thread->sampling->timer.is_user_time_only ? MODE_UNKNOWN : interruption->mode;
+	/* A thread whose kernel time goes unsampled must not seem to have none. */
+	trace.mode = features_want.cpu_modes && !thread->sampling->timer.is_user_time_only
+			     ? interruption->mode
+			     : MODE_UNKNOWN;
 	/* If the sampler has fallen behind, do its work rather than lose a sample. */
 	if (!ring_put(thread->sampling, &trace, weight)) {
 		lock_acquire();

@@ -4,6 +4,7 @@
 
 #include "base/os/clock.h"
 #include "base/os/pages.h"
+#include "base/process/features.h"
 #include "base/process/losses.h"
 #include "base/process/modules.h"
 #include "base/process/process.h"
@@ -69,7 +70,7 @@ static void put_process(const struct occasion *occasion, const struct cpu_accoun
 		[PROCESS_ACHIEVED_RATE] = account->achieved_rate,
 		[PROCESS_RUN] = settings.run_id,
 		[PROCESS_RANK_COUNT] = (uint64_t)process_rank_count(),
-		[PROCESS_HAS_MODES] = settings.kernel_time != KERNEL_TIME_NEVER,
+		[PROCESS_HAS_MODES] = features_want.cpu_modes,
 		[PROCESS_MINOR_FAULTS] = memory.has_faults ? memory.minor_faults + 1 : 0,
 		[PROCESS_MAJOR_FAULTS] = memory.major_faults,
 		[PROCESS_PEAK_BYTES] = memory.peak_bytes,

@@ -6,6 +6,7 @@
 #include "base/process/message.h"
 #include "base/process/modules.h"
 #include "base/process/process.h"
+#include "base/process/settings.h"
 #include "base/util/bounds.h"
 #include "features/detail/events.h"
 #include "features/detail/frames.h"
@@ -35,10 +36,12 @@ static void refresh(void)
 static void start(void)
 {
 	features_want.stacks = features_want.usage = features_want.file_per_rank = true;
-	features_want.cpu_modes = true;
 	features_want.writer_at_reset = true; /* for events_clear() */
 	history_start();
 	memory_use_restart();
+	/* gVisor counts no faults, and takes their time for user time. */
+	features_want.cpu_modes =
+		memory_use_has_faults() && settings.kernel_time != KERNEL_TIME_NEVER;
 	modules_start(&image.object);
 	if (!image.object.has_unwind_index && !eh_frame_index_executable(image.object.bias))
 		message_say("cannot index the unwind tables of %s, so call stacks will be short; "

@@ -12,6 +12,11 @@ void memory_use_restart(void)
 	SYS(getrusage, RUSAGE_SELF, &at_start);
 }
 
+bool memory_use_has_faults(void)
+{
+	return at_start.ru_minflt > 0;
+}
+
 struct memory_use memory_use_read(void)
 {
 	struct rusage now = { 0 };

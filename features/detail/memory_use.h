@@ -14,6 +14,9 @@ struct memory_use {
 /* Count faults from now.  The peak is the program's to reset, so it stays. */
 void memory_use_restart(void);
 
+/* Whether any had been counted by then.  No program starts without some. */
+bool memory_use_has_faults(void);
+
 /* Needs the lock. */
 struct memory_use memory_use_read(void);
 

@@ -34,12 +34,12 @@ static bool hit_kernel(const struct stretch *stretch)
 enum cpu_mode cpu_mode_of_tick(struct stretch *stretch, struct kernel_entry entry,
 			       int64_t *unsampled_ns)
 {
-	if (stretch->measured_kernel_ns && stretch->may_have_faults &&
+	if (stretch->is_measured && stretch->has_faults &&
 	    takes_measured_time(stretch, entry.may_be_fault, unsampled_ns))
 		return MODE_FAULT;
 	if (!hit_kernel(stretch))
 		return MODE_USER;
 	if (entry.is_at_system_call)
 		return MODE_SYSTEM_CALL;
-	return entry.may_be_fault && stretch->may_have_faults ? MODE_FAULT : MODE_INTERRUPT;
+	return entry.may_be_fault && stretch->has_faults ? MODE_FAULT : MODE_INTERRUPT;
 }

@@ -55,18 +55,6 @@ static bool clocks_count_ticks(int64_t moved_ns, int64_t ticks_ns)
 	return !are_measured;
 }
 
-/* gVisor counts no faults. */
-static bool may_have_faulted(struct last_tick *last, int64_t faults)
-{
-	static atomic_bool are_counted;
-	bool has_more = faults != last->faults;
-
-	last->faults = faults;
-	if (!are_counted && has_more)
-		are_counted = true;
-	return has_more || !are_counted;
-}
-
 struct stretch ticks_read(struct last_tick *last, int64_t cpu_ns, int64_t wall_ns,
 			  struct peek *peek, uintptr_t pc)
 {
@@ -81,17 +69,18 @@ struct stretch ticks_read(struct last_tick *last, int64_t cpu_ns, int64_t wall_n
 	SYS(getrusage, RUSAGE_THREAD, &usage);
 	if (!clocks_count_ticks(ticks - last->ticks_ns, ticks)) {
 		bool hit_kernel = frame_follows_system_call(peek, pc);
-		int64_t kernel =
-			most(ticks - last->ticks_ns - (user_ticks - last->user_ticks_ns), 0);
+		int64_t user_moved = user_ticks - last->user_ticks_ns;
 
 		/* A little kernel time may be that of many short calls, which no tick hit. */
 		all = hit_kernel && stretch.kernel_ns > LONG_CALL_TICKS * tick ? stretch.kernel_ns
 									       : tick;
 		stretch = (struct stretch){ .user_ns = hit_kernel ? 0 : tick,
 					    .kernel_ns = hit_kernel ? all : 0,
-					    .measured_kernel_ns = kernel };
+					    .is_measured = true,
+					    .measured_kernel_ns =
+						    ticks - last->ticks_ns - user_moved };
 	}
-	stretch.may_have_faults = may_have_faulted(last, usage.ru_minflt + usage.ru_majflt);
+	stretch.has_faults = usage.ru_minflt + usage.ru_majflt != last->faults;
 	cpu_ns -= delay_of_signal(last, stretch.kernel_ns, wall_ns, cpu_ns - last->cpu_ns - all);
 	stretch.cpu_ns = most(cpu_ns - last->cpu_ns, 0);
 	stretch.sleeps = usage.ru_nvcsw - last->sleeps;
@@ -100,6 +89,7 @@ struct stretch ticks_read(struct last_tick *last, int64_t cpu_ns, int64_t wall_n
 	last->ticks_ns = ticks;
 	last->user_ticks_ns = user_ticks;
 	last->sleeps = usage.ru_nvcsw;
+	last->faults = usage.ru_minflt + usage.ru_majflt;
 	last->switches = usage.ru_nvcsw + usage.ru_nivcsw;
 	return stretch;
 }

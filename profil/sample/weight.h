@@ -18,8 +18,9 @@ struct stretch {
 	int64_t age_factor;	    /* see thread_ages.h */
 	bool has_event;		    /* a perf event samples its user code */
 	bool ends_in_profiler;
-	bool may_have_faults;
-	int64_t measured_kernel_ns; /* on a nohz_full CPU; else 0 */
+	bool has_faults;
+	bool is_measured; /* on a nohz_full CPU */
+	int64_t measured_kernel_ns;
 };
 
 struct weights {

@@ -17,10 +17,10 @@ static enum cpu_mode mode_of(struct stretch stretch, bool is_at_system_call, boo
 
 TEST(a_fault_needs_a_kernel_tick_outside_a_call_and_a_count_that_rose)
 {
-	struct stretch kernel = { .kernel_ns = TICK, .may_have_faults = true };
+	struct stretch kernel = { .kernel_ns = TICK, .has_faults = true };
 
 	assert_int_equal(
-		mode_of((struct stretch){ .user_ns = TICK, .may_have_faults = true }, true, true),
+		mode_of((struct stretch){ .user_ns = TICK, .has_faults = true }, true, true),
 		MODE_USER);
 	assert_int_equal(mode_of(kernel, true, true), MODE_SYSTEM_CALL);
 	assert_int_equal(mode_of(kernel, false, true), MODE_FAULT);
@@ -55,7 +55,8 @@ static int measured_faults(uint64_t percent_in_calls, uint64_t percent_in_faults
 		struct stretch stretch = {
 			.user_ns = is_in_call ? 0 : TICK,
 			.kernel_ns = is_in_call ? TICK : 0,
-			.may_have_faults = true,
+			.has_faults = true,
+			.is_measured = true,
 			.measured_kernel_ns =
 				(int64_t)(percent_in_calls + percent_in_faults) * TICK / 100,
 		};
