@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "tool/diff/words.h"
 #include "tool/figures/kernel_time.h"
 
 /* Of a false alarm in each direction, for the part of a time that is known to have changed. */
@@ -92,12 +91,14 @@ static void add_time_sentence(string_list *sentences, const struct comparison *c
 	if (!has_changed(&sides, chance_for(whole)))
 		return;
 
-	char *from_to = diff_time_from_to(sides.of);
+	char *was = interval_text(sides.of[BEFORE].mean, error_of(&sides, BEFORE));
+	char *is = interval_text(sides.of[AFTER].mean, error_of(&sides, AFTER));
 
 	PUSH(*sentences,
-	     format_string("Time in %s went %s.",
-			   part == PART_FAULTS ? "page faults" : "the kernel", from_to));
-	free(from_to);
+	     format_string("Time in %s went from %s to %s s.",
+			   part == PART_FAULTS ? "page faults" : "the kernel", was, is));
+	free(was);
+	free(is);
 }
 
 /* The mean of a side's runs. */
