@@ -14,12 +14,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #define PLAN_MAGIC "GMONPL1\n"
 
-/* A variable by which gmon run knows a planner among the processes of a run. */
+/*
+ * A variable by which gmon run knows a planner among the processes of a run.  The runtime gives it
+ * the value of the second, which is the terminal that shows progress, if there is one.
+ */
 #define PLAN_PLANNERS_MARK "GMON_IS_PLANNER"
+#define PLAN_PLANNERS_TERMINAL "GMON_PLANNER_TERMINAL"
 
 /* One whose value, such as LD_LIBRARY_PATH=/opt/lib, is the rest of a planner's environment. */
 #define PLAN_PLANNERS_SETTING "GMON_PLANNER_SETTING"
@@ -141,20 +146,38 @@ static inline bool plan_is_private(const struct stat *status, uid_t user)
 	return status->st_uid == user && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
+static inline uint64_t plan_checksum_step(uint64_t sum, uint64_t word)
+{
+	sum ^= word;
+	return (sum << 29 | sum >> 35) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
 /* Finds accidents, at the speed of memory.  Each step can be undone, so one change always shows. */
 static inline uint64_t plan_checksum(uint64_t sum, const void *bytes, size_t size)
 {
 	typedef uint64_t __attribute__((may_alias, aligned(1))) loose_word;
-	const uint8_t *next = bytes, *end = next + size;
+	const loose_word *words = bytes;
+	uint64_t second = 0, third = 0, fourth = 0; /* which a CPU works on at the same time */
 
-	while (next < end) {
-		size_t step = end - next >= 8 ? 8 : 1;
-
-		sum ^= step == 8 ? *(const loose_word *)next : *next;
-		sum = (sum << 29 | sum >> 35) * UINT64_C(0x9e3779b97f4a7c15);
-		next += step;
+	for (; size >= 4 * sizeof *words; size -= 4 * sizeof *words, words += 4) {
+		sum = plan_checksum_step(sum, words[0]);
+		second = plan_checksum_step(second, words[1]);
+		third = plan_checksum_step(third, words[2]);
+		fourth = plan_checksum_step(fourth, words[3]);
 	}
-	return sum;
+	for (size_t i = 0; i < size; i++)
+		sum = plan_checksum_step(sum, ((const uint8_t *)words)[i]);
+	return plan_checksum_step(plan_checksum_step(plan_checksum_step(sum, second), third), fourth);
+}
+
+static inline size_t plan_size(const struct plan_header *plan)
+{
+	size_t size =
+		sizeof *plan + plan->image_size + plan->fixup_count * sizeof(struct plan_fixup);
+
+	for (int kind = 0; kind < EDIT_KINDS; kind++)
+		size += plan->edit_counts[kind] * sizeof(struct plan_edit);
+	return size;
 }
 
 /* What the checksum should be of a PLAN of SIZE bytes. */
@@ -162,6 +185,12 @@ static inline uint64_t plan_whole_checksum(const struct plan_header *plan, size_
 {
 	return plan_checksum(0, &plan->text_checksum,
 			     size - offsetof(struct plan_header, text_checksum));
+}
+
+static inline bool plan_is_whole(const struct plan_header *plan, size_t size)
+{
+	return size >= sizeof *plan && memcmp(plan->magic, PLAN_MAGIC, sizeof plan->magic) == 0 &&
+	       plan_size(plan) == size && plan->checksum == plan_whole_checksum(plan, size);
 }
 
 #endif

@@ -13,6 +13,7 @@ gmon_SOURCES += tool/util/clock.h tool/util/command.c tool/util/command.h tool/u
 	tool/util/home.c tool/util/home.h tool/util/index.c tool/util/index.h tool/util/json.c \
 	tool/util/json.h tool/util/list.c tool/util/list.h tool/util/memory.c tool/util/memory.h \
 	tool/util/old_libc.c tool/util/old_libc.h tool/util/output.c tool/util/output.h \
+	tool/util/parallel.c tool/util/parallel.h \
 	tool/util/pool.c tool/util/pool.h tool/util/say.c tool/util/say.h tool/util/text.h \
 	tool/util/warnings.c tool/util/warnings.h
 gmon_SOURCES += tool/elf/binary.c tool/elf/binary.h tool/elf/demangle.c tool/elf/demangle.h \

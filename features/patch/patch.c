@@ -324,12 +324,28 @@ static void time_target(const struct target *target)
 		pages_free(module, sizeof *module);
 }
 
+static void prepare_plans(const struct vector *targets, bool uses_pg)
+{
+	struct vector paths = { 0 };
+
+	for (size_t i = 0; i < targets->count; i++) {
+		const struct target *target = (const struct target *)targets->items + i;
+
+		if (target->is_executable ? !uses_pg : !is_reserved(target->path))
+			vector_append(&paths, sizeof target->path, &target->path, 1);
+	}
+	plan_source_prepare(planner, planners_setting, paths.items, paths.count);
+	vector_abandon(&paths, true);
+}
+
 static void patch_chosen(uintptr_t only_at, bool uses_pg)
 {
 	struct choice choice = { .only_at = only_at };
 	int saved_errno = errno;
 
 	dl_iterate_phdr(consider, &choice);
+	if (HAS_PLANS && planner && !timing_request && thread_hold_is_on())
+		prepare_plans(&choice.targets, uses_pg);
 	for (size_t i = 0; i < choice.targets.count; i++) {
 		struct target *target = (struct target *)choice.targets.items + i;
 

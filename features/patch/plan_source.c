@@ -9,16 +9,6 @@
 #include "base/process/message.h"
 #include "base/process/process.h"
 
-static size_t size_of(const struct plan_header *plan)
-{
-	size_t size =
-		sizeof *plan + plan->image_size + plan->fixup_count * sizeof(struct plan_fixup);
-
-	for (int kind = 0; kind < EDIT_KINDS; kind++)
-		size += plan->edit_counts[kind] * sizeof(struct plan_edit);
-	return size;
-}
-
 static bool is_private(int fd)
 {
 	struct stat status = { 0 };
@@ -43,8 +33,7 @@ static const struct plan_header *map_plan(int fd, bool is_shared)
 	const struct plan_header *plan = (const struct plan_header *)start;
 	size_t size = (size_t)status.st_size;
 
-	if (memcmp(plan->magic, PLAN_MAGIC, sizeof plan->magic) == 0 && size_of(plan) == size &&
-	    plan->checksum == plan_whole_checksum(plan, size))
+	if (plan_is_whole(plan, size))
 		return plan;
 	SYS(munmap, start, size);
 	return NULL;
@@ -52,7 +41,7 @@ static const struct plan_header *map_plan(int fd, bool is_shared)
 
 void plan_source_close(const struct plan_header *plan)
 {
-	SYS(munmap, plan, size_of(plan));
+	SYS(munmap, plan, plan_size(plan));
 }
 
 /* Any change to a file moves its ctime, which unlike its mtime cannot be set back. */
@@ -90,8 +79,12 @@ static _Noreturn void leave(void)
 
 static _Noreturn void become_planner(const char *const arguments[], const char *setting, int output)
 {
-	const char *const environment[] = { PLAN_PLANNERS_MARK "=1", setting, NULL };
+	const char *terminal = process_variable(PLAN_PLANNERS_TERMINAL);
+	char buffer[128];
+	struct text mark = TEXT_IN(buffer);
+	const char *const environment[] = { buffer, setting, NULL };
 
+	text_add(&mark, PLAN_PLANNERS_MARK "=%s", terminal && *terminal ? terminal : "1");
 	/* The program may have closed its standard streams, which then have any of these numbers.
 	 */
 	output = (int)SYS(fcntl, output, F_DUPFD_CLOEXEC, 3);
@@ -123,28 +116,92 @@ static long run_planner(const char *const arguments[], const char *setting, int 
 	return child;
 }
 
+/* The cache's path, or NULL.  The process may have changed its user since gmon run chose it. */
+static const char *open_cache(int *directory)
+{
+	const char *cache = process_variable("GMON_CACHE");
+
+	*directory = cache && *cache == '/' ? sys_open(cache, O_RDONLY | O_DIRECTORY) : -1;
+	if (*directory < 0)
+		return NULL;
+	if (is_private(*directory))
+		return cache;
+	SYS(close, *directory);
+	return NULL;
+}
+
+/* The plan that is to be KEPT under KEY, or -errno.  Mapping it would seldom mark it as used. */
+static int open_kept(int directory, struct text *kept, const char *cache, const char *planner,
+		     uint64_t key)
+{
+	static const struct timespec now_used[] = { { .tv_nsec = UTIME_NOW },
+						    { .tv_nsec = UTIME_OMIT } };
+
+	text_add(kept, "%s/%lu-%lu.plan", cache, key, version_of(planner));
+
+	int fd = (int)SYS(openat, directory, text_base_name(kept->string),
+			  O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd >= 0)
+		SYS(utimensat, fd, NULL, now_used, 0);
+	return fd;
+}
+
+void plan_source_prepare(const char *planner, const char *setting, const char *const paths[],
+			 size_t count)
+{
+	enum { FIXED = 4, NAME_SIZE = 64 };
+	int directory;
+	const char *cache = count > 1 ? open_cache(&directory) : NULL;
+
+	if (!cache)
+		return;
+
+	const size_t slots = FIXED + 2 * count + 1, path_size = strlen(cache) + NAME_SIZE;
+	const size_t size = slots * sizeof(char *) + count * path_size;
+	const char **arguments = pages_allocate(size);
+	size_t used = FIXED;
+
+	for (size_t i = 0; arguments && i < count; i++) {
+		struct text kept = { (char *)(arguments + slots) + i * path_size, 0, path_size, false };
+		int fd = open_kept(directory, &kept, cache, planner, version_of(paths[i]));
+
+		if (fd >= 0) {
+			SYS(close, fd);
+		} else {
+			arguments[used++] = kept.string;
+			arguments[used++] = paths[i];
+		}
+	}
+	SYS(close, directory);
+
+	int output = used > FIXED + 2 ? (int)SYS(memfd_create, "gmon-plan", MFD_CLOEXEC) : -1;
+
+	if (output >= 0) {
+		memcpy(arguments, (const char *[FIXED]){ planner, "plan", "--for-cache", "--" },
+		       FIXED * sizeof *arguments);
+		run_planner(arguments, setting, output);
+		SYS(close, output);
+	}
+	pages_free(arguments, size);
+}
+
 const struct plan_header *plan_source_open(struct patched *module, const char *planner,
 					   const char *setting, const char *timing_request,
 					   const char *path)
 {
 	static char buffer[PATH_MAX] LARGE;
 	struct text kept = TEXT_IN(buffer);
-	const char *cache = process_variable("GMON_CACHE");
-	int directory = cache && *cache == '/' ? sys_open(cache, O_RDONLY | O_DIRECTORY) : -1;
+	int directory;
+	const char *cache = open_cache(&directory);
 	const struct plan_header *plan = NULL;
 
-	/* The process may have changed its user since gmon run chose the directory. */
-	if (directory >= 0 && is_private(directory)) {
-		text_add(&kept, "%s/%lu-%lu.plan", cache, key_of(module, timing_request, path),
-			 version_of(planner));
-
-		int fd = (int)SYS(openat, directory, text_base_name(kept.string),
-				  O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (cache) {
+		int fd = open_kept(directory, &kept, cache, planner, key_of(module, timing_request, path));
 
 		plan = fd >= 0 ? map_plan(fd, true) : NULL;
-	}
-	if (directory >= 0)
 		SYS(close, directory);
+	}
 	if (plan)
 		return plan;
 

@@ -13,6 +13,10 @@ const struct plan_header *plan_source_open(struct patched *module, const char *p
 					   const char *setting, const char *timing_request,
 					   const char *path);
 
+/* Have one planner make the plans that the cache lacks for the COUNT PATHS, side by side. */
+void plan_source_prepare(const char *planner, const char *setting, const char *const paths[],
+			 size_t count);
+
 void plan_source_close(const struct plan_header *plan);
 
 #endif

@@ -2,6 +2,7 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,10 +12,12 @@
 #include "tool/model/timed_names.h"
 #include "tool/patch/cache.h"
 #include "tool/patch/planner.h"
+#include "tool/patch/progress.h"
 #include "tool/report/grid.h"
 #include "tool/run/run.h"
 #include "tool/util/file.h"
 #include "tool/util/json.h"
+#include "tool/util/parallel.h"
 
 /* Allocated, with its *SIZE.  If the file cannot be read, the plan says so and *IS_LASTING is
  * false. */
@@ -49,6 +52,62 @@ static struct plan_header *make_plan(const char *path, struct plan_request *requ
 	memcpy(plan->magic, PLAN_MAGIC, sizeof plan->magic);
 	plan->checksum = plan_whole_checksum(plan, *size);
 	return plan;
+}
+
+/* A build starts many processes of one program at once, and one plan serves them all. */
+static struct plan_header *make_and_keep(const char *path, struct plan_request *request, const char *kept,
+					 bool *is_kept)
+{
+	const int lock = *kept ? cache_lock(kept) : -1;
+	struct plan_header *plan = *kept ? cache_read(kept) : NULL;
+	size_t size;
+	bool is_lasting;
+
+	*is_kept = plan;
+	if (!plan) {
+		plan = make_plan(path, request, &size, &is_lasting);
+		*is_kept = *kept && is_lasting && cache_store(kept, plan);
+	}
+	cache_unlock(kept, lock);
+	return plan;
+}
+
+struct wanted_plan {
+	uint64_t rank; /* the largest first, so that the CPUs finish together */
+	const char *kept, *path;
+};
+
+static void keep_one(void *plans, size_t position)
+{
+	static atomic_bool is_full;
+	const struct wanted_plan *wanted = (const struct wanted_plan *)plans + position;
+	bool is_kept = false;
+
+	if (!is_full)
+		free(make_and_keep(wanted->path, &(struct plan_request){ 0 }, wanted->kept, &is_kept));
+	if (!is_kept)
+		is_full = true;
+}
+
+static int fill_cache(char **pairs)
+{
+	LIST(struct wanted_plan) plans = { 0 };
+	uint64_t code_bytes = 0;
+
+	for (; pairs[0] && pairs[1]; pairs += 2) {
+		const uint64_t size = progress_code_size(pairs[1]);
+
+		PUSH(plans, (struct wanted_plan){ ~size, pairs[0], pairs[1] });
+		code_bytes += size;
+	}
+	if (pairs[0] || plans.count == 0)
+		command_misused(&plan_command, "--for-cache takes pairs of a plan's file and a program");
+	SORT_BY_KEY(plans);
+	progress_begin(AT(plans, 0)->path, plans.count, code_bytes);
+	parallel_for(plans.count, keep_one, plans.items);
+	progress_end();
+	free(plans.items);
+	return STATUS_OK;
 }
 
 static struct coverage coverage_of_plan(const struct plan_header *plan)
@@ -155,10 +214,11 @@ static void print_text(const struct plan_header *plan, const struct coverage *co
 static int run(int count, char **arguments)
 {
 	const char *as_json = NULL, *kept = NULL, *only_imports = NULL, *timing = NULL,
-		   *only_timing = NULL;
+		   *only_timing = NULL, *for_cache = NULL;
 	const struct flag flags[] = {
 		{ "json", 0, NULL, "print JSON", &as_json },
 		{ "for-runtime", 0, "FILE", "print the plan itself, and keep it in FILE", &kept },
+		{ "for-cache", 0, NULL, "take pairs of FILE and PROGRAM, and only keep the plans", &for_cache },
 		{ "imports", 0, NULL, "plan only for its calls into libraries", &only_imports },
 		{ "timing", 0, "REQUEST", "for the runtime: time what gmon run asks for", &timing },
 		{ "only-timing", 0, NULL, "for the runtime: count no calls", &only_timing },
@@ -166,27 +226,28 @@ static int run(int count, char **arguments)
 	};
 	char **operands = command_parse(&plan_command, flags, count, arguments, false);
 
+	if (for_cache)
+		return fill_cache(operands);
 	if (!operands[0] || operands[1])
 		command_misused(&plan_command, "name one program or library");
 
 	char *found = access(*operands, F_OK) == 0 ? NULL : run_find_program(*operands);
 	const char *path = found ? found : *operands;
-	size_t size;
-	bool is_lasting;
+	bool is_kept;
 	struct plan_request request = { .only_imports = only_imports,
 					.only_timing = kept && only_timing,
 					.is_timing = kept && timing };
 
 	if (request.is_timing)
 		timed_names_fill_request(&request, timing, path);
+	progress_begin(path, 1, progress_code_size(path));
 
-	struct plan_header *plan = make_plan(path, &request, &size, &is_lasting);
+	struct plan_header *plan = make_and_keep(path, &request, kept ? kept : "", &is_kept);
 	struct coverage coverage = coverage_of_plan(plan);
 
+	progress_end();
 	if (kept) {
-		fwrite(plan, 1, size, stdout);
-		if (*kept && is_lasting)
-			cache_store(kept, plan, size);
+		fwrite(plan, 1, plan_size(plan), stdout);
 	} else if (*plan->refusal) {
 		fail("no plan for %s: %s", path, plan->refusal);
 	} else {

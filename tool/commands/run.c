@@ -222,7 +222,7 @@ static int run(int count, char **arguments)
 	run_preload_library();
 	if (launch.saves_names)
 		keeper_listen();
-	launch.counts = run_prepare_counting();
+	launch.counts = run_prepare_counting(launch.is_quiet);
 
 	const char *directory = set_directory(wanted);
 

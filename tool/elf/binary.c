@@ -13,6 +13,7 @@
 #include "tool/elf/places.h"
 #include "tool/elf/section.h"
 #include "tool/util/file.h"
+#include "tool/util/parallel.h"
 #include "tool/util/home.h"
 #include "tool/util/say.h"
 
@@ -36,9 +37,40 @@ char *binary_hex(const void *bytes, size_t size)
 	return hex;
 }
 
+enum { SUMMED_AT_ONCE = 4 * 1024 * 1024 };
+
+struct sums {
+	const uint8_t *bytes;
+	size_t size;
+	uLong *of_parts;
+};
+
+static size_t size_of_part(const struct sums *sums, size_t part)
+{
+	size_t left = sums->size - part * SUMMED_AT_ONCE;
+
+	return left < SUMMED_AT_ONCE ? left : SUMMED_AT_ONCE;
+}
+
+static void sum_part(void *context, size_t part)
+{
+	const struct sums *sums = context;
+
+	sums->of_parts[part] =
+		crc32_z(0, sums->bytes + part * SUMMED_AT_ONCE, size_of_part(sums, part));
+}
+
 char *binary_content_identity(const void *bytes, size_t size)
 {
-	return format_string(BINARY_BY_CONTENT "%zx-%08lx", size, crc32_z(0, bytes, size));
+	const size_t parts = (size + SUMMED_AT_ONCE - 1) / SUMMED_AT_ONCE;
+	struct sums sums = { bytes, size, allocate(parts, sizeof *sums.of_parts) };
+	uLong sum = 0;
+
+	parallel_for(parts, sum_part, &sums);
+	for (size_t i = 0; i < parts; i++)
+		sum = crc32_combine(sum, sums.of_parts[i], (z_off_t)size_of_part(&sums, i));
+	free(sums.of_parts);
+	return format_string(BINARY_BY_CONTENT "%zx-%08lx", size, sum);
 }
 
 const char *binary_identity(struct binary *binary)

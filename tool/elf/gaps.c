@@ -84,7 +84,7 @@ static void cut_at(symbol_list *symbols, address_list *cuts)
 	*cuts = (address_list){ 0 };
 }
 
-static void cut_at_entries(symbol_list *symbols, const struct binary *binary)
+void gaps_cut_at_entries(symbol_list *symbols, const struct binary *binary)
 {
 	symbol_list gaps = { 0 };
 	address_list entries = { 0 };
@@ -99,7 +99,7 @@ static void cut_at_entries(symbol_list *symbols, const struct binary *binary)
 	free(gaps.items);
 }
 
-void gaps_fill(symbol_list *symbols, const struct binary *binary)
+bool gaps_fill(symbol_list *symbols, const struct binary *binary)
 {
 	symbol_list gaps = { 0 };
 	bool has_long_gap = false;
@@ -112,9 +112,8 @@ void gaps_fill(symbol_list *symbols, const struct binary *binary)
 	EACH(gap, gaps)
 		PUSH(*symbols, *gap);
 	SORT_BY_KEY(*symbols);
-	if (has_long_gap)
-		cut_at_entries(symbols, binary);
 	free(gaps.items);
+	return has_long_gap;
 }
 
 /* Those of CALLEES, which are in order, that have another before them in their gap. */
@@ -140,7 +139,7 @@ void gaps_part_callees(symbol_list *symbols, const struct binary *binary, addres
 	if (seconds.count == 0)
 		return;
 	free(seconds.items);
-	cut_at_entries(symbols, binary);
+	gaps_cut_at_entries(symbols, binary);
 	seconds = find_seconds(symbols, callees);
 	cut_at(symbols, &seconds);
 }

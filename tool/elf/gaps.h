@@ -4,11 +4,14 @@
 
 #include "tool/elf/binary.h"
 
+/* Add nameless symbols for the gaps between BINARY's SYMBOLS.  Returns whether any is long. */
+bool gaps_fill(symbol_list *symbols, const struct binary *binary);
+
 /*
- * Add nameless symbols for the gaps between SYMBOLS, which are BINARY's.  A gap is cut at each
- * aligned address that an instruction calls or takes, since a function probably begins there.
+ * Cut them at each aligned address that an instruction calls or takes, since a function probably
+ * begins there.  This reads all the code.
  */
-void gaps_fill(symbol_list *symbols, const struct binary *binary);
+void gaps_cut_at_entries(symbol_list *symbols, const struct binary *binary);
 
 static inline bool gaps_has(const struct symbol *symbol)
 {

@@ -38,8 +38,7 @@ static const char *identity_of(struct kept_file *file)
 int kept_find(const char *path, const char *build_id, bool *is_ambiguous)
 {
 	char *name = binary_path_before_deletion(path);
-	const struct kept_file *found = NULL;
-	const char *identity = NULL;
+	struct kept_file *found = NULL;
 
 	*is_ambiguous = false;
 	EACH(file, files) {
@@ -48,8 +47,7 @@ int kept_find(const char *path, const char *build_id, bool *is_ambiguous)
 					NONE)
 			continue;
 		found = found ? found : file;
-		identity = identity ? identity : identity_of(file);
-		*is_ambiguous |= strcmp(identity, identity_of(file)) != 0;
+		*is_ambiguous |= file != found && strcmp(identity_of(found), identity_of(file)) != 0;
 	}
 	free(name);
 	return found && !*is_ambiguous ? found->fd : -1;

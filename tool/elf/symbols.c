@@ -212,13 +212,11 @@ static void add_unnamed(symbol_list *symbols, const struct binary *binary)
 	free(unnamed.items);
 }
 
-/* By address; among aliases, the name that a programmer would have typed comes first. */
+/* Among aliases, the name that a programmer would have typed comes first. */
 static int compare_symbols(const void *left_item, const void *right_item)
 {
 	const struct symbol *left = left_item, *right = right_item;
 
-	if (left->start != right->start)
-		return ORDER(left->start, right->start);
 	if (left->is_sized != right->is_sized || !left->name || !right->name)
 		return ORDER(right->is_sized + !!right->name, left->is_sized + !!left->name);
 
@@ -296,7 +294,7 @@ static void sort_and_trim(symbol_list *symbols, struct pool *pool)
 {
 	size_t kept = 0;
 
-	SORT(*symbols, compare_symbols);
+	SORT_BY_KEY_THEN(*symbols, compare_symbols);
 	note_folded(symbols, pool);
 	EACH(symbol, *symbols) {
 		struct symbol *before = kept ? &symbols->items[kept - 1] : NULL;

@@ -323,9 +323,3 @@ void load_profile(struct profile *profile, char *const *operands, struct selecti
 {
 	load_run(profile, operands, 0, selection, options);
 }
-
-void load_directory(struct profile *profile, const char *directory)
-{
-	load_profile(profile, (char *[]){ (char *)directory, NULL }, (struct selection){ 0 },
-		     (struct load_options){ 0 });
-}

@@ -39,9 +39,6 @@ size_t load_count_runs(const char *path);
 void load_run(struct profile *profile, char *const *operands, size_t packed_run,
 	      struct selection selection, struct load_options options);
 
-/* The same for the totals of all of one run. */
-void load_directory(struct profile *profile, const char *directory);
-
 /* Start PROFILE and load just the files at PATHS, selecting nothing. */
 void load_paths(struct profile *profile, const string_list *paths, const char *program,
 		struct load_options options);

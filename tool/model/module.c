@@ -137,6 +137,23 @@ static bool has_ada(const struct module *module)
 	return strncmp(module->name, "libgna", strlen("libgna")) == 0;
 }
 
+static bool is_in_gap(const struct profile *profile, uint32_t module, struct location at)
+{
+	return at.module == module &&
+	       gaps_has(symbols_find(&AT(profile->modules, module)->symbols, at.address));
+}
+
+static bool has_run_in_a_gap(const struct profile *profile, uint32_t module)
+{
+	EACH(frame, profile->frames)
+		if (is_in_gap(profile, module, frame->at))
+			return true;
+	EACH(arc, profile->arcs)
+		if (is_in_gap(profile, module, arc->caller) || is_in_gap(profile, module, arc->callee))
+			return true;
+	return false;
+}
+
 struct module *profile_open_module(struct profile *profile, uint32_t position)
 {
 	struct module *module = &profile->modules.items[position];
@@ -147,7 +164,10 @@ struct module *profile_open_module(struct profile *profile, uint32_t position)
 	const char *unreadable = NULL, *problem = choose_names(profile, module, &unreadable);
 
 	module->is_open = true;
-	gaps_fill(&module->symbols, &module->binary);
+	/* Only at the end of a run is it sure that no more addresses will come. */
+	if (gaps_fill(&module->symbols, &module->binary) &&
+	    (!profile->options.is_at_end_of_run || has_run_in_a_gap(profile, position)))
+		gaps_cut_at_entries(&module->symbols, &module->binary);
 	module->has_ada = has_ada(module);
 	/* The vDSO has no path, and differs between kernels. */
 	if (problem && strchr(module->path, '/'))

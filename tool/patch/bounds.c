@@ -47,8 +47,6 @@ static int compare_labels(const void *left_item, const void *right_item)
 {
 	const struct label *left = left_item, *right = right_item;
 
-	if (left->start != right->start)
-		return ORDER(left->start, right->start);
 	if (left->is_function != right->is_function)
 		return ORDER(right->is_function, left->is_function);
 	return left->size != right->size ? ORDER(right->size, left->size)
@@ -173,7 +171,7 @@ void survey_bounds(struct code *code)
 	EACH_SECTION(at, code->elf)
 		if (at.header.sh_type == SHT_SYMTAB || at.header.sh_type == SHT_DYNSYM)
 			add_labels(code, &labels, at.section, &at.header);
-	SORT(labels, compare_labels);
+	SORT_BY_KEY_THEN(labels, compare_labels);
 	sort_pieces(code);
 	add_unwindless(code, &labels);
 	sort_pieces(code);

@@ -1,18 +1,24 @@
 #include "tool/patch/cache.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <sys/file.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "format/plan.h"
+#include "tool/util/file.h"
 #include "tool/util/home.h"
 #include "tool/util/list.h"
 #include "tool/util/say.h"
 
-enum { MOST_BYTES = 256 * 1024 * 1024, MOST_PLANS = 1000 };
+enum { MOST_BYTES = 1024 * 1024 * 1024, MOST_PLANS = 4000 };
+
+/* A plan that was used this lately is probably wanted again by the same run, or by the next. */
+enum { IN_USE_SECONDS = 60 };
 
 struct kept {
 	uint64_t last_use, size;
@@ -52,12 +58,15 @@ char *cache_directory(void)
 	return absolute;
 }
 
-/* The directory may be one that holds other things too. */
-static void prune(DIR *directory)
+/*
+ * Returns whether there is room for SIZE bytes.  If what a run needs does not fit, dropping any of
+ * it would have each process plan everything again.  The directory may hold other things too.
+ */
+static bool make_room(DIR *directory, uint64_t size)
 {
 	LIST(struct kept) plans = { 0 };
 	struct stat status;
-	uint64_t total = 0;
+	uint64_t total = size;
 
 	for (const struct dirent *entry; (entry = readdir(directory));) {
 		if (fnmatch("+([0-9])-+([0-9]).plan?(.*)", entry->d_name, FNM_EXTMATCH) != 0 ||
@@ -72,7 +81,8 @@ static void prune(DIR *directory)
 	size_t left = plans.count;
 
 	EACH(plan, plans) {
-		if (total > MOST_BYTES || left >= MOST_PLANS) {
+		if ((total > MOST_BYTES || left >= MOST_PLANS) &&
+		    llabs(time(NULL) - (int64_t)plan->last_use) > IN_USE_SECONDS) {
 			unlinkat(dirfd(directory), plan->name, 0);
 			total -= plan->size;
 			left--;
@@ -80,26 +90,63 @@ static void prune(DIR *directory)
 		free(plan->name);
 	}
 	free(plans.items);
+	return total <= MOST_BYTES && left < MOST_PLANS;
 }
 
-void cache_store(const char *path, const void *bytes, size_t size)
+/* The holder may have been stopped. */
+int cache_lock(const char *path)
 {
+	enum { PAUSE_MICROSECONDS = 20000, MOST_PAUSES = 3000 };
+	char *name = format_string("%s.lock", path);
+	int lock = open(name, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+
+	for (int i = 0; lock >= 0 && i < MOST_PAUSES && flock(lock, LOCK_EX | LOCK_NB) != 0 &&
+			errno == EWOULDBLOCK;
+	     i++)
+		usleep(PAUSE_MICROSECONDS);
+	free(name);
+	return lock;
+}
+
+void cache_unlock(const char *path, int lock)
+{
+	char *name = format_string("%s.lock", path);
+
+	if (lock >= 0) {
+		unlink(name);
+		close(lock);
+	}
+	free(name);
+}
+
+struct plan_header *cache_read(const char *path)
+{
+	struct stat status;
+	uint64_t modified;
+	size_t size = 0;
+	void *plan = stat(path, &status) == 0 && plan_is_private(&status, geteuid())
+			     ? file_read_regular(path, &size, &modified)
+			     : NULL;
+
+	if (plan && plan_is_whole(plan, size))
+		return plan;
+	free(plan);
+	return NULL;
+}
+
+bool cache_store(const char *path, const struct plan_header *plan)
+{
+	const size_t size = plan_size(plan);
 	char *temporary = format_string("%s.XXXXXX", path), *copy = format_string("%s", path);
 	DIR *directory = opendir(dirname(copy));
+	int fd = directory && make_room(directory, size) ? mkstemp(temporary) : -1;
+	bool is_kept = fd >= 0 && write(fd, plan, size) == (ssize_t)size;
 
-	if (directory) {
-		prune(directory);
+	if (fd >= 0 && !(is_kept = close(fd) == 0 && is_kept && rename(temporary, path) == 0))
+		unlink(temporary);
+	if (directory)
 		closedir(directory);
-	}
-
-	int fd = mkstemp(temporary);
-
-	if (fd >= 0) {
-		bool is_whole = write(fd, bytes, size) == (ssize_t)size;
-
-		if (close(fd) != 0 || !is_whole || rename(temporary, path) != 0)
-			unlink(temporary);
-	}
 	free(temporary);
 	free(copy);
+	return is_kept;
 }

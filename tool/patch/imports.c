@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "tool/patch/liveness.h"
+#include "tool/util/parallel.h"
+
+enum { SHARD_BRANCHES = 4096 };
 
 /* The profiler's own ways in.  A hook's callers expect more registers to be kept than others do. */
 static bool is_profilers(const char *name)
@@ -124,6 +127,16 @@ static bool can_count(const struct code *code, const struct branch *branch)
 	       (!branch->is_load || liveness_is_only_called(code, branch->from));
 }
 
+static void choose_for_some(void *context, size_t shard)
+{
+	const struct code *code = context;
+
+	for (size_t i = shard * SHARD_BRANCHES;
+	     i < (shard + 1) * SHARD_BRANCHES && i < code->branches.count; i++)
+		if (AT(code->branches, i)->import && can_count(code, AT(code->branches, i)))
+			AT(code->branches, i)->use = BRANCH_COUNTED;
+}
+
 static bool is_taken(const struct code *code, const struct slot *slot)
 {
 	return index_find(&code->taken_symbols, slot->symbol, 0) != NONE;
@@ -144,15 +157,14 @@ void imports_choose(struct code *code)
 {
 	struct index missed = { 0 }; /* pairs of a piece and a symbol */
 
+	parallel_for(code->branches.count / SHARD_BRANCHES + 1, choose_for_some, code);
 	EACH(branch, code->branches) {
-		if (!branch->import)
+		if (!branch->import || branch->use == BRANCH_COUNTED)
 			continue;
 
 		const uint32_t symbol = AT(code->slots, branch->import - 1)->symbol;
 
-		if (can_count(code, branch))
-			branch->use = BRANCH_COUNTED;
-		else if (branch->is_load)
+		if (branch->is_load)
 			index_add(&code->taken_symbols, symbol, 0);
 		else
 			index_add(&missed, branch->piece, symbol);

@@ -1,4 +1,5 @@
-gmon_SOURCES += tool/patch/cache.c tool/patch/cache.h tool/patch/planner.h tool/patch/request.h
+gmon_SOURCES += tool/patch/cache.c tool/patch/cache.h tool/patch/planner.h tool/patch/progress.c \
+	tool/patch/progress.h tool/patch/request.h
 if ZYDIS
 gmon_SOURCES += tool/patch/bounds.c tool/patch/choose.c tool/patch/choose.h tool/patch/code.c \
 	tool/patch/code.h tool/patch/image.c tool/patch/image.h tool/patch/imports.c tool/patch/imports.h \

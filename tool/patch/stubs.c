@@ -2,6 +2,7 @@
 
 #include "tool/patch/instruction.h"
 #include "tool/patch/liveness.h"
+#include "tool/patch/progress.h"
 
 enum { RAX = 0, RED_ZONE = 128, WORD = 8, STUB_ALIGNMENT = 16 };
 
@@ -40,6 +41,8 @@ static void set_depth(struct writer *writer, unsigned depth)
 
 static void step_over_red_zone(struct writer *writer)
 {
+	if (writer->import) /* No caller leaves anything there for another file's function. */
+		return;
 	PUT_MOVING(writer, "\x48\x8d\x64\x24\x80", RED_ZONE); /* lea -128(%rsp), %rsp */
 	if (writer->saves_flags) {
 		PUT_MOVING(writer, "\x50", WORD);	      /* push %rax */
@@ -50,6 +53,8 @@ static void step_over_red_zone(struct writer *writer)
 
 static void step_back(struct writer *writer)
 {
+	if (writer->import)
+		return;
 	if (writer->saves_flags) {
 		PUT_MOVING(writer, "\x58", -WORD);	  /* pop %rax */
 		IMAGE_PUT(writer->image, "\x04\x7f\x9e"); /* add $127, %al, to overflow; sahf */
@@ -292,7 +297,7 @@ static void begin_stub(struct writer *writer, struct branch *branch)
 	struct image *image = writer->image;
 
 	set_depth(writer, 0);
-	image_align(image, branch->reads_slot ? WORD : STUB_ALIGNMENT);
+	image_align(image, branch->import ? 1 : STUB_ALIGNMENT);
 	branch->stub = image_size(image);
 	if (branch->reads_slot)
 		image_put_fixed(image, FIXUP_IMAGE, branch->stub + WORD);
@@ -407,9 +412,11 @@ void stubs_write(struct stubs *stubs, struct code *code)
 	struct writer writer = { .stubs = stubs, .image = &stubs->image, .code = code };
 
 	image_put(writer.image, (uint8_t[PLAN_CODE]){ 0 }, PLAN_CODE);
-	EACH(piece, code->pieces)
+	EACH(piece, code->pieces) {
 		if (piece->entry || piece->site_count)
 			put_function(&writer, piece);
+		progress_add(piece->end - piece->start);
+	}
 	EACH(branch, code->branches)
 		if (branch->import && branch->use == BRANCH_COUNTED && !branch->stub)
 			put_import(&writer, branch);

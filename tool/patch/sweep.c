@@ -2,10 +2,11 @@
 #include <string.h>
 
 #include "tool/patch/imports.h"
+#include "tool/patch/progress.h"
 #include "tool/patch/survey.h"
-#include "tool/util/index.h"
+#include "tool/util/parallel.h"
 
-enum { LOCK_PREFIX = 0xf0 };
+enum { LOCK_PREFIX = 0xf0, SHARD_BYTES = 128 * 1024 };
 
 /* An address that an instruction has, which may be that of a jump table. */
 struct table {
@@ -13,10 +14,27 @@ struct table {
 	uint32_t user, entry_size;
 };
 
+struct marking {
+	uint32_t address, marks;
+};
+
+/* Of all the text, or of a shard that one thread decodes, which leaves the others' marks for later. */
 struct sweep {
 	struct code *code;
+	uint64_t low, high;
+	struct piece *first, *end;
 	LIST(struct table) tables;
+	LIST(struct branch) branches;
+	LIST(struct marking) elsewhere;
 };
+
+static void mark(struct sweep *sweep, uint64_t address, unsigned marks)
+{
+	if (address >= sweep->low && address < sweep->high)
+		code_mark(sweep->code, address, marks);
+	else if (code_holds(sweep->code, address))
+		PUSH(sweep->elsewhere, (struct marking){ (uint32_t)address, marks });
+}
 
 static void mark_range(struct code *code, uint64_t start, uint64_t end, unsigned marks)
 {
@@ -31,7 +49,7 @@ static uint32_t position_of(const struct code *code, const struct piece *piece)
 
 static void note_address(struct sweep *sweep, struct piece *user, uint64_t address)
 {
-	code_mark(sweep->code, address, MARK_OPEN);
+	mark(sweep, address, MARK_OPEN);
 	if (user && address == user->start)
 		user->takes_own_start = true;
 	else if (user && address > user->start && address < user->end)
@@ -52,7 +70,7 @@ static void note_operands(struct sweep *sweep, struct piece *user,
 		PUSH(sweep->tables,
 		     (struct table){ instruction->operand, position_of(code, user), 4 });
 	} else if (instruction->is_rip_relative) {
-		code_mark(code, instruction->operand, user ? MARK_OPEN | MARK_READ : MARK_OPEN);
+		mark(sweep, instruction->operand, user ? MARK_OPEN | MARK_READ : MARK_OPEN);
 	} else if (is_fixed && form->raw.disp.size >= 32) {
 		note_address(sweep, user, offset);
 		if (form->raw.sib.scale == 3)
@@ -66,18 +84,19 @@ static void note_operands(struct sweep *sweep, struct piece *user,
 		note_address(sweep, user, code->got + constant);
 }
 
-static void note_branch(struct code *code, struct piece *piece,
+static void note_branch(struct sweep *sweep, struct piece *piece,
 			const struct instruction *instruction)
 {
+	const struct code *code = sweep->code;
 	const uint64_t to = instruction->target;
 	const bool is_conditional = !instruction->is_call && !instruction->is_jump;
 
 	if (!code_holds(code, to))
 		return;
-	code_mark(code, to, MARK_TARGET);
+	mark(sweep, to, MARK_TARGET);
 	if (to >= piece->start + ENDBR_SIZE + LONGEST_MOVE && to < piece->end)
 		return;
-	PUSH(code->branches, (struct branch){ .key = to << 32 | instruction->start,
+	PUSH(sweep->branches, (struct branch){ .key = to << 32 | instruction->start,
 					      .to = (uint32_t)to,
 					      .from = (uint32_t)instruction->start,
 					      .piece = position_of(code, piece),
@@ -89,9 +108,10 @@ static void note_branch(struct code *code, struct piece *piece,
 }
 
 /* Returns whether INSTRUCTION names an import.  A comparison only tests whether there is one. */
-static bool note_import(struct code *code, const struct piece *piece,
+static bool note_import(struct sweep *sweep, const struct piece *piece,
 			const struct instruction *instruction)
 {
+	const struct code *code = sweep->code;
 	const ZydisDecodedInstruction *form = &instruction->form;
 	const uint32_t slot = imports_slot_of(code, instruction);
 	const bool is_load =
@@ -100,7 +120,7 @@ static bool note_import(struct code *code, const struct piece *piece,
 
 	if (slot == NONE || form->mnemonic == ZYDIS_MNEMONIC_CMP)
 		return slot != NONE;
-	PUSH(code->branches,
+	PUSH(sweep->branches,
 	     (struct branch){ .key = to << 32 | instruction->start,
 			      .to = (uint32_t)to,
 			      .from = (uint32_t)instruction->start,
@@ -137,16 +157,16 @@ static bool sweep_piece(struct sweep *sweep, struct piece *piece)
 		}
 		runs_on = !instruction.is_terminal && !instruction.is_call;
 		if (instruction.is_terminal)
-			code_mark(code, instruction.end, MARK_STOP);
+			mark(sweep, instruction.end, MARK_STOP);
 
-		const bool is_import = note_import(code, piece, &instruction);
+		const bool is_import = note_import(sweep, piece, &instruction);
 
 		if (!instruction.is_branch) {
 			piece->jumps_indirectly |= instruction.is_jump;
 			piece->uses_pointers |=
 				!is_import && (instruction.is_call || instruction.is_jump);
 		} else if (!is_import) {
-			note_branch(code, piece, &instruction);
+			note_branch(sweep, piece, &instruction);
 		}
 		piece->jumps_to_sum |= instruction_jumps_to_sum(&instruction, &sums);
 		note_operands(sweep, piece, &instruction);
@@ -303,13 +323,48 @@ static void read_tables(struct sweep *sweep)
 	index_free(&done);
 }
 
+static void sweep_shard(void *shards, size_t position)
+{
+	struct sweep *shard = (struct sweep *)shards + position;
+
+	for (struct piece *piece = shard->first; piece < shard->end; piece++)
+		if (sweep_piece(shard, piece))
+			mark(shard, piece->end, MARK_OPEN);
+	progress_add(shard->high - shard->low);
+}
+
+static void sweep_pieces(struct sweep *whole)
+{
+	struct code *code = whole->code;
+	LIST(struct sweep) shards = { 0 };
+
+	EACH(piece, code->pieces) {
+		if (shards.count == 0 || piece->start - LAST(shards)->low >= SHARD_BYTES)
+			PUSH(shards,
+			     (struct sweep){ .code = code, .low = piece->start, .first = piece });
+		LAST(shards)->high = piece->end;
+		LAST(shards)->end = piece + 1;
+	}
+	parallel_for(shards.count, sweep_shard, shards.items);
+	EACH(shard, shards) {
+		EACH(table, shard->tables)
+			PUSH(whole->tables, *table);
+		EACH(branch, shard->branches)
+			PUSH(code->branches, *branch);
+		EACH(marking, shard->elsewhere)
+			code_mark(code, marking->address, marking->marks);
+		free(shard->tables.items);
+		free(shard->branches.items);
+		free(shard->elsewhere.items);
+	}
+	free(shards.items);
+}
+
 void survey_instructions(struct code *code)
 {
-	struct sweep sweep = { .code = code };
+	struct sweep sweep = { .code = code, .low = code->low, .high = code->high };
 
-	EACH(piece, code->pieces)
-		if (sweep_piece(&sweep, piece))
-			code_mark(code, piece->end, MARK_OPEN);
+	sweep_pieces(&sweep);
 	EACH(piece, code->pieces) {
 		piece->flaw = piece->flaw ? piece->flaw : find_flaw(code, piece);
 		if (piece->flaw)

@@ -11,6 +11,8 @@
 #include "tool/run/job.h"
 #include "tool/run/run.h"
 
+static bool has_planning_to_say;
+
 /* WORDS are some of those that the runtime takes as a switch. */
 static bool is_one_of(const char *typed, const char *words)
 {
@@ -57,14 +59,37 @@ void run_offer_planner(const char *flag)
 	free(cache);
 }
 
-bool run_prepare_counting(void)
+/* A planner's standard error is the program's, which may be going to anything. */
+static void pass_terminal(bool is_quiet)
+{
+	const char *kind = getenv("TERM");
+	const char *terminal = is_quiet || (kind && strcmp(kind, "dumb") == 0) ? NULL : ttyname(STDERR_FILENO);
+
+	setenv(PLAN_PLANNERS_TERMINAL, terminal ? terminal : "", 1);
+	has_planning_to_say = !is_quiet && !terminal;
+}
+
+void run_note_planner(const struct seen_process *planner)
+{
+	enum { SLOW_NS = 2000 * 1000 * 1000, LEAST_CPU_NS = SLOW_NS / 4 };
+
+	if (!has_planning_to_say || planner->last_seen - planner->first_seen < SLOW_NS ||
+	    planner->cpu_ns < LEAST_CPU_NS)
+		return;
+	has_planning_to_say = false;
+	say("planning patches, which takes a while for large files; they are kept for later runs");
+}
+
+bool run_prepare_counting(bool is_quiet)
 {
 	const char *typed = getenv("GMON_COUNT");
+	const bool counts = typed && typed[strspn(typed, " \t\r\n")] && !is_one_of(typed, "0 no off false n");
 
-	if (!typed || !typed[strspn(typed, " \t\r\n")] || is_one_of(typed, "0 no off false n"))
-		return false;
-	run_offer_planner("--count");
-	return true;
+	if (counts)
+		run_offer_planner("--count");
+	if (getenv("GMON_PLANNER"))
+		pass_terminal(is_quiet);
+	return counts;
 }
 
 static void check_names(const struct profile *profile)
@@ -107,52 +132,44 @@ static uint32_t main_program(const struct profile *profile)
 	return best;
 }
 
-static void write_gmon_out(const struct launch *launch, struct profile *profile, uint32_t program)
+static void write_gmon_out(const struct launch *launch, const struct parts *parts, uint32_t program)
 {
-	const char *path = AT(profile->modules, program)->path;
+	const char *path = AT(parts->profile->modules, program)->path;
 	char *named = realpath(launch->program, NULL);
-	struct parts parts = parts_make(profile, BY_PROGRAM);
 
-	parts_write(&parts, &parts.items[program], "gmon.out");
+	parts_write(parts, &parts->items[program], "gmon.out");
 	if (!launch->is_quiet && (!named || strcmp(named, path) != 0))
 		say("gmon.out is that of %s, which used the most time", path);
-	parts_free(&parts);
 	free(named);
 }
 
-bool run_has_patched_program(const struct launch *launch)
+bool run_has_patched_program(const struct launch *launch, const struct profile *profile)
 {
-	struct profile profile;
-	bool is_patched = false;
-
 	/* A rank cannot read the run, of which others are still being written. */
 	if (!launch->counts || job_size() > 1)
 		return launch->counts;
-	load_directory(&profile, launch->directory);
-	EACH(module, profile.modules)
-		is_patched |= module->is_executable && module->coverage.exact > 0;
-	profile_free(&profile);
-	return is_patched;
+	EACH(module, profile->modules)
+		if (module->is_executable && module->coverage.exact > 0)
+			return true;
+	return false;
 }
 
-void run_conclude_counting(const struct launch *launch, bool has_gmon_out)
+void run_conclude_counting(const struct launch *launch, const struct parts *parts, bool has_gmon_out)
 {
-	struct profile profile;
+	const struct profile *profile = parts->profile;
 
-	load_directory(&profile, launch->directory);
-	EACH(module, profile.modules)
+	EACH(module, profile->modules)
 		if (module->coverage.problem)
 			say("the calls of %s were not counted: %s", module->path,
 			    module->coverage.problem);
-	check_names(&profile);
+	check_names(profile);
 
-	uint32_t program = main_program(&profile);
+	uint32_t program = main_program(profile);
 
 	/* With a name for them, each process has written its own. */
 	if (program != NONE && !has_gmon_out && !getenv("GMON_OUT") && !getenv("GMON_OUT_PREFIX") &&
 	    access(".", W_OK) == 0)
-		write_gmon_out(launch, &profile, program);
-	profile_free(&profile);
+		write_gmon_out(launch, parts, program);
 }
 
 static void choose_for_rank(string_list *files, uint64_t rank)

@@ -10,6 +10,7 @@
 
 #include "tool/doctor/advice.h"
 #include "tool/figures/explain.h"
+#include "tool/figures/parts.h"
 #include "tool/figures/unprofiled.h"
 #include "tool/load/load.h"
 #include "tool/run/directory.h"
@@ -55,20 +56,18 @@ static bool has_file_of(const string_list *files, uint64_t pid)
 	return found;
 }
 
-static void give_advice(const struct launch *launch, warning_list *warnings)
+static void give_advice(const struct launch *launch, struct profile *profile)
 {
 	struct traits traits = traits_read(launch->program);
-	struct profile profile;
+	warning_list *warnings = &profile->name_warnings;
 
-	if (!traits.is_linked_with_pg || !run_has_patched_program(launch))
+	if (!traits.is_linked_with_pg || !run_has_patched_program(launch, profile))
 		advice_on_flags(warnings, launch->program, &traits, false);
 	/* For a rank, the account would be of however many others have ended. */
 	if (job_size() == 1) {
-		load_directory(&profile, launch->directory);
-		warnings_add_all(warnings, &profile.run_warnings);
-		explain_add_shared_losses(warnings, &profile);
-		unprofiled_add_warnings(warnings, &profile);
-		profile_free(&profile);
+		warnings_add_all(warnings, &profile->run_warnings);
+		explain_add_shared_losses(warnings, profile);
+		unprofiled_add_warnings(warnings, profile);
 	}
 
 	string_list texts = warnings_in_brief(warnings);
@@ -120,21 +119,66 @@ static void say_still_saving(int signal)
 }
 
 /* Large debug files take seconds to unpack, which looks like a hang; so after one, it says so. */
-static warning_list save_names(const struct launch *launch, const string_list *files)
+static void say_if_slow(bool is_on)
 {
 	sigset_t alarms;
 
-	directory_wait_for_first_names(launch->directory);
 	sigemptyset(&alarms);
 	sigaddset(&alarms, SIGPROF);
 	signal(SIGPROF, say_still_saving);
 	sigprocmask(SIG_UNBLOCK, &alarms, NULL);
-	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = !launch->is_quiet }, NULL);
+	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = is_on }, NULL);
+}
 
-	warning_list warnings = saved_write_beside(launch->directory, files);
+/* A rank reads only its own FILES, since those of the others are still being written. */
+static void load_own_run(struct profile *profile, const struct launch *launch, const string_list *files)
+{
+	string_list all = { 0 };
 
-	setitimer(ITIMER_PROF, &(struct itimerval){ 0 }, NULL);
-	return warnings;
+	if (job_size() == 1)
+		all = input_expand((char *[]){ (char *)launch->directory, NULL }, NULL);
+	saved_load_run(profile, job_size() == 1 ? &all : files);
+	selection_apply(profile, (struct selection){ 0 });
+	strings_free(&all);
+}
+
+static void conclude_profile(const struct launch *launch, const string_list *files,
+			     const char *record)
+{
+	const bool has_counts = launch->counts && job_size() == 1;
+	struct profile profile = { 0 };
+	struct parts parts = { 0 };
+
+	if (launch->saves_names)
+		directory_wait_for_first_names(launch->directory);
+	say_if_slow(launch->saves_names && !launch->is_quiet);
+	if (launch->saves_names || (job_size() == 1 && (launch->counts || launch->times || !launch->is_quiet)))
+		load_own_run(&profile, launch, files);
+	/* Saving the names puts back the frames of tail calls, which a gmon.out does not have. */
+	if (has_counts)
+		parts = parts_make(&profile, BY_PROGRAM);
+	if (launch->saves_names)
+		saved_write_beside(&profile, launch->directory, *AT(*files, 0));
+	say_if_slow(false);
+	if (launch->counts)
+		run_choose_ranks_programs(files);
+	if (has_counts) {
+		run_conclude_counting(launch, &parts, has_new_gmon_out(launch));
+		/* A gmon.out that is newer than the record would be taken for a later run's. */
+		utimensat(AT_FDCWD, record, NULL, 0);
+	}
+	if (launch->times && job_size() == 1)
+		run_conclude_timing(&profile);
+	if (!launch->is_quiet) {
+		give_advice(launch, &profile);
+		if (launch->naming_flag && !may_have_written_gmon_out(launch, files))
+			say("%s had no gmon.out to name: that takes a program linked with -pg, or "
+			    "--count; -o names the profile's directory",
+			    launch->naming_flag);
+		say_what_was_written(launch, files->count);
+	}
+	parts_free(&parts);
+	profile_free(&profile);
 }
 
 static char *record_path(const char *directory, const struct run_record *record)
@@ -175,30 +219,8 @@ static void conclude(const struct launch *launch)
 				       : "it did not start, ended by a raw system call, or could "
 					 "not write there");
 	run_record_write(record, path);
-	if (files.count > 0) {
-		warning_list warnings =
-			launch->saves_names ? save_names(launch, &files) : (warning_list){ 0 };
-
-		if (launch->counts)
-			run_choose_ranks_programs(&files);
-		if (launch->counts && job_size() == 1) {
-			run_conclude_counting(launch, has_new_gmon_out(launch));
-			/* A gmon.out that is newer than the record would be taken for a later
-			 * run's. */
-			utimensat(AT_FDCWD, path, NULL, 0);
-		}
-		if (launch->times && job_size() == 1)
-			run_conclude_timing(launch);
-		if (!launch->is_quiet) {
-			give_advice(launch, &warnings);
-			if (launch->naming_flag && !may_have_written_gmon_out(launch, &files))
-				say("%s had no gmon.out to name: that takes a program linked with "
-				    "-pg, or --count; -o names the profile's directory",
-				    launch->naming_flag);
-			say_what_was_written(launch, files.count);
-		}
-		warnings_free(&warnings);
-	}
+	if (files.count > 0)
+		conclude_profile(launch, &files, path);
 	strings_free(&files);
 	free(path);
 }

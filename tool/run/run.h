@@ -8,6 +8,10 @@
 
 #include "tool/util/list.h"
 
+struct parts;
+struct profile;
+struct seen_process;
+
 struct launch {
 	const char *program, *directory;
 	const char *naming_flag; /* the option that named gmon.out, or NULL */
@@ -32,16 +36,19 @@ void run_offer_planner(const char *flag);
 bool run_prepare_timing(char *const *command);
 
 /* Say the same of the programs and libraries that were not known before the run. */
-void run_conclude_timing(const struct launch *launch);
+void run_conclude_timing(const struct profile *run);
 
 /* If GMON_COUNT is on, offer the planner.  Returns whether it is. */
-bool run_prepare_counting(void);
+bool run_prepare_counting(bool is_quiet);
+
+/* Call at each sight of a PLANNER.  It says why the run is slow, if the planner cannot. */
+void run_note_planner(const struct seen_process *planner);
 
 /* Whether it has been patched, and so needs no advice on -pg. */
-bool run_has_patched_program(const struct launch *launch);
+bool run_has_patched_program(const struct launch *launch, const struct profile *profile);
 
-/* Say what that came to, and write a gmon.out unless HAS_GMON_OUT. */
-void run_conclude_counting(const struct launch *launch, bool has_gmon_out);
+/* Say what that came to, and write a gmon.out from PARTS, by program, unless HAS_GMON_OUT. */
+void run_conclude_counting(const struct launch *launch, const struct parts *parts, bool has_gmon_out);
 
 /*
  * Each program of a rank writes gmon.out.RANK, and the last is often only a script's shell.  Give

@@ -105,27 +105,22 @@ void saved_write(FILE *out, struct profile *profile, bool with_text)
 	free(numbers);
 }
 
-warning_list saved_write_beside(const char *directory, const string_list *detail_paths)
+void saved_load_run(struct profile *profile, const string_list *paths)
 {
-	const char *first = basename(*AT(*detail_paths, 0)), *suffix = strrchr(first, '.');
-	char *path = format_string("%s/%.*s" SAVED_SUFFIX, directory,
-				   (int)(suffix ? (size_t)(suffix - first) : strlen(first)), first);
-	struct profile profile;
-
 	/* A download would hold up the end of the run; those who read the profile still ask. */
 	unsetenv("DEBUGINFOD_URLS");
-	load_paths(&profile, detail_paths, NULL,
+	load_paths(profile, paths, NULL,
 		   (struct load_options){ .is_at_end_of_run = true, .keeps_quiet = true });
+}
 
+void saved_write_beside(struct profile *profile, const char *directory, const char *detail_path)
+{
+	const char *first = basename(detail_path), *suffix = strrchr(first, '.');
+	char *path = format_string("%s/%.*s" SAVED_SUFFIX, directory,
+				   (int)(suffix ? (size_t)(suffix - first) : strlen(first)), first);
 	struct output output = output_open(path);
 
-	saved_write(output.stream, &profile, true);
+	saved_write(output.stream, profile, true);
 	output_close(&output);
-
-	warning_list warnings = profile.name_warnings;
-
-	profile.name_warnings = (warning_list){ 0 };
-	profile_free(&profile);
 	free(path);
-	return warnings;
 }

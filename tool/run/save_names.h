@@ -7,11 +7,10 @@
 /* Write the names that PROFILE needs, and its files if it has kept them, which makes a pack. */
 void saved_write(FILE *out, struct profile *profile, bool with_text);
 
-/*
- * At the end of a run, save the names for DETAIL_PATHS, which are in DIRECTORY, in a file beside
- * the first.  It changes the environment and may exit, so it wants a process of its own.
- * Returns what could not be named, and why.
- */
-warning_list saved_write_beside(const char *directory, const string_list *detail_paths);
+/* At the end of a run, load PATHS.  It changes the environment and may exit, as may the next. */
+void saved_load_run(struct profile *profile, const string_list *paths);
+
+/* Save the names for that PROFILE in DIRECTORY, beside its first file, at DETAIL_PATH. */
+void saved_write_beside(struct profile *profile, const char *directory, const char *detail_path);
 
 #endif

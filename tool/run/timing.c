@@ -5,7 +5,6 @@
 #include "format/library_list.h"
 #include "tool/doctor/traits.h"
 #include "tool/elf/section_walk.h"
-#include "tool/load/load.h"
 #include "tool/model/naming.h"
 #include "tool/model/timed_names.h"
 #include "tool/run/run.h"
@@ -336,19 +335,16 @@ bool run_prepare_timing(char *const *command)
 	return true;
 }
 
-void run_conclude_timing(const struct launch *launch)
+void run_conclude_timing(const struct profile *run)
 {
 	const uint32_t first = (uint32_t)files.modules.count;
-	struct profile run;
 	bool has_all_files = true;
 
-	load_directory(&run, launch->directory);
-	EACH(module, run.modules) {
+	EACH(module, run->modules) {
 		const uint32_t added = module->is_jit ? NONE : add_file(module->path);
 
 		has_all_files &= added == NONE || profile_open_module(&files, added)->binary.code;
 	}
-	profile_free(&run);
 	examine_from(first);
 	if (has_all_files && files.modules.count > 1)
 		say_unmatched("the whole run", "");

@@ -10,6 +10,7 @@
 #include "tool/doctor/advice.h"
 #include "tool/run/directory.h"
 #include "tool/run/proc.h"
+#include "tool/run/run.h"
 #include "tool/util/clock.h"
 #include "tool/util/file.h"
 #include "tool/util/index.h"
@@ -27,6 +28,7 @@ enum { PAUSE_PER_LOOKING = 200 };
 struct watch {
 	char *executable;
 	const char *obstacle; /* in its environment or its ending */
+	bool is_planner;
 };
 
 static struct run_record record;
@@ -106,8 +108,10 @@ static uint32_t sight(pid_t pid, const struct proc_stat *status)
 	/* Until its exec, the command shows this process's program and environment. */
 	if (executable &&
 	    (position > 0 || !own_executable || strcmp(executable, own_executable) != 0) &&
-	    (!watch->executable || strcmp(executable, watch->executable) != 0))
+	    (!watch->executable || strcmp(executable, watch->executable) != 0)) {
 		watch->obstacle = obstacle_in_environment(pid);
+		watch->is_planner = is_planner(pid);
+	}
 	/* One that has ended shows only its name.  If that is new, so is the program. */
 	if (executable || is_renamed) {
 		free(watch->executable);
@@ -117,6 +121,8 @@ static uint32_t sight(pid_t pid, const struct proc_stat *status)
 	seen->name = format_string("%s", status->name);
 	seen->last_seen = moment;
 	seen->cpu_ns = status->cpu_ns;
+	if (watch->is_planner)
+		run_note_planner(seen);
 	return position;
 }
 

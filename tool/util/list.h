@@ -86,6 +86,13 @@ int list_compare_keys(const void *left, const void *right);
 
 #define SORT_BY_KEY(list) SORT(list, list_compare_keys)
 
+/* The same, but COMPARE orders those that have one key. */
+void list_sort_ties(void *items, size_t count, size_t item_size,
+		    int (*compare)(const void *, const void *));
+
+#define SORT_BY_KEY_THEN(list, compare)                                                            \
+	list_sort_ties((list).items, (list).count, ITEM_SIZE(list), compare)
+
 /* How many of COUNT such ITEMS, which are sorted, have a key of at most KEY. */
 size_t list_rank(const void *items, size_t count, size_t item_size, uint64_t key);
 
