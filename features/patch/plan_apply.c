@@ -36,6 +36,7 @@ static void fill_image(const struct patched *module, const struct plan_header *p
 		[FIXUP_COUNTER] = module->first_counter,
 	};
 
+	pages_make_resident(image, plan->image_size);
 	memcpy(image, plan + 1, plan->image_size);
 	for (uint32_t i = 0; i < plan->fixup_count; i++) {
 		if (fixups[i].kind == FIXUP_ADDRESS)

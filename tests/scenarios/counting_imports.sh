@@ -45,7 +45,8 @@ test_every_route() {
 	gmon report -f malloc >out 2>err
 	expect_text out '(^| )1,?100 .*allocates|allocates .* 1,?100'
 	expect_calls allocates 2
-	expect_no_text <(gprof -b app gmon.out) 'malloc|_init'
+	expect_no_text <(gprof -b app gmon.out) 'malloc'
+	expect_calls _init 1
 }
 
 test_from_a_pg_program() {

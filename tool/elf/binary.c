@@ -14,6 +14,7 @@
 #include "tool/elf/section.h"
 #include "tool/util/file.h"
 #include "tool/util/parallel.h"
+#include "tool/util/text.h"
 #include "tool/util/home.h"
 #include "tool/util/say.h"
 
@@ -88,6 +89,15 @@ const char *binary_identity(struct binary *binary)
 	return binary->identity;
 }
 
+const char *binary_identity_like(struct binary *binary, const char *like)
+{
+	const void *id;
+
+	if (!text_starts(like, BINARY_BY_CONTENT) && dwelf_elf_gnu_build_id(binary->main, &id) <= 0)
+		return "";
+	return binary_identity(binary);
+}
+
 /* The kernel's library is in no file, but this process has it too. */
 static Elf *open_own_vdso(void)
 {
@@ -137,7 +147,7 @@ static const char *check_file(struct binary *binary, const char *identity, const
 	if (binary->header.e_machine == EM_PPC64 && (binary->header.e_flags & EF_PPC64_ABI) != 2)
 		return "it is for ppc64 ELFv1, whose symbols name function descriptors and not "
 		       "code; use that system's gprof";
-	if (*identity && strcmp(identity, binary_identity(binary)) != 0)
+	if (*identity && strcmp(identity, binary_identity_like(binary, identity)) != 0)
 		return "it has been rebuilt since the profile was made";
 	return NULL;
 }

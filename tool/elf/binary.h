@@ -74,7 +74,10 @@ bool binary_is_at(const char *path, const char *identity);
 /* Its build id in hex, or for want of one a checksum of the file.  Empty if there is no file. */
 const char *binary_identity(struct binary *binary);
 
-/* The same for a file of SIZE BYTES that has no build id, allocated. */
+/* The same, but empty if that is not of the kind that LIKE is, since a checksum reads all of it. */
+const char *binary_identity_like(struct binary *binary, const char *like);
+
+/* The identity of a file of SIZE BYTES that has no build id, allocated. */
 char *binary_content_identity(const void *bytes, size_t size);
 
 /* Look for the file with the fullest symbol table.  Returns it, or NULL if that is the main one. */

@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "tool/util/text.h"
+
 static LIST(struct kept_file {
 	int fd;
-	char *identity; /* once it has been asked for */
+	char *identities[2]; /* as a build id, and by any means; once each has been asked for */
 }) files;
 
 static struct index names; /* within the number of their file */
@@ -23,16 +25,18 @@ void kept_add_name(uint32_t number, const char *path)
 	free(name);
 }
 
-static const char *identity_of(struct kept_file *file)
+static const char *identity_of(struct kept_file *file, const char *like)
 {
-	if (!file->identity) {
+	char **identity = &file->identities[text_starts(like, BINARY_BY_CONTENT)];
+
+	if (!*identity) {
 		struct binary binary;
 
 		binary_open_descriptor(&binary, file->fd, "", "");
-		file->identity = format_string("%s", binary_identity(&binary));
+		*identity = format_string("%s", binary_identity_like(&binary, like));
 		binary_close(&binary);
 	}
-	return file->identity;
+	return *identity;
 }
 
 int kept_find(const char *path, const char *build_id, bool *is_ambiguous)
@@ -42,12 +46,12 @@ int kept_find(const char *path, const char *build_id, bool *is_ambiguous)
 
 	*is_ambiguous = false;
 	EACH(file, files) {
-		if (*build_id ? strcmp(identity_of(file), build_id) != 0
+		if (*build_id ? strcmp(identity_of(file, build_id), build_id) != 0
 			      : index_find_string(&names, (uint32_t)(file - files.items), name) ==
 					NONE)
 			continue;
 		found = found ? found : file;
-		*is_ambiguous |= file != found && strcmp(identity_of(found), identity_of(file)) != 0;
+		*is_ambiguous |= !*build_id && file != found && strcmp(identity_of(found, BINARY_BY_CONTENT), identity_of(file, BINARY_BY_CONTENT)) != 0;
 	}
 	free(name);
 	return found && !*is_ambiguous ? found->fd : -1;
