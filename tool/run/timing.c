@@ -8,6 +8,7 @@
 #include "tool/model/naming.h"
 #include "tool/model/timed_names.h"
 #include "tool/run/run.h"
+#include "tool/util/say.h"
 
 enum { MOST_LISTED = 5 };
 
