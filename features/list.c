@@ -10,7 +10,7 @@
 #include "libgmon/session.h"
 
 extern const struct feature patch_feature, wall_clock_feature, sched_feature, detail_feature,
-	detail_file_feature, marks_feature, control_feature;
+	detail_file_feature, latency_feature, marks_feature, control_feature;
 
 const struct feature *_Atomic features[16];
 struct features_want features_want;
@@ -32,6 +32,7 @@ void features_start(void)
 		*next++ = &sched_feature;
 	if (settings.detail) {
 		*next++ = &detail_feature;
+		*next++ = &latency_feature;
 		*next++ = &detail_file_feature;
 		*next++ = &marks_feature;
 		*next++ = &control_feature;

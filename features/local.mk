@@ -13,4 +13,12 @@ libruntime_la_SOURCES += features/sched/marks.c features/sched/marks.h \
 	features/sched/switches.c features/sched/switches.h
 libruntime_la_SOURCES += features/wall_clock/blocked_threads.c \
 	features/wall_clock/blocked_threads.h
-libruntime_la_SOURCES += features/latency/timing.h
+libruntime_la_SOURCES += features/latency/fast_clock.c features/latency/fast_clock.h \
+	features/latency/histogram.h features/latency/latency.c \
+	features/latency/open_calls.c features/latency/open_calls.h \
+	features/latency/readings.c features/latency/readings.h \
+	features/latency/recent_samples.c features/latency/recent_samples.h \
+	features/latency/recorders.c features/latency/recorders.h \
+	features/latency/slow_calls.c features/latency/slow_calls.h \
+	features/latency/timers.c features/latency/timers.h \
+	features/latency/timing.c features/latency/timing.h

@@ -39,6 +39,10 @@ enum detail_type {
 	DETAIL_COVERAGE,
 	DETAIL_INEXACT,
 	DETAIL_IMPORT,
+	DETAIL_TIMED,
+	DETAIL_BUCKET,
+	DETAIL_SLOW_CALL,
+	DETAIL_SLOW_STACK,
 	DETAIL_TYPES
 };
 
@@ -175,6 +179,42 @@ enum {
 	IMPORT_NUMBERS
 };
 enum { IMPORT_NAME, IMPORT_STRINGS };
+
+/* A function whose calls were timed; or with a string, a span's label.  Its other items follow. */
+enum {
+	TIMED_MODULE,
+	TIMED_ADDRESS,
+	TIMED_UNFINISHED,
+	TIMED_TOTAL_NS,
+	TIMED_LONGEST_NS,
+	TIMED_STRAY_ENDS,
+	TIMED_QUICK_NS, /* of one quick call, which shows what a usual one is made of */
+	TIMED_QUICK_BLOCKED_NS,
+	TIMED_NUMBERS
+};
+
+/* How many of its calls took from so long, up to that and the width. */
+enum { BUCKET_LOW_NS, BUCKET_WIDTH_NS, BUCKET_CALLS, BUCKET_NUMBERS };
+
+/* One of its slowest calls.  What running and the run queue leave of it, it was blocked. */
+enum {
+	SLOW_THREAD,
+	SLOW_START_NS,
+	SLOW_NS,
+	SLOW_CALLER_MODULE,
+	SLOW_CALLER_ADDRESS,
+	SLOW_HAS_MOVED, /* it began on another thread, so the rest is not known */
+	SLOW_RUNNING_NS,
+	SLOW_RUNQUEUE_NS,
+	SLOW_UNSURE_NS, /* by how much those may be wrong */
+	SLOW_FAULTS,
+	SLOW_MAJOR_FAULTS,
+	SLOW_SLEEPS,
+	SLOW_NUMBERS
+};
+
+/* A stack that was seen in the slow call before it, and the time that it stands for. */
+enum { SLOW_STACK_FRAME, SLOW_STACK_IS_BLOCKED, SLOW_STACK_NS, SLOW_STACK_MODE, SLOW_STACK_NUMBERS };
 
 enum { LOST_COUNT, LOST_NUMBERS };
 enum { LOST_NAME, LOST_DESCRIPTION, LOST_STRINGS };

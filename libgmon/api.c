@@ -1,4 +1,4 @@
-/* The functions of libgmon.h, but for gmon_mark(), which is a feature. */
+/* The functions of libgmon.h, but for marks and spans, which are features. */
 #include "libgmon/libgmon.h"
 
 #include "base/os/link.h"

@@ -39,6 +39,14 @@ void gmon_resume(void);
  */
 void gmon_mark(const char *label);
 
+/*
+ * Time the stretch of the calling thread between these two, for `gmon latency`.  An end belongs to
+ * the thread's latest open begin with the same LABEL, so spans may nest and overlap.  The first 127
+ * bytes of LABEL are copied, and a process may have 1,024 different ones.
+ */
+void gmon_span_begin(const char *label);
+void gmon_span_end(const char *label);
+
 #ifdef __cplusplus
 }
 #endif

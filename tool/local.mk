@@ -81,6 +81,9 @@ gmon_SOURCES += tool/control/listeners.c tool/control/listeners.h tool/control/l
 gmon_SOURCES += tool/sched/findings.c tool/sched/findings.h tool/sched/json.c \
 	tool/sched/print.h tool/sched/rivals.c tool/sched/text.c tool/sched/timeline.c \
 	tool/sched/timeline.h tool/sched/words.c tool/sched/words.h
+gmon_SOURCES += tool/commands/latency.c tool/latency/callees.c tool/latency/causes.c \
+	tool/latency/json.c tool/latency/latency.c tool/latency/latency.h tool/latency/text.c \
+	tool/latency/words.c tool/load/load_timed.c tool/load/load_timed.h
 gmon_SOURCES += tool/export/callgrind.c tool/export/export.h tool/export/firefox.c \
 	tool/export/firefox_meta.c tool/export/firefox_meta.h tool/export/firefox_tables.c \
 	tool/export/firefox_tables.h tool/export/folded.c tool/export/pprof.c tool/export/trace.c

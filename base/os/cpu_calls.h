@@ -11,6 +11,12 @@ static inline long cpu_syscall(long number, long a, long b, long c, long d, long
 /* Read afresh each time: a coroutine may have moved to another thread. */
 static inline uintptr_t cpu_thread_pointer(void);
 
+/* The counter that the kernel lists as the clock source CPU_COUNTER_NAME. */
+static inline uint64_t cpu_counter(void);
+
+/* Add to a sum that only this thread changes, so that a signal cannot come in between. */
+static inline void cpu_add(uint64_t *sum, uint64_t amount);
+
 /* Send a client request to valgrind, and return the answer.  On a real CPU that is 0. */
 static inline uintptr_t cpu_tell_valgrind(uintptr_t request, uintptr_t first, uintptr_t second);
 

@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 struct calls;	/* libgmon/output/call_totals.h */
+struct detail_writer; /* format/detail.h */
 struct samples; /* profil/collect/samples.h */
 struct thread;	/* base/process/threads.h */
 
@@ -47,6 +48,9 @@ struct feature {
 	void (*copy)(void);
 	void (*write)(void);
 	void (*retract)(void); /* remove what periodic writes have left */
+
+	/* Add to the detail file, after its modules, threads and frames. */
+	void (*put_items)(struct detail_writer *writer);
 };
 
 /* Those that are on, and then NULL.  With plain -pg it is empty. */

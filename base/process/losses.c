@@ -102,6 +102,13 @@ static const struct {
 			      "sample(s) lack their callers, because a million frames of distinct "
 			      "stacks were held already; self times are right, but total times are "
 			      "too low; record a shorter part of the run" },
+	[LOSS_TIMERS] = { "timers", "function(s) were not timed, because 4,095 functions and "
+				    "labels were already" },
+	[LOSS_TIMED_CALLS] = { "timed-calls", "call(s) were not timed: memory ran out, or a "
+					      "million were unfinished" },
+	[LOSS_SPAN_LABELS] = { "span-labels",
+			       "span(s) were not timed, because there were 1,024 labels already; "
+			       "keep numbers and ids out of labels" },
 };
 
 static PER_PROCESS struct {

@@ -245,6 +245,8 @@ void contents_of_head(struct sink *sink)
 	put_each(&frames, put_frame);
 	put_each(&history_counters, put_counter);
 	put_slices();
+	if (!left_out_until)
+		FEATURES_CALL(put_items, writer);
 	detail_flush(writer);
 }
 

@@ -11,9 +11,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct thread;
+
 /*
  * The number, never 0, by which to time the function that starts at ADDRESS.  Returns 0, and counts
- * a loss, if too many are timed already.  Takes the profile lock, unless the caller has it.
+ * a loss, if too many are timed already.  Takes the lock.
  */
 uint32_t timing_add_function(uintptr_t address);
 
@@ -27,5 +29,11 @@ void timing_enter(uint32_t function, uintptr_t frame, uintptr_t return_address, 
 
 /* Every call that has FRAME ends.  There may be none. */
 void timing_leave(uintptr_t frame);
+
+/* Calls that have begun so far will not be counted.  Needs the lock. */
+void timing_forget_open_calls(void);
+
+/* Drop the spans that THREAD, which is gone, has left open.  Needs the lock. */
+void timing_drop_spans(const struct thread *thread);
 
 #endif

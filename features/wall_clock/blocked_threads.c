@@ -90,6 +90,10 @@ static bool locate(const struct thread *thread, struct site *site)
 
 	if (!read_position(thread->tid, &sp, &pc))
 		return false;
+	if (!room && !(room = pages_allocate(sizeof *room))) {
+		losses_add_failure(LOSS_WAITS, -ENOMEM);
+		return false;
+	}
 
 	struct peek_copies copies = { room->tables, sizeof room->tables, 0 };
 	struct trace *trace = &room->trace;
@@ -103,6 +107,13 @@ static bool locate(const struct thread *thread, struct site *site)
 		return false;
 	*site = (struct site){ trace->charged, features_want.stacks ? frames_find(trace) : 0 };
 	return true;
+}
+
+uint32_t blocked_threads_find_stack(const struct thread *thread)
+{
+	struct site site;
+
+	return locate(thread, &site) ? site.frame : 0;
 }
 
 /* GRAIN_NS is how much of NS rests on one look at the thread. */
@@ -207,11 +218,6 @@ static bool may_go_unchecked(const struct waiting *waiting, int64_t ns, int64_t 
 /* Charge ELAPSED_NS to each thread that is blocked. */
 static void sample(int64_t elapsed_ns)
 {
-	if (!room && !(room = pages_allocate(sizeof *room))) {
-		losses_add_failure(LOSS_WAITS, -ENOMEM);
-		return;
-	}
-
 	unsigned checks = 0;
 	signal_mask previous = lock_enter();
 	int64_t longest = (int64_t)(threads_count() / IDLE_CHECKS_PER_PERIOD) * settings.period_ns;

@@ -7,4 +7,7 @@
 /* Charge the time since THREAD was last checked, before its totals are read.  Needs the lock. */
 void blocked_threads_settle(struct thread *thread);
 
+/* The innermost frame of THREAD's stack if it is blocked, else 0.  Needs the lock, and stacks. */
+uint32_t blocked_threads_find_stack(const struct thread *thread);
+
 #endif

@@ -6,7 +6,7 @@ runtime_layers='format base/os base/util base/process mcount profil/unwind profi
 	libgmon/output libgmon features/patch features/detail features/wall_clock features/sched features/marks
 	features/control features/latency features libgmon/interpose'
 tool_layers='format tool/util tool/elf tool/patch tool/doctor tool/model tool/load tool/figures tool/run
-	tool/report tool/diff tool/control tool/sched tool/export tool/annotate tool/page tool/commands'
+	tool/report tool/sched tool/latency tool/diff tool/control tool/export tool/annotate tool/page tool/commands'
 
 enter_source() {
 	needs "$tests/../configure.ac"
@@ -63,7 +63,7 @@ slow_signal_safe_objects() {
 	enter_source
 	cpu=$("${CROSS}gcc" -dumpmachine | cut -d- -f1)
 	awk '$2 != "safe" { print $1 }' "$tests/data/imports" >"$here/unsafe"
-	for source in $(sources_in format base mcount profil libgmon/output features/{detail,marks,patch,sched,wall_clock}); do
+	for source in $(sources_in format base mcount profil libgmon/output features/{detail,latency,marks,patch,sched,wall_clock}); do
 		# These hold the start-up too.
 		[[ $source == */@(patch|sampler|elf_object|process|settings|link*).c ]] && continue
 		[[ $source == *.c && ($source != */*64/* || $source == */$cpu/*) ]] || continue

@@ -4,7 +4,7 @@
 
 #include "tool/commands/commands.h"
 
-enum { MOST_FOR_A_TASK = 5 };
+enum { MOST_FOR_A_TASK = 7 };
 
 static const struct {
 	const char *title;
@@ -12,7 +12,8 @@ static const struct {
 } tasks[] = {
 	{ "Record a profile", { &run_command, &compare_command, &top_command, &ctl_command } },
 	{ "Read it",
-	  { &report_command, &annotate_command, &diff_command, &threads_command, &sched_command } },
+	  { &report_command, &annotate_command, &diff_command, &threads_command, &sched_command,
+	    &latency_command } },
 	{ "Share it", { &export_command, &pack_command } },
 	{ "Work with gprof", { &gprof_command, &split_command, &merge_command } },
 	{ "Troubleshoot", { &doctor_command, &dump_command, &plan_command } },

@@ -4,6 +4,7 @@
 
 #include "tool/load/load_amounts.h"
 #include "tool/load/load_imports.h"
+#include "tool/load/load_timed.h"
 #include "tool/load/version_1.h"
 #include "tool/model/thread_times.h"
 
@@ -184,6 +185,11 @@ static const char *add_item(struct loader *loader, struct lives *lives,
 		return add_coverage(loader, item);
 	case DETAIL_IMPORT:
 		return imports_add_item(loader, item);
+	case DETAIL_TIMED:
+	case DETAIL_BUCKET:
+	case DETAIL_SLOW_CALL:
+	case DETAIL_SLOW_STACK:
+		return load_timed_item(loader, item);
 	case DETAIL_LOSS:
 		PUSH(loader_process(loader)->losses,
 		     (struct loss){ item->numbers[LOST_COUNT], input_string(item, LOST_NAME),

@@ -145,6 +145,13 @@ static void part_callees(struct profile *profile)
 
 void profile_name_functions(struct profile *profile)
 {
+	EACH(timed, profile->timed) {
+		if (!timed->label)
+			profile_function_at(profile, timed->at.module, timed->at.address);
+		EACH(call, timed->slowest)
+			call->caller.function = profile_function_at(profile, call->caller.module,
+								    call->caller.address);
+	}
 	part_callees(profile);
 	EACH(frame, profile->frames)
 		name(profile, &frame->at);

@@ -32,6 +32,10 @@ void profile_renumber_frames(struct profile *profile, const uint32_t *moved_to)
 	EACH(thread, profile->threads)
 		EACH(event, thread->samples)
 			event->value = moved_to[event->value];
+	EACH(timed, profile->timed)
+		EACH(call, timed->slowest)
+			EACH(stack, call->stacks)
+				stack->frame = moved_to[stack->frame];
 }
 
 /* The wall clock may have been stepped, so it only breaks a tie. */
@@ -123,8 +127,20 @@ static void free_thread(struct thread *thread)
 	free(thread->name);
 }
 
+static void free_timed(struct timed_calls *timed)
+{
+	EACH(call, timed->slowest)
+		free(call->stacks.items);
+	free(timed->slowest.items);
+	free(timed->buckets.items);
+	free(timed->label);
+}
+
 void profile_forget_processes(struct profile *profile)
 {
+	EACH(timed, profile->timed)
+		free_timed(timed);
+	profile->timed.count = 0;
 	EACH(process, profile->processes)
 		free_process(process);
 	EACH(thread, profile->threads)
@@ -168,6 +184,7 @@ void profile_free(struct profile *profile)
 		free(rival->name);
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		free(lists[i]);
+	free(profile->timed.items);
 	run_records_free(&profile->runs);
 	warnings_free(&profile->run_warnings);
 	free(profile->imports.items);

@@ -198,6 +198,37 @@ struct import {
 	bool is_lower_bound; /* the caller may have made more, as through a pointer */
 };
 
+/* So many calls took from LOW_NS up to HIGH_NS, both included. */
+struct bucket {
+	uint64_t low_ns, high_ns, calls;
+};
+
+typedef LIST(struct bucket) bucket_list;
+
+struct slow_stack {
+	uint32_t frame;
+	bool is_blocked, is_in_fault;
+	uint64_t ns;
+};
+
+struct slow_call {
+	uint64_t numbers[SLOW_NUMBERS];
+	uint64_t start; /* on the clock of events */
+	uint32_t thread;
+	struct location caller;
+	LIST(struct slow_stack) stacks;
+};
+
+/* One process's calls of a timed function, or its spans with one label. */
+struct timed_calls {
+	uint64_t numbers[TIMED_NUMBERS];
+	uint32_t process;
+	struct location at;
+	char *label; /* NULL for a function */
+	bucket_list buckets;
+	LIST(struct slow_call) slowest;
+};
+
 /* How much of the run's course to keep.  Each level includes those before it. */
 enum time_detail { KEEP_TOTALS, KEEP_SLICES, KEEP_EVENTS };
 
@@ -227,6 +258,7 @@ struct profile {
 	LIST(struct import) imports;
 	struct index import_names;
 	LIST(struct rival) rivals;
+	LIST(struct timed_calls) timed;
 	run_list runs;
 	warning_list run_warnings; /* on how its files are not one whole run */
 	struct index module_names, unnamed_addresses;

@@ -56,6 +56,21 @@ static inline uintptr_t cpu_thread_pointer(void)
 	return pointer;
 }
 
+#define CPU_COUNTER_NAME "arch_sys_counter"
+
+static inline uint64_t cpu_counter(void)
+{
+	uint64_t count;
+
+	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(count));
+	return count;
+}
+
+static inline void cpu_add(uint64_t *sum, uint64_t amount)
+{
+	__atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
+}
+
 static inline uintptr_t cpu_tell_valgrind(uintptr_t request, uintptr_t first, uintptr_t second)
 {
 	volatile uintptr_t words[6] = { request, first, second };

@@ -53,6 +53,18 @@ static inline uintptr_t cpu_thread_pointer(void)
 	return pointer;
 }
 
+#define CPU_COUNTER_NAME "tsc"
+
+static inline uint64_t cpu_counter(void)
+{
+	return __builtin_ia32_rdtsc();
+}
+
+static inline void cpu_add(uint64_t *sum, uint64_t amount)
+{
+	__asm__ volatile("addq %1, %0" : "+m"(*sum) : "er"(amount) : "cc");
+}
+
 static inline uintptr_t cpu_tell_valgrind(uintptr_t request, uintptr_t first, uintptr_t second)
 {
 	volatile uintptr_t words[6] = { request, first, second };
