@@ -19,3 +19,12 @@ check("a comparison says which limits were passed", async () => {
   await show(gmon("diff", "--html", "--fail-over", "calls=50%", "shop", "busier"));
   assert.match(await text("#gate"), /^Failed.*pack: calls went from 3 to 7 \(\+133%\), over the limit of 50%/);
 });
+
+check("an undecided gate does not look like one that passed", async () => {
+  const words = ["--fail-over", "time=10%", "was0", "unsure"];
+
+  await show(gmon("diff", "--html", ...words));
+  assert.equal(await text("#gate"), /^Undecided:[^]*/m.exec(gmon("diff", ...words))[0].trim().replace(/\s+/g, " "));
+  assert.match(await text("#overview"), /undecided/);
+  assert.equal(await page.$(".better"), null);
+});

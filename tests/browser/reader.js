@@ -32,7 +32,7 @@ const run = (words) => spawnSync("gmon", words, { encoding: "utf8", maxBuffer: 2
 export function gmon(...words) {
   const { status, stdout, stderr } = run(words);
 
-  assert.ok(status === 0 || status === 3, stderr);
+  assert.ok([0, 3, 4].includes(status), stderr);
   return stdout;
 }
 

@@ -54,6 +54,7 @@ make_ranks_and_runs() {
 		{ echo "runs main;left $((1000 + 10 * i))" && printf 'calls main;part%d 1000\n' {1..15}; } | made_up "was$i/a.gmon" tower
 		{ echo "runs main;left $((2000 - 10 * i))" && printf 'calls main;part%d 3000\n' {1..15}; } | made_up "now$i/a.gmon" tower
 	done
+	made_up unsure/a.gmon tower <<<'runs main;left 1130'
 }
 
 make_shop() {

@@ -165,7 +165,7 @@ static void put_overview(struct json *json, struct printer printer)
 	document_put_sentences(json, "whole", diff_whole_sentences(printer));
 	document_put_sentences(json, "runs", diff_runs_sentences(printer));
 	json_text(json, "verdict", diff_verdict_text(&comparison->whole));
-	if (comparison->limits.calls < 0 && comparison->limits.time < 0)
+	if (!diff_has_limits(comparison))
 		return;
 
 	struct gate gate = diff_gate(printer, SIZE_MAX);

@@ -15,7 +15,7 @@ import { figure } from "tool/page/ui/table.js";
 
 /** @param {Change} change */
 function verdictElement({ verdict }) {
-  const tone = /^(more|slower|new)/.test(verdict) ? "worse" : verdict.startsWith("same") ? "" : "better";
+  const tone = /^(more|slower|new)/.test(verdict) ? "worse" : /^(fewer|faster|gone)/.test(verdict) ? "better" : verdict === "undecided" ? verdict : "";
 
   return element("span", { class: `verdict ${tone}` }, verdict);
 }

@@ -33,7 +33,7 @@ function tint(frame) {
   const size = Math.abs(after - before) / Math.max(after, before);
   const isBeyondNoise = size > data.noise && (after - before) ** 2 > DEVIATIONS ** 2 * data.sample * (after + before);
 
-  return [after > before ? SLOWER_HUE : FASTER_HUE, change && hasChanged(change) && isBeyondNoise ? Math.min(1.3, 0.25 + 1.5 * size) : 0];
+  return [after > before ? SLOWER_HUE : FASTER_HUE, change && hasChanged(change) && change.verdict !== "undecided" && isBeyondNoise ? Math.min(1.3, 0.25 + 1.5 * size) : 0];
 }
 
 function stacksSection() {
