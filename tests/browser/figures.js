@@ -71,6 +71,15 @@ check("a fork child's calls, and jumps behind a pointer", async () => {
   }
 });
 
+check("calls into a library are exact by caller", async () => {
+  if (process.arch !== "x64") return;
+  await open("counted");
+  await assertFunctionsEqual("counted");
+  await assertNeighboursEqual("pthread_setname_np", "counted");
+  assert.equal((await rows("#functions")).find(({ name }) => name === "pthread_setname_np").calls, "≥3");
+  assert.deepEqual((await rows("#callers")).map(({ name, calls }) => [name, calls]).sort(), [["packer", "2"], ["porter", "1"]]);
+});
+
 check("source lines", async () => {
   await open("shop");
   await click("#functions tr", "stock");

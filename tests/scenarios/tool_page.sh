@@ -82,6 +82,8 @@ make_profiles() {
 	make_log 1 1000000000 | with_slices >sliced.gmon
 	{ make_log 8 500000000 && printf '%s\n' '8 4 1 4000000000|load' '8 4 1 12000000000|compact'; } | with_slices >marked.gmon
 	make_log 20000 50000 | detail_file >fast.gmon
+	build shop plain
+	gmon run -q -o counted --count -- ./app day 2 2>/dev/null
 	build times pie
 	gmon run -q -o saves -- ./app saves
 	gmon run -q -o jumps -- ./app jumps 0 1 2

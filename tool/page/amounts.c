@@ -133,6 +133,17 @@ static uint32_t callee_site(struct sites *sites, const struct arc *arc)
 	return site;
 }
 
+/* The calls that one caller made into a library may be exact, though the callee's total is not. */
+static uint64_t is_inexact(const struct profile *profile, const struct arc *arc)
+{
+	struct edge edge = { .caller = arc->caller.function,
+			     .callee = arc->callee.function,
+			     .may_lack_calls = arc->import &&
+					       AT(profile->imports, arc->import - 1)->is_lower_bound };
+
+	return edge_exactness(profile, &edge) != CALLS_EXACT;
+}
+
 static void put_calls(struct json *json, struct sites *sites, struct index *slices)
 {
 	const struct profile *profile = sites->profile;
@@ -142,13 +153,14 @@ static void put_calls(struct json *json, struct sites *sites, struct index *slic
 	PUT_COLUMN(json, "slice", json_count, arc, profile->arcs,
 		   slice_for(slices, profile, arc->slice, arc->thread));
 	PUT_COLUMN(json, "arc", json_count, arc, profile->arcs,
-		   index_add(&arcs, sites_at(sites, arc->caller), callee_site(sites, arc)));
+		   index_add(&arcs, sites_at(sites, arc->caller), is_inexact(profile, arc) << 32 | callee_site(sites, arc)));
 	PUT_COLUMN(json, "count", json_count, arc, profile->arcs, arc->count);
 	PUT_COLUMN(json, "cuts", json_count, thread, profile->threads, range_cuts(profile, thread));
 	json_close(json, '}');
 	json_open(json, "arcs", '{');
 	PUT_COLUMN(json, "caller", json_count, arc, arcs.keys, arc->a);
-	PUT_COLUMN(json, "callee", json_count, arc, arcs.keys, arc->b);
+	PUT_COLUMN(json, "callee", json_count, arc, arcs.keys, (uint32_t)arc->b);
+	PUT_COLUMN(json, "isInexact", json_count, arc, arcs.keys, arc->b >> 32);
 	json_close(json, '}');
 	index_free(&arcs);
 }

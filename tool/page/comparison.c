@@ -63,7 +63,8 @@ static void put_stacks_and_arcs(struct json *json, const struct comparison *comp
 				weight * sample->seconds;
 		EACH(arc, profile->arcs) {
 			/* As in the table, a count that may be short is not compared. */
-			if (exactness_of(profile, arc->callee.function) != CALLS_EXACT)
+			if (!arc->import &&
+			    exactness_of(profile, arc->callee.function) != CALLS_EXACT)
 				continue;
 
 			uint32_t position = merged_add(&arcs, changes[arc->caller.function],

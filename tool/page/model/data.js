@@ -80,7 +80,7 @@
  * @property {Record<"thread" | "start" | "length" | "running" | "user", number[]>} slices in nanoseconds
  * @property {Record<"slice" | "frame" | "waiting" | "seconds" | "variance", number[]>} samples
  * @property {number[]} locks the frames at which a thread waited for a lock
- * @property {Record<"caller" | "callee", number[]>} arcs between sites
+ * @property {Record<"caller" | "callee" | "isInexact", number[]>} arcs between sites
  * @property {Record<"slice" | "arc" | "count" | "cuts", number[]>} calls CUTS is by thread; see range_cuts()
  * @property {ScheduleData} [schedule]
  */

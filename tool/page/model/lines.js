@@ -57,7 +57,7 @@ function findLines({ sites, functions }, fn) {
  * @returns {Line[]}
  */
 export function linesOf({ data, code, part }, fn) {
-  const { sites, frames, arcs, samples } = data;
+  const { frames, arcs, samples } = data;
   const { all, ofSite } = findLines(data, fn);
   /** By frame: itself or the nearest caller that has a line, or -1. */
   const nearest = new Int32Array(frames.site.length);
@@ -87,7 +87,7 @@ export function linesOf({ data, code, part }, fn) {
   for (let arc = 0; arc < part.counts.length; arc++) {
     for (const line of ofSite[arcs.caller[arc]]) {
       line.calls += part.counts[arc];
-      if (data.functions[sites.fn[arcs.callee[arc]]].isInexact) line.isInexact = true;
+      if (arcs.isInexact[arc] && part.counts[arc] > 0) line.isInexact = true;
     }
   }
   return all;

@@ -119,10 +119,12 @@ export class Summary {
     const { functionOfSite, tree } = this.code;
     const [seconds, variance] = [this.stacks.seconds, this.stacks.companion].map((sums) => sumEdges(tree, sums, fn, functions.length));
     const rowsOf = (/** @type {"callers" | "callees"} */ side, /** @type {number[]} */ near, /** @type {number[]} */ far) => {
-      const calls = new Float64Array(functions.length);
+      const [calls, isInexact] = [new Float64Array(functions.length), new Uint8Array(functions.length)];
 
       for (let arc = 0; arc < near.length; arc++) {
-        if (functionOfSite[near[arc]] === fn) calls[functionOfSite[far[arc]]] += this.part.counts[arc];
+        if (functionOfSite[near[arc]] !== fn || this.part.counts[arc] === 0) continue;
+        calls[functionOfSite[far[arc]]] += this.part.counts[arc];
+        isInexact[functionOfSite[far[arc]]] |= arcs.isInexact[arc];
       }
       return functions.flatMap((_, other) => {
         if (!(seconds[side].total[other] > 0 || calls[other] > 0)) return [];
@@ -143,7 +145,7 @@ export class Summary {
           waiting: 0,
           calls: calls[other],
           unsureCalls: this.unsureCalls.get(`${caller} ${callee}`),
-          isInexact: functions[callee].isInexact,
+          isInexact: isInexact[other] > 0,
         }];
       }).sort(byTotal);
     };
