@@ -28,3 +28,9 @@ check("an undecided gate does not look like one that passed", async () => {
   assert.match(await text("#overview"), /undecided/);
   assert.equal(await page.$(".better"), null);
 });
+
+check("a comparison says how much of a change is in page faults", async () => {
+  await show(gmon("diff", "--html", "calm", "faulty"));
+  await assertChangesEqual(gmon("diff", "calm", "faulty"));
+  assert.match((await rows("#functions")).find(({ name }) => name === "left").faults, /^\+0\.6/);
+});

@@ -26,7 +26,7 @@ check("inlined code, by the switch", async () => {
 check("the wall clock, without idle threads and with them", async () => {
   await open("wall");
   // A sample may hit the porter as it starts, and it is then not idle.
-  assert.equal(await text("#thread-menu :checked"), /Left out: 1 idle/.test(gmon("report", "wall")) ? "All but 1 idle thread" : "All threads");
+  assert.equal(await text("#thread-menu :checked"), /Left out: 1 idle/.test(gmon("report", "--all", "wall")) ? "All but 1 idle thread" : "All threads");
   await assertFunctionsEqual("wall");
   await chooseThread("All threads, idle");
   await assertFunctionsEqual("--idle", "wall");
@@ -53,7 +53,7 @@ async function assertNeighboursEqual(name, profile) {
   for (const [id, words] of [["callers", "called by"], ["callees", "calls"]]) {
     assert.deepEqual(
       (await rows(`#${id}`)).map((row) => line(row.total, row.total_share, row.calls, row.self_per_call, row.total_per_call, words, row.name)).sort(),
-      graph.filter((row) => row.includes(` ${words} `) && !row.includes("total/call")).map((row) => row.replace(/ \(.*\)$/, "")).sort());
+      graph.filter((row) => row.includes(` ${words} `) && /^[\d<≥]/.test(row)).map((row) => row.replace(/ \(.*\)$/, "")).sort());
   }
 }
 
@@ -78,6 +78,21 @@ check("calls into a library are exact by caller", async () => {
   await assertNeighboursEqual("pthread_setname_np", "counted");
   assert.equal((await rows("#functions")).find(({ name }) => name === "pthread_setname_np").calls, "≥3");
   assert.deepEqual((await rows("#callers")).map(({ name, calls }) => [name, calls]).sort(), [["packer", "2"], ["porter", "1"]]);
+});
+
+check("kernel time, page faults and peak memory", async () => {
+  await open("faulty");
+  await assertFunctionsEqual("faulty");
+  assert.deepEqual((await rows("#functions")).slice(0, 2).map(({ kernel, faults }) => [kernel, faults]), [["0.64", "0.64"], ["0.20", ""]]);
+  assert.match(await text("#function"), /in page faults0.64 ±\S+ s \(68% of total\)/);
+  for (const sentence of [/^Kernel.*/m, /^Memory.*/m]) assert.ok((await text("#overview")).includes(sentence.exec(gmon("report", "--all", "faulty"))[0]));
+  await click("button", "Page faults");
+  assert.match(await text("#status"), /^0.64 /);
+  await go("threads=1");
+  await assertFunctionsEqual("--thread", "thread2", "faulty");
+  await open("mixed");
+  await assertFunctionsEqual("mixed");
+  assert.equal((await rows("#functions"))[1].kernel, "?");
 });
 
 check("source lines", async () => {

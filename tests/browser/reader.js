@@ -165,7 +165,7 @@ export async function assertFunctionsEqual(...words) {
   const output = gmon("report", "--all", ...words);
   // The text leaves these out where it has no room.
   const [hasSelf, hasTotal] = [/^ *self s.*self.call/m, /^ *self s.*total.call/m].map((heading) => heading.test(output));
-  const shown = (await rows("#functions")).map((row) => line(row.self, row.self_share, row.waiting, row.total, row.total_share,
+  const shown = (await rows("#functions")).map((row) => line(row.self, row.self_share, row.waiting, row.kernel, row.faults, row.total, row.total_share,
     row.calls, hasSelf && row.self_per_call, hasTotal && row.total_per_call, row.name));
 
   assert.ok(shown.length > 0);
@@ -186,7 +186,7 @@ export async function assertChangesEqual(output) {
 
   assert.deepEqual(
     (await rows("#functions")).map((row) =>
-      line(row.before, row.after, hasSelf && row.self, row.calls, row.from_calls, row.from_cost, row.verdict, row.name)),
+      line(row.before, row.after, hasSelf && row.self, row.kernel, row.faults, row.calls, row.from_calls, row.from_cost, row.verdict, row.name)),
     tableOf(output, /^ *total s was/m).filter((row) => !row.includes("--all")));
 }
 

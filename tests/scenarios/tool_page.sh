@@ -57,6 +57,21 @@ make_ranks_and_runs() {
 	made_up unsure/a.gmon tower <<<'runs main;left 1130'
 }
 
+# The second has a process from a release that did not tell the kernel's time apart.
+make_kernel_time() {
+	made_up faulty/a.gmon tower <<-'END'
+		computes main;left 300
+		faults main;left 640
+		calls_kernel main;right;shared 200 2
+		computes main;right;shared 100 2
+		set minor_faults 491520
+		set peak_bytes 69400000
+	END
+	made_up calm/a.gmon tower <<<$'computes main;left 300\ncalls_kernel main;right;shared 200 2\ncomputes main;right;shared 100 2'
+	cp -r faulty mixed
+	made_up mixed/b.gmon tower <<<$'set pid 200\nruns main;right;shared 100'
+}
+
 make_shop() {
 	build shop pie
 	gmon run -q -o shop --sched -- ./app day 2
@@ -66,6 +81,7 @@ make_shop() {
 make_profiles() {
 	make_deep
 	make_ranks_and_runs
+	make_kernel_time
 	build names glibc
 	gmon run -q -o names -- ./app
 	functions program main 'a/b&c=#%20' '<b>bold</b>' '</script><!--' __proto__ _ZN5outer5inner6ParserIiE4readEv
@@ -82,7 +98,7 @@ make_profiles() {
 	make_log 1 1000000000 | with_slices >sliced.gmon
 	{ make_log 8 500000000 && printf '%s\n' '8 4 1 4000000000|load' '8 4 1 12000000000|compact'; } | with_slices >marked.gmon
 	make_log 20000 50000 | detail_file >fast.gmon
-	build shop plain
+	build shop library-only
 	gmon run -q -o counted --count -- ./app day 2 2>/dev/null
 	build times pie
 	gmon run -q -o saves -- ./app saves

@@ -104,7 +104,8 @@ static void put_samples(struct json *json, struct sites *sites, struct index *sl
 	EACH(sample, profile->samples) {
 		uint32_t row =
 			index_add(&rows, slice_for(slices, profile, sample->slice, sample->thread),
-				  2 * (uint64_t)frames[sample->frame] + sample->is_waiting);
+				  (uint64_t)frames[sample->frame] << 32 |
+					  (uint64_t)sample->mode << 1 | sample->is_waiting);
 		struct sum *sum = AT_OR_PUSH(sums, row, (struct sum){ 0 });
 
 		sum->seconds += sample->seconds;
@@ -112,8 +113,9 @@ static void put_samples(struct json *json, struct sites *sites, struct index *sl
 	}
 	json_open(json, "samples", '{');
 	PUT_COLUMN(json, "slice", json_count, row, rows.keys, row->a);
-	PUT_COLUMN(json, "frame", json_count, row, rows.keys, row->b / 2);
-	PUT_COLUMN(json, "waiting", json_count, row, rows.keys, row->b % 2);
+	PUT_COLUMN(json, "frame", json_count, row, rows.keys, row->b >> 32);
+	PUT_COLUMN(json, "waiting", json_count, row, rows.keys, row->b & 1);
+	PUT_COLUMN(json, "mode", json_count, row, rows.keys, (uint32_t)row->b >> 1);
 	PUT_COLUMN(json, "seconds", json_number, sum, sums, sum->seconds);
 	PUT_COLUMN(json, "variance", json_number, sum, sums, sum->variance);
 	json_close(json, '}');
@@ -138,8 +140,9 @@ static uint64_t is_inexact(const struct profile *profile, const struct arc *arc)
 {
 	struct edge edge = { .caller = arc->caller.function,
 			     .callee = arc->callee.function,
-			     .may_lack_calls = arc->import &&
-					       AT(profile->imports, arc->import - 1)->is_lower_bound };
+			     .may_lack_calls =
+				     arc->import &&
+				     AT(profile->imports, arc->import - 1)->is_lower_bound };
 
 	return edge_exactness(profile, &edge) != CALLS_EXACT;
 }
@@ -153,7 +156,8 @@ static void put_calls(struct json *json, struct sites *sites, struct index *slic
 	PUT_COLUMN(json, "slice", json_count, arc, profile->arcs,
 		   slice_for(slices, profile, arc->slice, arc->thread));
 	PUT_COLUMN(json, "arc", json_count, arc, profile->arcs,
-		   index_add(&arcs, sites_at(sites, arc->caller), is_inexact(profile, arc) << 32 | callee_site(sites, arc)));
+		   index_add(&arcs, sites_at(sites, arc->caller),
+			     is_inexact(profile, arc) << 32 | callee_site(sites, arc)));
 	PUT_COLUMN(json, "count", json_count, arc, profile->arcs, arc->count);
 	PUT_COLUMN(json, "cuts", json_count, thread, profile->threads, range_cuts(profile, thread));
 	json_close(json, '}');

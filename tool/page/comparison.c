@@ -1,6 +1,7 @@
 /* The data of a comparison's page, as diff/comparison.js describes it. */
 #include <math.h>
 
+#include "tool/diff/kernel_change.h"
 #include "tool/diff/words.h"
 #include "tool/page/document.h"
 #include "tool/page/page.h"
@@ -153,6 +154,10 @@ static void put_change(struct json *json, struct printer printer, const struct c
 	}
 	put_difference(json, "fromCalls", change->from_calls, diff_is_split(change));
 	put_difference(json, "fromCost", change->from_cost, diff_is_split(change));
+	document_put_words(json, "kernel",
+			   kernel_change_text(printer.comparison, change, PART_KERNEL));
+	document_put_words(json, "faults",
+			   kernel_change_text(printer.comparison, change, PART_FAULTS));
 	json_text(json, "verdict", diff_verdict_text(change));
 	json_switch(json, "isRoot", change->is_root);
 }

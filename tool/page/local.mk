@@ -2,7 +2,7 @@ page_scripts = tool/page/diff/changes.js tool/page/diff/comparison.js tool/page/
 	tool/page/model/clocks.js tool/page/model/code.js tool/page/model/data.js \
 	tool/page/model/idle.js tool/page/model/lines.js tool/page/model/part.js \
 	tool/page/model/profile.js tool/page/model/rivals.js tool/page/model/schedule.js \
-	tool/page/model/doubts.js tool/page/model/summary.js \
+	tool/page/model/doubts.js tool/page/model/kernel.js tool/page/model/summary.js \
 	tool/page/profile/cells.js tool/page/profile/filters.js tool/page/profile/functions.js \
 	tool/page/profile/main.js tool/page/profile/overview.js tool/page/profile/source.js \
 	tool/page/profile/stacks.js tool/page/profile/threads.js \

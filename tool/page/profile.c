@@ -1,5 +1,6 @@
 /* The data of a profile's page, as model/data.js describes it. */
 #include "tool/elf/source_text.h"
+#include "tool/figures/kernel_time.h"
 #include "tool/page/amounts.h"
 #include "tool/page/document.h"
 #include "tool/page/page.h"
@@ -34,6 +35,9 @@ static void put_quality(struct json *json, const struct report *report)
 	document_put_words(json, "rateText", quality_rate(report));
 	document_put_words(json, "balance", remarks.balance);
 	document_put_words(json, "hookCost", remarks.hook_cost);
+	document_put_words(json, "kernel",
+			   kernel_time_sentence(&report->profile, report->summary.time));
+	document_put_words(json, "memory", memory_use_sentence(memory_use_of(&report->profile)));
 	document_put_sentences(json, "coverage", quality_coverage(report));
 	json_open(json, "doubts", '[');
 	document_put_words(json, NULL, remarks.unprofiled);
@@ -54,6 +58,8 @@ static void put_rules(struct json *json)
 	json_number(json, "deviations95", DEVIATIONS_95);
 	json_number(json, "mostRunningShare", IDLE_MOST_RUNNING_SHARE);
 	json_number(json, "leastShareOfOnePlace", IDLE_LEAST_SHARE_OF_ONE_PLACE);
+	json_number(json, "leastKernelShare", KERNEL_LEAST_SHOWN_SHARE);
+	json_number(json, "leastKernelSeconds", KERNEL_LEAST_SECONDS);
 	json_count(json, "sameSwitchNs", SAME_SWITCH_NS);
 	json_text(json, "process", HOLDER_PROCESS);
 	json_text(json, "processOrIdle", HOLDER_PROCESS_OR_IDLE);
@@ -155,6 +161,7 @@ static void put_all(struct json *json, struct report *report, struct page_option
 	document_put_selection(json, options.selection);
 	json_close(json, ']');
 	json_count(json, "rate", profile->rate);
+	json_count(json, "tickRate", kernel_time_rate(profile));
 	json_switch(json, "hasStacks", !profile->is_plain);
 	json_switch(json, "hasWaiting", profile->has_waiting);
 	json_switch(json, "hasSource", !options.omits_source);

@@ -1,5 +1,6 @@
 // The table of changes, and beside it one function with its callers and callees on both sides.
 import { hasChanged, SIDES } from "tool/page/diff/comparison.js";
+import { KERNEL_PARTS } from "tool/page/model/kernel.js";
 import { element } from "tool/page/ui/dom.js";
 import { countText, fixed } from "tool/page/ui/format.js";
 import { nameColumn } from "tool/page/ui/names.js";
@@ -35,7 +36,7 @@ const secondsColumn = (key, title, kind, get, hint) =>
  * @param {Data} data
  * @returns {Column<Change>[]}
  */
-function changeColumns({ functions, hasStacks, hasCalls }) {
+function changeColumns({ functions, changes, hasStacks, hasCalls }) {
   /** @type {(Column<Change> | false)[]} */
   const columns = [
     nameColumn(functions, "function"),
@@ -43,6 +44,8 @@ function changeColumns({ functions, hasStacks, hasCalls }) {
     ...SIDES.map((side) => secondsColumn(side, side === "after" ? "is now" : hasStacks ? "total s was" : "self s was", "minor", ({ time }) => time[side])),
     secondsColumn("change", "change", "", ({ time }) => time.change, "In seconds"),
     hasStacks && secondsColumn("self", "in self", "minor", ({ self }) => self.change, "The change in its own code, if that is beyond noise"),
+    ...KERNEL_PARTS.map((part) => changes.some((change) => change[part]) &&
+      secondsColumn(part, `in ${part}`, "minor", (change) => ({ text: change[part], value: parseFloat(change[part]) || 0 }))),
     hasCalls && { key: "calls", title: "calls", kind: "minor", cell: ({ calls }) => calls && calls.change, order: ({ calls }) => (calls ? calls.after - calls.before : 0) },
     hasCalls && secondsColumn("from_calls", "from calls", "extra", ({ fromCalls }) => fromCalls, "The part of the change that is due to the number of calls"),
     hasCalls && secondsColumn("from_cost", "from cost", "extra", ({ fromCost }) => fromCost, "The part that is due to the cost of each call"),

@@ -15,6 +15,8 @@ import { Names } from "tool/page/ui/names.js";
  * @property {Record<Side, number> & {change: string}} [calls] if it has any, and they were counted in every run
  * @property {Cell} fromCalls the parts of the change in TIME
  * @property {Cell} fromCost
+ * @property {string} kernel the change in that part of TIME, if it is beyond noise; or empty
+ * @property {string} faults
  * @property {string} verdict
  * @property {boolean} isRoot it only stands for the whole run, as _start does
  */

@@ -52,12 +52,16 @@
  * @property {string[]} selection
  * @property {string[]} warnings
  * @property {string} balance where the CPU time went
+ * @property {string} kernel how much of it was the kernel's; may be empty, as may the next
+ * @property {string} memory the peak, and the page faults
  * @property {string} hookCost what counting one call took; empty if that is not known
  * @property {string[]} doubts sentences on how far to trust the times; some are empty
  * @property {Record<"deviations95" | "mostRunningShare" | "leastShareOfOnePlace" | "sameSwitchNs" | "linesBefore" | "linesAfter", number> &
+ *   Record<"leastKernelShare" | "leastKernelSeconds", number> &
  *   Record<"process" | "processOrIdle" | "unknown", string>} rules C's constants; see put_rules() in profile.c
  * @property {string[]} coverage sentences on what gmon run --count could count
  * @property {number} rate
+ * @property {number} tickRate of the samples that can see the kernel
  * @property {string} rateText the rate that was achieved
  * @property {number} start of the part of the run that the page has
  * @property {number} end
@@ -78,7 +82,7 @@
  *   the ids of lists, and each of SUSPECTLISTS is an id and then functions
  * @property {Record<"step" | "length" | "running" | "queued", number[]>[]} spells by thread, as stretches are; see spells.h
  * @property {Record<"thread" | "start" | "length" | "running" | "user", number[]>} slices in nanoseconds
- * @property {Record<"slice" | "frame" | "waiting" | "seconds" | "variance", number[]>} samples
+ * @property {Record<"slice" | "frame" | "waiting" | "mode" | "seconds" | "variance", number[]>} samples see kernel.js for MODE
  * @property {number[]} locks the frames at which a thread waited for a lock
  * @property {Record<"caller" | "callee" | "isInexact", number[]>} arcs between sites
  * @property {Record<"slice" | "arc" | "count" | "cuts", number[]>} calls CUTS is by thread; see range_cuts()

@@ -1,15 +1,16 @@
 // A function's figures by source line, as gmon annotate sums them.
+import { Modes } from "tool/page/model/kernel.js";
 
 /** @typedef {import("tool/page/model/summary.js").Time} Time */
 
 /**
- * CALLS are those that the line made, and WAITING is a part of TOTAL.  NUMBER is 0 for code that has no line.
- * @typedef {{fn: number, file: number, number: number, self: Time, total: Time, waiting: number, calls: number, isInexact?: boolean}} Line
+ * CALLS are those that the line made, and MODES are of TOTAL.  NUMBER is 0 for code that has no line.
+ * @typedef {{fn: number, file: number, number: number, self: Time, total: Time, modes: Modes, calls: number, isInexact?: boolean}} Line
  */
 
 /** @type {(fn: number, file: number, number: number) => Line} */
 export const emptyLine = (fn, file, number) =>
-  ({ fn, file, number, self: { seconds: 0, variance: 0 }, total: { seconds: 0, variance: 0 }, waiting: 0, calls: 0 });
+  ({ fn, file, number, self: { seconds: 0, variance: 0 }, total: { seconds: 0, variance: 0 }, modes: new Modes(), calls: 0 });
 
 /**
  * A function is listed once for its own code and once for its inlined copies.
@@ -80,7 +81,7 @@ export function linesOf({ data, code, part }, fn) {
         if (counted.get(line) === sample) continue;
         counted.set(line, sample);
         add(line.total, sample);
-        line.waiting += part.seconds[sample] * samples.waiting[sample];
+        line.modes.add(samples, part, sample);
       }
     }
   }

@@ -1,4 +1,5 @@
 // The part of a profile that the reader has chosen: some threads, in a range of time.
+import { isInPart, KERNEL_PARTS } from "tool/page/model/kernel.js";
 import { NS, rank } from "tool/page/model/schedule.js";
 
 /** @typedef {import("tool/page/model/data.js").Data} Data */
@@ -9,7 +10,7 @@ import { NS, rank } from "tool/page/model/schedule.js";
  * @property {Range} range
  * @property {Uint8Array} takesCalls by thread
  * @property {Uint8Array} takesSamples the same, but for idle threads that are left out
- * @property {string} time "running", "waiting", or empty for both
+ * @property {string} time "running", "waiting", "kernel", "faults", or empty for all
  */
 
 /**
@@ -132,6 +133,7 @@ export function makePart(data, { range, takesCalls, takesSamples, time }) {
   const all = stretchesIn(data, { from: -Infinity, to: Infinity });
   const exported = thread.map((of, slice) => shareIn(all[of], data.slices.start[slice], data.slices.length[slice]));
   const takesState = [time !== "waiting", time !== "running"];
+  const takesAnyMode = !KERNEL_PARTS.some((part) => part === time);
   let count = 0;
 
   for (let i = 0; i < samples.frame.length; i++) {
@@ -139,7 +141,9 @@ export function makePart(data, { range, takesCalls, takesSamples, time }) {
 
     seconds[i] *= shares[slice];
     variance[i] *= shares[slice];
-    if (shares[slice] > 0 && takesSamples[thread[slice]] && takesState[samples.waiting[i]]) taken[count++] = i;
+    if (shares[slice] > 0 && takesSamples[thread[slice]] && takesState[samples.waiting[i]] && (takesAnyMode || isInPart(time, samples.mode[i]))) {
+      taken[count++] = i;
+    }
   }
   for (let i = 0; i < calls.arc.length; i++) {
     const [slice, arc] = [calls.slice[i], calls.arc[i]];

@@ -2,6 +2,7 @@
 import { clocksIn } from "tool/page/model/clocks.js";
 import { makeCode } from "tool/page/model/code.js";
 import { idleThreads } from "tool/page/model/idle.js";
+import { isInPart } from "tool/page/model/kernel.js";
 import { edgeError, makePart, sharesOfSlices } from "tool/page/model/part.js";
 import { NS, Schedule } from "tool/page/model/schedule.js";
 import { Summary } from "tool/page/model/summary.js";
@@ -56,6 +57,17 @@ export const threadsText = (threads) =>
  */
 const numberOr = (text, otherwise) => (text && Number.isFinite(Number(text)) ? Number(text) : otherwise);
 
+/**
+ * @param {import("tool/page/model/data.js").Data} data
+ * @returns {[value: string, text: string][]} those that it can be filtered by
+ */
+function kindsOfTime({ hasWaiting, samples }) {
+  /** @type {[string, string][][]} */
+  const [states, parts] = [[["running", "Running"], ["waiting", "Waiting"]], [["kernel", "Kernel"], ["faults", "Page faults"]]];
+
+  return [...(hasWaiting ? states : []), ...parts.filter(([part]) => samples.mode.some((mode) => isInPart(part, mode)))];
+}
+
 export class Profile {
   /** @param {import("tool/page/model/data.js").Data} data */
   constructor(data) {
@@ -75,6 +87,7 @@ export class Profile {
       return (data.processes[one.process].rank || 0) - (data.processes[other.process].rank || 0) ||
         starts[one.process] - starts[other.process] || one.process - other.process || one.start - other.start || one.tid - other.tid;
     });
+    this.kindsOfTime = kindsOfTime(data);
     /** Of all threads, whichever are chosen. */
     this.marks = data.threads.flatMap(({ marks }) => marks).sort((a, b) => a.time - b.time);
     this.hits = remembered((/** @type {string} */ typed) => this.names.search(typed));
@@ -157,7 +170,7 @@ export class Profile {
 
   /** @param {State} state */
   summary(state) {
-    return this.summaryOf(this.range(state), state.threads, this.data.hasWaiting ? state.time : "", Number(state.inline === "1"));
+    return this.summaryOf(this.range(state), state.threads, this.kindsOfTime.some(([kind]) => kind === state.time) ? state.time : "", Number(state.inline === "1"));
   }
 
   /** @param {State} state */

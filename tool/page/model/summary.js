@@ -1,5 +1,6 @@
 // A part of a profile summed by function, as gmon report sums it.
 import { sumDoubts, sumUnsureCalls } from "tool/page/model/doubts.js";
+import { Modes } from "tool/page/model/kernel.js";
 import { sumByFunction, sumEdges, sumUp } from "tool/page/stacks/tree.js";
 
 /**
@@ -7,7 +8,12 @@ import { sumByFunction, sumEdges, sumUp } from "tool/page/stacks/tree.js";
  * @typedef {{seconds: number, variance: number, inherited?: Time, suspected?: number}} Time
  */
 
-/** @typedef {{fn: number, self: Time, total: Time, waiting: number, calls: number, unsureCalls?: number, isInexact?: boolean}} Row */
+/**
+ * MODES are of SELF.
+ * @typedef {{fn: number, self: Time, total: Time, modes: Modes, calls: number, unsureCalls?: number, isInexact?: boolean}} Row
+ */
+
+const NO_MODES = new Modes();
 
 /**
  * @param {Row} a
@@ -45,10 +51,15 @@ export class Summary {
     this.variance = sumByFunction(tree, this.stacks.companion, count);
     this.doubts = sumDoubts(data, code, part);
     this.unsureCalls = sumUnsureCalls(data, code, part);
-    this.waiting = new Float64Array(count);
+    this.modes = new Modes();
+    /** @type {(Modes | undefined)[]} */
+    this.selfModes = Array(count);
     this.calls = new Float64Array(count);
-    for (let i = 0; data.hasWaiting && i < taken.length; i++) {
-      this.waiting[tree.fn[nodeOfFrame[samples.frame[taken[i]]]]] += part.seconds[taken[i]] * samples.waiting[taken[i]];
+    for (let i = 0; i < taken.length; i++) {
+      const fn = tree.fn[nodeOfFrame[samples.frame[taken[i]]]];
+
+      this.modes.add(samples, part, taken[i]);
+      (this.selfModes[fn] || (this.selfModes[fn] = new Modes())).add(samples, part, taken[i]);
     }
     for (let arc = 0; arc < part.counts.length; arc++) this.calls[functionOfSite[data.arcs.callee[arc]]] += part.counts[arc];
     /** @type {Time} */
@@ -72,7 +83,7 @@ export class Summary {
         inherited: this.doubts.total.get(fn),
         suspected: this.doubts.suspected[fn],
       },
-      waiting: this.waiting[fn],
+      modes: this.selfModes[fn] || NO_MODES,
       calls: this.calls[fn],
       unsureCalls: this.unsureCalls.get(fn),
       isInexact: this.data.functions[fn].isInexact,
@@ -83,14 +94,33 @@ export class Summary {
    * Half the 95% interval, by the rule of tool/figures/interval.c.
    * @param {Time} time
    */
-  error(time) {
-    const like = [time, this.whole].find(({ seconds }) => seconds > 0);
-    const sample = like ? like.variance / like.seconds : this.data.rate && 1 / this.data.rate;
+  error(time, whole = this.whole, rate = this.data.rate) {
+    const like = [time, whole].find(({ seconds }) => seconds > 0);
+    const sample = like ? like.variance / like.seconds : rate && 1 / rate;
     const squared = this.data.rules.deviations95 ** 2;
     const shift = (squared / 2) * sample;
     const suspected = time.suspected || 0;
 
     return suspected + shift + Math.sqrt(squared * (time.variance + suspected * sample) + shift ** 2);
+  }
+
+  /** @param {Time} time in the kernel */
+  kernelError(time) {
+    return this.error(time, this.modes.kernel, this.data.tickRate);
+  }
+
+  /**
+   * Of the total time of FN.
+   * @param {number} fn
+   */
+  totalModes(fn) {
+    const { data: { samples }, code: { tree, nodeOfFrame }, part } = this;
+    const isUnder = new Uint8Array(tree.fn.length);
+    const modes = new Modes();
+
+    for (let node = 1; node < isUnder.length; node++) isUnder[node] = Number(tree.fn[node] === fn) | isUnder[tree.parent[node]];
+    for (const sample of part.samples) if (isUnder[nodeOfFrame[samples.frame[sample]]]) modes.add(samples, part, sample);
+    return modes;
   }
 
   /**
@@ -142,7 +172,7 @@ export class Summary {
           fn: other,
           self: timeOf("self"),
           total: timeOf("total"),
-          waiting: 0,
+          modes: NO_MODES,
           calls: calls[other],
           unsureCalls: this.unsureCalls.get(`${caller} ${callee}`),
           isInexact: isInexact[other] > 0,

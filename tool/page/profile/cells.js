@@ -1,4 +1,5 @@
 // The columns that the tables of functions, callers and lines have in common.
+import { KERNEL_PARTS } from "tool/page/model/kernel.js";
 import { countText, intervalDurationText, intervalText, shareText, valueText } from "tool/page/ui/format.js";
 import { nameColumn } from "tool/page/ui/names.js";
 import { figure } from "tool/page/ui/table.js";
@@ -11,6 +12,8 @@ import { figure } from "tool/page/ui/table.js";
 const HINTS = {
   self: "Seconds in the function's own code",
   total: "Seconds in the function and in all that it called",
+  kernel: "The part of the self time that was in the kernel",
+  faults: "The part of that which was in page faults",
 };
 
 /**
@@ -40,6 +43,14 @@ export const shareOf = (summary, time, whole = summary.whole) => shareText(time.
  */
 export const timeOf = (summary, time) =>
   `${secondsOf(summary, time)} s${time.seconds > 0 ? ` (${shareOf(summary, time)})` : ""}`;
+
+/**
+ * @param {Summary} summary
+ * @param {Row["modes"]} modes
+ * @param {import("tool/page/model/kernel.js").KernelPart} part
+ */
+export const kernelOf = (summary, modes, part, text = intervalText) =>
+  (modes.unknown > 0 ? "?" : modes[part].seconds > 0 ? text(modes[part].seconds, summary.kernelError(modes[part])) : "");
 
 /** @param {{calls: number, isInexact?: boolean}} row */
 export const callsOf = ({ calls, isInexact }) => (calls > 0 ? `${isInexact ? "≥" : ""}${countText(calls)}` : "");
@@ -105,8 +116,19 @@ export function figureColumns(data, current, title) {
         title: "waiting",
         hint: "The part of the self time that was not on a CPU",
         kind: "minor",
-        cell: (row) => row.waiting > 0 && valueText(row.waiting, current().error(row.self)),
-        order: (row) => row.waiting,
+        cell: (row) => row.modes.waiting > 0 && valueText(row.modes.waiting, current().error(row.self)),
+        order: (row) => row.modes.waiting,
+      });
+    }
+    for (const part of kind === "self" ? KERNEL_PARTS : []) {
+      columns.push({
+        key: part,
+        title: part,
+        hint: HINTS[part],
+        kind: "minor",
+        isShown: () => current().modes.shows(part, data.rules),
+        cell: ({ modes }) => kernelOf(current(), modes, part, valueText),
+        order: ({ modes }) => modes[part].seconds,
       });
     }
   }

@@ -94,7 +94,7 @@ export function filterBar(profile, store) {
     searchBox(store),
     profile.included.length > 1 && threadMenu(profile, store),
     data.hasSlices && rangeInputs(profile, store),
-    data.hasWaiting && choice(store, "time", "Kind of time", [["", "All time"], ["running", "Running"], ["waiting", "Waiting"]]),
+    profile.kindsOfTime.length > 0 && choice(store, "time", "Kind of time", [["", "All time"], ...profile.kindsOfTime]),
     data.functions.some(({ isInlined }) => isInlined) && checkbox(store, "inline", "Inlined code", { zoom: "" }),
     clear);
 

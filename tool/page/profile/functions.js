@@ -1,6 +1,6 @@
 // The table of functions, and beside it one function with its callers, callees and source.
 import { FILTERS } from "tool/page/model/profile.js";
-import { callsOf, figureColumns, perCallOf, timeOf } from "tool/page/profile/cells.js";
+import { callsOf, figureColumns, kernelOf, perCallOf, timeOf } from "tool/page/profile/cells.js";
 import { sourceView } from "tool/page/profile/source.js";
 import { fixed } from "tool/page/ui/format.js";
 import { facts, functionPanel } from "tool/page/ui/panels.js";
@@ -17,11 +17,17 @@ function figuresOf(summary, row) {
   const { fn, self, total } = row;
   const { hasStacks } = summary.data;
   const inlined = summary.inlinedShare(fn);
+  const modes = summary.totalModes(fn);
+  const ofTotal = (/** @type {import("tool/page/model/kernel.js").KernelPart} */ part) =>
+    (modes.unknown === 0 && modes.shows(part, summary.data.rules)
+      ? `${kernelOf(summary, modes, part)} s (${fixed((100 * modes[part].seconds) / total.seconds, 0)}% of total)` : "");
 
   return facts([
     ["self", timeOf(summary, self)],
     ["inlined code", inlined > 0.5 ? `${fixed(100 * inlined, 0)}% of self` : ""],
     ["total", hasStacks ? timeOf(summary, total) : ""],
+    ["in the kernel", ofTotal("kernel")],
+    ["in page faults", ofTotal("faults")],
     ["calls", callsOf(row)],
     ["self/call", perCallOf(summary, row, "self")],
     ["total/call", hasStacks ? perCallOf(summary, row, "total") : ""],

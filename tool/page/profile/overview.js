@@ -18,9 +18,11 @@ export function overview({ data, included }) {
       `${counted(processes.size, "process", "processes")}, ${counted(threads, "thread")}, sampled at ${data.rateText}` +
         `${data.hasWaiting ? " by the wall clock, so times include waiting" : ""}; ± gives 95% intervals.`,
       `${data.balance}.`,
+      data.kernel,
+      data.memory,
       data.hookCost && `Counting took ${data.hookCost} a call.`,
       ...data.coverage,
-    ].join(" ")),
+    ].filter(Boolean).join(" ")),
     doubts && element("p", { class: "notice" }, doubts),
   ];
 }

@@ -1,6 +1,7 @@
 // A function's source, with the time and the calls of each line.
+import { KERNEL_PARTS } from "tool/page/model/kernel.js";
 import { areNamesakes, emptyLine, linesOf } from "tool/page/model/lines.js";
-import { callsOf, secondsOf } from "tool/page/profile/cells.js";
+import { callsOf, kernelOf, secondsOf } from "tool/page/profile/cells.js";
 import { element, fill, note } from "tool/page/ui/dom.js";
 import { counted } from "tool/page/ui/format.js";
 import { figure } from "tool/page/ui/table.js";
@@ -38,9 +39,10 @@ function withContext(lines, texts, first, { linesBefore, linesAfter }) {
 
 /**
  * @param {import("tool/page/model/data.js").Data} data
+ * @param {Line["modes"]} ofFunction
  * @returns {Column[]} as gmon annotate has them
  */
-function columnsOf({ hasStacks, hasWaiting, calls }) {
+function columnsOf({ hasStacks, hasWaiting, calls, rules }, ofFunction) {
   /** @type {(title: string, kind: string, timeOf: (line: Line) => Line["self"]) => Column} */
   const seconds = (title, kind, timeOf) =>
     ({ title, kind, cell: (summary, line) => timeOf(line).seconds > 0 && figure(secondsOf(summary, timeOf(line))) });
@@ -48,7 +50,12 @@ function columnsOf({ hasStacks, hasWaiting, calls }) {
   return [
     seconds("self s", hasStacks ? "minor" : "", ({ self }) => self),
     hasStacks && seconds("total s", "", ({ total }) => total),
-    hasWaiting && seconds("of it waiting", "minor", ({ total, waiting }) => ({ seconds: waiting, variance: (total.variance * waiting) / total.seconds })),
+    hasWaiting && seconds("of it waiting", "minor", ({ total, modes: { waiting } }) => ({ seconds: waiting, variance: (total.variance * waiting) / total.seconds })),
+    ...KERNEL_PARTS.map((part) => ofFunction.shows(part, rules) && {
+      title: `of it ${part}`,
+      kind: "minor",
+      cell: (/** @type {Summary} */ summary, /** @type {Line} */ { modes }) => figure(kernelOf(summary, modes, part)),
+    }),
     calls.count.length > 0 && { title: "calls made", cell: (/** @type {Summary} */ _, /** @type {Line} */ line) => callsOf(line) },
   ].flatMap((column) => column || []);
 }
@@ -103,7 +110,6 @@ function arrange({ functions }, fn, lines) {
 /** @param {import("tool/page/model/profile.js").Profile} profile */
 export function sourceView({ data }) {
   const box = element("div", { id: "source", class: "table", tabindex: 0, role: "region", "aria-label": "Source" });
-  const columns = columnsOf(data);
   let shown = -1;
 
   /**
@@ -114,6 +120,7 @@ export function sourceView({ data }) {
     const lines = linesOf(summary, fn).filter((line) => hasFigures(line) || line.number in (data.files[line.file].lines || {}))
       .sort((a, b) => b.total.seconds - a.total.seconds || b.calls - a.calls);
     const { groups, leftOut } = arrange(data, fn, lines);
+    const columns = columnsOf(data, summary.totalModes(fn));
     const { scrollTop } = box;
 
     if (!groups.flat().some(({ number }) => number > 0)) {

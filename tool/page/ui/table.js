@@ -12,6 +12,7 @@ const NEAR_PIXELS = 200;
  * @property {string} [hint]
  * @property {string} [kind] classes: "label" takes the spare room; "minor" and "extra" go when there is none
  * @property {(row: Row) => import("tool/page/ui/dom.js").Child} cell
+ * @property {() => boolean} [isShown] with the rows that are about to be shown
  * @property {(row: Row) => number} [bar] how much of the cell to shade, from 0 to 1
  * @property {(row: Row) => number | string} [order] numbers sort downwards, and texts upwards
  */
@@ -92,6 +93,9 @@ export class Table {
     this.given = rows;
     this.rows = keyed.map(({ row }) => row);
     this.headings.forEach((heading, i) => {
+      const { isShown } = columns[i];
+
+      heading.hidden = rows.length > 0 && isShown ? !isShown() : Boolean(isShown);
       if (columns[i] === column) heading.setAttribute("aria-sort", isText === isReversed ? "descending" : "ascending");
       else heading.removeAttribute("aria-sort");
     });
@@ -142,8 +146,8 @@ export class Table {
     const { columns, pick } = this.options;
 
     return element("tr", pick ? { class: "pickable", click: () => pick(row) } : {},
-      ...columns.map(({ kind, cell, bar }) =>
-        element("td", { class: kind, style: bar && `--bar: ${(100 * bar(row) || 0).toFixed(1)}%` }, cell(row))));
+      ...columns.map(({ kind, cell, bar }, i) => (this.headings[i].hidden ? element("td", { hidden: true })
+        : element("td", { class: kind, style: bar && `--bar: ${(100 * bar(row) || 0).toFixed(1)}%` }, cell(row)))));
   }
 
   /** @private */
