@@ -71,7 +71,8 @@ quick_scenarios = counting/every_link counting/stub_is counting/key counting/own
 	tool_diff/verdicts tool_diff/gate tool_diff/markdown tool_diff/clones tool_diff/many \
 	tool_figures/intervals tool_figures/cost tool_figures/sorting tool_input/bad \
 	tool_input/impossible tool_input/another tool_input/bsd tool_parallel/spread \
-	tool_parallel/threads tool_parallel/idle tool_parallel/mpi tool_sched tool_screen/only tool_screen/a_wait
+	tool_parallel/threads tool_parallel/idle tool_parallel/mpi tool_sched tool_screen/only \
+	tool_screen/a_wait tool_elapsed/a_serial
 quick:
 	@$(MAKE) --no-print-directory check SCENARIOS="$(quick_scenarios)"
 

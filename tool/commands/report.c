@@ -17,7 +17,8 @@ static const char *const sort_words[] = {
 struct choices {
 	struct selection selection;
 	struct load_options options;
-	const char *module, *function, *limit, *all, *lines, *arcs, *json, *sort, *by, *idle;
+	const char *module, *function, *limit, *all, *lines, *arcs, *json, *sort, *by, *idle,
+		*elapsed;
 };
 
 /* Choose between the first screen and the full text, and set the limit of rows. */
@@ -31,6 +32,9 @@ static void choose_form(struct report *report, const struct choices *choices)
 			    !choices->json && !choices->function && !choices->lines && !choices->by;
 	if (report->is_screen && !choices->limit)
 		report->limit = 0;
+	/* The full tables have no elapsed times, so the screen's table is made as long as is asked.
+	 */
+	report->is_screen |= choices->elapsed && !choices->json;
 }
 
 static enum idle_treatment idle_treatment(const struct report *report,
@@ -74,7 +78,15 @@ static void make_rows(struct report *report, const struct choices *choices)
 			match_fail(profile, choices->function, choices->options.with_inlines);
 	}
 	table_weigh(&report->rows, report->sort_key);
-	if (report->spreads) {
+	if (report->is_by_elapsed && report->sort_key <= SORT_TOTAL) {
+		EACH(row, report->rows) {
+			const struct figures *figures = &report->elapsed.functions[row->function];
+
+			row->weight =
+				(report->sort_key == SORT_SELF ? figures->self : figures->total)
+					.all;
+		}
+	} else if (report->spreads) {
 		EACH(row, report->rows)
 			row->weight =
 				report->spreads[row->function].of[report_measure(report)].most.all;
@@ -96,6 +108,7 @@ static void prepare(struct report *report, char *const *operands, const struct c
 				   .sort_key = command_choice(&report_command, "sort",
 							      choices->sort, sort_words),
 				   .by_line = choices->lines,
+				   .is_by_elapsed = choices->elapsed,
 				   .is_by_thread = choices->selection.thread,
 				   .with_arcs = choices->arcs,
 				   .is_by_function = choices->function };
@@ -104,7 +117,17 @@ static void prepare(struct report *report, char *const *operands, const struct c
 	if (report->sort_key == SORT_PER_CALL && (choices->by || choices->lines))
 		command_misused(&report_command, "--%s has no time per call to sort by",
 				choices->by ? "by" : "lines");
+	if (choices->elapsed &&
+	    (choices->by || choices->lines || report->sort_key == SORT_PER_CALL))
+		command_misused(
+			&report_command,
+			"--elapsed ranks whole functions over all threads, so it takes no %s",
+			choices->by	 ? "--by"
+			: choices->lines ? "--lines"
+					 : "--sort per-call");
 	choose_form(report, choices);
+	options.time_detail = choices->elapsed ? KEEP_SLICES : KEEP_TOTALS;
+	options.keeps_few_slices = report->is_screen;
 	options.keeps_quiet = report->is_screen;
 	load_profile(profile, operands, choices->selection, options);
 	if (choices->by && profile->is_plain)
@@ -133,6 +156,8 @@ static int run(int count, char **arguments)
 		{ "sort", 0, "self|total|calls|per-call|name", "the order of the rows",
 		  &choices.sort },
 		{ "by", 0, GROUPING_CHOICES, "minimum, mean and maximum over these", &choices.by },
+		{ "elapsed", 0, NULL, "rank by share of elapsed time, and show what is serial",
+		  &choices.elapsed },
 		{ "idle", 0, NULL, "rank idle threads and joins too (wall clock)", &choices.idle },
 		{ "limit", 'n', "N", "show N rows, however few their samples", &choices.limit },
 		{ "all", 'a', NULL, "show every row, caller, callee and warning", &choices.all },
@@ -172,6 +197,7 @@ const struct command report_command = {
 	"  gmon report --thread 'worker*' --module libz\n"
 	"  gmon report --function deflate\n"
 	"  gmon report --inline --sort total\n"
+	"  gmon report --elapsed\n"
 	"  gmon report --by rank\n"
 	"  gmon report ./app gmon.out\n",
 	run,

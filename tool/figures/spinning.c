@@ -104,7 +104,8 @@ static struct state step(struct state state, enum kind kind, bool is_inlined)
 struct spinning spinning_measure(const struct profile *profile, const struct summary *summary)
 {
 	struct spinning spinning = { .of_function =
-					     allocate(profile->functions.count, sizeof(double)) };
+					     allocate(profile->functions.count, sizeof(double)),
+				     .is_in_node = allocate(summary->nodes.count, sizeof(bool)) };
 	struct classifier classifier = {
 		profile, allocate(profile->modules.count, sizeof *classifier.modules),
 		allocate(profile->functions.count, sizeof *classifier.kinds)
@@ -127,6 +128,7 @@ struct spinning spinning_measure(const struct profile *profile, const struct sum
 			*kind = (uint8_t)classify(&classifier, node->function);
 		states[i] = step(node->parent == NONE ? (struct state){ 0 } : states[node->parent],
 				 *kind, profile->functions.items[node->function].is_inlined);
+		spinning.is_in_node[i] = states[i].is_spinning;
 		if (states[i].is_spinning) {
 			struct time running = node->self;
 

@@ -81,13 +81,22 @@ static void sum_newest(struct loader *loader, uint32_t thread, const struct coun
 	}
 }
 
+static bool can_keep_slice(const struct profile *profile)
+{
+	enum { MOST_PROCESSES = 32, MOST_ITEMS = 2000000 };
+
+	return profile->options.keeps_few_slices && profile->processes.count <= MOST_PROCESSES &&
+	       profile->samples.count + profile->slices.count < MOST_ITEMS;
+}
+
 const char *amounts_add_slice(struct loader *loader, const struct detail_item *item)
 {
 	struct profile *profile = loader->profile;
 	const uint64_t *numbers = item->numbers;
 	uint64_t origin = loader_process(loader)->numbers[PROCESS_STARTED_MONOTONIC_NS];
+	bool has_totals = profile->options.time_detail == KEEP_TOTALS;
 	uint32_t slice =
-		profile->options.time_detail > KEEP_TOTALS ? (uint32_t)profile->slices.count : NONE;
+		!has_totals || can_keep_slice(profile) ? (uint32_t)profile->slices.count : NONE;
 	uint32_t thread = loader_thread_for(loader, numbers[SLICE_THREAD]);
 	struct counted counted;
 
@@ -107,7 +116,8 @@ const char *amounts_add_slice(struct loader *loader, const struct detail_item *i
 
 		if (problem)
 			return problem;
-		if (slice == NONE && counted.kind <= COUNTER_CALLS)
+		if (counted.kind == COUNTER_CALLS ? has_totals
+						  : slice == NONE && counted.kind < COUNTER_CALLS)
 			sum_newest(loader, thread, &counted);
 	}
 	return loader->counters.error;

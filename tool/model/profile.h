@@ -55,8 +55,9 @@ struct function {
 	int line;
 	uint32_t module;
 	uint64_t address;
-	bool is_inlined; /* stands for all the inlined copies in its module, and has no address */
-	bool is_imported; /* only the calls that patched code made of it are counted; see imports.h */
+	bool is_inlined;  /* stands for all the inlined copies in its module, and has no address */
+	bool is_imported; /* only the calls that patched code made of it are counted; see imports.h
+			   */
 };
 
 struct loss {
@@ -185,6 +186,8 @@ struct sample {
 	double variance; /* of that, in seconds squared */
 };
 
+typedef LIST(struct sample) sample_list;
+
 struct arc {
 	struct location caller, callee;
 	uint32_t thread;
@@ -237,6 +240,8 @@ struct load_options {
 	enum time_detail time_detail;
 	const char *with_inlines, *full_names; /* each is NULL unless its flag was given */
 	const char *needs_detail; /* the name of the command, if a gmon.out will not do for it */
+	bool keeps_few_slices;	  /* with totals: keep slices too, and their samples, while that is
+				     cheap */
 	bool keeps_files;
 	bool is_at_end_of_run; /* the binaries are those that ran, and no one is reading yet */
 	bool keeps_quiet;      /* the caller will say name_warnings */
@@ -248,7 +253,7 @@ struct profile {
 	LIST(struct process) processes;
 	LIST(struct thread) threads;
 	LIST(struct frame) frames;
-	LIST(struct sample) samples;
+	sample_list samples;
 	LIST(struct suspect) suspects;
 	LIST(struct arc) arcs;
 	LIST(struct arc) unselected_arcs; /* they still show how the stacks are to be read */

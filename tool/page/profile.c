@@ -197,6 +197,7 @@ void page_write_profile(FILE *out, struct profile *profile, struct page_options 
 	summary_free(&report.summary);
 	warnings_free(&report.warnings);
 	free(report.spinning.of_function);
+	free(report.spinning.is_in_node);
 	free(report.rows.items);
 	free(report.idle.threads);
 	*profile = report.profile;

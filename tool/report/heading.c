@@ -116,7 +116,7 @@ static void add_waiting(string_list *lines, struct report *report)
 {
 	const struct summary *summary = &report->summary;
 
-	if (summary->time.waiting > 0) {
+	if (summary->time.waiting > 0 && !report->is_by_elapsed) {
 		char *seconds = interval_value_text(summary->time.waiting,
 						    report_error(report, summary->time), false);
 
@@ -124,7 +124,8 @@ static void add_waiting(string_list *lines, struct report *report)
 		free(seconds);
 	}
 	add_left_out(lines, report);
-	if (report->spinning.time.all > LEAST_MENTIONED_SHARE * summary->time.all) {
+	if (report->spinning.time.all > LEAST_MENTIONED_SHARE * summary->time.all &&
+	    (!report->is_screen || report_supports(report, report->spinning.time))) {
 		char *seconds = cell_seconds(report, report->spinning.time);
 		char *share = cell_share(report, report->spinning.time);
 
@@ -132,7 +133,9 @@ static void add_waiting(string_list *lines, struct report *report)
 		     format_string("OpenMP or MPI spun for %s s (%s), waiting for others%s.",
 				   seconds, share,
 				   report->spreads ? ""
-						   : "; --by thread or --by rank shows for whom"));
+				   : report->is_screen
+					   ? "; see --by"
+					   : "; --by thread or --by rank shows for whom"));
 		free(seconds);
 		free(share);
 	}
@@ -151,9 +154,20 @@ string_list heading_sentences(struct report *report)
 
 	add_run(&lines, report);
 	add_quality(&lines, report);
-	add_if(&lines, true, kernel_time_sentence(&report->profile, report->summary.time));
-	add_if(&lines, true, memory_use_sentence(memory_use_of(&report->profile)));
-	add_runqueue(&lines, &report->profile);
+	add_if(&lines, !report->is_by_elapsed,
+	       kernel_time_sentence(&report->profile, report->summary.time));
+	add_if(&lines, !report->is_by_elapsed,
+	       memory_use_sentence(memory_use_of(&report->profile)));
+	if (report->is_by_elapsed) {
+		string_list scaling = scaling_sentences(&report->concurrency);
+
+		EACH(sentence, scaling)
+			PUSH(lines, *sentence);
+		free(scaling.items);
+	} else {
+		add_runqueue(&lines, &report->profile);
+		add_if(&lines, true, scaling_mention(&report->concurrency));
+	}
 	add_waiting(&lines, report);
 	return lines;
 }

@@ -64,7 +64,7 @@ static struct tree make_tree(struct report *report)
 							   : places[frame->caller],
 				     frame->at);
 	}
-	EACH(sample, profile->samples)
+	EACH(sample, *report_samples(report))
 		if (places[sample->frame].node != NONE)
 			time_add(&AT(tree.nodes, places[sample->frame].node)->total,
 				 time_of(sample));

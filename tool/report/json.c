@@ -106,6 +106,16 @@ static void put_row(struct json *json, const struct report *report, const struct
 	/* Without stacks it is unknown, and gprof's guess can be far out. */
 	json_number_or_null(json, "total_seconds", row->figures.total.all,
 			    report_has_totals(report));
+	if (report->is_by_elapsed) {
+		const struct figures *elapsed = &report->elapsed.functions[row->function];
+
+		json_number(json, "self_elapsed_seconds", elapsed->self.all);
+		json_number(json, "total_elapsed_seconds", elapsed->total.all);
+		report_put_estimate(json, "self_elapsed_error_seconds",
+				    report_error(report, elapsed->self), true);
+		report_put_estimate(json, "total_elapsed_error_seconds",
+				    report_error(report, elapsed->total), true);
+	}
 	if (report->profile.has_waiting) {
 		json_number(json, "self_waiting_seconds", row->figures.self.waiting);
 		json_number(json, "total_waiting_seconds", row->figures.total.waiting);
@@ -228,6 +238,8 @@ void report_print_json(const struct report *report)
 	kernel_time_put_json(&json, "", &report->profile, report->summary.time,
 			     report->summary.time, true);
 	memory_use_put_json(&json, "memory", memory_use_of(&report->profile));
+	if (report->is_by_elapsed)
+		scaling_put_json(&json, &report->concurrency);
 	put_losses(&json, &report->profile);
 	put_coverage(&json, &report->profile);
 	report_put_warnings(&json, &report->warnings);

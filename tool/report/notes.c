@@ -19,7 +19,7 @@ enum { ROOM_FOR_A_NAME = 40 };
 
 static void add_inlined(string_list *notes, struct report *report, const struct row *row)
 {
-	if (row->figures.self.all <= LEAST_TOP_SHARE * report->summary.time.all || row->is_wait ||
+	if (row->figures.self.all <= LEAST_TOP_SHARE * report_whole(report) || row->is_wait ||
 	    selection_takes(C_LIBRARY, row->module->name, 0))
 		return;
 

@@ -26,7 +26,7 @@ enum { LEAST_HOOK_SAMPLES = 10 };
 #define LEAST_SHARE 0.02
 #define MOST_HOOKS_PER_CALL 4
 
-enum { MOST_NAMED = 3, ROOM_FOR_A_NAME = 19 };
+enum { MOST_NAMED = 3, ROOM_FOR_A_NAME = 30 };
 
 /* With fewer samples than this, an interval is wider than half of its figure either way. */
 enum { FEW_SAMPLES = 24, ENOUGH_SAMPLES = 100 };
@@ -110,9 +110,8 @@ static void warn_of_hook(struct report *report)
 			"--count",
 			measured > 0 ? "took about" : "usually takes about", hook * 1e9, names,
 			count > MOST_NAMED ? " and others" : "");
-		warnings_set_brief(&report->warnings,
-				   "counting inflates the time of very short functions: %s%s",
-				   first, count > 1 ? ", …" : "");
+		warnings_set_brief(&report->warnings, "counting inflates the time of %s%s", first,
+				   count > 1 ? " and others" : "");
 	}
 	free(first);
 	free(names);

@@ -2,7 +2,7 @@
 #ifndef TOOL_REPORT_REPORT_H
 #define TOOL_REPORT_REPORT_H
 
-#include "tool/figures/spinning.h"
+#include "tool/figures/concurrency.h"
 #include "tool/figures/table.h"
 #include "tool/model/own_code.h"
 #include "tool/report/grid.h"
@@ -36,6 +36,11 @@ struct report {
 	warning_list warnings;
 	uint32_t main_program; /* the module of the process that used the most CPU time */
 
+	struct concurrency concurrency; /* all zeros unless it is to be shown */
+	bool is_by_elapsed;
+	sample_list elapsed_samples; /* the profile's, each with its share of elapsed time */
+	struct summary elapsed;	     /* of those */
+
 	struct idle idle; /* empty if they are ranked like the others */
 	struct groups groups;
 	struct spread *spreads; /* by function; NULL without --by */
@@ -51,6 +56,17 @@ struct report {
 static inline bool report_has_totals(const struct report *report)
 {
 	return !report->profile.is_plain && !report->by_line;
+}
+
+/* The samples that the first screen ranks, and the seconds that its shares are of. */
+static inline const sample_list *report_samples(const struct report *report)
+{
+	return report->is_by_elapsed ? &report->elapsed_samples : &report->profile.samples;
+}
+
+static inline double report_whole(const struct report *report)
+{
+	return report->is_by_elapsed ? report->concurrency.elapsed : report->summary.time.all;
 }
 
 /* Half the 95% interval of TIME. */
@@ -124,6 +140,14 @@ char *cell_name(const struct report *report, const char *before, uint32_t functi
 /* Two columns for the part of a time that was in the kernel, and a row's cells for them. */
 void cells_add_kernel_columns(struct grid *grid);
 void cells_put_kernel_time(struct grid *grid, const struct report *report, struct time time);
+
+/* scaling.c.  Fill in the concurrency and the elapsed times, if REPORT shows them. */
+void scaling_measure(struct report *report);
+string_list scaling_sentences(const struct concurrency *run);
+void scaling_put_json(struct json *json, const struct concurrency *run);
+
+/* A sentence if RUN was mostly serial, allocated; or NULL. */
+char *scaling_mention(const struct concurrency *run);
 
 /* heading.c */
 const char *heading_title(const struct report *report);

@@ -38,6 +38,13 @@ static struct time ranked_time(const struct report *report, const struct row *ro
 		       : row->figures.self;
 }
 
+static char *share_of(const struct report *report, struct time time)
+{
+	/* Chance can give a function that ran throughout more samples than the run has time. */
+	return interval_share_text(fmin(time.all, report_whole(report)), report_error(report, time),
+				   report_whole(report));
+}
+
 static bool is_supported(const struct report *report, const struct row *row)
 {
 	struct time time = ranked_time(report, row);
@@ -45,7 +52,7 @@ static bool is_supported(const struct report *report, const struct row *row)
 	if (report->sort_key == SORT_CALLS)
 		return row->figures.calls > 0;
 	return report_supports(report, time) && row->weight > 0 &&
-	       time.all >= LEAST_ROW_SHARE * report->summary.time.all;
+	       time.all >= LEAST_ROW_SHARE * report_whole(report);
 }
 
 /* Add the heaviest of OTHERS by KEY, which this frees, until there are MOST ROWS. */
@@ -75,7 +82,8 @@ static row_list choose_rows(const struct report *report, const row_list *all, si
 			continue;
 		}
 		if (row->figures.self.all > 0 && report_supports(report, row->figures.total) &&
-		    report->sort_key == SORT_SELF)
+		    report->sort_key == SORT_SELF &&
+		    2 * row->figures.total.waiting < row->figures.total.all)
 			PUSH(callers, *row);
 		if (row->figures.calls > 0)
 			PUSH(called, *row);
@@ -90,7 +98,9 @@ static char *fitted_name(const struct report *report, uint32_t function, struct 
 {
 	const char *display = AT(report->profile.functions, function)->display;
 	char *whole = cell_name(report, "", function);
-	char *kernel = kernel_time_tag(&report->profile, self, report->summary.time);
+	char *kernel = report_supports(report, self)
+			       ? kernel_time_tag(&report->profile, self, report->summary.time)
+			       : NULL;
 
 	if (kernel)
 		append_string(&whole, " ", "[%s]", kernel);
@@ -127,7 +137,8 @@ static bool is_shown(const struct report *report, struct time time)
 
 static char *per_call(const struct report *report, const struct row *row, struct time time)
 {
-	return !report_has_lower_bound(report, row) && report_supports(report, time_in_calls(time))
+	return !report->is_by_elapsed && !report_has_lower_bound(report, row) &&
+			       report_supports(report, time_in_calls(time))
 		       ? cell_per_call(report, time, row->figures.calls)
 		       : NULL;
 }
@@ -141,19 +152,33 @@ static char *calls_of(const struct report *report, const struct row *row)
 	return cell;
 }
 
+/* For contrast with its share of elapsed time. */
+static char *share_of_cpu(const struct report *report, const struct row *row)
+{
+	if (!report->is_by_elapsed || row->is_wait || !is_shown(report, ranked_time(report, row)))
+		return NULL;
+
+	struct row plain = { .figures = report->summary.functions[row->function] };
+	struct time time = ranked_time(report, &plain), whole = report->summary.time;
+
+	return interval_share_text(time.all - time.waiting, report_error(report, time),
+				   whole.all - whole.waiting);
+}
+
 static void put_row(struct grid *grid, const struct report *report, const struct row *row)
 {
 	struct time self = row->figures.self, total = row->figures.total;
 	struct time ranked = ranked_time(report, row);
 	bool has_total = report_has_totals(report) && !row->is_wait;
 
-	grid_put(grid, is_shown(report, self) ? cell_share(report, self) : NULL);
-	grid_put(grid, has_total && is_shown(report, total) ? cell_share(report, total) : NULL);
+	grid_put(grid, is_shown(report, self) ? share_of(report, self) : NULL);
+	grid_put(grid, has_total && is_shown(report, total) ? share_of(report, total) : NULL);
 	grid_put(grid, row_name(report, row, INT16_MAX));
 	grid_put(grid, is_shown(report, ranked) ? cell_seconds(report, ranked) : NULL);
 	grid_put(grid, is_shown(report, ranked) && ranked.waiting >= ranked.all / 200
 			       ? format_string("%.0f%%", 100 * ranked.waiting / ranked.all)
 			       : NULL);
+	grid_put(grid, share_of_cpu(report, row));
 	grid_put(grid, row->figures.calls ? calls_of(report, row) : NULL);
 	grid_put(grid, per_call(report, row, self));
 	grid_put(grid, has_total ? per_call(report, row, total) : NULL);
@@ -168,8 +193,13 @@ static void print_table(const struct report *report, const row_list *rows)
 	grid_add_column(&grid, "self", COLUMN_NUMBER);
 	grid_add_column(&grid, "total", COLUMN_NUMBER);
 	grid_add_column(&grid, "function", COLUMN_NAME);
-	grid_add_column(&grid, is_by_self ? "self s" : "total s", COLUMN_NUMBER);
+	grid_add_column(&grid,
+			report->is_by_elapsed ? "elapsed s"
+			: is_by_self	      ? "self s"
+					      : "total s",
+			COLUMN_NUMBER);
 	grid_add_column(&grid, "waiting", COLUMN_NUMBER);
+	grid_add_column(&grid, "of CPU", COLUMN_NUMBER);
 	grid_add_column(&grid, "calls", COLUMN_NUMBER);
 	grid_add_column(&grid, "self/call", COLUMN_OPTIONAL);
 	grid_add_column(&grid, "total/call",
@@ -205,9 +235,9 @@ static void print_rest(const struct report *report, const row_list *all, const r
 
 	if (rows->count == 0 && rest > 0)
 		printf("Too few samples for a table; %s has the most.\n", top);
-	else if (rest >= LEAST_MENTIONED_SHARE * report->summary.time.all && rest > 0)
+	else if (rest >= LEAST_MENTIONED_SHARE * report_whole(report) && rest > 0)
 		printf("... and %s more, with %.0f%% of the time; --all shows them\n", count,
-		       fmax(1, 100 * rest / report->summary.time.all));
+		       fmax(1, 100 * rest / report_whole(report)));
 	else
 		printf("... and %s more; --all shows them\n", count);
 	free(count);
@@ -226,7 +256,7 @@ static void print_path(const struct report *report, const hot_path *path)
 		char *name = fitted_name(report, step->function, (struct time){ 0 },
 					 MAX(room, LEAST_NAME_ROOM));
 
-		grid_put(&grid, cell_share(report, step->total));
+		grid_put(&grid, share_of(report, step->total));
 		grid_put(&grid, format_string("%s%s", before, name));
 		free(name);
 	}
@@ -248,15 +278,12 @@ static int keep_lines(string_list *sentences, int most)
 	return lines;
 }
 
-/* Sets *LINES to how many they take on the terminal. */
-static string_list choose_warnings(struct report *report, int *lines)
+/* Adds to *LINES how many they take on the terminal. */
+static string_list choose_warnings(const struct report *report, int *lines)
 {
-	warnings_add_all(&report->warnings, &report->profile.name_warnings);
-
 	int width = grid_page_width(), prefix = (int)strlen("gmon: ");
 	string_list all = warnings_in_brief(&report->warnings), said = { 0 };
 
-	*lines = 0;
 	EACH(text, all) {
 		bool is_last = text == LAST(all);
 		char *clauses = fit_warning(*text, width - prefix);
@@ -280,14 +307,20 @@ static string_list choose_warnings(struct report *report, int *lines)
 
 void report_print_screen(struct report *report)
 {
-	int warning_lines, left = SCREEN_LINES - 1 - TABLE_FRAME;
-	string_list warnings = choose_warnings(report, &warning_lines);
+	int warning_lines = 0, left = SCREEN_LINES - 1 - TABLE_FRAME;
+	bool shows_all = report->limit == SIZE_MAX;
+
+	warnings_add_all(&report->warnings, &report->profile.name_warnings);
+
+	string_list warnings =
+		shows_all ? (string_list){ 0 } : choose_warnings(report, &warning_lines);
 	string_list heading = heading_sentences(report);
 	char *title = fit_text(heading_title(report), grid_page_width());
 	row_list all = screen_rows(report);
 	row_list rows = choose_rows(report, &all, report->limit ? report->limit : MOST_ROWS);
 	string_list notes = notes_on_rows(report, rows.items, rows.count);
-	hot_path path = report_has_totals(report) ? hot_path_find(report) : (hot_path){ 0 };
+	hot_path path = report_has_totals(report) && !report->is_by_function ? hot_path_find(report)
+									     : (hot_path){ 0 };
 
 	path.count = path.count > 1 ? path.count : 0;
 	left -= warning_lines + (path.count ? PATH_FRAME : 0);
@@ -312,6 +345,8 @@ void report_print_screen(struct report *report)
 	grid_print_paragraphs(notes);
 	EACH(warning, warnings)
 		say("%s", *warning);
+	if (shows_all)
+		warnings_say(&report->warnings);
 	strings_free(&warnings);
 	free(title);
 	free(all.items);

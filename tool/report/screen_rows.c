@@ -75,7 +75,7 @@ static row_list find_waits(struct report *report, struct time *left, bool *has_l
 	bool *modules = table_take_modules(profile, report->modules);
 	struct waits waits = { report, modules, { { 0 }, NULL, 0 }, { 0 } };
 
-	EACH(sample, profile->samples)
+	EACH(sample, *report_samples(report))
 		time_add(sample->is_waiting ? &leaves[sample->frame].waiting
 					    : &leaves[sample->frame].running,
 			 time_of(sample));
@@ -111,6 +111,8 @@ row_list screen_rows(struct report *report)
 		is_called[edge->callee] |= own_code_has(&report->own_code, edge->caller);
 	EACH(row, report->rows) {
 		PUSH(rows, *row);
+		if (report->is_by_elapsed)
+			LAST(rows)->figures = report->elapsed.functions[row->function];
 		if (has_lost[row->function])
 			LAST(rows)->figures.self = left[row->function];
 		if (!report->is_by_function && !is_called[row->function] &&

@@ -10,7 +10,7 @@ void report_sum(struct report *report, enum idle_treatment idle)
 	explain_add_warnings(&report->warnings, profile);
 	if (profile->has_waiting && idle != IDLE_RANKED && !report->is_by_thread)
 		report->idle = idle_find(profile);
-	if (report->idle.threads && idle == IDLE_AND_JOINS_DROPPED)
+	if (report->idle.threads && (idle == IDLE_AND_JOINS_DROPPED || report->is_by_elapsed))
 		idle_find_joins(&report->idle, profile);
 	if (report->idle.threads && idle >= IDLE_DROPPED)
 		KEEP(sample, profile->samples, !idle_has(&report->idle, sample));
@@ -21,4 +21,5 @@ void report_sum(struct report *report, enum idle_treatment idle)
 	report->spinning = spinning_measure(profile, &report->summary);
 	report->quality = quality_of(profile, &report->summary, !report->is_by_thread);
 	report->main_program = profile_busiest_process(profile)->executable;
+	scaling_measure(report);
 }

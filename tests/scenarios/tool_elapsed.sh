@@ -1,0 +1,134 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# gmon report --elapsed.  Made-up slices have exact answers.
+
+# shellcheck source=tests/scenarios/tool_lib.sh
+. "$tests/scenarios/tool_lib.sh"
+
+# timeline FILE PID START END makes a process's file, with all times in ms, from lines of:
+#   THREAD FROM TO CPU RUNQUEUE [FUNCTION SAMPLES]...
+# There are 1000 samples a second.  The function "naps" waits, and all others run.
+timeline() {
+	needs_reader
+	[[ -e app ]] || functions app alone together gomp_barrier_wait naps
+	mkdir -p "$(dirname "$1")"
+	printf 'GMONDTL\n\2' >"$1"
+	{ "${CROSS}nm" -t d app && cat; } | awk -v app="$PWD/app" -v pid="$2" -v start="$3" -v end="$4" '
+		function ns(ms) { return sprintf(" %.0f", ms * 1e6) }
+		$2 == "t" { id[$3] = ++ids; frames = frames "4 0 1 " $1 + 8 "\n"; counters = counters "9 " ($3 == "naps") " " ids "\n" }
+		$2 ~ /^[0-9]/ {
+			cpu[$1] += $4; queue[$1] += $5; all += $4
+			slices = slices "10 " $1 ns($2) ns($3) ns($4) ns($4) ns($5) "\n"
+			for (i = 6; i < NF; i += 2)
+				for (left = $(i + 1); left > 0; left -= 100)
+					slices = slices "10 " $1 ns($2) ns($3) " 0 0 0|" sprintf("%c%c", 2 * id[$i], left < 100 ? left : 100) "\n"
+		}
+		END {
+			print "1 " pid " 1 0" ns(start) ns(end - start) " 1000 0 1 0" ns(all) ns(all) " 0 0 1|app\n2|" app
+			for (i = 1; i in cpu; i++) print "3 " i " " pid + i - 1 " 0" ns(end - start) ns(cpu[i]) " 0 0" ns(queue[i]) "|thread" i
+			printf "%s%s%s", frames, counters, slices
+		}' | detail_file | tail -c +10 >>"$1"
+}
+
+# expect_elapsed 'SERIAL PARALLEL IDLE ALONE TOGETHER' MOST_SPEEDUP ARGUMENT..., with times in ms.
+expect_elapsed() {
+	gmon report --elapsed --json "${@:3}" >out 2>err
+	expect_json "times with ${*:3}" '[(.elapsed | .serial_seconds, .parallel_seconds, .idle_seconds),
+		(("alone", "together") as $name | [.functions[] | select(.name == $name).self_elapsed_seconds] | add // 0) |
+		. * 1000 | round | tostring] | join(" ")' "\"$1\""
+	expect_json "speed-up with ${*:3}" .elapsed.max_speedup "$2"
+}
+
+test_a_serial_phase_stands_out() {
+	{
+		echo '1 0 1000 1000 0 alone 1000'
+		printf '%d 1000 1500 500 0 together 500\n' 1 2 3 4
+	} | timeline a.gmon 7 0 1600
+	expect_elapsed '1000 500 100 1000 500' 1.455 a.gmon
+	expect_json order '[.functions[].name]' '["alone","together"]'
+	expect_json figures '.elapsed | [.seconds, .mean_running_threads, (.speedups[] | select(.cores == 8).speedup)]' '[1.6,1.875,1.185]'
+	expect_elapsed '250 250 0 250 250' 2 --from 0.75 --to 1.25 a.gmon
+	expect_elapsed '0 500 1100 0 500' 1.455 --thread thread2,thread3 a.gmon
+	gmon report --elapsed a.gmon >out 2>err
+	expect_text out '^Elapsed 1\.60 s: 6[23]% serial, 31% parallel, 6% with no thread running'
+	expect_text out '^On average 1\.9 threads ran\.'
+	expect_text out '^More cores could gain at most 1\.5x: 1\.2x on 8 cores'
+	expect_text out '^ *6[23]% +6[23]% +alone +1\.00 ±0\.07 +33%$'
+	gmon report a.gmon >out 2>err
+	expect_text out '^Only one thread had work for 6[23]% of the 1\.60 s; --elapsed'
+	gmon report --from 0.9 a.gmon >out 2>err
+	expect_no_text out elapsed
+}
+
+test_one_core_is_not_a_serial_program() {
+	printf '%s\n' '1 0 1000 1000 0 alone 1000' {1,2}' 1000 3000 1000 1000 together 1000' | timeline a.gmon 7 0 3000
+	expect_elapsed '1000 2000 0 1000 2000' 3 a.gmon
+	expect_json "on two cores" '.elapsed.speedups[] | select(.cores == 2).speedup' 1.5
+	# In brief turns, the second thread waits until the first has done its share.
+	printf '%s\n' '1 0 3000 2000 0 alone 1000 together 1000' '2 0 3000 1000 1000 together 1000' | timeline b.gmon 7 0 3000
+	expect_elapsed '1000 2000 0 1000 2000' 3 b.gmon
+}
+
+test_spinning_is_not_work() {
+	printf '%s\n' '1 0 1000 1000 0 alone 1000' '2 0 1000 1000 0 gomp_barrier_wait 1000' \
+		{1,2}' 1000 2000 1000 0 together 1000' | timeline a.gmon 7 0 2000
+	expect_elapsed '1000 1000 0 1000 1000' 2 a.gmon
+}
+
+test_wide_slices() {
+	{
+		echo '1 0 4000 4000 0 alone 3000 together 1000'
+		printf '%d 0 4000 1000 0 together 1000\n' 2 3 4
+	} | timeline a.gmon 7 0 4000
+	expect_elapsed '3000 1000 0 3000 1000' 1.333 a.gmon
+	gmon report --elapsed a.gmon >out 2>err
+	expect_text out 'if they took turns, 25% was serial'
+	printf '%d 0 4000 1000 0 together 1000\n' 1 2 3 4 | timeline locked.gmon 7 0 4000
+	expect_elapsed '4000 0 0 0 4000' 1 locked.gmon
+	printf '%d 0 2000 1000 0 together 1000\n' 1 2 3 4 5 6 | timeline server.gmon 7 0 2000
+	expect_elapsed '0 2000 0 0 2000' null server.gmon
+}
+
+test_several_processes() {
+	printf '%s\n' '1 0 1000 1000 0 alone 1000' '1 1000 2000 1000 0 together 1000' | timeline run/1.gmon 7 0 2000
+	echo '1 0 1000 1000 0 together 1000' | timeline run/2.gmon 8 1000 2000
+	echo '1 0 500 500 0 alone 500' | timeline run/3.gmon 9 9000 9500
+	expect_elapsed '1500 1000 0 1500 1000' 1.667 run
+	expect_elapsed '1000 0 0 0 1000' 1 --process 8 run
+}
+
+test_waits_have_the_time_without_work() {
+	printf '%s\n' '1 0 2000 0 0 naps 2000' '2 0 500 500 0 alone 500' | timeline a.gmon 7 0 2000
+	expect_elapsed '500 0 1500 500 0' 1 a.gmon
+	expect_json naps '.functions[0] | [.name, (.self_elapsed_seconds * 1000 | round)]' '["naps",1500]'
+}
+
+test_what_has_no_elapsed_time() {
+	needs_reader
+	functions app main
+	echo 'runs main 100' | made_up old.gmon app
+	refused 'version 1 has only totals' report --elapsed old.gmon
+	exits_with 2 report --elapsed --lines old.gmon
+	expect_text err 'takes no --lines'
+}
+
+# One core makes the answer the same on a busy machine.
+test_a_real_run_on_one_core() {
+	needs_tool
+	cat >phases.c <<-END
+		#include <pthread.h>
+		#include "subject.h"
+		COUNTED void *beside(void *unused) { use_ms(300); return unused; }
+		int main(void)
+		{
+			pthread_t thread;
+			work(300);
+			pthread_create(&thread, NULL, beside, NULL);
+			beside(NULL);
+			return pthread_join(thread, NULL);
+		}
+	END
+	build ./phases.c plain "-I$tests/programs"
+	taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" gmon run -q -- ./app
+	gmon report --elapsed --json >out 2>err
+	expect_between "the gain from a second core" "$(jq '.elapsed.speedups | .[1].speedup / .[0].speedup' out)" 1.2 1.7
+}

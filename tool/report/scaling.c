@@ -1,0 +1,166 @@
+/* The report's figures by elapsed time, and what it says of how the run would scale. */
+#include "tool/report/report.h"
+
+#include <math.h>
+
+#include "tool/figures/elapsed.h"
+#include "tool/util/say.h"
+
+/* The first screen points to --elapsed from this serial share, in a run of this length. */
+#define NOTABLE_SERIAL_SHARE 0.45
+#define LEAST_SECONDS 0.1
+
+/* A process is threaded if a second thread has this share of the CPU time. */
+#define LEAST_THREAD_SHARE 0.002
+
+/* The serial share is called an estimate if it could be lower by this share of the run. */
+#define NOTABLE_DOUBT 0.1
+
+enum { SPEEDUPS_SHOWN = 3, MOST_CORES = 1024, ENDLESS_SPEEDUP = 100 };
+
+static bool is_threaded(const struct profile *profile)
+{
+	size_t *counts = allocate(profile->processes.count, sizeof *counts);
+	double cpu = 0;
+	bool is = false;
+
+	EACH(thread, profile->threads)
+		cpu += thread->is_selected ? (double)thread->numbers[THREAD_CPU_NS] : 0;
+	EACH(thread, profile->threads)
+		if (thread->is_selected &&
+		    (double)thread->numbers[THREAD_CPU_NS] > LEAST_THREAD_SHARE * cpu)
+			is |= (counts[thread->process] += thread_count(thread)) > 1;
+	free(counts);
+	return is;
+}
+
+static void sum_elapsed(struct report *report)
+{
+	struct profile weighed = report->profile;
+	bool *are_idle = allocate(weighed.samples.count, sizeof *are_idle);
+
+	for (size_t i = 0; i < weighed.samples.count && report->idle.threads; i++)
+		are_idle[i] = idle_has(&report->idle, AT(weighed.samples, i));
+
+	double *weights = elapsed_weigh(&report->own_code, &report->summary, &report->spinning,
+					&report->concurrency, are_idle);
+
+	for (size_t i = 0; i < weighed.samples.count; i++) {
+		struct sample sample = *AT(weighed.samples, i);
+
+		sample.seconds *= weights[i];
+		sample.variance *= weights[i] * weights[i];
+		if (sample.seconds > 0)
+			PUSH(report->elapsed_samples, sample);
+	}
+	weighed.samples = report->elapsed_samples;
+	report->elapsed = summary_sum(&weighed);
+	free(weights);
+	free(are_idle);
+}
+
+void scaling_measure(struct report *report)
+{
+	struct profile *profile = &report->profile;
+
+	if (report->is_by_elapsed && !concurrency_is_known(profile))
+		fail("%s has only totals, and so no elapsed times; record the run %swith 'gmon "
+		     "run'",
+		     profile->is_plain ? "a gmon.out" : "a file of version 1",
+		     profile->is_plain ? "" : "again ");
+	if (report->is_by_elapsed ||
+	    (report->is_screen && is_threaded(profile) && concurrency_is_known(profile)))
+		report->concurrency =
+			concurrency_measure(profile, &report->summary, &report->spinning);
+	if (report->is_by_elapsed)
+		sum_elapsed(report);
+}
+
+static double share_of_run(const struct concurrency *run, double seconds)
+{
+	return run->elapsed > 0 ? seconds / run->elapsed : 0;
+}
+
+/* The first power of two that is clearly more than the parallel part had. */
+static int next_cores(const struct concurrency *run)
+{
+	int cores = 2;
+
+	while (cores < MOST_CORES && 1.4 * (run->cpu - run->serial_cpu) > cores * run->parallel)
+		cores *= 2;
+	return cores;
+}
+
+static char *gain_sentence(const struct concurrency *run)
+{
+	double most = concurrency_speedup(run, INFINITY);
+	char *text = most < ENDLESS_SPEEDUP
+			     ? format_string("More cores could gain at most %.1fx", most)
+			     : format_string("More cores could gain over %dx", ENDLESS_SPEEDUP);
+	bool has_parallel_part = share_of_run(run, run->parallel) >= 0.05;
+
+	for (int i = 0, cores = next_cores(run); i < SPEEDUPS_SHOWN && has_parallel_part;
+	     i++, cores *= 2)
+		append_string(&text, i ? ", " : ": ", "%.1fx on %d%s",
+			      concurrency_speedup(run, cores), cores, i ? "" : " cores");
+	append_string(&text, "", ".");
+	return text;
+}
+
+string_list scaling_sentences(const struct concurrency *run)
+{
+	string_list sentences = { 0 };
+	double waiting = share_of_run(run, run->runqueue);
+
+	PUSH(sentences,
+	     format_string("Elapsed %.2f s: %.0f%% serial, %.0f%% parallel, %.0f%% with no thread "
+			   "running.",
+			   run->elapsed, 100 * share_of_run(run, run->serial),
+			   100 * share_of_run(run, run->parallel),
+			   100 * share_of_run(run, run->idle)));
+	if (run->serial - run->least_serial > NOTABLE_DOUBT * run->elapsed)
+		PUSH(sentences,
+		     format_string("Brief bursts are taken to coincide; if they took turns, %.0f%% "
+				   "was serial.",
+				   100 * share_of_run(run, run->least_serial)));
+	PUSH(sentences, format_string("On average %.1f threads ran", share_of_run(run, run->cpu)));
+	if (waiting >= 0.05)
+		append_string(LAST(sentences), "", ", and %.1f more waited for a free core",
+			      waiting);
+	append_string(LAST(sentences), "", ".");
+	PUSH(sentences, gain_sentence(run));
+	return sentences;
+}
+
+char *scaling_mention(const struct concurrency *run)
+{
+	if (run->elapsed < LEAST_SECONDS || run->serial < NOTABLE_SERIAL_SHARE * run->elapsed)
+		return NULL;
+	return format_string("Only one thread had work for %.0f%% of the %.2f s; --elapsed shows "
+			     "where.",
+			     100 * share_of_run(run, run->serial), run->elapsed);
+}
+
+void scaling_put_json(struct json *json, const struct concurrency *run)
+{
+	double most = concurrency_speedup(run, INFINITY);
+
+	json_open(json, "elapsed", '{');
+	json_number(json, "seconds", run->elapsed);
+	json_number(json, "serial_seconds", run->serial);
+	json_number(json, "least_serial_seconds", run->least_serial);
+	json_number(json, "parallel_seconds", run->parallel);
+	json_number(json, "idle_seconds", run->idle);
+	report_put_estimate(json, "mean_running_threads", share_of_run(run, run->cpu), true);
+	report_put_estimate(json, "mean_runqueue_threads", share_of_run(run, run->runqueue), true);
+	report_put_estimate(json, "max_speedup", most, isfinite(most));
+	json_open(json, "speedups", '[');
+	for (int cores = 1; cores <= MOST_CORES; cores *= 2) {
+		json_open(json, NULL, '{');
+		json_count(json, "cores", (uint64_t)cores);
+		report_put_estimate(json, "speedup", concurrency_speedup(run, cores), true);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_close(json, '}');
+}
