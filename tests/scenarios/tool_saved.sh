@@ -134,7 +134,7 @@ test_pack_of_gmon_out() {
 	expect_equal calls "$(reported calls leaf plain.pack)" 1000
 	gmon pack -o late.pack app gmon.out 2>err
 	expect_text err 'app is newer than gmon.out'
-	gmon report late.pack >out 2>err
+	gmon report --all late.pack >out 2>err
 	expect_text err 'app is newer than gmon.out'
 }
 
