@@ -57,7 +57,8 @@ libgmon/%.cmake: libgmon/%.cmake.in Makefile
 		-e 's|[@]includedir@|$(includedir)|' $< >$@
 
 # libgmon.so becomes a linker script.  libtool's own file would lead past it, so that goes.
-install-data-hook: install-libLTLIBRARIES install-archiveLIBRARIES
+install-data-hook: install-libLTLIBRARIES install-archiveLIBRARIES install-waitsLTLIBRARIES
+	rm -f "$(DESTDIR)$(waitsdir)/libgmon-waits.la"
 	rm -f "$(DESTDIR)$(libdir)/libgmon.so" "$(DESTDIR)$(libdir)/libgmon.la"
 	$(INSTALL_DATA) $(srcdir)/libgmon/link-script.ld "$(DESTDIR)$(libdir)/libgmon.so"
 if SPLIT_LIBC
@@ -68,8 +69,8 @@ endif
 
 uninstall-hook:
 	rm -f "$(DESTDIR)$(libdir)"/libgmon.so "$(DESTDIR)$(libdir)"/libgmon.so.0* \
-		"$(DESTDIR)$(libdir)"/libgmon_whole.a
-	-rmdir "$(DESTDIR)$(cmakedir)" 2>/dev/null
+		"$(DESTDIR)$(libdir)"/libgmon_whole.a "$(DESTDIR)$(waitsdir)/libgmon-waits.so"
+	-rmdir "$(DESTDIR)$(cmakedir)" "$(DESTDIR)$(waitsdir)" 2>/dev/null
 
 # make bindist [SYSROOT=DIR] [CROSS=aarch64-linux-gnu-].  For another CPU, it has the runtime alone.
 bindist: dist
@@ -86,6 +87,7 @@ include profil/unwind/local.mk
 include libgmon/local.mk
 include features/local.mk
 include features/patch/local.mk
+include waits/local.mk
 include doc/local.mk
 include tool/local.mk
 include format/local.mk

@@ -2,6 +2,7 @@ libruntime_la_SOURCES += base/os/clock.h base/os/cpu_calls.h base/os/futex.h bas
 	base/os/libc_versions.c base/os/libc_versions.h base/os/link.c base/os/link.h base/os/loader.c \
 	base/os/loader.h base/os/pages.c base/os/pages.h base/os/peek.c base/os/peek.h base/os/string.c \
 	base/os/seccomp_filter.c base/os/seccomp_filter.h base/os/sys.c base/os/sys.h base/os/valgrind.h
+libruntime_la_SOURCES += base/os/dynamic.c base/os/dynamic.h
 libruntime_la_SOURCES += base/util/bounds.h \
 	base/util/random.c \
 	base/util/random.h base/util/tally.c base/util/tally.h base/util/text.c base/util/text.h \

@@ -15,7 +15,7 @@ endif
 
 # By what the libraries are made of, so that a file gets these flags in whichever folder it is.
 runtime_targets = $(libruntime_la_OBJECTS) $(libstatic_la_OBJECTS) $(libgmon_la_OBJECTS) \
-	$(libgmon_nonshared_a_OBJECTS) libgmon.la
+	$(libgmon_nonshared_a_OBJECTS) libgmon.la $(libgmon_waits_la_OBJECTS) libgmon-waits.la
 
 $(runtime_targets): override CFLAGS := $(filter-out $(instrumenting_flags),$(CFLAGS)) $(runtime_cflags)
 $(runtime_targets): override CCASFLAGS := $(filter-out $(instrumenting_flags),$(CCASFLAGS))

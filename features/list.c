@@ -5,6 +5,7 @@
 #include "base/process/settings.h"
 #include "features/detail/contents.h"
 #include "features/patch/patch.h"
+#include "features/waits/recorder.h"
 #include "libgmon/exit_paths.h"
 #include "libgmon/runtime.h"
 #include "libgmon/session.h"
@@ -30,6 +31,8 @@ void features_start(void)
 		*next++ = &wall_clock_feature;
 	if (settings.sched)
 		*next++ = &sched_feature;
+	if (settings.detail && waits_library_is_loaded())
+		*next++ = &waits_feature;
 	if (settings.detail) {
 		*next++ = &detail_feature;
 		*next++ = &latency_feature;

@@ -43,6 +43,10 @@ enum detail_type {
 	DETAIL_BUCKET,
 	DETAIL_SLOW_CALL,
 	DETAIL_SLOW_STACK,
+	DETAIL_HAS_WAITS,
+	DETAIL_WAIT_SITE,
+	DETAIL_BLAME,
+	DETAIL_OPEN_WAIT,
 	DETAIL_TYPES
 };
 
@@ -142,7 +146,15 @@ enum {
 /* What slices hold amounts of.  After the kind come a frame and a mode, or an arc's two ends. */
 enum { COUNTER_KIND, COUNTER_VALUES, COUNTER_NUMBERS = COUNTER_VALUES + 4 };
 
-enum counter_kind { COUNTER_RUNNING, COUNTER_WAITING, COUNTER_CALLS, COUNTER_HOOK, COUNTER_PAUSED };
+enum counter_kind {
+	COUNTER_RUNNING,
+	COUNTER_WAITING,
+	COUNTER_CALLS,
+	COUNTER_HOOK,
+	COUNTER_PAUSED,
+	COUNTER_WAITED, /* nanoseconds; its number is a blame's id */
+	COUNTER_WAITS,	/* how many, likewise */
+};
 
 /* What one thread did between two moments.  Its string is amounts; see format/amounts.h. */
 enum {
@@ -215,6 +227,38 @@ enum {
 
 /* A stack that was seen in the slow call before it, and the time that it stands for. */
 enum { SLOW_STACK_FRAME, SLOW_STACK_IS_BLOCKED, SLOW_STACK_NS, SLOW_STACK_MODE, SLOW_STACK_NUMBERS };
+
+enum wait_type {
+	WAIT_MUTEX,
+	WAIT_RWLOCK,
+	WAIT_CONDITION,
+	WAIT_SEMAPHORE,
+	WAIT_BARRIER,
+	WAIT_JOIN,
+	WAIT_FUTEX,
+	WAIT_OPENMP_CRITICAL,
+	WAIT_OPENMP_LOCK,
+	WAIT_OPENMP_BARRIER,
+	WAIT_KINDS
+};
+
+/* A stack that waits, and the object if that is a module's variable. */
+enum { SITE_KIND, SITE_MODULE, SITE_ADDRESS, SITE_FRAME, SITE_NUMBERS };
+
+/* Who ended a wait.  If that thread was itself waiting: at which site, and in the end for whom. */
+enum { BLAME_SITE, BLAME_HOLDER, BLAME_HOLDERS_SITE, BLAME_CAUSE, BLAME_TIMED_OUT, BLAME_NUMBERS };
+
+/* A wait that had not ended.  Its time from FROM to UNTIL, and COUNT, are in no slice. */
+enum {
+	OPEN_WAIT_THREAD,
+	OPEN_WAIT_SITE,
+	OPEN_WAIT_BEGAN_NS,
+	OPEN_WAIT_FROM_NS,
+	OPEN_WAIT_UNTIL_NS,
+	OPEN_WAIT_COUNT,
+	OPEN_WAIT_OWNER, /* the tid of the thread that it is for, or 0 */
+	OPEN_WAIT_NUMBERS
+};
 
 enum { LOST_COUNT, LOST_NUMBERS };
 enum { LOST_NAME, LOST_DESCRIPTION, LOST_STRINGS };

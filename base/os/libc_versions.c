@@ -1,7 +1,5 @@
 #include "base/os/libc_versions.h"
 
-#include <string.h>
-
 #include "base/os/loader.h"
 #include "base/os/sys.h"
 
@@ -42,40 +40,12 @@ const char *libc_describe_error(int error)
 	return strerrordesc_np(error);
 }
 
-/* The start of a DT_GNU_HASH table.  The filter, the buckets and the chains follow. */
-struct gnu_hash {
-	uint32_t bucket_count, first_symbol, filter_words, filter_shift;
-};
-
 void *libc_default_version(const char *name, void *definition)
 {
-	enum { NOT_THE_DEFAULT = 0x8000, ENDS_CHAIN = 1 };
 	struct loaded_object object;
-	uint32_t hash = 5381;
+	void *found = loader_find(&(struct peek){ 0 }, (uintptr_t)definition, &object)
+			      ? dynamic_find_function(object.link_map, name, false)
+			      : NULL;
 
-	if (!loader_find(&(struct peek){ 0 }, (uintptr_t)definition, &object))
-		return definition;
-
-	struct dynamic_tables tables = loader_read_tables(object.link_map);
-	const struct gnu_hash *table = tables.gnu_hash;
-
-	if (!table || !tables.versions)
-		return definition;
-	for (const char *letter = name; *letter; letter++)
-		hash = hash * 33 + (uint8_t)*letter;
-
-	const uint32_t *buckets =
-		(const uint32_t *)((const uint64_t *)(table + 1) + table->filter_words);
-	const uint32_t *chains = buckets + table->bucket_count;
-
-	for (uint32_t i = buckets[hash % table->bucket_count]; i;
-	     i = chains[i - table->first_symbol] & ENDS_CHAIN ? 0 : i + 1) {
-		const ElfW(Sym) *symbol = &tables.symbols[i];
-
-		if (!(tables.versions[i] & NOT_THE_DEFAULT) && symbol->st_shndx != SHN_UNDEF &&
-		    ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-		    strcmp(tables.names + symbol->st_name, name) == 0)
-			return (void *)(object.link_map->l_addr + symbol->st_value);
-	}
-	return definition;
+	return found ? found : definition;
 }

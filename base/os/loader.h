@@ -5,8 +5,7 @@
 #ifndef BASE_OS_LOADER_H
 #define BASE_OS_LOADER_H
 
-#include <link.h>
-
+#include "base/os/dynamic.h"
 #include "base/os/peek.h"
 
 struct loaded_object {
@@ -18,18 +17,5 @@ struct loaded_object {
 
 /* Signal-safe, and takes no lock.  PEEK needs copies unless the caller keeps ADDRESS loaded. */
 bool loader_find(struct peek *peek, uintptr_t address, struct loaded_object *object);
-
-/* What an object's dynamic section leads to.  Each is NULL if the object has none. */
-struct dynamic_tables {
-	const ElfW(Sym) *symbols;
-	const ElfW(Half) *versions;
-	const char *names;
-	const void *gnu_hash;
-	const ElfW(Rela) *relocations[2];
-	size_t relocation_bytes[2];
-};
-
-/* The object must stay loaded meanwhile. */
-struct dynamic_tables loader_read_tables(const struct link_map *map);
 
 #endif

@@ -209,6 +209,16 @@ place modules_place(uintptr_t address)
 	       place_address(address - (id ? module_of(id)->elf.bias : 0));
 }
 
+place modules_place_of_data(uintptr_t address)
+{
+	size_t rank = rank_of(address);
+	uint32_t id = rank ? loaded_ids()[rank - 1] : 0;
+
+	if (!id || !elf_object_contains(&module_of(id)->elf, address))
+		return 0;
+	return (place)id << PLACE_ADDRESS_BITS | place_address(address - module_of(id)->elf.bias);
+}
+
 enum presence { STILL_THERE, UNLOADED, REPLACED };
 
 static bool has_same_name(const struct module *module)

@@ -45,6 +45,9 @@ void modules_restart(void);
 
 place modules_place(uintptr_t address);
 
+/* The same for a variable of a module that is known already; else 0. */
+place modules_place_of_data(uintptr_t address);
+
 /*
  * Bring the map up to date.  If something has been unloaded, first calls SETTLE, which must turn
  * every address that is still waiting into a place.

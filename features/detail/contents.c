@@ -243,6 +243,7 @@ void contents_of_head(struct sink *sink)
 			put_coverage(module);
 	thread_rows_each(put_thread);
 	put_each(&frames, put_frame);
+	FEATURES_CALL(put_items, writer);
 	put_each(&history_counters, put_counter);
 	put_slices();
 	if (!left_out_until)

@@ -17,7 +17,7 @@
 /* Each snapshot writes all slices, so they get at most this much for each second between two. */
 enum { SNAPSHOT_BYTES_PER_SECOND = 1 << 20 };
 
-enum lane { LANE_OF_SAMPLES, LANE_OF_CALLS, LANES };
+enum lane { LANE_OF_SAMPLES, LANE_OF_CALLS, LANE_OF_WAITS, LANES };
 
 struct tally history_counters;
 
@@ -111,6 +111,19 @@ void history_add_samples(const struct samples *samples, uint64_t extra_variance)
 void history_add_calls(uint64_t caller, uint64_t callee, uint64_t count)
 {
 	add_amount((struct amount){ counter_for(COUNTER_CALLS, caller, callee), count, 0 });
+}
+
+void history_add_waits(enum counter_kind kind, uint32_t blame, uint64_t count)
+{
+	struct amount amount = { counter_for(kind, blame, 0), count, 0 };
+
+	if (!amount.counter || !slices_add(amount))
+		losses_add(LOSS_DETAIL, 1);
+}
+
+void history_close_waits(const struct thread *thread, int64_t start, int64_t end)
+{
+	close_slice(thread, LANE_OF_WAITS, (struct slice){ .start = start, .end = end });
 }
 
 /* No part of it is less than at the last cut. */

@@ -44,6 +44,10 @@ void history_add_samples(const struct samples *samples, uint64_t extra_variance)
 /* Calls of the thread that is about to be cut.  A failure is counted. */
 void history_add_calls(uint64_t caller, uint64_t callee, uint64_t count);
 
+/* Amounts for a slice that holds only waits, and then that slice.  A failure is counted. */
+void history_add_waits(enum counter_kind kind, uint32_t blame, uint64_t count);
+void history_close_waits(const struct thread *thread, int64_t start, int64_t end);
+
 /* Close THREAD's slices at NOW.  Its CPU clock reads CPU_NS, or 0 if it is gone. */
 void history_cut(const struct thread *thread, int64_t cpu_ns, int64_t now);
 

@@ -161,6 +161,8 @@ static bool restore_caller(struct unwind *unwind, const struct recipe *recipe)
 		if (apply(unwind, &row->rules[number], cfa, &restored[number]))
 			found |= UINT64_C(1) << number;
 	}
+	if (found >> RETURN_COLUMN & 1 && row->rules[RETURN_COLUMN].kind == RULE_AT_OFFSET)
+		unwind->return_slot = cfa + (uintptr_t)row->rules[RETURN_COLUMN].operand;
 	unwind->registers.known &= ~row->has_rule;
 	registers_set(&unwind->registers, STACK_POINTER, cfa);
 	for (; found; found &= found - 1)
@@ -288,6 +290,7 @@ bool unwind_is_at_last_byte(struct unwind *unwind)
 
 bool unwind_step(struct unwind *unwind)
 {
+	unwind->return_slot = 0;
 	if (step(unwind))
 		return true;
 	/* With no padding before it, makecontext()'s return address led into the function before.

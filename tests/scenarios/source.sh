@@ -4,9 +4,9 @@
 # From the lowest to the highest.  A file may include from its own folder and from those before it.
 runtime_layers='format base/os base/util base/process mcount profil/unwind profil/sample profil/collect profil
 	libgmon/output libgmon features/patch features/detail features/wall_clock features/sched features/marks
-	features/control features/latency features libgmon/interpose'
+	features/control features/latency features/waits features libgmon/interpose waits'
 tool_layers='format tool/util tool/elf tool/patch tool/doctor tool/model tool/load tool/figures tool/run
-	tool/report tool/sched tool/latency tool/diff tool/control tool/export tool/annotate tool/page tool/commands'
+	tool/report tool/waits tool/sched tool/latency tool/diff tool/control tool/export tool/annotate tool/page tool/commands'
 
 enter_source() {
 	needs "$tests/../configure.ac"
@@ -17,7 +17,7 @@ sources_in() { find "$@" -name '*.[chS]' | LC_ALL=C sort; }
 
 # Prints "FILE HEADER" for each include of the project's.  A bare name is one of each CPU's files.
 includes() {
-	sources_in format base mcount profil libgmon features tool | xargs grep -H '^#include "' |
+	sources_in format base mcount profil libgmon features waits tool | xargs grep -H '^#include "' |
 		while IFS=':"' read -r file _ header _; do
 			[[ $header == */* ]] || header=$(find base mcount profil -path "*/*64/$header" | head -n 1)
 			echo "$file $header"

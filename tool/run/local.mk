@@ -25,11 +25,14 @@ install-exec-local: all-local
 	for name in $(platforms); do \
 		$(MKDIR_P) "$(DESTDIR)$(preloaddir)/$$name" && \
 		ln -sf "$$(echo $$name | sed 's,[^/]*,..,g')/../libgmon.so.0" \
-			"$(DESTDIR)$(preloaddir)/$$name/libgmon-preload.so" || exit; \
+			"$(DESTDIR)$(preloaddir)/$$name/libgmon-preload.so" && \
+		ln -sf "$$(echo $$name | sed 's,[^/]*,..,g')/libgmon-waits.so" \
+			"$(DESTDIR)$(preloaddir)/$$name/libgmon-waits.so" || exit; \
 	done
 	for name in $(narrow_platforms); do \
 		$(MKDIR_P) "$(DESTDIR)$(preloaddir)/$$name" && \
-		$(INSTALL_DATA) tool/run/empty32.so "$(DESTDIR)$(preloaddir)/$$name/libgmon-preload.so" || exit; \
+		$(INSTALL_DATA) tool/run/empty32.so "$(DESTDIR)$(preloaddir)/$$name/libgmon-preload.so" && \
+		ln -sf libgmon-preload.so "$(DESTDIR)$(preloaddir)/$$name/libgmon-waits.so" || exit; \
 	done
 
 uninstall-local:

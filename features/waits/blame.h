@@ -1,0 +1,60 @@
+/*
+ * Sharing each wait among those who made it last.  The events of all threads come here in order of
+ * time.  See doc/design/waits.md.  Signal-safe; needs the lock.
+ */
+#ifndef FEATURES_WAITS_BLAME_H
+#define FEATURES_WAITS_BLAME_H
+
+#include "features/waits/library.h"
+#include "features/waits/totals.h"
+
+enum { PAST_WAITS = 256 };
+
+struct release {
+	int64_t at;
+	uint32_t stack;
+	const struct waiter *by; /* or NULL, if its own waits are of no interest */
+};
+
+/* A thread, as far as its events have been read.  Its memory must never be unmapped. */
+struct waiter {
+	const struct thread *thread;
+
+	bool is_waiting;
+	bool is_signalled; /* it is taking back its condition's mutex, and is in that queue */
+	enum wait_type kind;
+	uintptr_t object, mutex;
+	uint32_t stack, site, mutex_site;
+	uint32_t uncounted; /* waits at SITE that have had no time yet */
+	int64_t began, queued_at;
+	int64_t since;	      /* what came before has been charged */
+	int64_t gave_up_at;   /* if not 0, it stays in the queue only to learn who holds the lock */
+	struct release waker; /* what has taken it out of its object's queue */
+	struct queue *queue;
+	struct waiter *previous, *next;
+
+	struct pending_waits pending;
+
+	/* Its last waits, for those who were waiting for it meanwhile. */
+	size_t past_count;
+	struct past_wait {
+		int64_t start, end;
+		uintptr_t object;
+		uint32_t site, cause;
+	} past[PAST_WAITS];
+};
+
+void blame_begin(struct waiter *waiter, int64_t now, enum wait_type kind, uintptr_t object,
+		 uintptr_t mutex, uint32_t stack);
+void blame_release(enum wait_release how, uintptr_t object, struct release release);
+void blame_end(struct waiter *waiter, int64_t now, enum wait_outcome outcome);
+
+/* Put into slices all that WAITER has, but for a wait that goes on. */
+void blame_flush(struct waiter *waiter);
+
+/* The site at which WAITER is now. */
+uint32_t blame_current_site(const struct waiter *waiter);
+
+void blame_start_in_child(void);
+
+#endif

@@ -1,0 +1,128 @@
+/* Mutexes and read-write locks.  A lock that is free is taken by trying, and costs nothing more. */
+#include "waits/locks.h"
+
+#include <gnu/libc-version.h>
+#include <string.h>
+
+extern char __libc_single_threaded __attribute__((weak, visibility("default")));
+
+/*
+ * Returns 0 if the mutex has been taken, EBUSY if there will be a wait, and else leaves it to libc.
+ * Robust and priority mutexes are only looked at: a try can leave a dead one locked.  So is any in
+ * a process with one thread, where libc's lock is cheaper than its try.
+ */
+static inline int try_mutex(pthread_mutex_t *mutex)
+{
+	enum { ROBUST_OR_PRIORITY = 16 | 32 | 64, CEILING = 64, STATE_UNDER_CEILING = 3 };
+	int kind = mutex->__data.__kind;
+
+	if (!(kind & ROBUST_OR_PRIORITY) && !(&__libc_single_threaded && __libc_single_threaded))
+		return NEXT_UNARY(pthread_mutex_trylock)(mutex);
+	return mutex_word(mutex) & (kind & CEILING ? STATE_UNDER_CEILING : ~0U) ? EBUSY : EAGAIN;
+}
+
+__attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, function *next,
+						   enum wait_type kind, const void *caller)
+{
+	return wait_in(next, &(struct wait_call){ kind, lock, .caller = caller }, a, b, 0);
+}
+
+#define LOCK(name, kind, try, a, b)                                                                \
+	int tried = (try);                                                                         \
+                                                                                                   \
+	if (tried == 0)                                                                            \
+		return 0;                                                                          \
+	if (tried != EBUSY)                                                                        \
+		return NEXT(name)(lock, (long)(a), (long)(b), 0);                                  \
+	return wait_for_lock(lock, (long)(a), (long)(b), NEXT(name), kind, CALLER)
+
+#define TIMED_LOCK(name, kind, try)                                                                \
+	WRAPPER(int, name, void *lock, const struct timespec *until)                               \
+	{                                                                                          \
+		LOCK(name, kind, is_deadline(CLOCK_REALTIME, until) ? (try) : EINVAL, until, 0);   \
+	}
+
+#define ALL_LOCKS(plain, timed, clocked, kind, try)                                                \
+	WRAPPER(int, plain, void *lock)                                                            \
+	{                                                                                          \
+		LOCK(plain, kind, try, 0, 0);                                                      \
+	}                                                                                          \
+	TIMED_LOCK(timed, kind, try)                                                               \
+	WRAPPER(int, clocked, void *lock, clockid_t clock, const struct timespec *until)           \
+	{                                                                                          \
+		LOCK(clocked, kind, is_deadline(clock, until) ? (try) : EINVAL, clock, until);     \
+	}
+
+__attribute__((noinline)) static int unlock_for_waiters(void *lock, unary *next,
+							enum wait_release how, const void *caller)
+{
+	struct wait_event *event = library.recorder->before_unlock(how, lock, caller);
+	int result = next(lock);
+
+	library.recorder->after_unlock(event, result == 0);
+	return result;
+}
+
+#define MUTEX_UNLOCK(name)                                                                         \
+	WRAPPER(int, name, pthread_mutex_t *mutex)                                                 \
+	{                                                                                          \
+		unary *next = NEXT_UNARY(name);                                                    \
+                                                                                                   \
+		return mutex_keeps_waiters(mutex)                                                  \
+			       ? unlock_for_waiters(mutex, next, RELEASE_PLAIN, CALLER)            \
+			       : next(mutex);                                                      \
+	}
+
+/* From 2.25 to 2.29, trying a read-write lock can make its waiters sleep for ever (bug 23844). */
+static bool may_try_rwlocks(void)
+{
+	static atomic_int verdict;
+
+	if (!verdict) {
+		const char *version = gnu_get_libc_version();
+
+		verdict = strncmp(version, "2.2", 3) == 0 && version[3] >= '5' ? -1 : 1;
+	}
+	return verdict > 0;
+}
+
+/* As try_mutex().  In those releases, the first word has a bit for a writer and above it readers. */
+static inline int try_rwlock(void *lock, bool is_for_writing)
+{
+	enum { WRITE_LOCKED = 2, READERS = ~7 };
+
+	if (may_try_rwlocks())
+		return is_for_writing ? NEXT_UNARY(pthread_rwlock_trywrlock)(lock)
+				      : NEXT_UNARY(pthread_rwlock_tryrdlock)(lock);
+	return *(atomic_int *)lock & (is_for_writing ? WRITE_LOCKED | READERS : WRITE_LOCKED)
+		       ? EBUSY
+		       : EAGAIN;
+}
+
+/* clang-format off */
+ALL_LOCKS(pthread_mutex_lock, pthread_mutex_timedlock, pthread_mutex_clocklock,
+	  WAIT_MUTEX, try_mutex(lock))
+ALL_LOCKS(pthread_rwlock_rdlock, pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock,
+	  WAIT_RWLOCK, try_rwlock(lock, false))
+ALL_LOCKS(pthread_rwlock_wrlock, pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock,
+	  WAIT_RWLOCK, try_rwlock(lock, true))
+TIMED_LOCK(mtx_timedlock, WAIT_MUTEX, try_mutex(lock))
+MUTEX_UNLOCK(pthread_mutex_unlock)
+MUTEX_UNLOCK(mtx_unlock)
+
+/* clang-format on */
+WRAPPER(int, mtx_lock, void *lock)
+{
+	LOCK(mtx_lock, WAIT_MUTEX, try_mutex(lock), 0, 0);
+}
+
+WRAPPER(int, pthread_rwlock_unlock, void *lock)
+{
+	unary *next = NEXT_UNARY(pthread_rwlock_unlock);
+
+	if (!has_waiters(lock))
+		return next(lock);
+	return unlock_for_waiters(
+		lock, next, ((atomic_int *)lock)[RWLOCK_WRITER] ? RELEASE_PLAIN : RELEASE_SHARED,
+		CALLER);
+}

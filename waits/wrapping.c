@@ -1,0 +1,51 @@
+#include "waits/wrapping.h"
+
+#include "base/os/dynamic.h"
+
+extern const char __ehdr_start[] HIDDEN;
+extern const char _etext[] HIDDEN;
+
+struct waits_library library = { .text_start = __ehdr_start, .text_end = _etext };
+
+extern struct waits_library WAITS_LIBRARY __attribute__((alias("library"), visibility("default")));
+
+THREAD_LOCAL bool is_in_openmp;
+atomic_bool has_openmp_tasks;
+
+static int fail_as_missing(void)
+{
+	return errno = ENOSYS;
+}
+
+/*
+ * dlsym() may allocate, and an allocator may lock.  What was loaded at the start is in the loader's
+ * list in the order of the search, and stays there.
+ */
+void *find_next(const char *name, bool prefers_old)
+{
+	const struct link_map *map = _r_debug.r_map;
+	void *found = NULL;
+
+	while (map && map->l_ld != _DYNAMIC)
+		map = map->l_next;
+	while (map && !found && (map = map->l_next))
+		found = dynamic_find_function(map, name, prefers_old);
+	return found ? found : fail_as_missing;
+}
+
+int wait_in(function *next, const struct wait_call *call, long a, long b, long c)
+{
+	bool is_lock = call->kind == WAIT_MUTEX || call->kind == WAIT_RWLOCK;
+	bool is_recorded = wait_begin(call);
+	int result = next((void *)call->object, a, b, c);
+	enum wait_outcome outcome = outcome_of(result, is_lock ? OUTCOME_GAVE_UP : OUTCOME_TIMEOUT);
+
+	/* A semaphore's error is in errno, and a barrier gives -1 to one of its threads. */
+	if (result == -1 && call->kind == WAIT_SEMAPHORE)
+		outcome = errno == ETIMEDOUT ? OUTCOME_TIMEOUT : OUTCOME_FAILURE;
+	else if (result == -1)
+		outcome = OUTCOME_SUCCESS;
+	if (is_recorded)
+		library.recorder->end(outcome);
+	return result;
+}
