@@ -27,7 +27,7 @@ tests_unit_formats_SOURCES = tests/unit/formats.c tests/unit/unit.h format/detai
 tests_unit_unwinder_CFLAGS = $(AM_CFLAGS) -ffunction-sections
 tests_unit_unwinder_LDFLAGS = -Wl,--gc-sections
 tests_unit_unwinder_LDADD = $(CMOCKA_LIBS)
-tests_unit_unwinder_SOURCES = tests/unit/unwinder.c base/os/loader.c base/os/peek.c base/os/seccomp_filter.c \
+tests_unit_unwinder_SOURCES = tests/unit/unwinder.c base/os/dynamic.c base/os/loader.c base/os/peek.c base/os/seccomp_filter.c \
 	base/os/sys.c base/process/stub_areas.c base/util/tally.c \
 	base/util/vector.c profil/unwind/cfi.c profil/unwind/cursor.c profil/unwind/eh_frame.c \
 	profil/unwind/expression.c profil/unwind/row_cache.c profil/unwind/unwind.c \

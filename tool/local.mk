@@ -100,5 +100,6 @@ gmon_SOURCES += tool/commands/annotate.c tool/commands/commands.h tool/commands/
 	tool/commands/split.c tool/commands/threads.c tool/commands/top.c
 include tool/patch/local.mk
 include tool/run/local.mk
+include tool/waits/local.mk
 endif
 include tool/page/local.mk

@@ -32,9 +32,9 @@ void *find_next(const char *name, bool prefers_old) HIDDEN;
 #define NEXT_VERSION(type, name, prefers_old)                                                      \
 	({                                                                                         \
 		static void *_Atomic known;                                                        \
-		void *found = atomic_load_explicit(&known, memory_order_relaxed);                  \
-		(type *)(__builtin_expect(found != NULL, 1)                                        \
-				 ? found                                                           \
+		void *definition = atomic_load_explicit(&known, memory_order_relaxed);                  \
+		(type *)(__builtin_expect(definition != NULL, 1)                                        \
+				 ? definition                                                           \
 				 : (known = find_next(#name, prefers_old)));                       \
 	})
 #define NEXT_AS(type, name) NEXT_VERSION(type, name, false)

@@ -13,7 +13,6 @@
 struct calls;	/* libgmon/output/call_totals.h */
 struct detail_writer; /* format/detail.h */
 struct samples; /* profil/collect/samples.h */
-struct detail_writer; /* format/detail.h */
 struct thread;	/* base/process/threads.h */
 
 /* The sampler makes a round each time that it wakes.  A request is a signal from `gmon ctl`. */
@@ -45,9 +44,8 @@ struct feature {
 	void (*add_calls)(struct calls *calls);
 	void (*add_samples)(struct samples *samples);
 
-	/* For current_write.  All have the writer's lock, and the first two the profile lock. */
+	/* For current_write.  All have the writer's lock, and only the first the profile lock. */
 	void (*copy)(void);
-	void (*put_items)(struct detail_writer *writer); /* for a detail file, after the frames */
 	void (*write)(void);
 	void (*retract)(void); /* remove what periodic writes have left */
 

@@ -246,8 +246,6 @@ void contents_of_head(struct sink *sink)
 	FEATURES_CALL(put_items, writer);
 	put_each(&history_counters, put_counter);
 	put_slices();
-	if (!left_out_until)
-		FEATURES_CALL(put_items, writer);
 	detail_flush(writer);
 }
 

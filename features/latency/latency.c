@@ -13,6 +13,7 @@
 #include "features/latency/slow_calls.h"
 #include "features/latency/timing.h"
 #include "features/wall_clock/blocked_threads.h"
+#include "libgmon/output/output.h"
 #include "profil/collect/round.h"
 #include "profil/sampler.h"
 
@@ -169,7 +170,7 @@ static void put_timer(struct detail_writer *writer, uint32_t id)
 
 static void put_items(struct detail_writer *writer)
 {
-	for (uint32_t id = 1; id <= timers_count(); id++)
+	for (uint32_t id = 1; id <= timers_count() && !current_write.occasion->is_view; id++)
 		put_timer(writer, id);
 }
 

@@ -17,7 +17,7 @@ static struct tally blames; /* by the fields of struct blame */
 static struct tally objects;
 
 /* The last ones in which recording was on.  Programs switch it without the lock. */
-static struct stretch {
+static struct recording {
 	_Atomic int64_t from, until;
 } recorded[STRETCHES];
 static atomic_size_t stretch_count;
@@ -123,7 +123,7 @@ void totals_add(const struct thread *thread, struct pending_waits *pending, stru
 void totals_set_recording(bool is_on, int64_t now)
 {
 	size_t count = stretch_count;
-	struct stretch *last = &recorded[(count - 1) % STRETCHES];
+	struct recording *last = &recorded[(count - 1) % STRETCHES];
 
 	if (is_on == (last->until == INT64_MAX))
 		return;
@@ -138,7 +138,7 @@ void totals_set_recording(bool is_on, int64_t now)
 
 void totals_last_recorded(int64_t *from, int64_t *until)
 {
-	const struct stretch *last = &recorded[(stretch_count - 1) % STRETCHES];
+	const struct recording *last = &recorded[(stretch_count - 1) % STRETCHES];
 
 	*from = last->from;
 	*until = last->until;

@@ -9,7 +9,7 @@ extern const struct command run_command, report_command, annotate_command, diff_
 	split_command, merge_command, dump_command, ctl_command, top_command, plan_command;
 
 extern const struct command compare_command;
-extern const struct command latency_command;
+extern const struct command latency_command, waits_command;
 
 extern const struct flag run_flags[];
 

@@ -65,6 +65,14 @@ static const struct {
 				     "major_faults", "sleeps"),
 			       NULL },
 	[DETAIL_SLOW_STACK] = { "slow_stack", NAMES("frame", "blocked", "ns", "mode"), NULL },
+	[DETAIL_HAS_WAITS] = { "has_waits", NULL, NULL },
+	[DETAIL_WAIT_SITE] = { "wait_site", NAMES("kind", "module", "#address", "frame"), NULL },
+	[DETAIL_BLAME] = { "blame", NAMES("site", "holder", "holders_site", "cause", "timed_out"),
+			   NULL },
+	[DETAIL_OPEN_WAIT] = { "open_wait",
+			       NAMES("thread", "site", "began_ns", "from_ns", "until_ns", "count",
+				     "owner"),
+			       NULL },
 	[DETAIL_COUNTER] = { "counter", NAMES("kind"), NULL },
 	[DETAIL_SLICE] = { "slice",
 			   NAMES("thread", "start_ns", "end_ns", "cpu_ns", "user_ns",
@@ -144,7 +152,8 @@ static void dump_item(const struct detail_item *item, uint64_t ids[DETAIL_TYPES]
 	}
 	begin_record(layouts[item->type].type);
 	if (item->type == DETAIL_MODULE || item->type == DETAIL_FRAME ||
-	    item->type == DETAIL_COUNTER)
+	    item->type == DETAIL_COUNTER || item->type == DETAIL_WAIT_SITE ||
+	    item->type == DETAIL_BLAME)
 		put_number("id", ++ids[item->type]);
 	for (size_t i = 0; i < item->number_count; i++)
 		put_number(name_at(layouts[item->type].numbers, i, "value"), item->numbers[i]);

@@ -13,7 +13,7 @@ static const struct {
 	{ "Record a profile", { &run_command, &compare_command, &top_command, &ctl_command } },
 	{ "Read it",
 	  { &report_command, &annotate_command, &diff_command, &threads_command, &sched_command,
-	    &latency_command } },
+	    &latency_command, &waits_command } },
 	{ "Share it", { &export_command, &pack_command } },
 	{ "Work with gprof", { &gprof_command, &split_command, &merge_command } },
 	{ "Troubleshoot", { &doctor_command, &dump_command, &plan_command } },

@@ -155,7 +155,7 @@ static void note_start(const char *directory)
 	free(value);
 }
 
-static const char *values[SETTINGS], *typed_directory = USUAL_DIRECTORY, *quiet, *no_names, *counts,
+static const char *values[SETTINGS], *typed_directory = USUAL_DIRECTORY, *quiet, *no_names, *waits, *counts,
 				     *prefix, *timed;
 
 /* gmon compare takes these too, and passes them on. */
@@ -167,6 +167,7 @@ const struct flag run_flags[] = {
 	{ "hz", 'F', "N", "samples per second of a thread, up to 20000", &values[SETTING_HZ] },
 	{ "clock", 0, "cpu|wall", "wall samples blocked threads too", &values[SETTING_CLOCK] },
 	{ "sched", 0, NULL, "log context switches, for 'gmon sched'", &values[SETTING_SCHED] },
+	{ "waits", 0, NULL, "record waits for other threads, for 'gmon waits'", &waits },
 	{ "interval", 'i', "SECONDS", "also write the profile this often",
 	  &values[SETTING_INTERVAL] },
 	{ "delay", 0, "SECONDS", "start recording only after this long", &values[SETTING_DELAY] },
@@ -219,7 +220,7 @@ static int run(int count, char **arguments)
 				 .gmon_out_before = run_gmon_out_time() };
 
 	launch.times = run_prepare_timing(command);
-	run_preload_library();
+	run_preload_library(waits);
 	if (launch.saves_names)
 		keeper_listen();
 	launch.counts = run_prepare_counting(launch.is_quiet);

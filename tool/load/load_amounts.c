@@ -1,6 +1,7 @@
 #include "tool/load/load_amounts.h"
 
 #include "tool/load/load_imports.h"
+#include "tool/load/load_waits.h"
 
 /* Each is years of one thread's work, and a gmon.out's size grows with them. */
 #define MOST_SAMPLES (UINT64_C(1) << 44)
@@ -99,6 +100,7 @@ const char *amounts_add_slice(struct loader *loader, const struct detail_item *i
 		!has_totals || can_keep_slice(profile) ? (uint32_t)profile->slices.count : NONE;
 	uint32_t thread = loader_thread_for(loader, numbers[SLICE_THREAD]);
 	struct counted counted;
+	size_t amounts = 0, waits = 0;
 
 	if (numbers[SLICE_START_NS] > numbers[SLICE_END_NS] || numbers[SLICE_END_NS] > LATEST_TIME)
 		return "a slice's times are impossible" CORRUPT;
@@ -112,13 +114,20 @@ const char *amounts_add_slice(struct loader *loader, const struct detail_item *i
 					  .thread = thread });
 	counters_open_slice(&loader->counters, item);
 	while (counters_next(&loader->counters, &counted)) {
-		const char *problem = amounts_add(loader, thread, slice, &counted);
+		bool is_wait = counted.kind == COUNTER_WAITED || counted.kind == COUNTER_WAITS;
+		const char *problem = is_wait ? waits_add_amount(loader, item, &counted)
+					      : amounts_add(loader, thread, slice, &counted);
 
+		amounts++;
+		waits += is_wait;
 		if (problem)
 			return problem;
 		if (counted.kind == COUNTER_CALLS ? has_totals
 						  : slice == NONE && counted.kind < COUNTER_CALLS)
 			sum_newest(loader, thread, &counted);
 	}
+	/* Waits keep their own moments, and a slice would show the thread as active. */
+	if (slice != NONE && waits > 0 && waits == amounts)
+		profile->slices.count--;
 	return loader->counters.error;
 }

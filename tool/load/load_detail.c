@@ -5,6 +5,7 @@
 #include "tool/load/load_amounts.h"
 #include "tool/load/load_imports.h"
 #include "tool/load/load_timed.h"
+#include "tool/load/load_waits.h"
 #include "tool/load/version_1.h"
 #include "tool/model/thread_times.h"
 
@@ -190,6 +191,11 @@ static const char *add_item(struct loader *loader, struct lives *lives,
 	case DETAIL_SLOW_CALL:
 	case DETAIL_SLOW_STACK:
 		return load_timed_item(loader, item);
+	case DETAIL_HAS_WAITS:
+	case DETAIL_WAIT_SITE:
+	case DETAIL_BLAME:
+	case DETAIL_OPEN_WAIT:
+		return waits_add_item(loader, item);
 	case DETAIL_LOSS:
 		PUSH(loader_process(loader)->losses,
 		     (struct loss){ item->numbers[LOST_COUNT], input_string(item, LOST_NAME),
@@ -205,6 +211,7 @@ const char *load_detail(struct profile *profile, const struct input *input, size
 	struct loader loader = { .profile = profile,
 				 .process = NONE,
 				 .first_thread = profile->threads.count,
+				 .first_wait_site = profile->waits.sites.count,
 				 .first_frame = profile->frames.count };
 	struct lives lives = { 0 };
 	struct detail_reader reader;
@@ -224,6 +231,7 @@ const char *load_detail(struct profile *profile, const struct input *input, size
 	index_free(&loader.sums);
 	index_free(&loader.thread_ids);
 	free(loader.sum_positions.items);
+	free(loader.blames.items);
 	free(loader.modules.items);
 	*offset = reader.record_start;
 	if (problem || reader.error)

@@ -14,9 +14,10 @@
 struct loader {
 	struct profile *profile;
 	uint32_t process; /* NONE until its item comes */
-	size_t first_thread, first_frame;
+	size_t first_thread, first_frame, first_wait_site;
 	struct index thread_ids;
 	LIST(uint32_t) modules; /* by the file's id */
+	LIST(uint32_t) blames;  /* likewise, less one */
 	bool has_sought_jit;
 
 	struct counters counters;

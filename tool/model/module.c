@@ -6,6 +6,7 @@
 #include "tool/elf/gaps.h"
 #include "tool/elf/kept.h"
 #include "tool/elf/perf_map.h"
+#include "tool/elf/variables.h"
 #include "tool/model/selection.h"
 #include "tool/util/say.h"
 
@@ -121,6 +122,16 @@ static const char *choose_names(struct profile *profile, struct module *module,
 	}
 	use_saved(module, saved);
 	return module->has_unsaved ? problem : NULL;
+}
+
+const struct symbol *module_find_variable(struct profile *profile, uint32_t position, uint64_t address)
+{
+	struct module *module = profile_open_module(profile, position);
+
+	if (!module->has_read_variables && position != NO_MODULE)
+		module->variables = variables_read(&module->binary);
+	module->has_read_variables = true;
+	return symbols_find(&module->variables, address);
 }
 
 const char *module_build_id(const struct module *module)

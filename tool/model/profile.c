@@ -36,6 +36,7 @@ void profile_renumber_frames(struct profile *profile, const uint32_t *moved_to)
 		EACH(call, timed->slowest)
 			EACH(stack, call->stacks)
 				stack->frame = moved_to[stack->frame];
+	wait_records_renumber_frames(&profile->waits, moved_to);
 }
 
 /* The wall clock may have been stepped, so it only breaks a tie. */
@@ -145,6 +146,7 @@ void profile_forget_processes(struct profile *profile)
 		free_process(process);
 	EACH(thread, profile->threads)
 		free_thread(thread);
+	wait_records_free(&profile->waits);
 	profile->processes.count = profile->threads.count = profile->frames.count = 0;
 	profile->samples.count = profile->arcs.count = profile->slices.count = 0;
 	profile->suspects.count = profile->unselected_arcs.count = 0;
@@ -166,6 +168,7 @@ void profile_free(struct profile *profile)
 		binary_close(&module->binary);
 		binary_close(&module->stripped);
 		free(module->symbols.items);
+		free(module->variables.items);
 		free(module->path);
 		free(module->build_id);
 		coverage_free(&module->coverage);

@@ -7,6 +7,7 @@
 #include "tool/elf/symbols.h"
 #include "tool/model/coverage.h"
 #include "tool/model/run_record.h"
+#include "tool/model/wait_records.h"
 #include "tool/util/index.h"
 #include "tool/util/warnings.h"
 
@@ -36,6 +37,8 @@ struct module {
 	struct binary binary;
 	struct binary stripped; /* saved names that a debug file has been preferred to */
 	symbol_list symbols;
+	symbol_list variables; /* see module_find_variable() */
+	bool has_read_variables;
 };
 
 struct location {
@@ -264,6 +267,7 @@ struct profile {
 	struct index import_names;
 	LIST(struct rival) rivals;
 	LIST(struct timed_calls) timed;
+	struct wait_records waits;
 	run_list runs;
 	warning_list run_warnings; /* on how its files are not one whole run */
 	struct index module_names, unnamed_addresses;

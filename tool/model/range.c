@@ -168,6 +168,18 @@ static void keep_amounts(struct cutter *cutter)
 	say_how_sharp(cutter, worst_ns, has_markers && are_markers_exact);
 }
 
+static void cut_waits(struct cutter *cutter)
+{
+	EACH(amount, cutter->profile->waits.amounts) {
+		double share = share_in(stretches_of(cutter, amount->thread),
+					(struct stretch){ amount->start, amount->end });
+
+		amount->seconds *= share;
+		amount->count *= share;
+	}
+	KEEP(amount, cutter->profile->waits.amounts, amount->seconds + amount->count > 0);
+}
+
 /* Time blocked is what the rest leaves of the thread's life, unless it is a sum of many lives. */
 static void cut_times(struct thread *thread, const stretch_list *stretches, uint64_t alive_ns,
 		      struct sums *taken)
@@ -266,6 +278,7 @@ void range_apply(struct profile *profile, struct range_choice choice)
 	spells_find(profile);
 	choose_slices(&cutter);
 	keep_amounts(&cutter);
+	cut_waits(&cutter);
 	for (size_t i = 0; i < threads; i++) {
 		cut_thread(&cutter, i);
 		AT(profile->threads, i)->own_range = cutter.own[i];

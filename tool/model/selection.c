@@ -58,5 +58,6 @@ void selection_apply(struct profile *profile, struct selection selection)
 		if (!AT(profile->threads, arc->thread)->is_selected)
 			PUSH(profile->unselected_arcs, *arc);
 	KEEP(arc, profile->arcs, AT(profile->threads, arc->thread)->is_selected);
+	KEEP(amount, profile->waits.amounts, AT(profile->threads, amount->thread)->is_selected);
 	KEEP(sample, profile->samples, AT(profile->threads, sample->thread)->is_selected);
 }

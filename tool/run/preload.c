@@ -8,6 +8,7 @@
 #include "tool/util/say.h"
 
 #define LIBRARY "libgmon-preload.so"
+#define WAITS_LIBRARY "libgmon-waits.so"
 
 /*
  * Every child inherits the preload, whatever its loader.  glibc's puts the name of the CPU in the
@@ -57,22 +58,26 @@ static void append_to(const char *name, const char *item)
 	free(longer);
 }
 
-void run_preload_library(void)
+void run_preload_library(bool with_waits)
 {
 	char *libraries = library_directory();
 	const char *token = getauxval(AT_PLATFORM) ? "$PLATFORM" : "$LIB";
 	char *directory = format_string("%s" LINKS "%s", libraries, token);
-	char *path = format_string("%s/" LIBRARY, directory);
-
-	if (strchr(path, ':'))
-		fail("cannot preload %s: the loader takes no colon in a path", path);
 	/* LD_PRELOAD cannot hold a space, but the search path can. */
-	if (strchr(path, ' '))
+	char *prefix = strchr(directory, ' ') ? format_string("%s", "")
+					      : format_string("%s/", directory);
+	char *paths = with_waits ? format_string("%s" WAITS_LIBRARY ":%s" LIBRARY, prefix, prefix)
+				 : format_string("%s" LIBRARY, prefix);
+
+	if (strchr(directory, ':'))
+		fail("cannot preload %s/" LIBRARY ": the loader takes no colon in a path", directory);
+	if (!*prefix)
 		append_to("LD_LIBRARY_PATH", directory);
-	append_to("LD_PRELOAD", strchr(path, ' ') ? LIBRARY : path);
+	append_to("LD_PRELOAD", paths);
 	/* Preloading ASan as well would put it into every child. */
 	append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
 	free(libraries);
 	free(directory);
-	free(path);
+	free(prefix);
+	free(paths);
 }

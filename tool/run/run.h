@@ -26,7 +26,7 @@ char *run_find_program(const char *name);
 string_list run_list_libraries(const char *program, Elf *elf);
 
 /* Set the variables that load the library into each program started from now on. */
-void run_preload_library(void);
+void run_preload_library(bool with_waits);
 
 /* Tell the programs where to get their plans, which FLAG needs. */
 void run_offer_planner(const char *flag);

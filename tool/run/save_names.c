@@ -62,6 +62,23 @@ static void put_symbols(struct saved_writer *writer, const struct module *module
 	free(needs);
 }
 
+/* Those that threads have waited for. */
+static void put_variables(struct saved_writer *writer, struct profile *profile, uint32_t module)
+{
+	struct index saved = { 0 };
+
+	EACH(site, profile->waits.sites) {
+		const struct symbol *variable =
+			site->module == module ? module_find_variable(profile, module, site->address)
+					       : NULL;
+		size_t before = saved.keys.count;
+
+		if (variable && index_add(&saved, variable->start, 0) == before)
+			saved_put_symbol(writer, variable, false);
+	}
+	index_free(&saved);
+}
+
 /* Only a module that has been written has a number. */
 static void put_processes(struct saved_writer *writer, const struct profile *profile,
 			  const uint64_t *numbers)
@@ -83,6 +100,8 @@ void saved_write(FILE *out, struct profile *profile, bool with_text)
 	summary_resolve(profile);
 	EACH(process, profile->processes)
 		profile_open_module(profile, process->executable);
+	EACH(site, profile->waits.sites)
+		profile_open_module(profile, site->module);
 	saved_begin(&writer, out, with_text);
 	EACH(module, profile->modules) {
 		if (module->binary.knowledge == KNOWS_NOTHING)
@@ -96,6 +115,7 @@ void saved_write(FILE *out, struct profile *profile, bool with_text)
 			    profile->options.keeps_files
 				    ? NULL
 				    : saved_find(&profile->saved, module->path, identity));
+		put_variables(&writer, profile, (uint32_t)(module - profile->modules.items));
 	}
 	if (!profile->is_plain)
 		put_processes(&writer, profile, numbers);

@@ -1,0 +1,149 @@
+# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# gmon run --waits and gmon waits.  The programs time their own waits, and mostly sleep.
+# shellcheck source=tests/scenarios/tool_lib.sh
+. "$tests/scenarios/tool_lib.sh"
+
+# record ARGUMENT... runs ./app, and leaves what it printed in $first, $second and $third.
+record() {
+	needs_reader
+	rm -rf gmon.data
+	if [[ -z $EMULATOR ]]; then
+		status=0
+		gmon run -q --waits -- ./app "$@" >out 2>err || status=$?
+	else
+		library=$libdir/gmon/libgmon-waits.so:$library mode=preloaded run GMON_DETAIL=gmon.data "$@"
+	fi
+	[[ $status != 77 ]] || skip "this machine does not allow it"
+	expect_status "${expected_status:-0}"
+	read -r first second third <out || true
+	gmon waits --json >waits.json 2>said
+}
+
+contend() {
+	build contention plain
+	record "$@"
+}
+
+# of OBJECT FILTER applies FILTER to the one row of OBJECT.
+of() { jq -r --arg object "$1" "[.waits[] | select(.object == \$object)] | if length == 1 then .[0] | $2 else error end" waits.json; }
+
+held_by() { of "$1" "[.holders[] | select(.name == \"$2\") | .seconds] | add"; }
+
+# A thread may lose its CPU between the program's reading of the clock and the library's.
+expect_waited() { expect_within "$1" "$2" "$3" "0.05 * ($3) + 0.03"; }
+
+check_turns() {
+	contend turns "$1"
+	expect_equal "$1" "$(of gate '"\(.kind) \(.group) \(.threads) \(.waiters[0].name)"')" "$2 contention 3 later_holder"
+	expect_waited "$1, first holder" "$(held_by gate first_holder)" "$first"
+	expect_waited "$1, later holders" "$(held_by gate later_holder)" "$second"
+}
+
+test_a_lock_that_changes_hands() {
+	local kind
+	for kind in plain recursive robust timed c11; do check_turns $kind mutex; done
+	expect_equal waits "$(of gate .count)" 3
+	for kind in rwlock semaphore futex; do check_turns $kind $kind; done
+}
+
+test_priority_inheritance() { check_turns inheriting mutex; }
+
+test_the_last_reader_is_blamed() {
+	contend readers
+	expect_waited "slow reader" "$(held_by gate slow_reader)" "$first"
+}
+
+test_taking_back_the_mutex_is_contention() {
+	contend retake
+	expect_waited condition "$(held_by ready signaller)" "$first"
+	expect_waited mutex "$(held_by outer signaller)" "$second"
+	expect_equal groups "$(of ready .group) $(of outer .group)" "idle contention"
+}
+
+test_chain_and_filters() {
+	contend chain
+	expect_waited holder "$(held_by outer middleman)" "$first"
+	expect_equal cause "$(of outer '.holders[0].waited_for[0] | "\(.object) \(.name)"')" "inner root_cause"
+	expect_waited chain "$(of outer '.holders[0].waited_for[0].seconds')" "$second"
+	expect_equal line "$(of outer '.holders[0].line')" "$(grep -n -A1 'sleep_ms(100)' "$tests/programs/contention.c" | sed -n 's/-.*unlock(&outer).*//p')"
+	gmon waits >text
+	expect_text text 'held by .* middleman \(contention.c:[0-9]+\)'
+	expect_text text 'of which it waited for inner, kept by root_cause'
+
+	local whole before pid
+	whole=$(of outer .seconds)
+	gmon waits --json --to 0.1 >waits.json 2>said
+	before=$(jq '[.waits[] | select(.object == "outer") | .seconds] | add // 0' waits.json)
+	expect_between "before 0.1 s" "$before" 0 0.1
+	gmon waits --json --from 0.1 >waits.json 2>said
+	expect_between "both parts" "$before + $(of outer .seconds)" "$whole - 1e-4" "$whole + 1e-4"
+	pid=$(gmon threads --json | jq '.threads[0].pid')
+	expect_equal "main thread" "$(gmon waits --json --thread "$pid" | jq -c '[.waits[] | select(.kind == "mutex") | .object]')" '["outer"]'
+
+	gmon pack -o all.pack 2>said
+	rm -r app gmon.data
+	gmon waits --json all.pack >waits.json
+	expect_equal packed "$(of outer '"\(.seconds) \(.holders[0].name)"')" "$whole middleman"
+}
+
+test_deadlock_is_named() {
+	expected_status=130 contend deadlock
+	expect_equal deadlock "$(jq -c '[.unfinished[] | [.object, .name, .deadlocked]] | sort' waits.json)" \
+		'[["inner","take_both",true],["outer","take_both",true]]'
+	expect_equal owners "$(jq '.unfinished | .[0].owner_tid == .[1].tid and .[1].owner_tid == .[0].tid' waits.json)" true
+	expect_between seconds "$(of inner .seconds)" 0.1 60
+	gmon waits >text 2>said
+	expect_text text '^Deadlock: app \(tid [0-9]+\) waits in take_both'
+}
+
+test_locks_of_one_kind_form_one_row() {
+	contend many
+	expect_equal rows "$(jq -r '[.waits[] | select(.kind == "mutex") | "\(.object | sub(" \\(.*"; "")) \(.count) \(.holders[0].name)"] | sort | join(",")' waits.json)" \
+		"mutex in use_cells 70 hold_cells,mutex in use_rows 70 hold_rows,stripes 70 hold_stripes"
+}
+
+test_barrier_and_join() {
+	contend barrier
+	expect_waited barrier "$(held_by meeting latecomer)" "$first"
+	expect_equal barrier "$(of meeting '"\(.group) \(.count)"')" "imbalance 1"
+	expect_waited join "$(jq '.waits[] | select(.kind == "join") | .holders[] | select(.name == "latecomer") | .seconds' waits.json)" "$second"
+}
+
+test_semantics_stay_the_same() {
+	build contention plain
+	run_quietly semantics ${#EMULATOR}
+	record semantics ${#EMULATOR}
+	expect_equal "poster" "$(of posts '.holders[0].name')" on_alarm
+	expect_equal "waits left open" "$(jq '.unfinished | length' waits.json)" 0
+}
+
+check_openmp() {
+	expect_waited critical "$(held_by ledger hold)" "$first"
+	expect_waited lock "$(held_by door hold)" "$second"
+	expect_waited barriers "$(jq '[.waits[] | select(.kind == "OpenMP barrier") | .seconds] | add' waits.json)" "$third"
+	expect_text said 'barrier.* left out'
+}
+
+test_openmp() {
+	export OMP_WAIT_POLICY=passive
+	build contention_openmp plain -fopenmp
+	record
+	check_openmp
+}
+
+# As Python's packages have it: under another name, and out of the global scope.
+test_openmp_in_a_plugin() {
+	export OMP_WAIT_POLICY=passive
+	LC_ALL=C sed 's/libgomp\.so\.1/libgomp-x.so/' "$("${CROSS}gcc" -print-file-name=libgomp.so.1)" >libgomp-x.so
+	compile plugin.o gcc -c -fPIC -fopenmp "$tests/programs/contention_openmp.c"
+	compile plugin.so gcc -shared plugin.o ./libgomp-x.so "-Wl,-rpath,$PWD"
+	echo 'int main(void) { return ((int (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "main"))(); }' >host.c
+	build ./host.c plain -include dlfcn.h -ldl
+	record
+	check_openmp
+}
+
+test_a_run_without_waits_says_so() {
+	profile contention plain barrier
+	refused 'gmon run --waits' waits
+}

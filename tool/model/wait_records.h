@@ -1,0 +1,48 @@
+/* What `gmon run --waits` recorded.  Things refer to each other by position, or with NONE. */
+#ifndef TOOL_MODEL_WAIT_RECORDS_H
+#define TOOL_MODEL_WAIT_RECORDS_H
+
+#include "format/detail.h"
+#include "tool/util/list.h"
+
+struct wait_site {
+	enum wait_type kind;
+	uint32_t frame;
+	uint32_t module; /* NO_MODULE unless the object is a variable */
+	uint64_t address;
+};
+
+struct wait_blame {
+	uint32_t site;
+	uint32_t holder;       /* a frame */
+	uint32_t holders_site; /* where that thread was itself waiting */
+	uint32_t cause;	       /* the frame at the end of that chain */
+	uint32_t open_wait;    /* if it had not ended */
+	bool has_timed_out;
+};
+
+/* Of one thread, spread evenly between two moments on the clock of events. */
+struct wait_amount {
+	uint32_t thread, blame;
+	uint64_t start, end;
+	double seconds, count;
+};
+
+struct open_wait {
+	uint32_t thread, site;
+	uint64_t owner_tid; /* or 0 */
+	double seconds;
+};
+
+struct wait_records {
+	bool are_recorded;
+	LIST(struct wait_site) sites;
+	LIST(struct wait_blame) blames;
+	LIST(struct wait_amount) amounts; /* only those of the chosen threads and range */
+	LIST(struct open_wait) open;	  /* all */
+};
+
+void wait_records_renumber_frames(struct wait_records *records, const uint32_t *moved_to);
+void wait_records_free(struct wait_records *records);
+
+#endif

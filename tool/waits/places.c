@@ -1,0 +1,87 @@
+#include "tool/waits/places.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "tool/model/selection.h"
+
+/* In lower case.  A wrong guess only adds a function's caller to its name. */
+#define LOCK_NAMES "*mutex*,*rwlock*,lock,lock_*,*[!bc]lock,*[!bc]lock_*"
+#define WRAPPER_NAMES                                                                              \
+	LOCK_NAMES ",*condvar*,*::wait,*::wait_*,*cond_*,*::signal*,*::notify*,*::acquire,"        \
+		   "*::release,*guard,parking_lot*"
+
+static bool is_named(const struct profile *profile, uint32_t function, const char *patterns)
+{
+	char *name = format_string("%s", AT(profile->functions, function)->brief);
+
+	for (char *letter = name; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+
+	bool matches = selection_takes(patterns, name, 0);
+
+	free(name);
+	return matches;
+}
+
+static struct wait_place find(struct own_code *code, uint32_t innermost, bool outermost)
+{
+	const struct profile *profile = code->profile;
+	struct wait_place place = { .function = NONE, .user = NONE };
+
+	for (uint32_t frame = innermost; frame != NONE; frame = AT(profile->frames, frame)->caller) {
+		struct location at = AT(profile->frames, frame)->at;
+		struct own_call call = OWN_CALL_START;
+		bool is_own = own_code_step(code, at, &call);
+
+		if (is_own) {
+			place.user = call.function;
+			place.users_line = call.line;
+			place.users_call = at;
+		}
+		if (is_own && (place.function == NONE || outermost)) {
+			place.function = call.function;
+			place.line = call.line;
+		}
+		if (is_own && !outermost && !is_named(profile, call.function, WRAPPER_NAMES))
+			break;
+		place.is_in_lock |= is_named(profile, at.function, LOCK_NAMES);
+		place.is_in_barrier |= is_named(profile, at.function, "*barrier*");
+	}
+	if (place.function == NONE && innermost != NONE) {
+		place.users_call = AT(profile->frames, innermost)->at;
+		place.function = place.user = place.users_call.function;
+	}
+	/* A sample's line says nothing of where the thread spent the time. */
+	if (outermost)
+		place.line = place.users_line = (struct line){ 0 };
+	return place;
+}
+
+struct wait_place wait_place_of(struct wait_places *places, uint32_t frame, bool outermost)
+{
+	return *AT_OR_PUSH(places->known, index_add(&places->frames, frame, outermost),
+			   find(&places->code, frame, outermost));
+}
+
+char *wait_place_words(const struct profile *profile, const struct wait_place *place)
+{
+	if (place->function == NONE)
+		return format_string("[unknown]");
+
+	char *words = format_string("%s", AT(profile->functions, place->function)->display);
+
+	if (place->user != place->function)
+		append_string(&words, " < ", "%s", AT(profile->functions, place->user)->display);
+	if (place->users_line.file)
+		append_string(&words, " ", "(%s:%d)", basename(place->users_line.file),
+			      place->users_line.number);
+	return words;
+}
+
+void wait_places_free(struct wait_places *places)
+{
+	own_code_free(&places->code);
+	index_free(&places->frames);
+	free(places->known.items);
+}

@@ -1,0 +1,33 @@
+/* Where in the program's own code a stack waits or wakes. */
+#ifndef TOOL_WAITS_PLACES_H
+#define TOOL_WAITS_PLACES_H
+
+#include "tool/model/own_code.h"
+
+struct wait_place {
+	/* The innermost function of the program's own, or failing that of the platform; or NONE. */
+	uint32_t function;
+	struct line line;
+	/* The same, past the program's own wrappers of locks, such as Mutex::Lock(). */
+	uint32_t user;
+	struct line users_line;
+	struct location users_call;
+	bool is_in_lock, is_in_barrier; /* by the names of the functions that it has called */
+};
+
+/* Start with { { profile } }. */
+struct wait_places {
+	struct own_code code;
+	struct index frames;
+	LIST(struct wait_place) known;
+};
+
+/* FRAME may be NONE.  A thread that is joined goes by its OUTERMOST function. */
+struct wait_place wait_place_of(struct wait_places *places, uint32_t frame, bool outermost);
+
+/* Such as "Lock < get (db.cc:12)", allocated. */
+char *wait_place_words(const struct profile *profile, const struct wait_place *place);
+
+void wait_places_free(struct wait_places *places);
+
+#endif

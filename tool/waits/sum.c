@@ -1,0 +1,235 @@
+#include "tool/waits/waits.h"
+
+struct summer {
+	struct waits *waits;
+	struct wait_places places;
+	uint32_t *owners_waits;
+	struct index parties, lines, chains;
+	/* Where each of those is in its own list. */
+	LIST(uint32_t) party_positions, line_positions, chain_positions;
+};
+
+int waits_compare_seconds(const void *left, const void *right)
+{
+	return ORDER(*(const double *)right, *(const double *)left);
+}
+
+/* Returns the party, and in *KEY a number that is its alone. */
+static struct wait_party *add_to_party(struct summer *summer, party_list *parties, uint64_t list_key,
+				       struct wait_place place, enum wait_ending ending,
+				       double seconds, uint32_t *key)
+{
+	static const char *const stand_ins[] = { "[unknown]", "[timed out]", "[not seen]",
+						 "[not ended]" };
+	const struct profile *profile = summer->waits->profile;
+
+	*key = index_add(&summer->parties, list_key << 2 | ending,
+			 (uint64_t)place.function << 32 | place.user);
+
+	uint32_t position = *AT_OR_PUSH(summer->party_positions, *key, (uint32_t)parties->count);
+	struct wait_party *party = AT_OR_PUSH(
+		*parties, position,
+		(struct wait_party){ .name = place.function == NONE
+						     ? stand_ins[ending]
+						     : AT(profile->functions, place.function)->display,
+				     .ending = ending });
+	uint32_t line = index_add(&summer->lines, *key,
+				  (uint64_t)place.line.number << 32 |
+					  (uint32_t)place.users_line.number);
+
+	party->seconds += seconds;
+	position = *AT_OR_PUSH(summer->line_positions, line, (uint32_t)party->lines.count);
+	AT_OR_PUSH(party->lines, position, (struct wait_line){ .place = place })->seconds += seconds;
+	return party;
+}
+
+static void add_chain(struct summer *summer, struct wait_party *holder, uint32_t key,
+		      const struct wait_blame *blame, double seconds)
+{
+	const struct wait_objects *objects = &summer->waits->objects;
+	uint32_t object = objects->of_site[blame->holders_site];
+	struct wait_chain chain = { 0, AT(objects->all, object), { 0 } };
+
+	chain.cause = wait_place_of(&summer->places, blame->cause, chain.object->kind == WAIT_JOIN);
+	key = index_add(&summer->chains, (uint64_t)key << 32 | object,
+			(uint64_t)chain.cause.function << 32 | chain.cause.user);
+
+	uint32_t position = *AT_OR_PUSH(summer->chain_positions, key, (uint32_t)holder->chains.count);
+
+	AT_OR_PUSH(holder->chains, position, chain)->seconds += seconds;
+}
+
+static void add_blame(struct summer *summer, struct wait_blame blame, double seconds, double count)
+{
+	const struct wait_records *records = &summer->waits->profile->waits;
+	const struct wait_site *site = AT(records->sites, blame.site);
+	uint32_t object = summer->waits->objects.of_site[blame.site], key;
+	struct wait_row *row = AT(summer->waits->rows, object);
+	enum wait_ending ending = blame.open_wait != NONE ? NOT_ENDED
+				  : blame.has_timed_out	  ? ENDED_BY_TIMEOUT
+				  : blame.holder == NONE  ? ENDED_UNSEEN
+							  : ENDED_BY_CODE;
+
+	/* An owner that has not let go is known by where it waits itself. */
+	if (ending == NOT_ENDED && summer->owners_waits[blame.open_wait] != NONE)
+		blame.holder = AT(records->sites,
+				  AT(records->open, summer->owners_waits[blame.open_wait])->site)
+				       ->frame;
+	row->seconds += seconds;
+	row->count += count;
+	add_to_party(summer, &row->waiters, 2 * (uint64_t)object,
+		     wait_place_of(&summer->places, site->frame, false), ENDED_BY_CODE, seconds, &key);
+
+	struct wait_party *holder =
+		add_to_party(summer, &row->holders, 2 * (uint64_t)object + 1,
+			     wait_place_of(&summer->places, blame.holder,
+					   site->kind == WAIT_JOIN && ending == ENDED_BY_CODE),
+			     ending, seconds, &key);
+
+	if (blame.holders_site != NONE)
+		add_chain(summer, holder, key, &blame, seconds);
+}
+
+static void add_amounts(struct summer *summer)
+{
+	const struct profile *profile = summer->waits->profile;
+	const struct wait_records *records = &profile->waits;
+	struct wait_amount *sums = allocate(records->blames.count, sizeof *sums);
+	struct index threads = { 0 };
+
+	EACH(amount, records->amounts) {
+		uint32_t object =
+			summer->waits->objects.of_site[AT(records->blames, amount->blame)->site];
+		struct wait_row *row = AT(summer->waits->rows, object);
+		const struct thread *thread = AT(profile->threads, amount->thread);
+		size_t before = threads.keys.count;
+
+		sums[amount->blame].seconds += amount->seconds;
+		sums[amount->blame].count += amount->count;
+		if (index_add(&threads, object, amount->thread) < before)
+			continue;
+		row->threads += thread_count(thread);
+		row->thread_seconds += seconds_of(thread->numbers[THREAD_CPU_NS]) +
+				       seconds_of(thread->numbers[THREAD_RUNQUEUE_NS]) +
+				       seconds_of(thread->numbers[THREAD_BLOCKED_NS]);
+	}
+	for (size_t i = 0; i < records->blames.count; i++)
+		if (sums[i].seconds > 0)
+			add_blame(summer, *AT(records->blames, i), sums[i].seconds, sums[i].count);
+	index_free(&threads);
+	free(sums);
+}
+
+static void sort_parties(party_list *parties)
+{
+	SORT(*parties, waits_compare_seconds);
+	EACH(party, *parties) {
+		SORT(party->lines, waits_compare_seconds);
+		SORT(party->chains, waits_compare_seconds);
+	}
+}
+
+/* Whether the code that waits there often wakes others too, as with a lock made of a condition. */
+static bool takes_turns(const struct wait_row *row)
+{
+	struct index waiters = { 0 };
+	double seconds = 0;
+
+	EACH(waiter, row->waiters)
+		index_add(&waiters, AT(waiter->lines, 0)->place.user, 0);
+	EACH(holder, row->holders)
+		if (holder->ending == ENDED_BY_CODE &&
+		    index_find(&waiters, AT(holder->lines, 0)->place.user, 0) != NONE)
+			seconds += holder->seconds;
+	index_free(&waiters);
+	return seconds > row->seconds / 10;
+}
+
+static enum wait_group group_of(const struct wait_row *row)
+{
+	const struct wait_place *place = &AT(AT(row->waiters, 0)->lines, 0)->place;
+
+	switch (row->object->kind) {
+	case WAIT_BARRIER:
+	case WAIT_OPENMP_BARRIER:
+		return GROUP_IMBALANCE;
+	case WAIT_JOIN:
+		return GROUP_IDLE;
+	case WAIT_FUTEX:
+		if (place->is_in_lock)
+			return GROUP_CONTENTION;
+		__attribute__((fallthrough));
+	case WAIT_CONDITION:
+	case WAIT_SEMAPHORE:
+		return place->is_in_barrier ? GROUP_IMBALANCE
+		       : takes_turns(row)   ? GROUP_CONTENTION
+					    : GROUP_IDLE;
+	default:
+		return GROUP_CONTENTION;
+	}
+}
+
+static void order_rows(struct waits *waits)
+{
+	const struct wait_records *records = &waits->profile->waits;
+	uint32_t *row_of_object = allocate(waits->rows.count, sizeof *row_of_object);
+
+	KEEP(row, waits->rows, row->seconds > 0);
+	SORT(waits->rows, waits_compare_seconds);
+	EACH(row, waits->rows) {
+		sort_parties(&row->waiters);
+		sort_parties(&row->holders);
+		row->group = group_of(row);
+		row_of_object[row->object - waits->objects.all.items] =
+			(uint32_t)(row - waits->rows.items) + 1;
+	}
+	waits->row_of_blame = allocate(records->blames.count, sizeof(uint32_t));
+	for (size_t i = 0; i < records->blames.count; i++)
+		waits->row_of_blame[i] =
+			row_of_object[waits->objects.of_site[AT(records->blames, i)->site]] - 1;
+	free(row_of_object);
+}
+
+struct waits waits_sum(struct profile *profile)
+{
+	struct waits waits = { .profile = profile };
+	struct summer summer = { .waits = &waits, .places.code.profile = profile };
+
+	waits.objects = wait_objects_find(&summer.places);
+	EACH(object, waits.objects.all)
+		PUSH(waits.rows, (struct wait_row){ .object = object });
+	summer.owners_waits = waits_find_unfinished(&waits, &summer.places);
+	add_amounts(&summer);
+	order_rows(&waits);
+	wait_places_free(&summer.places);
+	free(summer.owners_waits);
+	index_free(&summer.parties);
+	index_free(&summer.lines);
+	index_free(&summer.chains);
+	free(summer.party_positions.items);
+	free(summer.line_positions.items);
+	free(summer.chain_positions.items);
+	return waits;
+}
+
+static void free_parties(party_list *parties)
+{
+	EACH(party, *parties) {
+		free(party->lines.items);
+		free(party->chains.items);
+	}
+	free(parties->items);
+}
+
+void waits_free(struct waits *waits)
+{
+	EACH(row, waits->rows) {
+		free_parties(&row->waiters);
+		free_parties(&row->holders);
+	}
+	free(waits->rows.items);
+	free(waits->row_of_blame);
+	free(waits->unfinished.items);
+	strings_free(&waits->deadlocks);
+	wait_objects_free(&waits->objects);
+}

@@ -1,0 +1,249 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "tool/report/grid.h"
+#include "tool/util/escape.h"
+#include "tool/waits/waits.h"
+
+/* Without --all, a waiter or holder with less of its object's time is left out, and so is an object
+ * with less of its group's. */
+#define LEAST_SHARE 0.01
+
+const char *waits_group_title(enum wait_group group)
+{
+	static const char *const titles[WAIT_GROUPS] = {
+		"Contention: waiting for what another thread has",
+		"Imbalance: waiting at a barrier for the last thread",
+		"Idle: waiting for work, or for a thread to end",
+	};
+
+	return titles[group];
+}
+
+char *waits_object_words(const struct wait_object *object)
+{
+	char *words = format_string("%s", object->name);
+
+	if (object->is_variable && object->offset && !object->is_many)
+		append_string(&words, "", "+%" PRIu64, object->offset);
+	if (object->is_variable)
+		append_string(&words, " ", "(%s%s)", wait_kind_name(object->kind),
+			      object->is_many ? ", several" : "");
+	return words;
+}
+
+static char *length_words(double seconds)
+{
+	return seconds >= 0.9995    ? format_string("%.2f s", seconds)
+	       : seconds >= 9.995e-4 ? format_string("%.3g ms", seconds * 1e3)
+				    : format_string("%.3g µs", seconds * 1e6);
+}
+
+/* Takes WORDS. */
+static void print_entry(const char *label, double seconds, double whole, char *words)
+{
+	printf("  %-9s %9.3f s %4.0f%%  ", label, seconds, 100 * seconds / whole);
+	put_text(stdout, words);
+	putchar('\n');
+	free(words);
+}
+
+static bool is_shown(size_t position, size_t most, double seconds, double whole)
+{
+	return most == SIZE_MAX ||
+	       (position < most && (position == 0 || seconds >= LEAST_SHARE * whole));
+}
+
+static void print_chains(const struct profile *profile, const struct wait_party *party, double whole,
+			 size_t most)
+{
+	EACH(chain, party->chains) {
+		if (!is_shown((size_t)(chain - party->chains.items) + 1, most, chain->seconds, whole))
+			break;
+
+		char *cause = wait_place_words(profile, &chain->cause);
+
+		print_entry("", chain->seconds, whole,
+			    format_string("  of which it waited for %s, kept by %s",
+					  chain->object->name, cause));
+		free(cause);
+	}
+}
+
+static void print_parties(const struct profile *profile, const char *label,
+			  const party_list *parties, double whole, size_t most)
+{
+	static const char *const explanations[] = {
+		[ENDED_BY_TIMEOUT] = "nobody: the wait timed out",
+		[ENDED_UNSEEN] = "not seen: another process, a signal or a cancellation",
+		[NOT_ENDED] = "nobody yet: the wait had not ended",
+	};
+
+	for (size_t i = 0; i < parties->count; i++, label = "") {
+		const struct wait_party *party = AT(*parties, i);
+
+		if (!is_shown(i, most, party->seconds, whole))
+			break;
+		for (size_t j = 0; j < party->lines.count; j++, label = "") {
+			const struct wait_line *line = AT(party->lines, j);
+
+			if (!is_shown(j, most, line->seconds, whole))
+				break;
+
+			bool has_place = line->place.function != NONE || !party->ending;
+			char *words = has_place ? wait_place_words(profile, &line->place)
+						: format_string("%s", explanations[party->ending]);
+
+			if (has_place && party->ending == NOT_ENDED)
+				append_string(&words, ", ", "which was still waiting there");
+			print_entry(label, line->seconds, whole, words);
+		}
+		print_chains(profile, party, whole, most);
+	}
+}
+
+static const char *holders_label(enum wait_type kind)
+{
+	return kind == WAIT_CONDITION || kind == WAIT_SEMAPHORE || kind == WAIT_FUTEX ? "woken by"
+	       : kind == WAIT_BARRIER || kind == WAIT_OPENMP_BARRIER		      ? "last came"
+	       : kind == WAIT_JOIN						      ? "for"
+										      : "held by";
+}
+
+static double share_of_life(const struct wait_row *row)
+{
+	return row->seconds / fmax(row->thread_seconds, row->seconds);
+}
+
+static void print_row(const struct profile *profile, const struct wait_row *row, size_t most)
+{
+	char *words = waits_object_words(row->object);
+	double count = fmax(ceil(row->count), 1);
+	char *mean = length_words(row->seconds / count);
+
+	putchar('\n');
+	put_text(stdout, words);
+	printf("\n  %.3f s in %.0f wait%s of %s: %.0f%% of the time of %" PRIu64 " thread%s\n",
+	       row->seconds, count, count == 1 ? "" : "s", mean, 100 * share_of_life(row),
+	       row->threads, row->threads == 1 ? "" : "s");
+	print_parties(profile, "waited in", &row->waiters, row->seconds, most);
+	print_parties(profile, holders_label(row->object->kind), &row->holders, row->seconds, most);
+	free(words);
+	free(mean);
+}
+
+static void print_group(const struct waits *waits, enum wait_group group, size_t most)
+{
+	double seconds = 0, left_out = 0;
+	size_t count = 0, shown = 0;
+
+	EACH(row, waits->rows)
+		seconds += row->group == group ? row->seconds : 0;
+	if (seconds == 0)
+		return;
+
+	char *title = format_string("%s (%.3f s)", waits_group_title(group), seconds);
+
+	putchar('\n');
+	print_heading(title);
+	free(title);
+	EACH(row, waits->rows) {
+		if (row->group != group)
+			continue;
+		if (is_shown(count++, most, row->seconds, seconds)) {
+			print_row(waits->profile, row, most);
+			shown++;
+		} else {
+			left_out += row->seconds;
+		}
+	}
+	if (shown < count)
+		printf("\n%zu more with %.3f s; --all shows them.\n", count - shown, left_out);
+}
+
+/* Threads that are idle when a program exits are no news. */
+static bool is_news(const struct profile *profile, const struct unfinished_wait *wait)
+{
+	return wait->owner_tid ||
+	       process_of(profile, wait->thread)->numbers[PROCESS_ENDING] != ENDING_EXIT;
+}
+
+static void print_unfinished(const struct waits *waits, size_t most)
+{
+	struct grid grid = { 0 };
+	size_t count = 0;
+
+	grid_add_column(&grid, "seconds", COLUMN_NUMBER);
+	grid_add_column(&grid, "tid", COLUMN_NUMBER);
+	grid_add_column(&grid, "thread", COLUMN_NAME);
+	grid_add_column(&grid, "owner", COLUMN_NUMBER);
+	grid_add_column(&grid, "waiting for", COLUMN_NAME);
+	EACH(wait, waits->unfinished) {
+		if ((most < SIZE_MAX && !is_news(waits->profile, wait)) || count++ / 4 >= most)
+			continue;
+
+		char *words = waits_object_words(wait->object);
+		char *place = wait_place_words(waits->profile, &wait->place);
+
+		grid_put(&grid, format_string("%.3f", wait->seconds));
+		grid_put_count(&grid, wait->thread->numbers[THREAD_TID]);
+		grid_put(&grid, format_string("%s", wait->thread->name));
+		grid_put_count(&grid, wait->owner_tid);
+		grid_put(&grid, format_string("%s in %s",
+					      wait->object->is_variable
+						      ? words
+						      : wait_kind_name(wait->object->kind),
+					      place));
+		free(words);
+		free(place);
+	}
+	if (count == 0) {
+		free(grid.columns.items);
+		return;
+	}
+	putchar('\n');
+	print_heading("Still waiting when the profile was written");
+	grid_print(&grid);
+	if (count / 4 >= most && count > 4 * most)
+		printf("%zu more; --all shows them.\n", count - 4 * most);
+}
+
+static void print_verdict(const struct waits *waits)
+{
+	const struct wait_row *worst = NULL;
+
+	EACH(sentence, waits->deadlocks) {
+		char *text = as_text(*sentence);
+
+		grid_print_paragraph("%s", text);
+		free(text);
+	}
+	EACH(row, waits->rows)
+		worst = worst || row->group == GROUP_IDLE ? worst : row;
+	if (waits->deadlocks.count)
+		return;
+	if (!worst || share_of_life(worst) < LEAST_SHARE) {
+		grid_print_paragraph("%s", waits->rows.count
+						   ? "Threads lost next to no time to locks and "
+						     "barriers.  'gmon report --elapsed' shows what "
+						     "runs alone."
+						   : "No thread waited for another.");
+		return;
+	}
+
+	char *name = as_text(worst->object->name);
+
+	grid_print_paragraph("The most time is lost to %s%s.  Without those waits, and with a core "
+			     "each, its threads would at best take %.0f%% less time.",
+			     worst->object->is_variable ? "" : "the ", name,
+			     100 * share_of_life(worst));
+	free(name);
+}
+
+void waits_print(const struct waits *waits, size_t most)
+{
+	print_verdict(waits);
+	print_unfinished(waits, most);
+	for (enum wait_group group = 0; group < WAIT_GROUPS; group++)
+		print_group(waits, group, most);
+}

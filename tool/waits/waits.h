@@ -1,0 +1,87 @@
+/* A profile's waits for other threads, summed by object as `gmon waits` shows them. */
+#ifndef TOOL_WAITS_WAITS_H
+#define TOOL_WAITS_WAITS_H
+
+#include "tool/util/json.h"
+#include "tool/waits/objects.h"
+
+enum wait_group { GROUP_CONTENTION, GROUP_IMBALANCE, GROUP_IDLE, WAIT_GROUPS };
+
+/* Why a holder has no place. */
+enum wait_ending { ENDED_BY_CODE, ENDED_BY_TIMEOUT, ENDED_UNSEEN, NOT_ENDED };
+
+/* Each of the structures that are sorted, largest first, begins with its seconds. */
+struct wait_line {
+	double seconds;
+	struct wait_place place;
+};
+
+/* A part of a holder's time in which it was itself waiting. */
+struct wait_chain {
+	double seconds;
+	const struct wait_object *object;
+	struct wait_place cause; /* the code at the end of the chain */
+};
+
+/* A function that waited, or that held the object or woke the waiters. */
+struct wait_party {
+	double seconds;
+	const char *name;
+	enum wait_ending ending;
+	LIST(struct wait_line) lines; /* at least one */
+	LIST(struct wait_chain) chains;
+};
+
+typedef LIST(struct wait_party) party_list;
+
+struct wait_row {
+	double seconds, count;
+	const struct wait_object *object;
+	enum wait_group group;
+	uint64_t threads;      /* that waited */
+	double thread_seconds; /* that those lived */
+	party_list waiters, holders;
+};
+
+/* A wait that had not ended when the profile was written. */
+struct unfinished_wait {
+	double seconds;
+	const struct thread *thread;
+	const struct wait_object *object;
+	struct wait_place place;
+	uint64_t owner_tid;	    /* of the thread that it is for, or 0 */
+	const struct thread *owner; /* or NULL */
+	bool is_deadlocked;
+};
+
+struct waits {
+	struct profile *profile;
+	struct wait_objects objects;
+	LIST(struct wait_row) rows;
+	uint32_t *row_of_blame; /* for each of profile->waits.blames; NONE if it has no time */
+	LIST(struct unfinished_wait) unfinished;
+	string_list deadlocks; /* a sentence each */
+};
+
+/* Needs summary_resolve().  This may add functions after those that a summary knows. */
+struct waits waits_sum(struct profile *profile);
+void waits_free(struct waits *waits);
+
+/* A part of waits_sum().  Returns, by open wait, that of its owner or NONE; allocated. */
+uint32_t *waits_find_unfinished(struct waits *waits, struct wait_places *places);
+
+/* OBJECT's name with its kind, such as "table_lock (mutex)"; allocated. */
+char *waits_object_words(const struct wait_object *object);
+
+const char *waits_group_title(enum wait_group group);
+
+/* Shows at most MOST rows of each group, and as many waiters and holders of each. */
+void waits_print(const struct waits *waits, size_t most);
+
+/* The members "waits", "unfinished" and "deadlocks" of an object that is open. */
+void waits_put_json(struct json *json, const struct waits *waits);
+
+/* For the structures above. */
+int waits_compare_seconds(const void *left, const void *right);
+
+#endif
