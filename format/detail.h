@@ -226,7 +226,13 @@ enum {
 };
 
 /* A stack that was seen in the slow call before it, and the time that it stands for. */
-enum { SLOW_STACK_FRAME, SLOW_STACK_IS_BLOCKED, SLOW_STACK_NS, SLOW_STACK_MODE, SLOW_STACK_NUMBERS };
+enum {
+	SLOW_STACK_FRAME,
+	SLOW_STACK_IS_BLOCKED,
+	SLOW_STACK_NS,
+	SLOW_STACK_MODE,
+	SLOW_STACK_NUMBERS
+};
 
 enum wait_type {
 	WAIT_MUTEX,

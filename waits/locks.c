@@ -86,7 +86,8 @@ static bool may_try_rwlocks(void)
 	return verdict > 0;
 }
 
-/* As try_mutex().  In those releases, the first word has a bit for a writer and above it readers. */
+/* As try_mutex().  In those releases, the first word has a bit for a writer and above it readers.
+ */
 static inline int try_rwlock(void *lock, bool is_for_writing)
 {
 	enum { WRITE_LOCKED = 2, READERS = ~7 };

@@ -27,8 +27,8 @@ static struct {
 /* A body that ends by jumping to a wrapper seems to have called it from this library. */
 static const void *true_caller(const void *caller)
 {
-	return (const char *)caller >= library.text_start && (const char *)caller < library.text_end &&
-			       current_region
+	return (const char *)caller >= library.text_start &&
+			       (const char *)caller < library.text_end && current_region
 		       ? current_region->body
 		       : caller;
 }
@@ -56,7 +56,8 @@ static long call_runtime(bool is_recorded, enum wait_outcome if_tasks, entry_poi
 	return result;
 }
 
-static void unlock(const void *object, const void *caller, entry_point *next, long a, long b, long c)
+static void unlock(const void *object, const void *caller, entry_point *next, long a, long b,
+		   long c)
 {
 	bool is_awaited = has_waiters(object) && (!is_in_openmp || has_openmp_tasks);
 	struct wait_event *event = is_awaited ? library.recorder->before_unlock(
@@ -78,8 +79,9 @@ static atomic_uint *contenders_for(const void *section)
 	{                                                                                          \
 		bool is_taken = (*contenders_for((const void *)(section)))++ > 0;                  \
                                                                                                    \
-		call_runtime(is_taken && begin(WAIT_OPENMP_CRITICAL, (const void *)(section), CALLER), \
-			     OUTCOME_SUCCESS, RUNTIME(name), a, b, c, d, 0, 0, 0, 0);              \
+		call_runtime(                                                                      \
+			is_taken &&begin(WAIT_OPENMP_CRITICAL, (const void *)(section), CALLER),   \
+			OUTCOME_SUCCESS, RUNTIME(name), a, b, c, d, 0, 0, 0, 0);                   \
 	}
 
 #define CRITICAL_END(name, section)                                                                \

@@ -28,7 +28,8 @@ static int look_in(struct dl_phdr_info *info, size_t info_size, void *argument)
 	struct object object = { .map = { info->dlpi_addr, (char *)info->dlpi_name } };
 
 	(void)info_size;
-	for (const ElfW(Phdr) *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum; at++) {
+	for (const ElfW(Phdr) *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum;
+	     at++) {
 		uintptr_t start = info->dlpi_addr + at->p_vaddr;
 
 		if (at->p_type == PT_DYNAMIC)
@@ -58,7 +59,8 @@ static void *definition_beside(const struct search *search, uintptr_t address)
 	return NULL;
 }
 
-/* The caller has other functions from the runtime, which have no wrapper and may be bound by now. */
+/* The caller has other functions from the runtime, which have no wrapper and may be bound by now.
+ */
 static void *by_other_imports(const struct search *search, const struct dynamic_tables *tables)
 {
 	void *found = NULL;
@@ -67,14 +69,14 @@ static void *by_other_imports(const struct search *search, const struct dynamic_
 		for (size_t j = 0; !found && j < tables->relocation_bytes[i] / sizeof(ElfW(Rela));
 		     j++) {
 			const ElfW(Rela) *import = &tables->relocations[i][j];
-			const char *name =
-				tables->names + tables->symbols[ELF64_R_SYM(import->r_info)].st_name;
+			const char *name = tables->names +
+					   tables->symbols[ELF64_R_SYM(import->r_info)].st_name;
 
 			if (strncmp(name, "omp_", 4) == 0 || strncmp(name, "GOMP_", 5) == 0 ||
 			    strncmp(name, "__kmpc_", 7) == 0)
-				found = definition_beside(
-					search,
-					*(uintptr_t *)(search->caller.map.l_addr + import->r_offset));
+				found = definition_beside(search,
+							  *(uintptr_t *)(search->caller.map.l_addr +
+									 import->r_offset));
 		}
 	return found;
 }
@@ -95,7 +97,8 @@ static void *by_needed_files(const struct search *search, const struct dynamic_t
 			const char *path = search->runtimes[i].map.l_name;
 			const char *slash = strrchr(path, '/');
 
-			if (strcmp(tables->names + entry->d_un.d_val, slash ? slash + 1 : path) == 0)
+			if (strcmp(tables->names + entry->d_un.d_val, slash ? slash + 1 : path) ==
+			    0)
 				return search->runtimes[i].definition;
 		}
 	return NULL;
@@ -117,7 +120,8 @@ void *openmp_bind(struct openmp_binding *binding, const char *name, const void *
 		found = found ? found : by_needed_files(&search, &tables);
 	}
 	found = found ? found : search.runtimes[0].definition;
-	*binding = (struct openmp_binding){ search.caller.start, search.caller.size, found, unloads };
+	*binding =
+		(struct openmp_binding){ search.caller.start, search.caller.size, found, unloads };
 	errno = saved_errno;
 	return found;
 }

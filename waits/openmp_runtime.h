@@ -22,7 +22,7 @@ void *openmp_bind(struct openmp_binding *binding, const char *name, const void *
 #define OPENMP_NEXT(type, name, caller)                                                            \
 	({                                                                                         \
 		static THREAD_LOCAL struct openmp_binding binding;                                 \
-		(type *)((uintptr_t)(caller) - binding.start < binding.size &&                     \
+		(type *)((uintptr_t)(caller)-binding.start < binding.size &&                       \
 					 binding.unloads == openmp_unloads                         \
 				 ? binding.definition                                              \
 				 : openmp_bind(&binding, #name, caller));                          \

@@ -1,7 +1,8 @@
 /*
  * What the wrappers of libgmon-waits.so have in common.  They may be called before any constructor,
- * from an allocator or from a signal handler, and they change neither a result nor errno.  They keep
- * nothing on the stack that needs undoing, so a thread may be cancelled in one, or jump out of it.
+ * from an allocator or from a signal handler, and they change neither a result nor errno.  They
+ * keep nothing on the stack that needs undoing, so a thread may be cancelled in one, or jump out of
+ * it.
  */
 #ifndef WAITS_WRAPPING_H
 #define WAITS_WRAPPING_H
@@ -32,9 +33,9 @@ void *find_next(const char *name, bool prefers_old) HIDDEN;
 #define NEXT_VERSION(type, name, prefers_old)                                                      \
 	({                                                                                         \
 		static void *_Atomic known;                                                        \
-		void *definition = atomic_load_explicit(&known, memory_order_relaxed);                  \
-		(type *)(__builtin_expect(definition != NULL, 1)                                        \
-				 ? definition                                                           \
+		void *definition = atomic_load_explicit(&known, memory_order_relaxed);             \
+		(type *)(__builtin_expect(definition != NULL, 1)                                   \
+				 ? definition                                                      \
 				 : (known = find_next(#name, prefers_old)));                       \
 	})
 #define NEXT_AS(type, name) NEXT_VERSION(type, name, false)
@@ -47,7 +48,8 @@ typedef int unary(void *);
 static inline bool has_waiters(const void *object)
 {
 	return __builtin_expect(
-		atomic_load_explicit(&library.waiters[waits_hash(object)], memory_order_relaxed), 0);
+		atomic_load_explicit(&library.waiters[waits_hash(object)], memory_order_relaxed),
+		0);
 }
 
 /* The thread is in OpenMP's runtime, whose own waits are part of one that is recorded already. */

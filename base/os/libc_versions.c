@@ -1,5 +1,7 @@
 #include "base/os/libc_versions.h"
 
+#include <string.h>
+
 #include "base/os/loader.h"
 #include "base/os/sys.h"
 

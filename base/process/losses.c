@@ -100,13 +100,14 @@ static const struct {
 			       "calls are in the totals" },
 	[LOSS_WAIT_EVENTS] = { "wait-events",
 			       "wait(s) or wake-up(s) were lost: memory ran out, a signal handler "
-			       "interrupted their recording, or they outlasted hundreds of pauses" },
+			       "interrupted their recording, or they outlasted hundreds of "
+			       "pauses" },
 	[LOSS_WAIT_STACKS] = { "wait-stacks",
 			       "wait(s) lack their waiter or holder, because too many distinct "
 			       "ones were held already; record a shorter part of the run" },
-	[LOSS_TASK_BARRIERS] = { "task-barriers",
-				 "OpenMP barrier(s) were left out of the waits, because threads may "
-				 "have run tasks in them" },
+	[LOSS_TASK_BARRIERS] = { "task-barriers", "OpenMP barrier(s) were left out of the waits, "
+						  "because threads may "
+						  "have run tasks in them" },
 	[LOSS_NEW_STACKS] = { "new-stacks",
 			      "sample(s) lack their callers, because a million frames of distinct "
 			      "stacks were held already; self times are right, but total times are "

@@ -121,9 +121,9 @@ static void add_piece(struct waiter *waiter, struct blame blame, int64_t until)
 	    last->cause == cause)
 		last->end = until;
 	else if (until - start >= SHORTEST_CHAINED_NS)
-		waiter->past[waiter->past_count++ % PAST_WAITS] = (struct past_wait){
-			start, until, object_at(waiter, blame.site), blame.site, cause
-		};
+		waiter->past[waiter->past_count++ % PAST_WAITS] =
+			(struct past_wait){ start, until, object_at(waiter, blame.site), blame.site,
+					    cause };
 }
 
 /* Where the releaser was itself waiting, the cause is what that wait was charged to. */
@@ -144,7 +144,8 @@ static void charge(struct waiter *waiter, uint32_t site, struct release release,
 		    past->object == object_at(waiter, site))
 			continue;
 		add_piece(waiter, plain, past->start);
-		add_piece(waiter, (struct blame){ site, release.stack, past->site, past->cause, false },
+		add_piece(waiter,
+			  (struct blame){ site, release.stack, past->site, past->cause, false },
 			  end);
 	}
 	add_piece(waiter, plain, until);
@@ -165,7 +166,8 @@ uint32_t blame_current_site(const struct waiter *waiter)
 static int64_t next_step(struct queue *queue, int64_t now)
 {
 	if (queue->length > FEW_WAITERS)
-		now &= -(INT64_C(1) << (64 - __builtin_clzll(queue->length * STEP_FOR_A_WAITER_NS)));
+		now &= -(INT64_C(1)
+			 << (64 - __builtin_clzll(queue->length * STEP_FOR_A_WAITER_NS)));
 	return now > queue->charged_until ? queue->charged_until = now : 0;
 }
 
@@ -290,7 +292,8 @@ void blame_end(struct waiter *waiter, int64_t now, enum wait_outcome outcome)
 		leave(waiter);
 	} else if (outcome == OUTCOME_GAVE_UP) {
 		waiter->gave_up_at = now;
-	} else if ((outcome == OUTCOME_SUCCESS || waiter->is_signalled) && last_release(waiter).at) {
+	} else if ((outcome == OUTCOME_SUCCESS || waiter->is_signalled) &&
+		   last_release(waiter).at) {
 		charge(waiter, waiter->site, last_release(waiter), now);
 		leave(waiter);
 	} else {

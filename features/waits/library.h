@@ -1,6 +1,6 @@
 /*
- * What libgmon-waits.so, which stands in front of the locks, shares with the runtime, which records.
- * The library defines the structure, and the runtime turns the feature on if it finds one.
+ * What libgmon-waits.so, which stands in front of the locks, shares with the runtime, which
+ * records. The library defines the structure, and the runtime turns the feature on if it finds one.
  */
 #ifndef FEATURES_WAITS_LIBRARY_H
 #define FEATURES_WAITS_LIBRARY_H
@@ -35,7 +35,7 @@ struct wait_call {
 	const void *object;
 	const void *mutex; /* of a condition */
 	bool releases_contended_mutex;
-	const void *caller; /* the wrapper's return address, or the function below */
+	const void *caller;   /* the wrapper's return address, or the function below */
 	bool is_after_caller; /* CALLER has returned, and counts as the innermost frame */
 };
 
@@ -56,7 +56,8 @@ struct waits_recorder {
 	void (*after_unlock)(struct wait_event *event, bool has_succeeded);
 };
 
-/* Which int of a pthread_rwlock_t has its writer's tid.  glibc has renamed it, but never moved it. */
+/* Which int of a pthread_rwlock_t has its writer's tid.  glibc has renamed it, but never moved it.
+ */
 enum { RWLOCK_WRITER = 6 };
 
 enum { WAITS_COUNTER_BITS = 12 };

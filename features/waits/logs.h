@@ -28,8 +28,8 @@ struct wait_event {
 struct wait_log {
 	/* Its thread's. */
 	_Atomic uint32_t head;
-	bool is_busy;		 /* so a signal handler must keep out */
-	atomic_uint *raised[2];	 /* the library's counters that count this thread */
+	bool is_busy;		/* so a signal handler must keep out */
+	atomic_uint *raised[2]; /* the library's counters that count this thread */
 
 	/* Guarded by the lock. */
 	_Alignas(64) _Atomic uint32_t tail;

@@ -277,8 +277,9 @@ static void flush_thread(struct thread *thread)
 	samples_collect_thread(thread);
 	blame_release(RELEASE_PLAIN, waits->handle,
 		      (struct release){ now,
-					waits->last_sample ? waits->last_sample
-							   : stacks_of_one((uintptr_t)thread->start),
+					waits->last_sample
+						? waits->last_sample
+						: stacks_of_one((uintptr_t)thread->start),
 					NULL });
 }
 
@@ -330,10 +331,12 @@ static uint64_t owner_for(const struct waiter *waiter)
 		peek_copy(&peek, mutex + offsetof(pthread_mutex_t, __data.__owner), &owner,
 			  sizeof owner);
 	else if (waiter->kind == WAIT_RWLOCK)
-		peek_copy(&peek, waiter->object + RWLOCK_WRITER * sizeof(int), &owner, sizeof owner);
+		peek_copy(&peek, waiter->object + RWLOCK_WRITER * sizeof(int), &owner,
+			  sizeof owner);
 	else if (waiter->kind == WAIT_JOIN)
 		FOR_EACH_THREAD_SLOT(slot)
-			owner = waits_of(slot->thread)->handle == waiter->object ? slot->tid : owner;
+			owner = waits_of(slot->thread)->handle == waiter->object ? slot->tid
+										 : owner;
 	return positive(owner);
 }
 

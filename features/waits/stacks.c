@@ -19,14 +19,15 @@ static bool follow(struct unwind *unwind, const struct walk *walk, struct trace 
 	struct known_stack *known = walk->result;
 
 	while (known->depth < DEEPEST_STACK && unwind_step(unwind)) {
-		bool is_ours =
-			link_is_runtime_code(unwind->address) || stub_areas_part_at(unwind->address);
+		bool is_ours = link_is_runtime_code(unwind->address) ||
+			       stub_areas_part_at(unwind->address);
 		uintptr_t offset = unwind->return_slot - walk->base;
 
 		/* Those below the base are of this walk alone. */
 		if (is_ours && known->depth == 0 && unwind->return_slot < walk->base)
 			continue;
-		/* What lies past a signal frame, or code without tables, cannot be checked later. */
+		/* What lies past a signal frame, or code without tables, cannot be checked later.
+		 */
 		if (offset > UINT32_MAX)
 			return false;
 		known->offsets[known->depth] = (uint32_t)offset;

@@ -114,7 +114,8 @@ void totals_add(const struct thread *thread, struct pending_waits *pending, stru
 		int64_t until = least(end, recorded[first % STRETCHES].until);
 
 		if (until > from) {
-			add(thread, pending, (struct pending_wait){ id, count, until - from }, from);
+			add(thread, pending, (struct pending_wait){ id, count, until - from },
+			    from);
 			count = 0;
 		}
 	}

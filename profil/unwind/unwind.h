@@ -22,7 +22,7 @@ struct unwind {
 	uintptr_t address;
 	bool was_interrupted; /* which of the two */
 	bool in_plt_stub;
-	bool is_whole; /* the walk has ended, and at the outermost frame */
+	bool is_whole;	       /* the walk has ended, and at the outermost frame */
 	uintptr_t return_slot; /* where the last step found its return address, or 0 */
 	struct registers registers;
 	struct stack_view view;

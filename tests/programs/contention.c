@@ -79,7 +79,8 @@ INLINED void take(void)
 			until = in_ms(CLOCK_REALTIME, 25);
 	else if (IS("futex"))
 		while (atomic_exchange(&gate.word, 1))
-			syscall(SYS_futex, &gate.word, FUTEX_WAIT_BITSET_PRIVATE, 1, NULL, NULL, ~0);
+			syscall(SYS_futex, &gate.word, FUTEX_WAIT_BITSET_PRIVATE, 1, NULL, NULL,
+				~0);
 	else
 		REQUIRE((IS("rwlock")	   ? pthread_rwlock_wrlock(&gate.rwlock)
 			 : IS("c11")	   ? mtx_lock(&gate.c11)
@@ -479,7 +480,8 @@ static void semantics(void)
 {
 	check_mutexes();
 	check_cancellation();
-	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm, .sa_flags = SA_RESTART }, NULL);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm, .sa_flags = SA_RESTART },
+		  NULL);
 	ualarm(100000, 0);
 	errno = EDOM;
 	REQUIRE(sem_wait(&posts) == 0 && errno == EDOM);

@@ -155,8 +155,8 @@ static void note_start(const char *directory)
 	free(value);
 }
 
-static const char *values[SETTINGS], *typed_directory = USUAL_DIRECTORY, *quiet, *no_names, *waits, *counts,
-				     *prefix, *timed;
+static const char *values[SETTINGS], *typed_directory = USUAL_DIRECTORY, *quiet, *no_names, *waits,
+				     *counts, *prefix, *timed;
 
 /* gmon compare takes these too, and passes them on. */
 const struct flag run_flags[] = {

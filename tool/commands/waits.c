@@ -16,8 +16,8 @@ static int run(int count, char **arguments)
 	const struct flag flags[] = {
 		SELECTION_FLAGS(selection),
 		RANGE_FLAGS(selection.range),
-		{ "limit", 'n', "N", "show N objects of each group, waiters and holders (default 5)",
-		  &limit },
+		{ "limit", 'n', "N",
+		  "show N objects of each group, waiters and holders (default 5)", &limit },
 		{ "all", 'a', NULL, "show all of them", &all },
 		{ "json", 0, NULL, "print JSON", &as_json },
 		NAMING_FLAGS(options),
@@ -40,7 +40,7 @@ static int run(int count, char **arguments)
 	explain_losses(&profile);
 	if (as_json) {
 		JSON_WITHIN(&json, NULL, '{', '}', in_all)
-			waits_put_json(&json, &waits);
+		waits_put_json(&json, &waits);
 	} else {
 		waits_print(&waits, all ? SIZE_MAX : most);
 	}

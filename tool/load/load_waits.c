@@ -16,7 +16,8 @@ static bool add_site(struct loader *loader, const uint64_t *numbers)
 						  : WAIT_FUTEX };
 	struct location object = { NO_MODULE, NONE, 0 };
 
-	if ((numbers[SITE_MODULE] && !loader_read_location(loader, &numbers[SITE_MODULE], &object)) ||
+	if ((numbers[SITE_MODULE] &&
+	     !loader_read_location(loader, &numbers[SITE_MODULE], &object)) ||
 	    !loader_read_frame_id(loader, numbers[SITE_FRAME], &site.frame))
 		return false;
 	site.module = object.module;
@@ -43,12 +44,13 @@ static bool add_open_wait(struct loader *loader, const uint64_t *numbers)
 {
 	struct wait_records *waits = &loader->profile->waits;
 	const uint64_t *process = loader_process(loader)->numbers;
-	uint64_t until = numbers[OPEN_WAIT_UNTIL_NS], from = lesser(numbers[OPEN_WAIT_FROM_NS], until);
+	uint64_t until = numbers[OPEN_WAIT_UNTIL_NS],
+		 from = lesser(numbers[OPEN_WAIT_FROM_NS], until);
 	uint64_t origin = process[PROCESS_STARTED_MONOTONIC_NS], end = process[PROCESS_ELAPSED_NS];
 	struct open_wait open = { .thread = loader_thread_for(loader, numbers[OPEN_WAIT_THREAD]),
 				  .owner_tid = numbers[OPEN_WAIT_OWNER],
-				  .seconds = seconds_of(
-					  end - lesser(numbers[OPEN_WAIT_BEGAN_NS], end)) };
+				  .seconds = seconds_of(end -
+							lesser(numbers[OPEN_WAIT_BEGAN_NS], end)) };
 
 	if (!read_site_id(loader, numbers[OPEN_WAIT_SITE], &open.site) || open.site == NONE ||
 	    until > LATEST_TIME)
@@ -57,8 +59,8 @@ static bool add_open_wait(struct loader *loader, const uint64_t *numbers)
 	     (struct wait_amount){ open.thread, (uint32_t)waits->blames.count, origin + from,
 				   origin + until, seconds_of(until - from),
 				   (double)numbers[OPEN_WAIT_COUNT] });
-	PUSH(waits->blames,
-	     (struct wait_blame){ open.site, NONE, NONE, NONE, (uint32_t)waits->open.count, false });
+	PUSH(waits->blames, (struct wait_blame){ open.site, NONE, NONE, NONE,
+						 (uint32_t)waits->open.count, false });
 	PUSH(waits->open, open);
 	return true;
 }

@@ -17,7 +17,7 @@ struct loader {
 	size_t first_thread, first_frame, first_wait_site;
 	struct index thread_ids;
 	LIST(uint32_t) modules; /* by the file's id */
-	LIST(uint32_t) blames;  /* likewise, less one */
+	LIST(uint32_t) blames;	/* likewise, less one */
 	bool has_sought_jit;
 
 	struct counters counters;

@@ -124,7 +124,8 @@ static const char *choose_names(struct profile *profile, struct module *module,
 	return module->has_unsaved ? problem : NULL;
 }
 
-const struct symbol *module_find_variable(struct profile *profile, uint32_t position, uint64_t address)
+const struct symbol *module_find_variable(struct profile *profile, uint32_t position,
+					  uint64_t address)
 {
 	struct module *module = profile_open_module(profile, position);
 
@@ -160,7 +161,8 @@ static bool has_run_in_a_gap(const struct profile *profile, uint32_t module)
 		if (is_in_gap(profile, module, frame->at))
 			return true;
 	EACH(arc, profile->arcs)
-		if (is_in_gap(profile, module, arc->caller) || is_in_gap(profile, module, arc->callee))
+		if (is_in_gap(profile, module, arc->caller) ||
+		    is_in_gap(profile, module, arc->callee))
 			return true;
 	return false;
 }

@@ -8,7 +8,8 @@
 struct module *profile_open_module(struct profile *profile, uint32_t module);
 
 /* The variable of the module at POSITION that holds ADDRESS, or NULL. */
-const struct symbol *module_find_variable(struct profile *profile, uint32_t position, uint64_t address);
+const struct symbol *module_find_variable(struct profile *profile, uint32_t position,
+					  uint64_t address);
 
 /* MODULE's build id in hex; empty if it has none. */
 const char *module_build_id(const struct module *module);

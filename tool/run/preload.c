@@ -64,13 +64,14 @@ void run_preload_library(bool with_waits)
 	const char *token = getauxval(AT_PLATFORM) ? "$PLATFORM" : "$LIB";
 	char *directory = format_string("%s" LINKS "%s", libraries, token);
 	/* LD_PRELOAD cannot hold a space, but the search path can. */
-	char *prefix = strchr(directory, ' ') ? format_string("%s", "")
-					      : format_string("%s/", directory);
+	char *prefix =
+		strchr(directory, ' ') ? format_string("%s", "") : format_string("%s/", directory);
 	char *paths = with_waits ? format_string("%s" WAITS_LIBRARY ":%s" LIBRARY, prefix, prefix)
 				 : format_string("%s" LIBRARY, prefix);
 
 	if (strchr(directory, ':'))
-		fail("cannot preload %s/" LIBRARY ": the loader takes no colon in a path", directory);
+		fail("cannot preload %s/" LIBRARY ": the loader takes no colon in a path",
+		     directory);
 	if (!*prefix)
 		append_to("LD_LIBRARY_PATH", directory);
 	append_to("LD_PRELOAD", paths);

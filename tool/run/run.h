@@ -48,7 +48,8 @@ void run_note_planner(const struct seen_process *planner);
 bool run_has_patched_program(const struct launch *launch, const struct profile *profile);
 
 /* Say what that came to, and write a gmon.out from PARTS, by program, unless HAS_GMON_OUT. */
-void run_conclude_counting(const struct launch *launch, const struct parts *parts, bool has_gmon_out);
+void run_conclude_counting(const struct launch *launch, const struct parts *parts,
+			   bool has_gmon_out);
 
 /*
  * Each program of a rank writes gmon.out.RANK, and the last is often only a script's shell.  Give

@@ -69,8 +69,9 @@ static void put_variables(struct saved_writer *writer, struct profile *profile, 
 
 	EACH(site, profile->waits.sites) {
 		const struct symbol *variable =
-			site->module == module ? module_find_variable(profile, module, site->address)
-					       : NULL;
+			site->module == module
+				? module_find_variable(profile, module, site->address)
+				: NULL;
 		size_t before = saved.keys.count;
 
 		if (variable && index_add(&saved, variable->start, 0) == before)

@@ -19,7 +19,8 @@ static void put_place(struct json *json, const struct profile *profile,
 	put_line(json, place->line);
 	if (place->user == place->function)
 		return;
-	JSON_WITHIN(json, "caller", '{', '}', in_caller) {
+	JSON_WITHIN(json, "caller", '{', '}', in_caller)
+	{
 		json_text(json, "name", name_of(profile, place->user));
 		put_line(json, place->users_line);
 	}

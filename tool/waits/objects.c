@@ -36,8 +36,8 @@ static uint32_t root_of(struct sets *sets, uint32_t node)
 static uint32_t node_for(struct sets *sets, uint32_t scope, enum node_kind kind, uint64_t a,
 			 uint64_t b)
 {
-	uint32_t node = index_add(&sets->nodes, (uint64_t)scope << 2 | kind,
-				  index_add(&sets->keys, a, b));
+	uint32_t node =
+		index_add(&sets->nodes, (uint64_t)scope << 2 | kind, index_add(&sets->keys, a, b));
 
 	AT_OR_PUSH(sets->parents, node, node);
 	return node;
@@ -94,7 +94,8 @@ static struct known_site add_site(struct sets *sets, struct wait_places *places,
 	struct known_site known = { 0 };
 
 	known.name = name_of(places->code.profile, site, &known.start);
-	known.scope = index_add(&sets->scopes, (uint64_t)site->module << 8 | site->kind, known.start);
+	known.scope =
+		index_add(&sets->scopes, (uint64_t)site->module << 8 | site->kind, known.start);
 	known.node = call_node(sets, known.scope, &place);
 	if (place.users_line.number)
 		join(sets, known.node,
@@ -167,7 +168,8 @@ struct wait_objects wait_objects_find(struct wait_places *places)
 		struct wait_object *object = AT_OR_PUSH(objects.all, objects.of_site[i],
 							describe(places, site, &known[i]));
 
-		object->is_many |= known[i].name && site->address - known[i].start != object->offset;
+		object->is_many |=
+			known[i].name && site->address - known[i].start != object->offset;
 		free(known[i].name);
 	}
 	free(known);

@@ -29,7 +29,8 @@ static struct wait_place find(struct own_code *code, uint32_t innermost, bool ou
 	const struct profile *profile = code->profile;
 	struct wait_place place = { .function = NONE, .user = NONE };
 
-	for (uint32_t frame = innermost; frame != NONE; frame = AT(profile->frames, frame)->caller) {
+	for (uint32_t frame = innermost; frame != NONE;
+	     frame = AT(profile->frames, frame)->caller) {
 		struct location at = AT(profile->frames, frame)->at;
 		struct own_call call = OWN_CALL_START;
 		bool is_own = own_code_step(code, at, &call);

@@ -15,9 +15,9 @@ int waits_compare_seconds(const void *left, const void *right)
 }
 
 /* Returns the party, and in *KEY a number that is its alone. */
-static struct wait_party *add_to_party(struct summer *summer, party_list *parties, uint64_t list_key,
-				       struct wait_place place, enum wait_ending ending,
-				       double seconds, uint32_t *key)
+static struct wait_party *add_to_party(struct summer *summer, party_list *parties,
+				       uint64_t list_key, struct wait_place place,
+				       enum wait_ending ending, double seconds, uint32_t *key)
 {
 	static const char *const stand_ins[] = { "[unknown]", "[timed out]", "[not seen]",
 						 "[not ended]" };
@@ -29,17 +29,19 @@ static struct wait_party *add_to_party(struct summer *summer, party_list *partie
 	uint32_t position = *AT_OR_PUSH(summer->party_positions, *key, (uint32_t)parties->count);
 	struct wait_party *party = AT_OR_PUSH(
 		*parties, position,
-		(struct wait_party){ .name = place.function == NONE
-						     ? stand_ins[ending]
-						     : AT(profile->functions, place.function)->display,
-				     .ending = ending });
-	uint32_t line = index_add(&summer->lines, *key,
-				  (uint64_t)place.line.number << 32 |
-					  (uint32_t)place.users_line.number);
+		(struct wait_party){
+			.name = place.function == NONE
+					? stand_ins[ending]
+					: AT(profile->functions, place.function)->display,
+			.ending = ending });
+	uint32_t line =
+		index_add(&summer->lines, *key,
+			  (uint64_t)place.line.number << 32 | (uint32_t)place.users_line.number);
 
 	party->seconds += seconds;
 	position = *AT_OR_PUSH(summer->line_positions, line, (uint32_t)party->lines.count);
-	AT_OR_PUSH(party->lines, position, (struct wait_line){ .place = place })->seconds += seconds;
+	AT_OR_PUSH(party->lines, position, (struct wait_line){ .place = place })->seconds +=
+		seconds;
 	return party;
 }
 
@@ -54,7 +56,8 @@ static void add_chain(struct summer *summer, struct wait_party *holder, uint32_t
 	key = index_add(&summer->chains, (uint64_t)key << 32 | object,
 			(uint64_t)chain.cause.function << 32 | chain.cause.user);
 
-	uint32_t position = *AT_OR_PUSH(summer->chain_positions, key, (uint32_t)holder->chains.count);
+	uint32_t position =
+		*AT_OR_PUSH(summer->chain_positions, key, (uint32_t)holder->chains.count);
 
 	AT_OR_PUSH(holder->chains, position, chain)->seconds += seconds;
 }
@@ -78,7 +81,8 @@ static void add_blame(struct summer *summer, struct wait_blame blame, double sec
 	row->seconds += seconds;
 	row->count += count;
 	add_to_party(summer, &row->waiters, 2 * (uint64_t)object,
-		     wait_place_of(&summer->places, site->frame, false), ENDED_BY_CODE, seconds, &key);
+		     wait_place_of(&summer->places, site->frame, false), ENDED_BY_CODE, seconds,
+		     &key);
 
 	struct wait_party *holder =
 		add_to_party(summer, &row->holders, 2 * (uint64_t)object + 1,

@@ -34,9 +34,9 @@ char *waits_object_words(const struct wait_object *object)
 
 static char *length_words(double seconds)
 {
-	return seconds >= 0.9995    ? format_string("%.2f s", seconds)
+	return seconds >= 0.9995     ? format_string("%.2f s", seconds)
 	       : seconds >= 9.995e-4 ? format_string("%.3g ms", seconds * 1e3)
-				    : format_string("%.3g µs", seconds * 1e6);
+				     : format_string("%.3g µs", seconds * 1e6);
 }
 
 /* Takes WORDS. */
@@ -54,11 +54,12 @@ static bool is_shown(size_t position, size_t most, double seconds, double whole)
 	       (position < most && (position == 0 || seconds >= LEAST_SHARE * whole));
 }
 
-static void print_chains(const struct profile *profile, const struct wait_party *party, double whole,
-			 size_t most)
+static void print_chains(const struct profile *profile, const struct wait_party *party,
+			 double whole, size_t most)
 {
 	EACH(chain, party->chains) {
-		if (!is_shown((size_t)(chain - party->chains.items) + 1, most, chain->seconds, whole))
+		if (!is_shown((size_t)(chain - party->chains.items) + 1, most, chain->seconds,
+			      whole))
 			break;
 
 		char *cause = wait_place_words(profile, &chain->cause);
@@ -223,11 +224,11 @@ static void print_verdict(const struct waits *waits)
 	if (waits->deadlocks.count)
 		return;
 	if (!worst || share_of_life(worst) < LEAST_SHARE) {
-		grid_print_paragraph("%s", waits->rows.count
-						   ? "Threads lost next to no time to locks and "
-						     "barriers.  'gmon report --elapsed' shows what "
-						     "runs alone."
-						   : "No thread waited for another.");
+		grid_print_paragraph(
+			"%s", waits->rows.count ? "Threads lost next to no time to locks and "
+						  "barriers.  'gmon report --elapsed' shows what "
+						  "runs alone."
+						: "No thread waited for another.");
 		return;
 	}
 

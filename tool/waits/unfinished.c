@@ -45,8 +45,8 @@ static void describe_circle(struct waits *waits, const uint32_t *next, uint32_t 
 		struct unfinished_wait *wait = AT(waits->unfinished, at);
 		char *place = wait_place_words(waits->profile, &wait->place);
 
-		append_string(&sentence, " ", "%s (tid %" PRIu64 ") waits in %s for %s%s, %s tid %" PRIu64
-			      "%s",
+		append_string(&sentence, " ",
+			      "%s (tid %" PRIu64 ") waits in %s for %s%s, %s tid %" PRIu64 "%s",
 			      wait->thread->name, wait->thread->numbers[THREAD_TID], place,
 			      wait->object->is_variable ? "" : "its ",
 			      wait->object->is_variable ? wait->object->name
