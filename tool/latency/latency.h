@@ -87,6 +87,9 @@ void latency_find_callees(const struct profile *profile, struct timing *timing);
 const char *latency_name(const struct profile *profile, const struct timing *timing);
 char *latency_length(double ns);
 
+/* Its length and cause, and then lines on where it came from, its parts, stacks and callees. */
+string_list latency_describe_call(const struct profile *profile, const struct explained_call *call);
+
 /* One sentence on the ten slowest calls. */
 char *latency_conclude(const struct profile *profile, const struct timing *timing);
 

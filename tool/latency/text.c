@@ -148,31 +148,42 @@ static char *describe_stack(const struct profile *profile, const struct call_sta
 	return line;
 }
 
+string_list latency_describe_call(const struct profile *profile, const struct explained_call *call)
+{
+	string_list lines = { 0 };
+
+	PUSH(lines, describe_cause(profile, call));
+	PUSH(lines, describe_origin(profile, call));
+	if (call->is_split)
+		PUSH(lines, describe_parts(call));
+	for (size_t i = 0; i < lesser(call->stacks.count, SHOWN_STACKS); i++)
+		if (i == 0 || AT(call->stacks, i)->ns >= NOTABLE_SHARE * (double)call->ns)
+			PUSH(lines, describe_stack(profile, AT(call->stacks, i)));
+	for (size_t i = 0; i < lesser(call->callees.count, SHOWN_CALLEES); i++) {
+		const struct busy_callee *callee = AT(call->callees, i);
+
+		PUSH(lines, format_string("about %.0f calls of %s, against %.*f usually",
+					  callee->calls, display_of(profile, callee->function),
+					  callee->usual_calls > 0 && callee->usual_calls < 10,
+					  callee->usual_calls));
+	}
+	return lines;
+}
+
 static void print_call(const struct profile *profile, const struct explained_call *call,
 		       size_t number)
 {
 	const char *indent = "    ";
+	string_list lines = latency_describe_call(profile, call);
 
 	printf("\n%2zu. ", number);
-	print_line("", describe_cause(profile, call));
+	print_line("", *AT(lines, 0));
 	/* Rounded outwards, so that the range holds all of it. */
 	printf("%s--from %.6f --to %.6f\n", indent, floor((double)call->start / 1e3) / 1e6,
 	       ceil((double)(call->start + call->ns) / 1e3) / 1e6);
-	print_line(indent, describe_origin(profile, call));
-	if (call->is_split)
-		print_line(indent, describe_parts(call));
-	for (size_t i = 0; i < lesser(call->stacks.count, SHOWN_STACKS); i++)
-		if (i == 0 || AT(call->stacks, i)->ns >= NOTABLE_SHARE * (double)call->ns)
-			print_line(indent, describe_stack(profile, AT(call->stacks, i)));
-	for (size_t i = 0; i < lesser(call->callees.count, SHOWN_CALLEES); i++) {
-		const struct busy_callee *callee = AT(call->callees, i);
-
-		print_line(indent,
-			   format_string("about %.0f calls of %s, against %.*f usually",
-					 callee->calls, display_of(profile, callee->function),
-					 callee->usual_calls > 0 && callee->usual_calls < 10,
-					 callee->usual_calls));
-	}
+	for (size_t i = 1; i < lines.count; i++)
+		print_line(indent, *AT(lines, i));
+	free(lines.items);
 }
 
 void latency_print(const struct profile *profile, const timing_list *timings, size_t shown)
