@@ -45,7 +45,7 @@ test_alternates_until_it_is_settled() {
 	expect_equal order "$(cat order)" cc
 }
 
-test_stops_at_a_failure() {
+slow_stops_at_a_failure() {
 	start
 	STOP=6 THEN=false exits_with 1 compare './app 10 a' './app 10 b'
 	expect_text err "^complaint"

@@ -63,7 +63,7 @@ test_rise_within_the_noise_is_undecided() {
 	gated 0 time=31% one two
 }
 
-test_names_must_be_on_both_sides() {
+slow_names_must_be_on_both_sides() {
 	start
 	made one 'calls main;leaf 9' 'calls main;other 9' 'runs main;leaf 100' 'runs main;other 100' 'runs main;outer 100'
 	made two 'calls main;renamed 9' 'calls main;other 9' 'runs main;renamed 100' 'runs main;other 100' 'runs main;outer 100'
@@ -114,7 +114,7 @@ test_one_failure_for_each_regression() {
 	expect_failures '["outer"]'
 }
 
-test_runs_that_end_badly() {
+slow_runs_that_end_badly() {
 	needs_tool
 	echo '__attribute__((noinline)) int f(int n) { if (n == 2) __builtin_abort(); return n - 1; } int main(int n, char **words) { return f(n); }' >crash.c
 	compile app gcc -pg crash.c
@@ -147,7 +147,7 @@ test_runs_that_end_badly() {
 	gated 0 calls=2% --allow-status '1, 7' good/1 status
 }
 
-test_work_that_moves_out_of_sight() {
+slow_work_that_moves_out_of_sight() {
 	needs_tool
 	start
 	made one 'calls main;leaf 1000' 'runs main;leaf 1000'

@@ -9,6 +9,21 @@
 #include "tool/run/save_names.h"
 #include "tool/util/output.h"
 
+/* Each file's name in the pack begins with the number of its run. */
+static bool keeps_runs_apart(const struct profile *profile)
+{
+	size_t runs = strtoul(LAST(profile->files)->name, NULL, 10);
+	struct index ids = { 0 };
+
+	EACH(process, profile->processes)
+		index_add(&ids, process->numbers[PROCESS_RUN], 0);
+
+	bool is_apart = runs > 1 && ids.keys.count <= runs;
+
+	index_free(&ids);
+	return is_apart;
+}
+
 static int run(int count, char **arguments)
 {
 	const char *path = NULL, *no_source = NULL;
@@ -34,9 +49,8 @@ static int run(int count, char **arguments)
 	load_profile(&profile, runs.items, (struct selection){ 0 },
 		     (struct load_options){ .keeps_files = true });
 	endings_add_warnings(&warnings, &profile);
-	/* The pack keeps them apart. */
 	EACH(warning, profile.run_warnings)
-		if (strcmp(warning->kind, "mixed-runs") != 0)
+		if (strcmp(warning->kind, "mixed-runs") != 0 || !keeps_runs_apart(&profile))
 			warnings_add(&warnings, warning->kind, "%s", warning->message);
 	warnings_say(&warnings);
 	warnings_free(&warnings);
