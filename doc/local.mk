@@ -12,5 +12,5 @@ dist_doc_DATA = README.md doc/differences.md doc/index.md doc/install.md doc/per
 designdir = $(docdir)/design
 dist_design_DATA = doc/design/counting.md doc/design/figures.md doc/design/internals.md \
 	doc/design/page.md doc/design/phases.md doc/design/releases.md doc/design/sampling.md \
-	doc/design/scheduling.md doc/design/wrappers.md
+	doc/design/scheduling.md doc/design/timed-functions.md doc/design/wrappers.md
 EXTRA_DIST += doc/page.png

@@ -1,6 +1,6 @@
 /*
  * What patching needs in order to time calls, as GMON_LATENCY asks.  features/latency/ has it, but
- * only for libgmon.so.0 on x86-64; see doc/design/timing.md.
+ * only for libgmon.so.0 on x86-64; see doc/design/timed-functions.md.
  */
 #ifndef FEATURES_PATCH_TIMED_CALLS_H
 #define FEATURES_PATCH_TIMED_CALLS_H

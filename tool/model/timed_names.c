@@ -3,9 +3,7 @@
 #include <inttypes.h>
 
 #include "format/library_list.h"
-#include "tool/elf/demangle.h"
 #include "tool/elf/inlined.h"
-#include "tool/elf/symbols.h"
 #include "tool/model/display.h"
 #include "tool/model/naming.h"
 #include "tool/util/text.h"
@@ -18,10 +16,21 @@ void timed_names_start(struct profile *profile)
 
 uint32_t timed_names_add_file(struct profile *profile, const char *path)
 {
-	return profile_add_module(profile, format_string("%s", path), copy_string(NULL, 0));
+	char *real = realpath(path, NULL);
+
+	return profile_add_module(profile, real ? real : format_string("%s", path), copy_string(NULL, 0));
 }
 
-/* A word that any name which fits PATTERN must have, allocated.  Most names then cost little. */
+/* Mangling has short codes for these, and a pattern has lost the space in "operator new". */
+static bool is_spelt_out(const char *word, size_t length)
+{
+	static const char coded[] = "std allocator basic_string basic_iostream basic_istream "
+				    "basic_ostream";
+
+	return !text_starts(word, "operator") && !memmem(coded, sizeof coded, word, length);
+}
+
+/* A word that the symbol of whatever fits PATTERN must have, allocated.  It saves demangling. */
 static char *stem_of(const char *pattern)
 {
 	const char *stem = pattern;
@@ -32,8 +41,7 @@ static char *stem_of(const char *pattern)
 
 		while (text_is_word(at[length]))
 			length++;
-		/* A pattern has lost its spaces, as in "operator new". */
-		if (length > longest && !text_starts(at, "operator")) {
+		if (length > longest && is_spelt_out(at, length)) {
 			stem = at;
 			longest = length;
 		}
@@ -42,21 +50,18 @@ static char *stem_of(const char *pattern)
 	return copy_string(stem, longest);
 }
 
-static bool may_fit(const struct symbol *symbol, const char *module, const char *stem)
+/* Stripped code is named as in "app+0x1f40", and is taken only by its address. */
+static bool may_fit(const struct symbol *symbol, const char *pattern, const char *stem)
 {
-	if (symbol->is_plt_stub || (symbol->name && (text_has_mark(symbol->name, ".cold") ||
-						     text_has_mark(symbol->name, ".__part"))))
+	const char *address = strstr(pattern, "+0x");
+
+	if (symbol->is_plt_stub)
 		return false;
-
-	char *name = symbol->name ? demangle(symbol->name, FORM_FULL, false)
-				  : symbols_readable_name(symbol, module);
-	/* Stripped code is named for its file, and is taken only by its address. */
-	bool may = symbol->name ? strcasestr(name, stem) || strcasestr(symbol->name, stem) ||
-					  (symbol->others && strcasestr(symbol->others, stem))
-				: *stem && strstr(name, stem);
-
-	free(name);
-	return may;
+	if (!symbol->name)
+		return address && strtoull(address + 1, NULL, 16) == symbol->start;
+	return (strcasestr(symbol->name, stem) ||
+		(symbol->others && strcasestr(symbol->others, stem))) &&
+	       !text_has_mark(symbol->name, ".cold") && !text_has_mark(symbol->name, ".__part");
 }
 
 static enum fit keep_best(const struct profile *profile, const char *pattern, enum fit least,
@@ -66,10 +71,9 @@ static enum fit keep_best(const struct profile *profile, const char *pattern, en
 	enum fit best = least;
 
 	EACH(candidate, *candidates) {
-		const struct function *function = AT(profile->functions, *candidate);
-		enum fit fit = match_fit(pattern, function);
+		enum fit fit = match_fit(pattern, AT(profile->functions, *candidate));
 
-		if (fit < best || (!function->symbol && !strstr(pattern, "+0x")))
+		if (fit < best)
 			continue;
 		if (fit > best)
 			found->count = before;
@@ -93,7 +97,7 @@ enum fit timed_names_find(struct profile *profile, uint32_t module,
 	timed_list candidates = { 0 };
 
 	EACH(symbol, *symbols)
-		if (may_fit(symbol, file, stem))
+		if (may_fit(symbol, pattern->text, stem))
 			PUSH(candidates, profile_function_at(profile, module, symbol->start));
 	/* A name such as "init (a.c)" is made only when there are two to tell apart. */
 	if (strchr(pattern->text, '('))

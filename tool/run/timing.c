@@ -36,14 +36,10 @@ static bool is_libc(uint32_t module)
 static uint32_t add_file(const char *path)
 {
 	const size_t before = files.modules.count;
-	char *real = realpath(path, NULL);
-	uint32_t module = NONE;
 
-	if (*(real ? real : path) == '/' &&
-	    !library_list_has(LIBRARIES_NEVER_PATCHED, basename(path)))
-		module = timed_names_add_file(&files, real ? real : path);
-	free(real);
-	return module == before ? module : NONE;
+	if (!strchr(path, '/') || library_list_has(LIBRARIES_NEVER_PATCHED, basename(path)))
+		return NONE;
+	return timed_names_add_file(&files, path) == before ? (uint32_t)before : NONE;
 }
 
 static void add_program(const char *word)
@@ -241,49 +237,62 @@ static bool may_load_more(void)
 	return false;
 }
 
-/* The programs' own names come first, since libraries have so many.  Allocated. */
-static char *near_misses(const char *text)
+/* Fill a new profile with the functions of the libraries, or else with those of the programs. */
+static void list_all(struct profile *names, bool of_libraries)
 {
-	struct profile names;
-	char *hint = NULL;
+	timed_names_start(names);
+	EACH_FILE_FROM(module, 1) {
+		const struct module *home = profile_open_module(&files, module);
 
-	timed_names_start(&names);
-	for (int of_libraries = false; of_libraries <= true && !(hint && *hint); of_libraries++) {
-		EACH_FILE_FROM(module, 1)
-		{
-			const struct module *home = profile_open_module(&files, module);
-
-			if ((is_libc(module) || traits_read(home->path).is_library) != of_libraries)
-				continue;
-			EACH(symbol, home->symbols)
-				if (symbol->name && !symbol->is_plt_stub &&
-				    (symbol->is_global || !is_libc(module)))
-					profile_add_symbol(&names, 0, symbol);
-		}
-		free(hint);
-		hint = match_near_misses(&names, text);
+		if ((is_libc(module) || traits_read(home->path).is_library) != of_libraries)
+			continue;
+		EACH(symbol, home->symbols)
+			if (symbol->name && !symbol->is_plt_stub &&
+			    (symbol->is_global || !is_libc(module)))
+				profile_add_symbol(names, 0, symbol);
 	}
-	profile_free(&names);
-	return hint;
 }
 
+/* Why the programs may lack a name that is in their source. */
+static const char *doubt_of_names(void)
+{
+	enum knowledge known = KNOWS_NOTHING;
+
+	EACH_FILE_FROM(module, 1) {
+		const struct module *home = profile_open_module(&files, module);
+
+		if (!is_libc(module) && home->binary.knowledge > known &&
+		    !traits_read(home->path).is_library)
+			known = home->binary.knowledge;
+	}
+	if (known < KNOWS_SYMBOLS)
+		return " (the program is stripped)";
+	return known < KNOWS_LINES ? " (it may have been inlined; -g would tell)" : "";
+}
+
+/* A program's own names are the likelier near misses, since libraries have so many. */
 static void say_unmatched(const char *place, const char *outlook)
 {
-	const enum knowledge known = profile_open_module(&files, 1)->binary.knowledge;
-	const char *doubt = known < KNOWS_SYMBOLS ? " (the program is stripped)"
-			    : known < KNOWS_LINES ? " (it may have been inlined; -g would tell)"
-						  : "";
+	struct profile names[2];
+	size_t listed = 0;
 
 	EACH(pattern, patterns) {
-		if (is_settled[pattern - patterns.items])
-			continue;
+		char *hint = NULL;
 
-		char *hint = near_misses(pattern->text);
-
-		say("no function in %s matches '%s'%s%s%s%s%s", place, pattern->text, doubt,
-		    outlook, *hint ? "; did you mean '" : "", hint, *hint ? "'?" : "");
+		for (size_t i = 0; !is_settled[pattern - patterns.items] && i < COUNT_OF(names) && !(hint && *hint); i++) {
+			if (listed == i)
+				list_all(&names[listed++], i > 0);
+			free(hint);
+			hint = match_near_misses(&names[i], pattern->text);
+		}
+		if (hint)
+			say("no function in %s matches '%s'%s%s%s%s%s", place, pattern->text,
+			    doubt_of_names(), outlook, *hint ? "; did you mean '" : "", hint,
+			    *hint ? "'?" : "");
 		free(hint);
 	}
+	while (listed > 0)
+		profile_free(&names[--listed]);
 }
 
 static void read_patterns(const char *typed)

@@ -1,0 +1,53 @@
+# shellcheck shell=bash disable=SC2154 # variables are shared with lib.sh
+# What gmon run --latency costs.
+
+timed_run="GMON_CACHE=plans $prefix/bin/gmon run -q --no-names"
+
+# ns_added CALLS COMMAND is what the command adds to each call, less what it adds to a run of none.
+ns_added() {
+	measure "$rounds" "./timed $1" "$2 ./timed $1" "./timed 0" "$2 ./timed 0"
+	median %.1f "(cpu(2) - cpu(1) - cpu(4) + cpu(3)) * 1e9 / $1"
+}
+
+bench_timed() {
+	[[ $(uname -m) == x86_64 ]] || { echo "  timed: skipped, as it needs x86-64" && return; }
+	printf '\nTiming calls: ns of CPU time added to each\n'
+	gcc -O2 "$source/bench/work/timed.c" -o timed
+	row "gmon run --latency, the timed function" "$(ns_added 3000000 "$timed_run --latency often --")"
+	row "gmon run --latency, any other function" "$(ns_added 30000000 "$timed_run --latency once --")"
+	has uftrace || { skip uftrace uftrace && return; }
+	row "uftrace record -P NAME -t 1ms" "$(ns_added 1000000 "uftrace record -P ^often$ -t 1ms --no-libcall --no-event")"
+	rm -rf uftrace.data*
+}
+
+# redis_rate PIPELINE WORD... starts a server behind those words, and prints its requests a second.
+# It listens on a socket in this folder alone.
+redis_rate() {
+	local server
+	env "${@:2}" redis-server --port 0 --unixsocket socket --save '' >/dev/null 2>errors &
+	server=$!
+	until redis-cli -s socket ping &>/dev/null; do
+		kill -0 $server || { cat errors >&2 && exit 1; }
+		sleep 0.05
+	done
+	redis-benchmark -s socket -n $((50000 + 20000 * $1)) -P "$1" -t get --csv | awk -F'"' 'END { printf "%s 0 0 ", $4 }'
+	redis-cli -s socket shutdown nosave
+	wait $server
+}
+
+bench_timed_redis() {
+	local pipeline round run
+	has redis-server || { skip redis redis-server && return; }
+	read -ra run <<<"$timed_run"
+	printf '\nredis-server with processCommand timed: GETs a second, over those of a plain server\n'
+	for pipeline in 1 16; do
+		for ((round = 0; round < rounds; round++)); do
+			redis_rate $pipeline
+			redis_rate $pipeline "${run[@]}" --
+			redis_rate $pipeline "${run[@]}" --latency processCommand --
+			echo
+		done >rounds
+		row "$pipeline at a time from each client, gmon run" "$(median %.3f 'cpu(2) / cpu(1)')"
+		row "$pipeline at a time from each client, gmon run --latency" "$(median %.3f 'cpu(3) / cpu(1)')"
+	done
+}
