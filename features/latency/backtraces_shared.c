@@ -7,7 +7,7 @@
 #include "base/os/link.h"
 #include "base/os/loader.h"
 #include "base/os/pages.h"
-#include "base/process/stub_areas.h"
+#include "features/latency/x86_64/trampolines.h"
 #include "features/patch/rebinding_shared.h"
 
 static __typeof__(backtrace) *next_backtrace;
@@ -19,13 +19,13 @@ static bool is_added(uintptr_t address, bool *has_seen_filter)
 {
 	if (!*has_seen_filter && link_is_runtime_code(address))
 		return *has_seen_filter = true;
-	return stub_areas_true_return(address) != address;
+	return address >= (uintptr_t)gmon_timed_return && address <= (uintptr_t)timing_exit_hook;
 }
 
-/* At most every other frame is a trampoline. */
+/* Each frame may have a trampoline, which is two more. */
 static int filter_backtrace(void **addresses, int size)
 {
-	const int room = size > 0 && size < INT32_MAX / 4 ? 2 * size + 2 : 0;
+	const int room = size > 0 && size < INT32_MAX / 4 ? 3 * size + 3 : 0;
 	void **all = room ? pages_allocate((size_t)room * sizeof *all) : NULL;
 	void **taken = all ? all : addresses;
 	const int count = next_backtrace(taken, all ? room : size);

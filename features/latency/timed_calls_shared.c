@@ -18,9 +18,8 @@
 
 enum { MOST_PROBES = 256, MOST_MODULES = 1024 };
 
-/* These are in hooks.S, or for it. */
+/* These are for hooks.S. */
 #pragma GCC visibility push(hidden)
-extern const char gmon_timed_return[], timing_entry_hook[];
 void timed_calls_enter(uint32_t function, uintptr_t *frame);
 
 /* A hash table.  An entry never changes once it is set, so it is right in a fork child too. */

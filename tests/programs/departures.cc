@@ -10,6 +10,10 @@
 #define COUNTED __attribute__((noipa))
 #endif
 
+#ifndef CANCELLATIONS
+#define CANCELLATIONS 10
+#endif
+
 static long destroyed;
 static volatile long sink;
 static std::jmp_buf landing;
@@ -86,7 +90,7 @@ int main()
 	for (volatile int i = 0; i < 1000; i = i + 1)
 		if (!setjmp(landing))
 			jumper();
-	for (int i = 0; i < 10; i++) {
+	for (int i = 0; i < CANCELLATIONS; i++) {
 		pthread_t id;
 		pthread_create(&id, nullptr, cancelled, nullptr);
 		pthread_cancel(id);

@@ -83,6 +83,21 @@ test_exceptions_cancellation_and_longjmp() {
 	expect_timed thrower '500 500' guarded '500 500' 'square::sides() const' '1000 0' jumper '0 1000' sleeper '0 10'
 }
 
+# libunwind and libgcc make different demands of a trampoline's unwind rules.
+slow_other_unwinders() {
+	local flags
+	needs_planner
+	needs g++ /usr/lib/x86_64-linux-gnu/libunwind.so.8
+	for flags in '-static-libgcc -static-libstdc++' '-Wl,--no-as-needed -l:libunwind.so.8'; do
+		# shellcheck disable=SC2086 # several words
+		compile app g++ "$tests/programs/departures.cc" -DCANCELLATIONS=0 $flags
+		timed thrower,guarded
+		expect_equal "caught and destroyed" "$(cat out)" "500 1000"
+		expect_no_text err libgmon
+		expect_timed guarded '500 500'
+	done
+}
+
 test_backtraces_and_return_addresses() {
 	build_timed
 	$GUEST gmon run -q --no-names -- ./app stacks >before

@@ -16,7 +16,6 @@ static const char *const obstacles[OBSTACLES] = {
 	[OBSTACLE_EARLY] = "the loader may call it before it is patched",
 	[OBSTACLE_READS_RETURN] = "it reads its return address, or ends in a function that does",
 	[OBSTACLE_RESOLVER] = "the code that its IFUNC resolver chooses cannot be found",
-	[OBSTACLE_RUNTIME] = "V8, LuaJIT and HotSpot look up where their calls return to",
 };
 
 const char *coverage_obstacle_words(enum obstacle obstacle)

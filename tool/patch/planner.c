@@ -116,6 +116,10 @@ static const char *plan_code(struct code *code, struct plan_request *request,
 	header->needs_none = request->only_timing && request->timed.count == 0;
 	if (header->needs_none)
 		return "it has none of the functions";
+	if (header->knows_returns && request->only_timing)
+		return "it holds V8, LuaJIT or HotSpot, which must see where their calls return to";
+	if (header->knows_returns)
+		request->timed.count = 0;
 	if (refusal)
 		return refusal;
 	if (code->high - code->low > MOST_TEXT)

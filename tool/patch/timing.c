@@ -6,7 +6,6 @@
 
 #include "tool/patch/imports.h"
 #include "tool/patch/instruction.h"
-#include "tool/patch/runtimes.h"
 #include "tool/util/index.h"
 
 enum { WORD = 8 };
@@ -160,14 +159,11 @@ void timing_mark(struct code *code, struct plan_request *request)
 		return;
 
 	struct readers readers = { .code = code, .frames = dwarf_getcfi_elf(code->elf) };
-	const bool knows_returns = runtimes_know_returns(code);
 
 	EACH(timed, request->timed) {
 		struct piece *piece = code_piece_at(code, timed->address);
 
-		if (knows_returns)
-			timed->obstacle = OBSTACLE_RUNTIME;
-		else if (!piece || piece->start != timed->address)
+		if (!piece || piece->start != timed->address)
 			timed->obstacle = OBSTACLE_NO_BOUNDS;
 		else if (code_has(code, piece->start, MARK_EARLY))
 			timed->obstacle = mark_choices(&readers, piece);

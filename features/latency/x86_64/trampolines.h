@@ -1,4 +1,4 @@
-/* The layout that hooks.S and timed_calls_shared.c agree on. */
+/* What hooks.S and the C beside it agree on. */
 #ifndef FEATURES_LATENCY_X86_64_TRAMPOLINES_H
 #define FEATURES_LATENCY_X86_64_TRAMPOLINES_H
 
@@ -8,5 +8,11 @@
 
 /* Where in one a call returns to.  Unwinders look up the byte before that. */
 #define TRAMPOLINE_ENTRY 4
+
+#ifndef __ASSEMBLER__
+/* The trampolines, the hook that comes right after them, and the one that stubs call. */
+__attribute__((visibility("hidden"))) extern const char gmon_timed_return[], timing_exit_hook[],
+	timing_entry_hook[];
+#endif
 
 #endif
