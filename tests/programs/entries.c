@@ -105,7 +105,8 @@ COUNTED void step_through(int is_traced)
 
 /*
  * The unwinder of exceptions and cancellation must get through from every instruction.  A new arc
- * blocks signals, so all are made first.  The last round is with counting off.
+ * blocks signals, so all are made first.  The last round is with counting off, or all are
+ * from the one that the operand gives.
  */
 static void steps(void)
 {
@@ -114,7 +115,7 @@ static void steps(void)
 	signal(SIGTRAP, on_step);
 	raise(SIGTRAP);
 	for (volatile int round = 0; round < 3; round++) {
-		control(round < 2);
+		control(round < number_or(0, 2));
 		step_through(round > 0);
 	}
 	printf("%ld\n", steps_in_stubs);

@@ -41,15 +41,17 @@ test_every_way_of_calling() {
 	expect_marks target '4400 exact' ping '20001 exact'
 }
 
+arcs() { "${CROSS}gprof" -b -q app gmon.out | grep -oE '[0-9]+/[0-9]+ +[a-z_]+' | sort -u; }
+
 test_pg_keeps_its_counts_and_callers() {
 	local kind before
 	for kind in pie fentry; do
 		build_timed $kind
 		run_quietly ways
-		before=$("${CROSS}gprof" -b -q app gmon.out | grep -oE '[0-9]+/[0-9]+ +[a-z_]+' | sort)
+		before=$(arcs)
 		expect_text <(echo "$before") '4000/4400 +in_thread'
 		check_ways
-		expect_equal callers "$("${CROSS}gprof" -b -q app gmon.out | grep -oE '[0-9]+/[0-9]+ +[a-z_]+' | sort)" "$before"
+		expect_equal callers "$(arcs)" "$before"
 	done
 	check_ways --count
 }
@@ -70,7 +72,8 @@ test_hard_entries_and_unwinding_from_every_instruction() {
 	expect_timed calls_first '2000 0' loops_early '2000 0' loops_to_start '2000 0' is_short '2000 0' has_no_room ''
 	timed $names state
 	expect_timed see_state '315 0'
-	timed $names steps
+	# The record of a slow call blocks signals, which a step cannot survive.
+	timed $names steps 0
 	expect_between "steps in stubs" "$(cat out)" 200 5000
 }
 

@@ -16,9 +16,7 @@ void timed_names_start(struct profile *profile)
 
 uint32_t timed_names_add_file(struct profile *profile, const char *path)
 {
-	char *real = realpath(path, NULL);
-
-	return profile_add_module(profile, real ? real : format_string("%s", path), copy_string(NULL, 0));
+	return profile_add_module(profile, format_string("%s", path), copy_string(NULL, 0));
 }
 
 /* Mangling has short codes for these, and a pattern has lost the space in "operator new". */

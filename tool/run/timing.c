@@ -1,6 +1,6 @@
 /* gmon run's part in --latency: finding the functions, and saying which cannot be timed. */
+#include <fnmatch.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "format/library_list.h"
 #include "tool/doctor/traits.h"
@@ -9,6 +9,7 @@
 #include "tool/model/timed_names.h"
 #include "tool/run/run.h"
 #include "tool/util/say.h"
+#include "tool/util/text.h"
 
 enum { MOST_LISTED = 5 };
 
@@ -35,16 +36,21 @@ static bool is_libc(uint32_t module)
 /* Returns its module, or NONE if it is not new or not one to patch. */
 static uint32_t add_file(const char *path)
 {
-	const size_t before = files.modules.count;
+	static struct index seen;
+	const size_t before = seen.keys.count;
+	char *real = realpath(path, NULL);
+	const bool is_new = index_add_string(&seen, 0, real ? real : path) == before;
 
-	if (!strchr(path, '/') || library_list_has(LIBRARIES_NEVER_PATCHED, basename(path)))
+	free(real);
+	if (!is_new || !strchr(path, '/') || strstr(path, "memfd:gmon-stubs") ||
+	    library_list_has(LIBRARIES_NEVER_PATCHED, basename(path)))
 		return NONE;
-	return timed_names_add_file(&files, path) == before ? (uint32_t)before : NONE;
+	return timed_names_add_file(&files, path);
 }
 
 static void add_program(const char *word)
 {
-	char *path = run_find_program(word);
+	char *found = run_find_program(word), *path = found ? realpath(found, NULL) : NULL;
 	const struct traits traits = path ? traits_read(path) : (struct traits){ 0 };
 	const uint32_t module = traits.is_elf && !traits.is_library ? add_file(path) : NONE;
 
@@ -57,6 +63,7 @@ static void add_program(const char *word)
 			add_file(*library);
 		strings_free(&libraries);
 	}
+	free(found);
 	free(path);
 }
 
@@ -214,26 +221,33 @@ static uint64_t examine_from(uint32_t first)
 	return version;
 }
 
+static bool imports_way_to_load(Elf *elf)
+{
+	static const char loaders[] =
+		"@(dlopen|dlmopen|?(f)exec[lv]*|posix_spawn?(p)|system|popen)";
+	GElf_Sym symbol;
+
+	EACH_SECTION(at, elf) {
+		Elf_Data *table =
+			at.header.sh_type == SHT_DYNSYM ? elf_getdata(at.section, NULL) : NULL;
+
+		for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
+			const char *name = elf_strptr(elf, at.header.sh_link, symbol.st_name);
+
+			if (name && symbol.st_shndx == SHN_UNDEF &&
+			    fnmatch(loaders, name, FNM_EXTMATCH) == 0)
+				return true;
+		}
+	}
+	return false;
+}
+
 /* Whether the run may get code that is in none of the files. */
 static bool may_load_more(void)
 {
-	static const char *const imports[] = { "dlopen",      "dlmopen", "exec",
-					       "posix_spawn", "system",	 "popen" };
-
 	EACH_FILE_FROM(module, 1)
-	{
-		EACH_SECTION(at, profile_open_module(&files, module)->binary.code) {
-			const Elf_Data *names =
-				!is_libc(module) && at.name && strcmp(at.name, ".dynstr") == 0
-					? elf_rawdata(at.section, NULL)
-					: NULL;
-
-			for (size_t i = 0; names && names->d_buf && i < COUNT_OF(imports); i++)
-				if (memmem(names->d_buf, names->d_size, imports[i],
-					   strlen(imports[i])))
-					return true;
-		}
-	}
+	if (imports_way_to_load(profile_open_module(&files, module)->binary.code))
+		return true;
 	return false;
 }
 
@@ -241,13 +255,15 @@ static bool may_load_more(void)
 static void list_all(struct profile *names, bool of_libraries)
 {
 	timed_names_start(names);
-	EACH_FILE_FROM(module, 1) {
+	EACH_FILE_FROM(module, 1)
+	{
 		const struct module *home = profile_open_module(&files, module);
 
 		if ((is_libc(module) || traits_read(home->path).is_library) != of_libraries)
 			continue;
 		EACH(symbol, home->symbols)
 			if (symbol->name && !symbol->is_plt_stub &&
+			    !text_has_mark(symbol->name, ".cold") &&
 			    (symbol->is_global || !is_libc(module)))
 				profile_add_symbol(names, 0, symbol);
 	}
@@ -258,7 +274,8 @@ static const char *doubt_of_names(void)
 {
 	enum knowledge known = KNOWS_NOTHING;
 
-	EACH_FILE_FROM(module, 1) {
+	EACH_FILE_FROM(module, 1)
+	{
 		const struct module *home = profile_open_module(&files, module);
 
 		if (!is_libc(module) && home->binary.knowledge > known &&
@@ -279,7 +296,9 @@ static void say_unmatched(const char *place, const char *outlook)
 	EACH(pattern, patterns) {
 		char *hint = NULL;
 
-		for (size_t i = 0; !is_settled[pattern - patterns.items] && i < COUNT_OF(names) && !(hint && *hint); i++) {
+		for (size_t i = 0; !is_settled[pattern - patterns.items] && i < COUNT_OF(names) &&
+				   !(hint && *hint);
+		     i++) {
 			if (listed == i)
 				list_all(&names[listed++], i > 0);
 			free(hint);
