@@ -10,13 +10,16 @@ ns_added() {
 }
 
 bench_timed() {
+	local uftrace="uftrace record -P often --no-libcall --no-event"
 	[[ $(uname -m) == x86_64 ]] || { echo "  timed: skipped, as it needs x86-64" && return; }
 	printf '\nTiming calls: ns of CPU time added to each\n'
 	gcc -O2 "$source/bench/work/timed.c" -o timed
 	row "gmon run --latency, the timed function" "$(ns_added 3000000 "$timed_run --latency often --")"
 	row "gmon run --latency, any other function" "$(ns_added 30000000 "$timed_run --latency once --")"
 	has uftrace || { skip uftrace uftrace && return; }
-	row "uftrace record -P NAME -t 1ms" "$(ns_added 1000000 "uftrace record -P ^often$ -t 1ms --no-libcall --no-event")"
+	$uftrace ./timed 1000
+	[[ $(uftrace report -f call) == *1000*often* ]] || { echo "uftrace did not see the calls" >&2 && exit 1; }
+	row "uftrace record -P NAME -t 1ms" "$(ns_added 1000000 "$uftrace -t 1ms")"
 	rm -rf uftrace.data*
 }
 

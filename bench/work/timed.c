@@ -3,15 +3,16 @@
 
 static volatile long sink;
 
-__attribute__((noipa)) static void often(long n)
+/* uftrace cannot patch a function that begins by naming a variable. */
+__attribute__((noipa)) static long often(long n)
 {
-	sink = n;
+	return (n ^ 0x5555) * (n + 3);
 }
 
 __attribute__((noipa)) static void once(long calls)
 {
 	while (calls-- > 0)
-		often(calls);
+		sink = often(calls);
 }
 
 int main(int count, char **arguments)
