@@ -25,7 +25,7 @@ gmon_SOURCES += tool/elf/binary.c tool/elf/binary.h tool/elf/demangle.c tool/elf
 	tool/elf/section_walk.h tool/elf/shorten.c tool/elf/shorten.h tool/elf/source.c \
 	tool/elf/source.h tool/elf/source_tables.h tool/elf/source_text.c tool/elf/source_text.h \
 	tool/elf/split.c tool/elf/split.h tool/elf/symbols.c tool/elf/symbols.h \
-	tool/elf/unit.c tool/elf/unit.h
+	tool/elf/go_table.c tool/elf/go_table.h tool/elf/unit.c tool/elf/unit.h
 gmon_SOURCES += tool/doctor/advice.c tool/doctor/advice.h tool/doctor/traits.c \
 	tool/doctor/traits.h
 gmon_SOURCES += tool/model/input_runs.c tool/model/input_runs.h

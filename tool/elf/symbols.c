@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "tool/elf/demangle.h"
+#include "tool/elf/go_table.h"
 #include "tool/elf/machine.h"
 #include "tool/elf/section_walk.h"
 #include "tool/util/index.h"
@@ -85,6 +86,27 @@ static void add_tables(symbol_list *symbols, struct binary *binary, Elf *elf)
 			add_table(symbols, elf, at.section, &at.header);
 		if (at.header.sh_type == SHT_SYMTAB && binary->knowledge < KNOWS_SYMBOLS)
 			binary->knowledge = KNOWS_SYMBOLS;
+	}
+}
+
+/* A file without sections, such as one copied from memory, still has its exports in a segment. */
+static void add_exports(symbol_list *symbols, const struct binary *binary)
+{
+	GElf_Addr address;
+	GElf_Sym entry;
+
+	for (int i = dwfl_module_getsymtab(binary->module); i-- > 0;) {
+		const char *name = dwfl_module_getsym_info(binary->module, i, &entry, &address,
+							   NULL, NULL, NULL);
+
+		if (is_code_symbol(&entry, name) && entry.st_size)
+			PUSH(*symbols,
+			     (struct symbol){ .start = entry.st_value,
+					      .end = entry.st_value + entry.st_size,
+					      .name = name,
+					      .is_global = true,
+					      .is_weak = GELF_ST_BIND(entry.st_info) == STB_WEAK,
+					      .is_sized = true });
 	}
 }
 
@@ -324,6 +346,10 @@ symbol_list symbols_read(struct binary *binary)
 		PUSH(symbols, *symbol);
 	add_tables(&symbols, binary, binary_debug_symbols(binary));
 	add_tables(&symbols, binary, binary->main);
+	if (binary->module && symbols.count == 0 && !elf_nextscn(binary->main, NULL))
+		add_exports(&symbols, binary);
+	if (binary->knowledge < KNOWS_SYMBOLS && go_table_add(&symbols, binary))
+		binary->knowledge = KNOWS_SYMBOLS;
 	sort_and_trim(&symbols, &binary->source.strings);
 	add_plt(&symbols, binary);
 	SORT_BY_KEY(symbols);
