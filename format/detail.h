@@ -79,6 +79,8 @@ enum {
 	PROCESS_MAJOR_FAULTS,
 	PROCESS_PEAK_BYTES,  /* of resident memory; 0 if unknown */
 	PROCESS_EXIT_STATUS, /* 0 if unknown */
+	PROCESS_ATTACHED,
+	PROCESS_AGE_NS, /* when it was attached to */
 	PROCESS_NUMBERS
 };
 enum { PROCESS_NAME, PROCESS_HOST, PROCESS_COMMAND, PROCESS_STRINGS };
@@ -89,7 +91,9 @@ static inline bool detail_rate_falls_short(uint64_t achieved, uint64_t rate)
 	return achieved > 0 && achieved < rate - rate / 5;
 }
 
-enum detail_ending { ENDING_SNAPSHOT, ENDING_EXIT, ENDING_EXEC, ENDING_SIGNAL };
+enum detail_ending { ENDING_SNAPSHOT, ENDING_EXIT, ENDING_EXEC, ENDING_SIGNAL, ENDING_DETACH };
+
+enum { NOT_ATTACHED, ATTACHED_WITH_KERNEL, ATTACHED_WITHOUT_KERNEL };
 
 enum {
 	MODULE_BIAS,

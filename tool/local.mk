@@ -98,6 +98,7 @@ gmon_SOURCES += tool/commands/annotate.c tool/commands/commands.h tool/commands/
 	tool/commands/gprof.c tool/commands/main.c tool/commands/merge.c tool/commands/pack.c \
 	tool/commands/plan.c tool/commands/report.c tool/commands/run.c tool/commands/sched.c \
 	tool/commands/split.c tool/commands/threads.c tool/commands/top.c
+include tool/attach/local.mk
 include tool/patch/local.mk
 include tool/run/local.mk
 include tool/waits/local.mk

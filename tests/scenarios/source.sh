@@ -5,7 +5,7 @@
 runtime_layers='format base/os base/util base/process mcount profil/unwind profil/sample profil/collect profil
 	libgmon/output libgmon features/patch features/detail features/wall_clock features/sched features/marks
 	features/control features/latency features/waits features libgmon/interpose waits'
-tool_layers='format tool/util tool/elf tool/patch tool/doctor tool/model tool/load tool/figures tool/run
+tool_layers='format tool/util tool/elf tool/patch tool/doctor tool/model tool/load tool/figures tool/run tool/attach
 	tool/report tool/waits tool/sched tool/latency tool/diff tool/control tool/export tool/annotate tool/page tool/commands'
 
 enter_source() {

@@ -4,9 +4,10 @@
 
 #include "tool/util/command.h"
 
-extern const struct command run_command, report_command, annotate_command, diff_command,
-	threads_command, sched_command, doctor_command, pack_command, export_command, gprof_command,
-	split_command, merge_command, dump_command, ctl_command, top_command, plan_command;
+extern const struct command run_command, attach_command, report_command, annotate_command,
+	diff_command, threads_command, sched_command, doctor_command, pack_command, export_command,
+	gprof_command, split_command, merge_command, dump_command, ctl_command, top_command,
+	plan_command;
 
 extern const struct command compare_command;
 extern const struct command latency_command, waits_command;

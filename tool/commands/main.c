@@ -10,7 +10,8 @@ static const struct {
 	const char *title;
 	const struct command *commands[MOST_FOR_A_TASK + 1];
 } tasks[] = {
-	{ "Record a profile", { &run_command, &compare_command, &top_command, &ctl_command } },
+	{ "Record a profile",
+	  { &run_command, &attach_command, &compare_command, &top_command, &ctl_command } },
 	{ "Read it",
 	  { &report_command, &annotate_command, &diff_command, &threads_command, &sched_command,
 	    &latency_command, &waits_command } },

@@ -18,16 +18,6 @@
 /* As a shell reports it. */
 enum { STATUS_NOT_FOUND = 127 };
 
-static char *tidy_directory(const char *typed)
-{
-	/* The runtime takes the spaces off, too. */
-	size_t length = parse_trim(&typed);
-
-	while (length > 1 && typed[length - 1] == '/')
-		length--;
-	return copy_string(typed, length);
-}
-
 static char *find_program(const char *name, const char *wanted)
 {
 	char *found = run_find_program(name);
@@ -210,7 +200,7 @@ static int run(int count, char **arguments)
 	if (counts)
 		setenv("GMON_COUNT", run_count_setting(), 1);
 
-	char *wanted = tidy_directory(typed_directory);
+	char *wanted = directory_tidy(typed_directory);
 	struct launch launch = { .program = find_program(*command, wanted),
 				 .naming_flag = values[SETTING_OUT] ? "--out"
 						: prefix	    ? "--out-prefix"

@@ -1,8 +1,10 @@
 /* gmon top: what running processes are doing now. */
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "tool/attach/access.h"
 #include "tool/commands/commands.h"
 #include "tool/control/live.h"
 #include "tool/control/requests.h"
@@ -22,8 +24,10 @@ static const char *const sort_words[] = { "self", "total", "calls", NULL };
 
 struct top {
 	struct listeners listeners;
+	struct attachment attachment; /* in their place, if it has a rate */
 	struct live live;
 	const char *patterns, *json;
+	char *own_directory;
 	double interval;
 	size_t rows, shown;
 	bool has_screen;
@@ -77,47 +81,104 @@ static void show(const struct top *top)
 	fflush(stdout);
 }
 
-/* Returns false if the user has had enough. */
+/* Returns false if the user has had enough, or the attached process has ended. */
 static bool wait_until(struct top *top, double moment)
 {
-	for (int key; (key = screen_wait(moment - seconds_now())) != SCREEN_NO_KEY;) {
+	struct attachment *attachment = &top->attachment;
+
+	for (double left; (left = moment - seconds_now()) > 0;) {
+		int key = screen_wait(attachment->rate ? fmin(left, attachment_patience(attachment))
+						       : left);
+
 		if (key == SCREEN_INTERRUPTED || (key > 0 && tolower(key) == 'q'))
 			return false;
 		for (size_t i = 0; key > 0 && sort_words[i]; i++)
 			if (tolower(key) == *sort_words[i])
 				live_sort(&top->live, i);
-		if (top->has_screen)
+		if (top->has_screen && key != SCREEN_NO_KEY)
 			draw(top);
+		if (attachment->rate && !attachment_step(attachment)) {
+			screen_leave();
+			say("the process has ended");
+			return false;
+		}
 	}
+	return true;
+}
+
+/* Each of these two returns false if there is nothing more to show. */
+static bool read_listeners(struct top *top, double *due)
+{
+	/* A table that is late still leaves a moment to see a key. */
+	*due = fmax(*due + top->interval, seconds_now() + 1e-3);
+	if (!wait_until(top, *due))
+		return false;
+	listeners_find_again(&top->listeners, top->patterns);
+	if (top->listeners.found.count == 0) {
+		screen_leave();
+		say("no process is recording into %s any more", top->listeners.typed);
+		return false;
+	}
+
+	int fd = ask(top, CONTROL_VIEW);
+
+	live_read(&top->live, &top->listeners, top->interval);
+	close(fd);
+	return true;
+}
+
+/* The rings can overflow while names are read, so an interval begins only after that. */
+static bool read_attached(struct top *top)
+{
+	attachment_begin(&top->attachment);
+	if (!wait_until(top, seconds_now() + top->interval))
+		return false;
+	attachment_end(&top->attachment);
+	live_read_attached(&top->live, &top->attachment, top->interval);
 	return true;
 }
 
 static void watch(struct top *top, size_t most_tables)
 {
-	close(ask(top, CONTROL_WATCH));
+	if (!top->attachment.rate)
+		close(ask(top, CONTROL_WATCH));
 	if (top->has_screen) {
 		screen_enter();
 		draw(top);
 	}
-	for (double due = seconds_now(); most_tables == 0 || top->shown < most_tables;) {
-		due = due + top->interval > seconds_now() ? due + top->interval : seconds_now();
-		if (!wait_until(top, due) || ferror(stdout))
-			break;
-		listeners_find_again(&top->listeners, top->patterns);
-		if (top->listeners.found.count == 0) {
-			screen_leave();
-			say("no process is recording into %s any more", top->listeners.typed);
-			break;
-		}
-
-		int fd = ask(top, CONTROL_VIEW);
-
-		live_read(&top->live, &top->listeners, top->interval);
-		close(fd);
+	for (double due = seconds_now();
+	     (most_tables == 0 || top->shown < most_tables) && !ferror(stdout) &&
+	     (top->attachment.rate ? read_attached(top) : read_listeners(top, &due));) {
 		top->shown++;
 		show(top);
 	}
 	screen_leave();
+}
+
+/* A pid needs no directory: either its process names one, or it is sampled from outside. */
+static void find_processes(struct top *top, const char *directory)
+{
+	number_list pids = { 0 };
+
+	if (directory && !top->patterns && access(directory, F_OK) != 0 &&
+	    attachment_read_pids(directory, &pids)) {
+		top->patterns = directory;
+		directory = NULL;
+	}
+	pids.count = 0;
+
+	const bool has_pids =
+		!directory && top->patterns && attachment_read_pids(top->patterns, &pids);
+
+	if (has_pids)
+		directory = top->own_directory = access_recording_directory(*pids.items);
+	if (has_pids && !directory)
+		attachment_open(&top->attachment, &pids, USUAL_ATTACH_RATE);
+	else
+		top->listeners = listeners_find(
+			directory && (!has_pids || *directory == '/') ? directory : USUAL_DIRECTORY,
+			top->patterns);
+	free(pids.items);
 }
 
 static int run(int count, char **arguments)
@@ -128,7 +189,8 @@ static int run(int count, char **arguments)
 	const struct flag flags[] = {
 		{ "interval", 'i', "SECONDS", "between tables (default 1)", &interval },
 		{ "iterations", 'n', "N", "stop after this many tables", &tables },
-		{ "process", 'p', "NAME|PID", "only these processes", &top.patterns },
+		{ "process", 'p', "NAME|PID", "only these processes; a pid can be any process's",
+		  &top.patterns },
 		{ "sort", 0, "self|total|calls", "the order of the functions", &sort },
 		{ "limit", 0, "N", "at most this many functions; 0 for all", &rows },
 		{ "json", 0, NULL, "print a JSON object for each interval", &top.json },
@@ -151,12 +213,15 @@ static int run(int count, char **arguments)
 		command_misused(&top_command, "--interval %s is not from 0.1 s to a day", interval);
 	if (operands[0] && operands[1])
 		command_misused(&top_command, "name only one directory");
-	top.listeners = listeners_find(operands[0] ? operands[0] : USUAL_DIRECTORY, top.patterns);
+	find_processes(&top, operands[0]);
 	profile_start(&top.live.profile, options);
 	screen_catch_signals();
 	watch(&top, most_tables);
 	live_free(&top.live);
 	listeners_free(&top.listeners);
+	events_stop(&top.attachment.events);
+	attachment_close(&top.attachment);
+	free(top.own_directory);
 	return STATUS_OK;
 }
 
@@ -164,6 +229,7 @@ const struct command top_command = {
 	"top",
 	"[OPTION...] [DIR]",
 	"Show the hottest functions and the threads of a running program",
-	"  gmon run -- ./server &\n  gmon top\n  gmon top --interval 10 --iterations 6 >top.log\n",
+	"  gmon run -- ./server &\n  gmon top\n  gmon top -p 4242\n  gmon top --interval 10 "
+	"--iterations 6 >top.log\n",
 	run,
 };

@@ -114,7 +114,7 @@ static _Noreturn void fail_for_want_of_any(struct listeners *listeners, const ch
 		     listeners->found.items->pid,
 		     listeners->found.count > 1 ? ", among others" : "");
 	fail("no process%s is recording into %s; start one with 'gmon run -- PROGRAM', or name the "
-	     "directory that it was given; a pid goes after -p",
+	     "directory that it was given, or give any pid with -p",
 	     geteuid() == 0 ? "" : " of yours", listeners->typed);
 }
 

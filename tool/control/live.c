@@ -1,6 +1,8 @@
 #include "tool/control/live.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "tool/load/load_detail.h"
@@ -22,6 +24,15 @@ static void add_note(struct live *live, const struct listener *listener, const c
 					why ? ": " : "", why ? why : ""));
 }
 
+static void load(struct live *live, const struct input *input)
+{
+	size_t offset;
+	const char *problem = load_detail(&live->profile, input, &offset);
+
+	if (problem)
+		input_refuse(input->path, problem, offset);
+}
+
 static void load_view(struct live *live, const struct listeners *listeners,
 		      const struct listener *listener)
 {
@@ -33,11 +44,8 @@ static void load_view(struct live *live, const struct listeners *listeners,
 			 listener->why_silent);
 	} else if (input_is_detail(path)) {
 		struct input input = input_read(path);
-		size_t offset;
-		const char *problem = load_detail(&live->profile, &input, &offset);
 
-		if (problem)
-			input_refuse(path, problem, offset);
+		load(live, &input);
 		free(input.bytes);
 		if (listener->answer.is_paused)
 			add_note(live, listener, "is paused; 'gmon ctl resume' shows its functions",
@@ -145,19 +153,44 @@ static void sum_functions(struct live *live)
 	summary_free(&summary);
 }
 
-void live_read(struct live *live, const struct listeners *listeners, double seconds)
+static void begin_interval(struct live *live, double seconds)
 {
-	struct profile *profile = &live->profile;
-
 	forget_interval(live);
-	profile_forget_processes(profile);
+	profile_forget_processes(&live->profile);
 	live->seconds = seconds;
-	EACH(listener, listeners->found)
-		load_view(live, listeners, listener);
-	selection_apply(profile, (struct selection){ 0 });
+}
+
+static void end_interval(struct live *live)
+{
+	selection_apply(&live->profile, (struct selection){ 0 });
 	scale_to_interval(live);
 	sum_threads(live);
 	sum_functions(live);
+}
+
+void live_read(struct live *live, const struct listeners *listeners, double seconds)
+{
+	begin_interval(live, seconds);
+	EACH(listener, listeners->found)
+		load_view(live, listeners, listener);
+	end_interval(live);
+}
+
+void live_read_attached(struct live *live, const struct attachment *attachment, double seconds)
+{
+	begin_interval(live, seconds);
+	EACH(file, attachment->files)
+		load(live, file);
+	EACH(process, live->profile.processes)
+		EACH(loss, process->losses)
+			if (strcmp(loss->name, "samples") == 0)
+				PUSH(live->notes, format_string("%" PRIu64 " %s", loss->count,
+								loss->description));
+	PUSH(live->notes, format_string("Sampled from outside: no call counts%s",
+					attachment->events.sees_kernel
+						? ""
+						: ", and time in the kernel is in no function"));
+	end_interval(live);
 }
 
 void live_free(struct live *live)

@@ -2,6 +2,7 @@
 #ifndef TOOL_CONTROL_LIVE_H
 #define TOOL_CONTROL_LIVE_H
 
+#include "tool/attach/attachment.h"
 #include "tool/control/listeners.h"
 #include "tool/figures/table.h"
 
@@ -29,6 +30,9 @@ struct live {
 
 /* Take and remove the views that LISTENERS have written.  About SECONDS have passed. */
 void live_read(struct live *live, const struct listeners *listeners, double seconds);
+
+/* The same for the files that ATTACHMENT has just ended. */
+void live_read_attached(struct live *live, const struct attachment *attachment, double seconds);
 
 void live_sort(struct live *live, enum sort_key key);
 void live_free(struct live *live);

@@ -29,6 +29,9 @@ void screen_catch_signals(void)
 	sigemptyset(&set);
 	for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
 		sigaddset(&set, numbers[i]);
+	/* As nohup asks. */
+	if (signal(SIGHUP, SIG_DFL) == SIG_IGN && signal(SIGHUP, SIG_IGN) != SIG_ERR)
+		sigdelset(&set, SIGHUP);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	signals = signalfd(-1, &set, SFD_CLOEXEC);
 	atexit(screen_leave);

@@ -9,6 +9,7 @@
 #include "tool/figures/unprofiled.h"
 #include "tool/figures/unreliable.h"
 #include "tool/model/module.h"
+#include "tool/util/text.h"
 
 enum { FEW_SAMPLES = 25, MOST_START_UP_SAMPLES = 3 };
 
@@ -55,7 +56,7 @@ double explain_cut_share(const struct profile *profile)
 			continue;
 		sampled += seconds_of(process->numbers[PROCESS_SAMPLED_NS]);
 		EACH(loss, process->losses)
-			if (strcmp(loss->name, "stacks-cut") == 0)
+			if (text_starts(loss->name, "stacks-cut"))
 				cut += (double)loss->count / (double)process->numbers[PROCESS_RATE];
 	}
 	EACH(sample, profile->samples)
@@ -145,7 +146,7 @@ static void add_losses(warning_list *warnings, const struct profile *profile)
 				     process->name, pid,
 				     seconds_of(process->numbers[PROCESS_ELAPSED_NS]));
 		EACH(loss, process->losses) {
-			if (strcmp(loss->name, "stacks-cut") == 0)
+			if (text_starts(loss->name, "stacks-cut"))
 				add_cut_stacks(warnings, profile, process, loss, share_cut);
 			else if (!unreliable_covers(profile, process, loss))
 				add_loss(warnings, process, loss);
@@ -171,6 +172,12 @@ static void explain_calls(warning_list *warnings, struct profile *profile)
 				       : (struct traits){ 0 };
 	bool has_calls = false;
 
+	if (profile_busiest_process(profile)->numbers[PROCESS_ATTACHED]) {
+		warnings_add(warnings, "no-calls",
+			     "there are no call counts, as the process was sampled from outside; "
+			     "'gmon run --count' has them");
+		return;
+	}
 	EACH(module, profile->modules)
 		has_calls |= module->has_calls;
 	if (!traits.is_elf && profile->is_plain && !has_calls)

@@ -42,7 +42,8 @@ static uint32_t find_jit(struct loader *loader)
 	gethostname(host, sizeof host);
 	if (!saved_identity(&profile->saved, process->numbers, path) &&
 	    (saved_covers(&profile->saved, process->numbers) || strcmp(host, process->host) != 0 ||
-	     !perf_map_is_current(path, process->numbers[PROCESS_STARTED_UNIX_NS]))) {
+	     !perf_map_is_current(path, process->numbers[PROCESS_STARTED_UNIX_NS] -
+						process->numbers[PROCESS_AGE_NS]))) {
 		free(path);
 		return NO_MODULE;
 	}

@@ -212,6 +212,7 @@ static void put_balance(struct json *json, const struct balance *balance)
 	json_number(json, "profiler_seconds", balance->profiler);
 	json_number(json, "paused_seconds", balance->paused);
 	json_number(json, "unexplained_seconds", balance->unexplained);
+	json_number(json, "unexplained_kernel_seconds", balance->kernel);
 	json_number(json, "unprofiled_seconds", balance->unprofiled);
 	json_close(json, '}');
 }

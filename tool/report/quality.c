@@ -70,6 +70,14 @@ struct quality quality_of(const struct profile *profile, const struct summary *s
 	}
 	balance->unexplained =
 		balance->cpu - balance->sampled - balance->profiler - balance->paused;
+	EACH(thread, profile->threads) {
+		const struct process *process = process_of(profile, thread);
+
+		if (process->is_selected &&
+		    process->numbers[PROCESS_ATTACHED] == ATTACHED_WITHOUT_KERNEL)
+			balance->kernel += seconds_of(thread->numbers[THREAD_KERNEL_NS]);
+	}
+	balance->kernel = fmax(0, fmin(balance->kernel, balance->unexplained));
 	balance->unprofiled = unprofiled_seconds(profile);
 	quality.unreliable = unreliable_seconds(profile);
 	quality.achieved_rate =
@@ -155,7 +163,7 @@ static void warn_of_unseen_time(struct report *report)
 	struct time sampled = { .all = balance->sampled,
 				.variance = balance->sampled / (double)report->profile.rate };
 	/* Misjudged time has a warning of its own. */
-	double unseen = balance->unexplained - report->quality.unreliable;
+	double unseen = balance->unexplained - balance->kernel - report->quality.unreliable;
 
 	if (unseen > NOTABLE_UNEXPLAINED * balance->cpu &&
 	    unseen > interval_half_width(sampled, sampled, report->profile.rate)) {
@@ -172,8 +180,20 @@ static void warn_of_unseen_time(struct report *report)
 	}
 }
 
+static void warn_of_kernel_time(struct report *report)
+{
+	const struct balance *balance = &report->quality.balance;
+
+	if (balance->kernel > NOTABLE_UNEXPLAINED * balance->cpu)
+		warnings_add(&report->warnings, "kernel-time",
+			     "%.0f%% of the CPU time was in the kernel, and is in no row; attach "
+			     "with sudo to place it, or see 'gmon threads'",
+			     100 * balance->kernel / balance->cpu);
+}
+
 void quality_add_warnings(struct report *report)
 {
+	warn_of_kernel_time(report);
 	warn_of_unseen_time(report);
 	if (!report->by_line)
 		warn_of_hook(report);
@@ -196,14 +216,17 @@ struct remarks quality_remarks(const struct report *report, const char *mark)
 	const struct balance *balance = &quality->balance;
 	double least = LEAST_MENTIONED_SHARE * balance->cpu;
 	char *paused = format_string(" + %.2f s paused", balance->paused);
+	char *unsampled = balance->kernel > 0
+				  ? format_string("%.2f s in the kernel", balance->kernel)
+				  : format_string("%.2f s in the profiler", balance->profiler);
 	struct remarks remarks = { 0 };
 
-	remarks.balance = format_string(
-		"CPU time%s %.2f s = %.2f s sampled + %.2f s in the profiler%s %c %.2f s "
-		"unexplained",
-		report->is_by_thread ? " of all threads" : "", balance->cpu, balance->sampled,
-		balance->profiler, balance->paused > 0 ? paused : "",
-		balance->unexplained <= -0.005 ? '-' : '+', fabs(balance->unexplained));
+	remarks.balance =
+		format_string("CPU time%s %.2f s = %.2f s sampled + %s%s %c %.2f s unexplained",
+			      report->is_by_thread ? " of all threads" : "", balance->cpu,
+			      balance->sampled, unsampled, balance->paused > 0 ? paused : "",
+			      balance->unexplained <= -0.005 ? '-' : '+',
+			      fabs(balance->unexplained - balance->kernel));
 	if (balance->unprofiled >= fmax(0.01, least))
 		remarks.unprofiled =
 			format_string("Another %.2f s of the run's CPU time was not profiled.",
@@ -222,6 +245,7 @@ struct remarks quality_remarks(const struct report *report, const char *mark)
 			"%.0f%% of the stacks were cut short, so callers' total times are too low.",
 			round(100 * quality->cut_share));
 	free(paused);
+	free(unsampled);
 	return remarks;
 }
 

@@ -13,6 +13,7 @@
 /* The selected processes' clocks, summed, in seconds.  UNPROFILED is no part of CPU. */
 struct balance {
 	double cpu, sampled, profiler, paused, unexplained, unprofiled;
+	double kernel; /* the part of UNEXPLAINED that was in the kernel, where no sample may be */
 };
 
 /* How far a profile's figures can be trusted. */

@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "format/crc32.h"
+#include "format/parse.h"
 #include "format/run.h"
 #include "tool/elf/saved.h"
 #include "tool/model/input.h"
@@ -317,6 +318,16 @@ static void set_variables(void)
 	setenv(RUN_VARIABLE, run, 1);
 	free(copy);
 	free(run);
+}
+
+char *directory_tidy(const char *typed)
+{
+	/* The runtime takes the spaces off, too. */
+	size_t length = parse_trim(&typed);
+
+	while (length > 1 && typed[length - 1] == '/')
+		length--;
+	return copy_string(typed, length);
 }
 
 const char *directory_claim(const char *wanted)

@@ -4,6 +4,9 @@
 
 #include "tool/util/list.h"
 
+/* The name that a user has TYPED, without spaces around it or a slash at its end; allocated. */
+char *directory_tidy(const char *typed);
+
 /*
  * Begin a run in WANTED, or join the earliest that other ranks of this job have begun without this
  * one.  If another run is using it, or still awaits ranks, take WANTED.2, or the next that is free

@@ -4,11 +4,13 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
-enum { STATE = 3, USER = 14, KERNEL, CHILDREN_USER, CHILDREN_KERNEL, START = 22 };
+enum { STATE = 3, PARENT, MINOR_FAULTS = 10, MAJOR_FAULTS = 12 };
+enum { USER = 14, KERNEL, CHILDREN_USER, CHILDREN_KERNEL, START = 22 };
 
 /* Of the pieces of /proc/PID/FILE between SEPARATORs, the rest of the first that has PREFIX. */
 static char *find_piece(pid_t pid, const char *file, int separator, const char *prefix)
@@ -27,10 +29,10 @@ static char *find_piece(pid_t pid, const char *file, int separator, const char *
 	return rest;
 }
 
-struct proc_stat proc_stat(pid_t pid)
+static struct proc_stat read_stat(pid_t pid, const char *file)
 {
 	struct proc_stat status = { 0 };
-	char *line = find_piece(pid, "stat", '\0', "");
+	char *line = find_piece(pid, file, '\0', "");
 	/* The name is in brackets, and may hold any character. */
 	char *name = line ? strchr(line, '(') : NULL, *rest = name ? strrchr(name, ')') : NULL;
 
@@ -43,12 +45,45 @@ struct proc_stat proc_stat(pid_t pid)
 		for (int i = STATE + 1; i <= START; i++)
 			fields[i] = strtoull(rest, &rest, 10);
 		status.birth = fields[START];
+		status.parent_pid = (pid_t)fields[PARENT];
+		status.minor_faults = fields[MINOR_FAULTS];
+		status.major_faults = fields[MAJOR_FAULTS];
+		status.user_ns = fields[USER] * tick_ns;
 		status.cpu_ns = (fields[USER] + fields[KERNEL]) * tick_ns;
 		status.children_cpu_ns =
 			(fields[CHILDREN_USER] + fields[CHILDREN_KERNEL]) * tick_ns;
 	}
 	free(line);
 	return status;
+}
+
+struct proc_stat proc_stat(pid_t pid)
+{
+	return read_stat(pid, "stat");
+}
+
+bool proc_clocks(pid_t pid, pid_t tid, struct proc_clocks *clocks)
+{
+	char *file = format_string("task/%d/stat", tid);
+	const struct proc_stat status = read_stat(pid, file);
+
+	free(file);
+	if (!status.state || status.state == 'Z' || status.state == 'X')
+		return false;
+	if (!clocks)
+		return true;
+
+	/* It has nanoseconds, unless the kernel was built without it. */
+	char *line = find_piece(pid, file = format_string("task/%d/schedstat", tid), '\n', "");
+	char *rest = line;
+
+	*clocks = (struct proc_clocks){ .cpu_ns = line ? strtoull(rest, &rest, 10) : status.cpu_ns,
+					.user_ns = status.user_ns };
+	clocks->runqueue_ns = line ? strtoull(rest, NULL, 10) : 0;
+	memcpy(clocks->name, status.name, sizeof clocks->name);
+	free(line);
+	free(file);
+	return true;
 }
 
 static bool list_numbers(pid_t pid, const char *folder, number_list *numbers)
@@ -66,11 +101,18 @@ static bool list_numbers(pid_t pid, const char *folder, number_list *numbers)
 	return true;
 }
 
-void proc_children(pid_t pid, number_list *pids)
+number_list proc_threads(pid_t pid)
 {
 	number_list tids = { 0 };
 
 	list_numbers(pid, "task", &tids);
+	return tids;
+}
+
+void proc_children(pid_t pid, number_list *pids)
+{
+	number_list tids = proc_threads(pid);
+
 	EACH(tid, tids) {
 		char *file = format_string("task/%d/children", *tid);
 		char *line = find_piece(pid, file, '\n', ""), *rest = line;
@@ -110,16 +152,14 @@ static void add_mappings(pid_t pid, pid_t tid, mapping_list *mappings)
 	size_t capacity = 0;
 
 	while (stream && getline(&line, &capacity, stream) > 0) {
-		const char *file = strchr(line, '/');
-
-		if (!file)
-			continue;
-
-		struct proc_mapping mapping = { .start = strtoull(line, &rest, 16),
-						.path = copy_string(file, strcspn(file, "\n")) };
+		struct proc_mapping mapping = { .start = strtoull(line, &rest, 16) };
 
 		mapping.end = strtoull(rest + 1, &rest, 16);
-		mapping.offset = strtoull(rest + strlen(" rwxp"), NULL, 16);
+		mapping.is_code = rest[strlen(" rw")] == 'x';
+		mapping.offset = strtoull(rest + strlen(" rwxp"), &rest, 16);
+		mapping.inode = strtoull(strchrnul(rest + 1, ' '), &rest, 10);
+		rest += strspn(rest, " ");
+		mapping.path = copy_string(rest, strcspn(rest, "\n"));
 		PUSH(*mappings, mapping);
 	}
 	if (stream)
@@ -182,6 +222,28 @@ pid_t proc_own_pid(pid_t pid)
 
 	free(pids);
 	return own;
+}
+
+uint64_t proc_executable_inode(pid_t pid)
+{
+	char *link = format_string("/proc/%d/exe", pid);
+	struct stat status = { 0 };
+
+	stat(link, &status);
+	free(link);
+	return status.st_ino;
+}
+
+char *proc_command(pid_t pid, size_t *size)
+{
+	char *path = format_string("/proc/%d/cmdline", pid), *words = allocate(BUFSIZ, 1);
+	FILE *stream = fopen(path, "re");
+
+	*size = stream ? fread(words, 1, BUFSIZ, stream) : 0;
+	if (stream)
+		fclose(stream);
+	free(path);
+	return words;
 }
 
 char *proc_executable(pid_t pid)

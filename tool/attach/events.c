@@ -1,0 +1,319 @@
+#include "tool/attach/events.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tool/util/index.h"
+#include "tool/util/say.h"
+
+enum {
+	KIB = 1024,
+	LARGEST_RING = 4096 * KIB,
+	SMALLEST_RING = 128 * KIB,
+	ALL_RINGS = 128 * 1024 * KIB,
+	LARGE_STACK = 32 * KIB,
+	/* A thread that starts during one listing is found by the next, or has inherited. */
+	MOST_LISTINGS = 4,
+	/* For the files that the process has mapped, and for /proc. */
+	SPARE_DESCRIPTORS = 256,
+};
+
+/* Where each of DWARF's registers is among those of the mask.  The last is the program counter. */
+#ifdef __x86_64__
+#define REGISTER_MASK UINT64_C(0xff01ff)
+enum { SP_REGISTER = 7, REGISTERS = 17 };
+#define PLACE_OF(i) ((const int[]){ 0, 3, 2, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16, 8 })[i]
+#else
+#define REGISTER_MASK ((UINT64_C(1) << 33) - 1)
+enum { SP_REGISTER = 31, REGISTERS = 33 };
+#define PLACE_OF(i) (i)
+#endif
+
+static int open_event(const struct events *events, pid_t tid, int cpu)
+{
+	/* An event of this process's own holds each ring, since any thread may end. */
+	const bool samples = tid != 0;
+	struct perf_event_attr event = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = PERF_ATTR_SIZE_VER3,
+		.config = samples ? PERF_COUNT_SW_TASK_CLOCK : PERF_COUNT_SW_DUMMY,
+		.sample_period = samples ? events->period_ns : 0,
+		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+			       (samples ? PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : 0),
+		.inherit = samples,
+		.exclude_kernel = !events->sees_kernel,
+		.exclude_hv = 1,
+		.mmap = samples,
+		.comm = samples,
+		.task = samples,
+		.sample_id_all = 1,
+		.mmap2 = samples,
+		.use_clockid = 1,
+		.sample_regs_user = samples ? REGISTER_MASK : 0,
+		.sample_stack_user = (uint32_t)events->stack_bytes,
+		.clockid = CLOCK_MONOTONIC,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &event, tid, cpu, -1, 0);
+}
+
+static _Noreturn void fail_for_refusal(int cause)
+{
+	FILE *setting = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
+	char text[16] = "";
+	long level = setting && fgets(text, sizeof text, setting) ? strtol(text, NULL, 10) : 0;
+
+	if (level > 2 && cause == EACCES)
+		say("cannot attach: that takes perf events, which kernel.perf_event_paranoid = %ld "
+		    "refuses",
+		    level);
+	else
+		say("cannot attach: that takes perf events, which this kernel, sandbox or "
+		    "container "
+		    "refuses (%s)",
+		    strerror(cause));
+	fail("use sudo%s, or 'sysctl kernel.perf_event_paranoid=2', or start the program with "
+	     "'gmon "
+	     "run --paused'",
+	     level > 2 && cause == EACCES ? "" : " outside any container");
+}
+
+static size_t mapped_bytes(const struct events *events)
+{
+	return events->ring_bytes + (size_t)getpagesize();
+}
+
+static void unmap_rings(struct events *events)
+{
+	EACH(ring, events->rings) {
+		if (ring->head)
+			munmap(ring->head, mapped_bytes(events));
+		ring->head = NULL;
+	}
+}
+
+static bool map_rings(struct events *events)
+{
+	EACH(ring, events->rings) {
+		void *pages = mmap(NULL, mapped_bytes(events), PROT_READ | PROT_WRITE, MAP_SHARED,
+				   ring->fd, 0);
+
+		if (pages == MAP_FAILED) {
+			unmap_rings(events);
+			return false;
+		}
+		ring->head = pages;
+	}
+	return true;
+}
+
+void events_start(struct events *events, uint64_t period_ns)
+{
+	struct rlimit limit;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	*events = (struct events){ .period_ns = period_ns, .sees_kernel = true };
+	for (int cpu = 0, count = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
+		int fd = open_event(events, 0, cpu);
+
+		if (fd < 0 && events->sees_kernel) {
+			events->sees_kernel = false;
+			fd = open_event(events, 0, cpu);
+		}
+		if (fd < 0)
+			fail_for_refusal(errno);
+		PUSH(events->rings, (struct ring){ .cpu = cpu, .fd = fd });
+	}
+	events->ring_bytes = LARGEST_RING;
+	while (events->ring_bytes * events->rings.count > ALL_RINGS || !map_rings(events))
+		if ((events->ring_bytes /= 2) < SMALLEST_RING)
+			fail("cannot lock %zu KiB for the samples; raise 'ulimit -l' or "
+			     "kernel.perf_event_mlock_kb",
+			     events->rings.count * SMALLEST_RING / KIB);
+	/* Each sample takes the room of a whole stack, and a ring should last for 0.1 s. */
+	events->stack_bytes = LARGE_STACK;
+	if (events_patience(events) < 0.025)
+		events->stack_bytes /= 2;
+}
+
+static void follow_thread(struct events *events, pid_t pid, pid_t tid)
+{
+	EACH(ring, events->rings) {
+		int fd = open_event(events, tid, ring->cpu);
+
+		if (fd < 0 && errno == ESRCH)
+			return;
+		if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0)
+			fail("cannot sample thread %d of process %d: %s", tid, pid,
+			     strerror(errno));
+		PUSH(events->fds, fd);
+	}
+}
+
+static void check_descriptors(const struct events *events, pid_t pid, size_t threads)
+{
+	size_t needed = events->fds.count + (threads + 1) * events->rings.count + SPARE_DESCRIPTORS;
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && needed > limit.rlim_cur)
+		fail("cannot sample process %d: %zu threads on %zu CPUs take %zu descriptors, and "
+		     "the limit is %zu; raise it with 'ulimit -n', which may need root",
+		     pid, threads, events->rings.count, needed, (size_t)limit.rlim_cur);
+}
+
+void events_follow(struct events *events, pid_t pid)
+{
+	struct index followed = { 0 };
+	bool has_new = true;
+
+	for (int listings = 0; has_new && listings < MOST_LISTINGS; listings++) {
+		number_list tids = proc_threads(pid);
+
+		KEEP(tid, tids, index_find(&followed, (uint64_t)*tid, 0) == NONE);
+		check_descriptors(events, pid, tids.count);
+		EACH(tid, tids) {
+			index_add(&followed, (uint64_t)*tid, 0);
+			follow_thread(events, pid, *tid);
+		}
+		has_new = tids.count > 0;
+		free(tids.items);
+	}
+	index_free(&followed);
+}
+
+static void copy_from(const struct events *events, const struct ring *ring, size_t offset, void *to,
+		      size_t size)
+{
+	const uint8_t *data = (const uint8_t *)ring->head + getpagesize();
+	size_t start = (ring->head->data_tail + offset) % events->ring_bytes;
+	size_t first = size < events->ring_bytes - start ? size : events->ring_bytes - start;
+
+	memcpy(to, data + start, first);
+	memcpy((uint8_t *)to + first, data, size - first);
+}
+
+/* It begins a sample, and ends any other record. */
+struct origin {
+	int32_t pid, tid;
+	uint64_t time, event;
+};
+
+static bool peek(const struct events *events, const struct ring *ring,
+		 struct perf_event_header *header, struct origin *origin)
+{
+	/* Pairs with the kernel's barrier between a record and the head. */
+	if (__atomic_load_n(&ring->head->data_head, __ATOMIC_ACQUIRE) == ring->head->data_tail)
+		return false;
+	copy_from(events, ring, 0, header, sizeof *header);
+	copy_from(events, ring,
+		  header->type == PERF_RECORD_SAMPLE ? sizeof *header
+						     : header->size - sizeof *origin,
+		  origin, sizeof *origin);
+	return true;
+}
+
+static void decode_user_state(struct user_state *user, const uint64_t *words)
+{
+	uint64_t abi = *words++;
+
+	if (abi == PERF_SAMPLE_REGS_ABI_NONE)
+		return;
+	for (int i = 0; i < REGISTERS; i++)
+		user->registers[i] = words[PLACE_OF(i)];
+	user->pc = user->registers[REGISTERS - 1];
+	user->sp = user->registers[SP_REGISTER];
+	user->register_count = abi == PERF_SAMPLE_REGS_ABI_64 ? REGISTERS : 0;
+	words += REGISTERS;
+	/* The room for the stack, that room, and how much of it is used. */
+	user->stack = (const uint8_t *)(words + 1);
+	user->stack_size = *words ? words[1 + *words / sizeof *words] : 0;
+}
+
+/* WORDS follow the header; see perf_event_open(2).  Both CPUs are little-endian. */
+static void decode(struct record *record, struct perf_event_header header, uint64_t *words)
+{
+	if (header.type == PERF_RECORD_SAMPLE) {
+		record->kind = RECORD_SAMPLE;
+		record->is_in_kernel =
+			(header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
+		decode_user_state(&record->user, words + 3);
+	} else if (header.type == PERF_RECORD_MMAP2) {
+		record->kind = RECORD_MAPPING;
+		record->mapping = (struct proc_mapping){ .start = words[1],
+							 .end = words[1] + words[2],
+							 .offset = words[3],
+							 .inode = words[5],
+							 .is_code = true,
+							 .path = (char *)(words + 8) };
+	} else if (header.type == PERF_RECORD_COMM) {
+		record->kind = header.misc & PERF_RECORD_MISC_COMM_EXEC ? RECORD_EXEC : RECORD_NAME;
+		record->tid = (pid_t)(words[0] >> 32);
+		record->name = (const char *)(words + 1);
+	} else if (header.type == PERF_RECORD_FORK || header.type == PERF_RECORD_EXIT) {
+		record->kind = header.type == PERF_RECORD_FORK ? RECORD_BIRTH : RECORD_EXIT;
+		record->pid = (pid_t)words[0];
+		record->parent_pid = (pid_t)(words[0] >> 32);
+		record->tid = (pid_t)words[1];
+		record->parent_tid = (pid_t)(words[1] >> 32);
+	} else if (header.type == PERF_RECORD_LOST) {
+		record->kind = RECORD_LOSS;
+		record->lost = words[1];
+	}
+}
+
+bool events_next(struct events *events, uint64_t until, struct record *record)
+{
+	static uint64_t words[UINT16_MAX / sizeof(uint64_t) + 1];
+	struct perf_event_header header = { 0 }, next_header;
+	struct origin origin = { .time = until }, next;
+	struct ring *earliest = NULL;
+
+	EACH(ring, events->rings) {
+		if (peek(events, ring, &next_header, &next) && next.time <= origin.time) {
+			earliest = ring;
+			header = next_header;
+			origin = next;
+		}
+	}
+	if (!earliest)
+		return false;
+	copy_from(events, earliest, sizeof header, words, header.size - sizeof header);
+	/* The kernel may write there as soon as it sees this. */
+	__atomic_store_n(&earliest->head->data_tail, earliest->head->data_tail + header.size,
+			 __ATOMIC_RELEASE);
+	*record = (struct record){ .kind = RECORD_OTHER,
+				   .pid = origin.pid,
+				   .tid = origin.tid,
+				   .time = origin.time,
+				   .ring = (uint32_t)(earliest - events->rings.items),
+				   .event = origin.event };
+	decode(record, header, words);
+	return true;
+}
+
+double events_patience(const struct events *events)
+{
+	return (double)events->ring_bytes / (double)events->stack_bytes *
+	       (double)events->period_ns / 1e9 / 4;
+}
+
+void events_stop(struct events *events)
+{
+	EACH(fd, events->fds)
+		close(*fd);
+	unmap_rings(events);
+	EACH(ring, events->rings)
+		close(ring->fd);
+	free(events->fds.items);
+	free(events->rings.items);
+}

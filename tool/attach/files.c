@@ -1,0 +1,205 @@
+#include "tool/attach/files.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "tool/elf/kept.h"
+#include "tool/elf/symbols.h"
+#include "tool/util/file.h"
+
+static LIST(struct code_file *) files;
+static struct index keys; /* the path within the inode */
+
+/* Takes PATH.  Unless INODE is 0, the file must have it. */
+static int open_as(char *path, uint64_t inode)
+{
+	int fd = file_open_regular(path, &(uint64_t){ 0 });
+	struct stat status;
+
+	free(path);
+	if (fd < 0 || !inode || (fstat(fd, &status) == 0 && status.st_ino == inode))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+/* The loader adds the bias to these in memory, and the sections' table is not loaded at all. */
+static void undo_loading(uint8_t *bytes, size_t size, uint64_t start)
+{
+	ElfW(Ehdr) *header = (void *)bytes;
+	const ElfW(Phdr) *segments = (void *)(bytes + header->e_phoff);
+
+	header->e_shoff = header->e_shnum = header->e_shstrndx = 0;
+	if (header->e_type != ET_DYN || header->e_phoff > size ||
+	    header->e_phnum * sizeof *segments > size - header->e_phoff)
+		return;
+	for (const ElfW(Phdr) *at = segments; at < segments + header->e_phnum; at++) {
+		if (at->p_type != PT_DYNAMIC || at->p_offset > size ||
+		    at->p_filesz > size - at->p_offset)
+			continue;
+		for (size_t i = 0; i < at->p_filesz / sizeof(ElfW(Dyn)); i++) {
+			ElfW(Dyn) *entry = (ElfW(Dyn) *)(bytes + at->p_offset) + i;
+
+			if (entry->d_un.d_ptr >= start)
+				entry->d_un.d_ptr -= start;
+		}
+	}
+}
+
+/* Only root may open a deleted library, but whoever may trace the process can read its pages. */
+static int copy_from_memory(pid_t tid, uint64_t inode)
+{
+	mapping_list mappings = proc_mappings(tid);
+	char *name = format_string("/proc/%d/mem", tid);
+	int memory = open(name, O_RDONLY | O_CLOEXEC), fd = -1;
+	size_t size = sizeof(ElfW(Ehdr));
+	uint64_t start = 0;
+
+	EACH(mapping, mappings)
+		if (mapping->inode == inode &&
+		    mapping->offset + mapping->end - mapping->start > size)
+			size = mapping->offset + mapping->end - mapping->start;
+
+	uint8_t *bytes = allocate(size, 1);
+
+	EACH(mapping, mappings)
+		if (mapping->inode == inode &&
+		    pread(memory, bytes + mapping->offset, mapping->end - mapping->start,
+			  (off_t)mapping->start) > 0)
+			start = start ? start : mapping->start;
+	if (memcmp(bytes, ELFMAG, SELFMAG) == 0 && (fd = memfd_create("", MFD_CLOEXEC)) >= 0) {
+		undo_loading(bytes, size, start);
+		(void)!write(fd, bytes, size);
+		/* A file that is newer than the profile would be taken for a later build. */
+		futimens(fd, (const struct timespec[2]){ { 0 } });
+	}
+	if (memory >= 0)
+		close(memory);
+	free(bytes);
+	free(name);
+	proc_mappings_free(&mappings);
+	return fd;
+}
+
+/* The path may be a container's, or another file's by now; and the process may be gone. */
+static int open_mapped(pid_t tid, const struct proc_mapping *mapping, bool is_deleted)
+{
+	const uint64_t inode = mapping->inode;
+	int fd = open_as(format_string("/proc/%d/root%s", tid, mapping->path), inode);
+
+	if (fd < 0)
+		fd = open_as(format_string("%s", mapping->path), inode);
+	if (fd < 0)
+		fd = open_as(format_string("/proc/%d/exe", tid), inode);
+	if (fd < 0)
+		fd = open_as(format_string("/proc/%d/map_files/%lx-%lx", tid, mapping->start,
+					   mapping->end),
+			     0);
+	/* On an overlay file system, a mapping can have the inode of the layer below. */
+	if (fd < 0 && !is_deleted)
+		fd = open_as(format_string("/proc/%d/root%s", tid, mapping->path), 0);
+	return fd < 0 ? copy_from_memory(tid, inode) : fd;
+}
+
+static void measure(struct code_file *file)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; file->binary.code && gelf_getphdr(file->binary.code, i, &segment); i++) {
+		if (segment.p_type != PT_LOAD)
+			continue;
+		/* As libdwfl reckons a module's start. */
+		if (!file->high)
+			file->low = segment.p_vaddr & -segment.p_align;
+		file->high = segment.p_vaddr + segment.p_memsz;
+		if (segment.p_flags & PF_X)
+			file->text_high = file->high;
+	}
+}
+
+static struct code_file *open_file(pid_t tid, const struct proc_mapping *mapping)
+{
+	struct code_file *file = allocate(1, sizeof *file);
+
+	if (mapping->inode) {
+		file->path = binary_path_before_deletion(mapping->path);
+
+		int fd = open_mapped(tid, mapping, strcmp(file->path, mapping->path) != 0);
+
+		if (fd >= 0 && !binary_open_descriptor(&file->binary, fd, file->path, ""))
+			kept_add_name(kept_add(fd), file->path);
+		else if (fd >= 0)
+			close(fd);
+	} else {
+		file->path = format_string("linux-vdso.so.1");
+		binary_open(&file->binary, file->path, "");
+	}
+	measure(file);
+	return file;
+}
+
+struct code_file *files_find(pid_t tid, const struct proc_mapping *mapping)
+{
+	if (!mapping->inode && strcmp(mapping->path, "[vdso]") != 0)
+		return NULL;
+
+	struct code_file *file =
+		*AT_OR_PUSH(files, index_add_string(&keys, (uint32_t)mapping->inode, mapping->path),
+			    open_file(tid, mapping));
+
+	/* A JIT compiler's memory can have a name like a file's. */
+	return file->binary.code || (strncmp(file->path, "/memfd:", strlen("/memfd:")) != 0 &&
+				     strcmp(file->path, "/dev/zero") != 0)
+		       ? file
+		       : NULL;
+}
+
+uint64_t files_bias(const struct code_file *file, const struct proc_mapping *mapping)
+{
+	const uint64_t start_of_file = mapping->start - mapping->offset;
+	GElf_Phdr segment;
+
+	for (int i = 0; file->binary.code && gelf_getphdr(file->binary.code, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+		    mapping->offset < segment.p_offset + segment.p_filesz)
+			return start_of_file + segment.p_offset - segment.p_vaddr;
+	return start_of_file;
+}
+
+bool files_is_outermost(struct code_file *file, uint64_t address)
+{
+	static const char *const names[] = {
+		"_start",	  "__libc_start_main", "libc_start_main_stage2", "__clone",
+		"start",	  "runtime.goexit",    "runtime.mstart",	 "runtime.mcall",
+		"runtime.rt0_go",
+	};
+
+	if (!file->symbols.items)
+		file->symbols = symbols_read(&file->binary);
+
+	const struct symbol *symbol = symbols_find(&file->symbols, address);
+
+	for (size_t i = 0; symbol && symbol->name && i < COUNT_OF(names); i++) {
+		size_t length = strlen(names[i]);
+
+		if (strncmp(symbol->name, names[i], length) == 0 &&
+		    (!symbol->name[length] || strcmp(symbol->name + length, ".abi0") == 0))
+			return true;
+	}
+	return false;
+}
+
+void files_free(void)
+{
+	EACH(file, files) {
+		binary_close(&(*file)->binary);
+		free((*file)->symbols.items);
+		free((*file)->path);
+		free(*file);
+	}
+	free(files.items);
+	index_free(&keys);
+}

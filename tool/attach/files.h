@@ -1,0 +1,28 @@
+/* The files whose code a running process has mapped.  Each is opened once, and kept for its names.
+ */
+#ifndef TOOL_ATTACH_FILES_H
+#define TOOL_ATTACH_FILES_H
+
+#include "tool/elf/binary.h"
+#include "tool/run/proc.h"
+
+struct code_file {
+	char *path;	      /* as the process knows it */
+	struct binary binary; /* without code if it could not be read */
+	uint64_t low, high;   /* of its segments, in its own addresses */
+	uint64_t text_high;
+	symbol_list symbols; /* read only if a stack ends in it without saying so */
+};
+
+/* The file of MAPPING, which the thread TID has or had; NULL if that is anonymous memory. */
+struct code_file *files_find(pid_t tid, const struct proc_mapping *mapping);
+
+/* What MAPPING adds to FILE's own addresses.  Those of an unreadable file are its offsets. */
+uint64_t files_bias(const struct code_file *file, const struct proc_mapping *mapping);
+
+/* Whether ADDRESS is in a function with which threads begin, in musl or Go. */
+bool files_is_outermost(struct code_file *file, uint64_t address);
+
+void files_free(void);
+
+#endif

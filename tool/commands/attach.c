@@ -1,0 +1,200 @@
+/* gmon attach: profiles processes that are already running. */
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "format/setting.h"
+#include "tool/attach/access.h"
+#include "tool/attach/attachment.h"
+#include "tool/commands/commands.h"
+#include "tool/control/screen.h"
+#include "tool/run/directory.h"
+#include "tool/run/save_names.h"
+#include "tool/util/clock.h"
+#include "tool/util/duration.h"
+#include "tool/util/output.h"
+
+static const char *quiet;
+
+/* The directory is taken only at the end, so that a command that is killed moves no earlier run. */
+static void check_directory(const char *directory)
+{
+	char *place = access(directory, F_OK) == 0
+			      ? format_string("%s/.", directory)
+			      : format_string("%s/.", dirname(strdupa(directory)));
+
+	if (access(place, W_OK | X_OK) != 0)
+		fail("cannot write to %s: %s; -o DIR puts the profile elsewhere", directory,
+		     strerror(errno));
+	free(place);
+}
+
+static void say_if_recording(pid_t pid)
+{
+	char *directory = access_recording_directory(pid);
+
+	if (directory)
+		say("process %d is already recording under libgmon; 'gmon ctl dump %s' has more, "
+		    "such as any call counts",
+		    pid, directory);
+	free(directory);
+}
+
+static void say_start(const struct attachment *attachment, double duration)
+{
+	EACH(each, attachment->targets) {
+		const struct target *target = *each;
+		number_list children = { 0 };
+
+		say("sampling %s (pid %d), with %zu thread%s, until %s", target->last.name,
+		    target->pid, target->tasks.count, target->tasks.count == 1 ? "" : "s",
+		    isinf(duration) ? "Ctrl-C" : "the time is up");
+		proc_children(target->pid, &children);
+		EACH(other, attachment->targets)
+			KEEP(child, children, *child != (*other)->pid && *child != getpid());
+		if (children.count > 0)
+			say("its %zu earlier child%s left out; add $(pgrep -P %d) to sample such "
+			    "too",
+			    children.count, children.count == 1 ? " is" : "ren are", target->pid);
+		free(children.items);
+	}
+}
+
+static double seconds_since(uint64_t moment)
+{
+	return (double)((uint64_t)clock_ns(CLOCK_MONOTONIC) - moment) / 1e9;
+}
+
+/* A terminal gets one line that changes; a log gets a line each time that the time has doubled. */
+static void sample(struct attachment *attachment, double duration)
+{
+	const bool is_on_terminal = isatty(STDERR_FILENO) && tcgetpgrp(STDERR_FILENO) == getpgrp();
+	double next_said = quiet ? INFINITY : is_on_terminal ? 0 : 1;
+
+	for (double seconds; (seconds = seconds_since(attachment->began)) < duration;) {
+		if (seconds >= next_said) {
+			fprintf(stderr, "%sgmon: %.0f s, %" PRIu64 " samples%s",
+				is_on_terminal ? "\r" : "", seconds, attachment->samples,
+				is_on_terminal ? " " : "\n");
+			fflush(stderr);
+			next_said = is_on_terminal ? seconds + 0.2 : 2 * next_said;
+		}
+		if (screen_wait(fmin(attachment_patience(attachment), duration - seconds)) ==
+			    SCREEN_INTERRUPTED ||
+		    !attachment_step(attachment))
+			break;
+	}
+	attachment_end(attachment);
+	events_stop(&attachment->events);
+	if (is_on_terminal && !quiet)
+		fputc('\n', stderr);
+}
+
+/* A process has a file for each program that it has run. */
+static string_list write_files(const struct attachment *attachment, const char *directory)
+{
+	string_list paths = { 0 };
+
+	EACH(file, attachment->files) {
+		char *path = format_string("%s/%s" DETAIL_SUFFIX, directory, file->path);
+
+		for (int number = 2; access(path, F_OK) == 0; number++) {
+			free(path);
+			path = format_string("%s/%s.%d" DETAIL_SUFFIX, directory, file->path,
+					     number);
+		}
+
+		struct output output = output_open(path);
+
+		fwrite(file->bytes, 1, file->size, output.stream);
+		output_close(&output);
+		PUSH(paths, path);
+	}
+	return paths;
+}
+
+static void save(const struct attachment *attachment, const char *wanted, bool saves_names)
+{
+	if (attachment->files.count == 0)
+		fail("the process ended before it could be sampled");
+
+	const char *directory = directory_claim(wanted);
+	const bool is_usual = strcmp(directory, USUAL_DIRECTORY) == 0;
+	string_list paths = write_files(attachment, directory);
+	warning_list warnings =
+		saves_names ? saved_write_beside(directory, &paths) : (warning_list){ 0 };
+
+	directory_leave(directory, false);
+	if (strcmp(directory, wanted) != 0)
+		say("a gmon run is using %s, so this profile is in %s", wanted, directory);
+	if (!quiet) {
+		warnings_say(&warnings);
+		say("wrote %s (%zu process%s, %" PRIu64 " samples); next: gmon report%s%s",
+		    directory, paths.count, paths.count == 1 ? "" : "es", attachment->samples,
+		    is_usual ? "" : " ", is_usual ? "" : directory);
+	}
+	warnings_free(&warnings);
+	strings_free(&paths);
+}
+
+static int run(int count, char **arguments)
+{
+	const char *typed_directory = USUAL_DIRECTORY, *hz = NULL, *limit = NULL, *no_names = NULL;
+	const struct flag flags[] = {
+		{ "duration", 0, "SECONDS", "stop after this long (default: at Ctrl-C)", &limit },
+		{ "detail", 'o', "DIR", "write the profile here (default gmon.data)",
+		  &typed_directory },
+		{ "hz", 'F', "N", "samples per second of a thread, up to 20000", &hz },
+		{ "no-names", 0, NULL, "do not save names; the profile will need its binaries",
+		  &no_names },
+		{ "quiet", 'q', NULL, "show no progress, and do not say what was written", &quiet },
+		{ 0 },
+	};
+	char **operands = command_parse(&attach_command, flags, count, arguments, false);
+	const double duration =
+		limit ? duration_read(&attach_command, "duration", limit, false) : INFINITY;
+	int64_t rate = USUAL_ATTACH_RATE;
+	const char *problem = hz ? setting_parse(SETTING_HZ, hz, &rate) : NULL;
+	char *directory = directory_tidy(typed_directory);
+	number_list pids = { 0 };
+	struct attachment attachment;
+
+	if (problem)
+		command_misused(&attach_command, "--hz %s %s", hz, problem);
+	if (duration < 1e-3)
+		command_misused(&attach_command, "--duration %s would record nothing", limit);
+	for (char **operand = operands; *operand; operand++)
+		if (!attachment_read_pids(*operand, &pids))
+			command_misused(&attach_command,
+					"'%s' is no pid; pgrep finds that of a program", *operand);
+	if (pids.count == 0)
+		command_misused(&attach_command, "give the pid of a running process");
+	check_directory(directory);
+	EACH(pid, pids)
+		say_if_recording(*pid);
+	signal(SIGPIPE, SIG_IGN);
+	screen_catch_signals();
+	attachment_open(&attachment, &pids, (uint64_t)rate);
+	attachment_begin(&attachment);
+	if (!quiet)
+		say_start(&attachment, duration);
+	sample(&attachment, duration);
+	save(&attachment, directory, !no_names);
+	attachment_close(&attachment);
+	free(pids.items);
+	free(directory);
+	return STATUS_OK;
+}
+
+const struct command attach_command = {
+	"attach",
+	"[OPTION...] PID...",
+	"Profile a process that is already running",
+	"  gmon attach --duration 10 $(pgrep -x redis-server) && gmon report\n"
+	"  gmon attach -F 1000 -o slow.data 4242\n",
+	run,
+};
