@@ -16,7 +16,7 @@ check_DATA = stage
 if HAS_CMOCKA
 check_PROGRAMS = tests/unit/formats tests/unit/phases tests/unit/slices tests/unit/tables \
 	tests/unit/parse tests/unit/unwinder tests/unit/weights
-check_PROGRAMS += tests/unit/cpu_modes
+check_PROGRAMS += tests/unit/cpu_modes tests/unit/latency
 include tests/unit/tool.mk
 TESTS = $(check_PROGRAMS)
 LDADD = libruntime.la $(CMOCKA_LIBS)

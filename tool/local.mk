@@ -71,6 +71,7 @@ gmon_SOURCES += tool/report/cells.c tool/report/graph.c tool/report/grid.c \
 	tool/report/idle.h tool/report/json.c tool/report/quality.c tool/report/report.h \
 	tool/report/spread.c tool/report/spread.h tool/report/sum.c tool/report/text.c
 gmon_SOURCES += tool/diff/kernel_change.c tool/diff/kernel_change.h
+gmon_SOURCES += tool/diff/percentiles.c tool/diff/percentile_words.c
 gmon_SOURCES += tool/diff/imports.c tool/diff/imports.h
 gmon_SOURCES += tool/diff/causes.c tool/diff/checks.c tool/diff/choose.c tool/diff/gate.c \
 	tool/diff/gate_words.c tool/diff/operands.c

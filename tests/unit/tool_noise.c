@@ -140,7 +140,7 @@ static struct result judge(const struct experiment *experiment, size_t runs, dou
 					 .run_counts = { runs, runs },
 					 .changes = { changes, FUNCTIONS, 0 },
 					 .whole.by_run = by_run[FUNCTIONS],
-					 .limits = { .calls = -1, .time = limit },
+					 .limits = { .calls = -1, .time = limit, .p99 = -1 },
 					 .chance_share = chance_share,
 					 .has_totals = true };
 

@@ -25,6 +25,8 @@ static const char *parse_limit(const char *text, struct limits *limits)
 				? &limits->calls
 			: length == strlen("time") && strncasecmp(text, "time", length) == 0
 				? &limits->time
+			: length == strlen("p99") && strncasecmp(text, "p99", length) == 0
+				? &limits->p99
 				: NULL;
 	const char *sign = text + length + strspn(text + length, SPACES);
 	char *end;
@@ -42,13 +44,13 @@ static const char *parse_limit(const char *text, struct limits *limits)
 
 static struct limits parse_limits(const struct command *command, const char *typed)
 {
-	struct limits limits = { -1, -1 };
+	struct limits limits = { -1, -1, -1 };
 
 	for (const char *rest = typed; rest;) {
 		rest = parse_limit(rest + strspn(rest, SPACES), &limits);
 		if (!rest)
 			command_misused(command,
-					"--fail-over takes calls=N%%, time=N%% or both, as in "
+					"--fail-over takes calls=N%%, time=N%%, p99=N%% or several, as in "
 					"calls=2%%,time=10%%, not '%s'",
 					typed);
 		rest += strspn(rest, "," SPACES);

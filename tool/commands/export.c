@@ -52,7 +52,7 @@ static int run(int count, char **arguments)
 	if (format == HTML || format == TRACE || format == FIREFOX)
 		options.time_detail = KEEP_EVENTS;
 	load_profile(&profile, operands, selection, options);
-	if (format == TRACE)
+	if (format == TRACE && profile.timed.count == 0)
 		timeline_require_log(&profile);
 
 	struct summary summary = format == HTML ? (struct summary){ 0 } : summary_make(&profile);
@@ -81,7 +81,7 @@ const struct command export_command = {
 	"  gmon export --format pprof -o profile.pb.gz && pprof -top profile.pb.gz\n"
 	"  gmon export --format callgrind -o callgrind.out && callgrind_annotate callgrind.out\n"
 	"  gmon export --format folded | flamegraph.pl > flames.svg\n"
-	"  gmon export --format trace -o trace.json      # for Perfetto; needs run --sched\n"
+	"  gmon export --format trace -o trace.json      # for Perfetto; needs --sched or --latency\n"
 	"  gmon export --format firefox -o profile.json  # for profiler.firefox.com\n",
 	run,
 };

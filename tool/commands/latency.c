@@ -6,40 +6,25 @@
 #include "tool/figures/summary.h"
 #include "tool/latency/latency.h"
 #include "tool/load/load.h"
-#include "tool/model/match.h"
 #include "tool/util/say.h"
 
 enum { USUAL_SLOW_CALLS = 10 };
-
-static bool takes_label(const char *patterns, const char *label)
-{
-	string_list each = match_split(patterns);
-	bool takes = selection_takes(patterns, label, 0);
-
-	EACH(pattern, each)
-		takes |= selection_takes(*pattern, label, 0);
-	strings_free(&each);
-	return takes;
-}
 
 /* A copy of those that PATTERNS takes, which shares what they point to. */
 static timing_list choose(const struct profile *profile, const timing_list *all,
 			  const char *patterns)
 {
-	bool *is_taken = patterns ? match_functions(profile, patterns) : NULL;
 	timing_list chosen = { 0 };
 	char *names = copy_string(NULL, 0);
 
 	EACH(timing, *all) {
-		if (!is_taken || (timing->label ? takes_label(patterns, timing->label)
-						: is_taken[timing->function]))
+		if (latency_is_named(profile, timing, patterns))
 			PUSH(chosen, *timing);
 		append_string(&names, ", ", "%s", latency_name(profile, timing));
 	}
 	if (chosen.count == 0)
 		fail("nothing that was timed matches '%s'; the profile has %s", patterns, names);
 	free(names);
-	free(is_taken);
 	return chosen;
 }
 

@@ -3,6 +3,7 @@
 #define TOOL_DIFF_DIFF_H
 
 #include "tool/diff/noise.h"
+#include "tool/latency/latency.h"
 #include "tool/model/selection.h"
 #include "tool/report/report.h"
 
@@ -73,9 +74,20 @@ struct change {
 	const char *main_part;	 /* in which most of its new time is */
 };
 
+/* A timed function, or the spans with one label, in all the runs. */
+struct timing_change {
+	const char *name, *display;
+	bool is_missing[SIDES]; /* in some run */
+	double calls[SIDES], unfinished[SIDES];
+	struct series lengths[LATENCY_PERCENTILES][SIDES]; /* in nanoseconds */
+	enum verdict verdicts[LATENCY_PERCENTILES]; /* UNDECIDED if a run has too few calls */
+	enum standing standing; /* of its p99 */
+	size_t runs_needed;
+};
+
 /* Shares by which a figure may rise; negative for no limit. */
 struct limits {
-	double calls, time;
+	double calls, time, p99;
 };
 
 enum { STATUSES = 256 };
@@ -109,6 +121,7 @@ struct comparison {
 	size_t numbers; /* how many changes there were, chosen or not */
 	struct change whole;
 	struct change chosen; /* the sum of those, if there is a choice */
+	LIST(struct timing_change) timings;
 	struct gate_state gate;
 	warning_list warnings;
 };
@@ -117,7 +130,8 @@ extern const char *const verdict_words[];
 
 static inline bool diff_has_limits(const struct comparison *comparison)
 {
-	return comparison->limits.calls >= 0 || comparison->limits.time >= 0;
+	return comparison->limits.calls >= 0 || comparison->limits.time >= 0 ||
+	       comparison->limits.p99 >= 0;
 }
 
 static inline bool diff_has_choice(const struct comparison *comparison)
@@ -202,6 +216,15 @@ const struct change *diff_nearest_undecided(const struct comparison *comparison)
 enum { DIFF_FIRST_LOOK = 3 };
 bool diff_is_settled(const struct comparison *comparison);
 double diff_chance_share(size_t pairs);
+
+/* percentiles.c.  Fill in TIMINGS; then apply the limit, and ask whether more runs could break it. */
+void diff_compare_percentiles(struct comparison *comparison);
+void diff_limit_p99(struct comparison *comparison);
+bool diff_is_surely_within_p99(const struct comparison *comparison);
+
+/* The first whose p99 is undecided, or NULL; and the runs that would settle what is, or 0. */
+const struct timing_change *diff_undecided_p99(const struct comparison *comparison);
+size_t diff_runs_needed(const struct comparison *comparison);
 
 /* causes.c.  Of the changes that are over a limit, find those that only follow from another. */
 void diff_find_causes(struct comparison *comparison);

@@ -171,6 +171,8 @@ void diff_apply_limits(struct comparison *comparison)
 	find_gaps(comparison);
 	if (gate->failures > 0)
 		diff_find_causes(comparison);
+	if (comparison->limits.p99 >= 0)
+		diff_limit_p99(comparison);
 	gate->outcome = gate->failures	   ? GATE_FAILED
 			: gate->gaps.count ? GATE_NOT_JUDGED
 			: gate->undecided  ? GATE_UNDECIDED
@@ -217,6 +219,8 @@ bool diff_is_settled(const struct comparison *comparison)
 						 is_below(comparison, time, BEFORE, RESOLUTION)));
 	if (comparison->gate.outcome != GATE_PASSED)
 		return comparison->gate.outcome != GATE_UNDECIDED;
+	if (limits.p99 >= 0 && !diff_is_surely_within_p99(comparison))
+		return false;
 	return (limits.calls < 0 || calls[BEFORE].squares + calls[AFTER].squares == 0 ||
 		is_below(comparison, calls, AFTER, limits.calls)) &&
 	       (limits.time < 0 || (is_below(comparison, time, AFTER, limits.time) &&

@@ -72,6 +72,9 @@ static string_list failures_of(struct printer printer, size_t most)
 	EACH(change, printer.comparison->changes)
 		if (diff_is_failure(change) && ++count <= most)
 			PUSH(failures, rise_text(printer, change, OVER_LIMIT));
+	EACH(change, printer.comparison->timings)
+		if (change->standing == OVER_LIMIT && ++count <= most)
+			PUSH(failures, diff_p99_text(printer, change));
 	if (count > most)
 		PUSH(failures, format_string("and %zu more, which --json lists", count - most));
 	return failures;
@@ -80,12 +83,14 @@ static string_list failures_of(struct printer printer, size_t most)
 static char *undecided_reason(struct printer printer)
 {
 	const struct change *change = diff_nearest_undecided(printer.comparison);
-	char *text = rise_text(printer, change, MAY_BE_OVER_LIMIT);
+	char *text = change ? rise_text(printer, change, MAY_BE_OVER_LIMIT)
+			    : diff_p99_text(printer, diff_undecided_p99(printer.comparison));
+	size_t runs_needed = diff_runs_needed(printer.comparison);
 
-	if (change->runs_needed)
+	if (runs_needed)
 		append_string(&text, ", ",
 			      "but not beyond noise. About %zu runs a side would settle it.",
-			      change->runs_needed);
+			      runs_needed);
 	else
 		append_string(&text, ", ",
 			      "but so narrowly that %d runs a side would not settle it.",
@@ -131,6 +136,8 @@ static char *passed_reason(const struct comparison *comparison)
 			      "The noise could hide a rise in time of up to %.0f%%; more runs "
 			      "narrow that.",
 			      ceil(100 * most));
+	if (comparison->limits.p99 >= 0 && !diff_is_surely_within_p99(comparison))
+		append_string(&text, " ", "The noise could hide a rise in p99 that is over its limit; more runs narrow that.");
 	return text;
 }
 

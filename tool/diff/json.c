@@ -79,7 +79,7 @@ static void put_gate(struct json *json, const struct comparison *comparison)
 						[GATE_NOT_JUDGED] = "not judged" };
 	struct gate gate = diff_gate((struct printer){ .comparison = comparison }, SIZE_MAX);
 	size_t needed = comparison->gate.outcome == GATE_UNDECIDED
-				? diff_nearest_undecided(comparison)->runs_needed
+				? diff_runs_needed(comparison)
 				: 0;
 
 	json_open(json, "gate", '{');
@@ -110,6 +110,7 @@ void diff_print_json(const struct comparison *comparison)
 	json_close(&json, '}');
 	if (diff_has_limits(comparison))
 		put_gate(&json, comparison);
+	diff_put_percentiles(&json, comparison);
 	report_put_warnings(&json, &comparison->warnings);
 	JSON_EACH_OBJECT(&json, "functions", change, comparison->changes)
 		put_function(&json, comparison, change);

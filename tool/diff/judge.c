@@ -233,6 +233,7 @@ void diff_judge(struct comparison *comparison)
 	judge_sum(comparison, &comparison->whole, chances);
 	if (diff_has_choice(comparison))
 		judge_sum(comparison, &comparison->chosen, chances);
+	diff_compare_percentiles(comparison);
 	diff_apply_limits(comparison);
 }
 

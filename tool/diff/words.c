@@ -179,5 +179,7 @@ string_list diff_whole_sentences(struct printer printer)
 	free(time);
 	free(percent);
 	free(calls);
+	EACH(change, comparison->timings)
+		PUSH(sentences, diff_percentiles_sentence(printer, change));
 	return sentences;
 }

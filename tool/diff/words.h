@@ -39,4 +39,9 @@ string_list diff_runs_sentences(struct printer printer);
 string_list diff_whole_sentences(struct printer printer);
 struct gate diff_gate(struct printer printer, size_t most_functions);
 
+/* percentile_words.c.  All of a change's; its p99 against the limit; and the member "latency". */
+char *diff_percentiles_sentence(struct printer printer, const struct timing_change *change);
+char *diff_p99_text(struct printer printer, const struct timing_change *change);
+void diff_put_percentiles(struct json *json, const struct comparison *comparison);
+
 #endif

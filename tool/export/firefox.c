@@ -6,6 +6,7 @@
 
 #include "tool/export/export.h"
 #include "tool/export/firefox_meta.h"
+#include "tool/latency/latency.h"
 #include "tool/sched/timeline.h"
 
 /* Samples that are in no log are cut into about this many rows at most, besides one for each. */
@@ -25,13 +26,14 @@ struct stack_total {
 	struct time time;
 };
 
-enum state { RUNNING, RUNNABLE, BLOCKED, MARK };
+enum state { RUNNING, RUNNABLE, BLOCKED, MARK, SLOW_CALL };
 
 struct marker {
 	uint64_t start, end;
 	enum state state;
 	uint32_t cpu;	  /* or NONE */
-	const char *text; /* a mark's label, or who took the CPU; or NULL */
+	const char *text; /* a label or a function's name, or who took the CPU; or NULL */
+	const struct explained_call *call;
 };
 
 typedef LIST(struct marker) marker_list;
@@ -50,6 +52,7 @@ struct writer {
 	struct firefox firefox;
 	struct profile *profile;
 	struct timeline timeline;
+	timing_list timings;
 	struct track *tracks;	  /* by thread */
 	struct slice_fill *fills; /* by slice, in seconds */
 	struct index ids;
@@ -174,9 +177,9 @@ static void add_sleep(struct writer *writer, const struct slice *before, const s
 
 	woken = woken > before->end ? woken : before->end;
 	add_marker(writer, after->thread,
-		   (struct marker){ before->end, woken, BLOCKED, NONE, NULL });
+		   (struct marker){ before->end, woken, BLOCKED, NONE, NULL, NULL });
 	add_marker(writer, after->thread,
-		   (struct marker){ woken, after->start, RUNNABLE, after->cpu, NULL });
+		   (struct marker){ woken, after->start, RUNNABLE, after->cpu, NULL, NULL });
 }
 
 static void add_markers(struct writer *writer)
@@ -191,7 +194,7 @@ static void add_markers(struct writer *writer)
 			add_marker(writer, wait->thread,
 				   (struct marker){
 					   wait->start, wait->end, RUNNABLE, wait->cpu,
-					   AT(timeline->holders, AT(shares, 0)->holder)->name });
+					   AT(timeline->holders, AT(shares, 0)->holder)->name, NULL });
 		} else if (index_add(&wakeups.by_next_run, wait->thread, wait->end) ==
 			   wakeups.times.count) {
 			PUSH(wakeups.times, wait->start);
@@ -199,16 +202,21 @@ static void add_markers(struct writer *writer)
 	}
 	EACH(slice, timeline->slices) {
 		add_marker(writer, slice->thread,
-			   (struct marker){ slice->start, slice->end, RUNNING, slice->cpu, NULL });
+			   (struct marker){ slice->start, slice->end, RUNNING, slice->cpu, NULL, NULL });
 		if (slice->ended_by == EVENT_BLOCKS && slice != LAST(timeline->slices) &&
 		    slice[1].thread == slice->thread)
 			add_sleep(writer, slice, slice + 1, &wakeups);
 	}
+	EACH(timing, writer->timings)
+		EACH(call, timing->slowest)
+			add_marker(writer, call->call->thread,
+				   (struct marker){ call->start, call->start + call->ns, SLOW_CALL, NONE,
+						    latency_name(writer->profile, timing), call });
 	for (uint32_t i = 0; i < writer->profile->threads.count; i++) {
 		EACH(mark, writer->profile->threads.items[i].marks)
 			add_marker(writer, i,
 				   (struct marker){ mark->time - timeline->origin, 0, MARK, NONE,
-						    mark->label });
+						    mark->label, NULL });
 		SORT_BY_KEY(writer->tracks[i].markers);
 	}
 	index_free(&wakeups.by_next_run);
@@ -229,8 +237,13 @@ static void put_rows(struct json *json, const row_list *rows)
 	json_close(json, '}');
 }
 
-static void put_payload(struct json *json, const struct marker *marker)
+static void put_payload(struct json *json, const struct profile *profile, const struct marker *marker)
 {
+	if (marker->call) {
+		json_text(json, "type", "slow call");
+		latency_put_cause(json, profile, marker->call);
+		return;
+	}
 	json_text(json, "type", marker->state == MARK ? "mark" : "scheduling");
 	if (marker->cpu != NONE)
 		json_count(json, "cpu", marker->cpu);
@@ -245,20 +258,20 @@ static void put_markers(struct firefox *firefox, const marker_list *markers, boo
 				      [RUNNABLE] = "Waiting for a CPU",
 				      [BLOCKED] = "Blocked" };
 	static const enum firefox_category categories[] = { CATEGORY_PROGRAM, CATEGORY_WAITING,
-							    CATEGORY_WAITING, CATEGORY_OTHER };
+							    CATEGORY_WAITING, CATEGORY_OTHER, CATEGORY_PROGRAM };
 	struct json *json = &firefox->json;
 
 	json_open(json, "markers", '{');
 	json_count(json, "length", markers->count);
 	PUT_COLUMN(json, "name", json_number, marker, *markers,
 		   firefox_string(firefox,
-				  marker->state == MARK ? marker->text : names[marker->state]));
+				  marker->state >= MARK ? marker->text : names[marker->state]));
 	PUT_COLUMN(json, "startTime", json_number, marker, *markers, milliseconds(marker->start));
 	PUT_COLUMN(json, "endTime", json_number, marker, *markers, milliseconds(marker->end));
 	PUT_COLUMN(json, "phase", json_number, marker, *markers, marker->state != MARK);
 	PUT_COLUMN(json, "category", json_number, marker, *markers, categories[marker->state]);
 	JSON_EACH_OBJECT(json, "data", marker, *markers)
-		put_payload(json, marker);
+		put_payload(json, firefox->profile, marker);
 	json_close(json, '}');
 }
 
@@ -352,6 +365,7 @@ void export_firefox(FILE *out, struct profile *profile, const struct summary *su
 		put_in_one_slice(profile, summary->time.all);
 
 	struct writer writer = { .profile = profile,
+				 .timings = latency_explain(profile),
 				 .timeline = timeline_make(profile),
 				 .tracks = allocate(profile->threads.count, sizeof *writer.tracks),
 				 .fills = allocate(profile->slices.count, sizeof *writer.fills) };
@@ -365,6 +379,7 @@ void export_firefox(FILE *out, struct profile *profile, const struct summary *su
 	firefox_end(&writer.firefox);
 	json_close(&writer.firefox.json, '}');
 	timeline_free(&writer.timeline);
+	latency_free(&writer.timings);
 	index_free(&writer.ids);
 	free(writer.uses_of_id.items);
 	free(writer.tracks);

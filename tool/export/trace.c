@@ -1,12 +1,16 @@
-/* Chrome's trace format, for Perfetto: a track for each thread and each CPU, and the marks. */
+/* Chrome's trace format, for Perfetto: a track for each thread and each CPU, the marks and the slow calls. */
 #include <inttypes.h>
 
 #include "tool/export/export.h"
+#include "tool/latency/latency.h"
 #include "tool/sched/timeline.h"
 #include "tool/util/json.h"
 
 /* The CPUs are shown as the threads of a process that no real one can be taken for. */
 #define CPU_PID UINT64_C(1000000000)
+
+/* The same for the tracks of slow calls, among a process's threads. */
+#define FIRST_SLOW_TID UINT64_C(2000000000)
 
 struct track {
 	uint64_t pid, tid;
@@ -49,12 +53,18 @@ static void put_name(struct json *json, const char *kind, struct track track, co
 	json_close(json, '}');
 }
 
-static void put_span(struct json *json, const char *name, struct track track, uint64_t start,
+static void open_span(struct json *json, const char *name, struct track track, uint64_t start,
 		     uint64_t end)
 {
 	open_event(json, "X", name, track);
 	json_number(json, "ts", (double)start / 1e3);
 	json_number(json, "dur", (double)(end - start) / 1e3);
+}
+
+static void put_span(struct json *json, const char *name, struct track track, uint64_t start,
+		     uint64_t end)
+{
+	open_span(json, name, track, start, end);
 	json_close(json, '}');
 }
 
@@ -153,6 +163,35 @@ static void put_preemptions(struct json *json, struct timeline *timeline)
 	free(shares.items);
 }
 
+/* Spans on one track must not cross, so these get tracks of their own if there are any others. */
+static void put_slow_calls(struct json *json, struct profile *profile)
+{
+	timing_list timings = latency_explain(profile);
+	struct index tracks = { 0 };
+
+	EACH(timing, timings) {
+		EACH(call, timing->slowest) {
+			struct track track = track_of_thread(profile, call->call->thread);
+
+			if (timings.count > 1 || timeline_has_log(profile)) {
+				char *name = format_string("slow %s in %s (tid %" PRIu64 ")", latency_name(profile, timing),
+							   AT(profile->threads, call->call->thread)->name, track.tid);
+
+				track.tid = FIRST_SLOW_TID + index_add(&tracks, call->call->thread, (uintptr_t)timing);
+				put_name(json, "thread_name", track, name);
+				free(name);
+			}
+			open_span(json, latency_name(profile, timing), track, call->start, call->start + call->ns);
+			json_open(json, "args", '{');
+			latency_put_cause(json, profile, call);
+			json_close(json, '}');
+			json_close(json, '}');
+		}
+	}
+	index_free(&tracks);
+	latency_free(&timings);
+}
+
 void export_trace(FILE *out, struct profile *profile, const struct summary *summary)
 {
 	struct timeline timeline = timeline_make(profile);
@@ -168,6 +207,7 @@ void export_trace(FILE *out, struct profile *profile, const struct summary *summ
 	put_threads(&json, profile, timeline.origin);
 	put_slices(&json, &timeline);
 	put_preemptions(&json, &timeline);
+	put_slow_calls(&json, profile);
 	json_close(&json, ']');
 	json_close(&json, '}');
 	timeline_free(&timeline);

@@ -6,6 +6,13 @@ static const char *name_of(const struct profile *profile, uint32_t function)
 	return function == NONE ? NULL : AT(profile->functions, function)->name;
 }
 
+void latency_put_cause(struct json *json, const struct profile *profile, const struct explained_call *call)
+{
+	json_text(json, "cause", latency_cause_names[call->cause]);
+	json_text(json, "inside", name_of(profile, call->inside));
+	json_text(json, "rival", call->rival);
+}
+
 static void put_call(struct json *json, const struct profile *profile,
 		     const struct explained_call *call)
 {
@@ -29,9 +36,7 @@ static void put_call(struct json *json, const struct profile *profile,
 			    is_split);
 	json_number_or_null(json, "page_faults", (double)call->call->numbers[SLOW_FAULTS],
 			    is_split);
-	json_text(json, "cause", latency_cause_names[call->cause]);
-	json_text(json, "inside", name_of(profile, call->inside));
-	json_text(json, "rival", call->rival);
+	latency_put_cause(json, profile, call);
 	JSON_EACH_OBJECT(json, "stacks", stack, call->stacks) {
 		json_text(json, "state", stack->is_blocked ? "blocked" : "running");
 		json_number(json, "seconds", stack->ns / 1e9);

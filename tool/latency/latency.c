@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "tool/model/range.h"
+#include "tool/model/match.h"
+#include "tool/model/selection.h"
 
 /* A process keeps so many, so past them the merged list would have gaps. */
 enum { MOST_SLOW_CALLS = 32 };
@@ -116,6 +117,22 @@ timing_list latency_explain(struct profile *profile)
 	EACH(timing, timings)
 		latency_find_callees(profile, timing);
 	return timings;
+}
+
+bool latency_is_named(const struct profile *profile, const struct timing *timing, const char *patterns)
+{
+	if (!patterns)
+		return true;
+
+	bool *is_taken = timing->label ? NULL : match_functions(profile, patterns);
+	bool takes = is_taken ? is_taken[timing->function] : selection_takes(patterns, timing->label, 0);
+	string_list each = match_split(patterns);
+
+	EACH(pattern, each)
+		takes |= timing->label && selection_takes(*pattern, timing->label, 0);
+	strings_free(&each);
+	free(is_taken);
+	return takes;
 }
 
 void latency_free(timing_list *timings)

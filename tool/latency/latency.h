@@ -56,7 +56,7 @@ struct percentile {
 	double share;
 };
 
-enum { LATENCY_PERCENTILES = 4 };
+enum { LATENCY_P99 = 2, LATENCY_PERCENTILES = 4 };
 
 extern const struct percentile latency_percentiles[LATENCY_PERCENTILES];
 
@@ -68,6 +68,9 @@ timing_list latency_sum(struct profile *profile);
  * summary_resolve(); the callees need KEEP_SLICES, and the rivals KEEP_EVENTS.
  */
 timing_list latency_explain(struct profile *profile);
+
+/* Whether PATTERNS, as for -f, is NULL or takes it. */
+bool latency_is_named(const struct profile *profile, const struct timing *timing, const char *patterns);
 
 void latency_free(timing_list *timings);
 
@@ -97,5 +100,8 @@ char *latency_conclude(const struct profile *profile, const struct timing *timin
 void latency_print(const struct profile *profile, const timing_list *timings, size_t shown);
 void latency_put_json(struct json *json, const struct profile *profile, const timing_list *timings,
 		      size_t shown);
+
+/* Just the members "cause", "inside" and "rival", for an export. */
+void latency_put_cause(struct json *json, const struct profile *profile, const struct explained_call *call);
 
 #endif

@@ -71,9 +71,9 @@ static void pass_terminal(bool is_quiet)
 
 void run_note_planner(const struct seen_process *planner)
 {
-	enum { SLOW_NS = 2000 * 1000 * 1000, LEAST_CPU_NS = SLOW_NS / 4 };
+	enum { LONG_NS = 2000 * 1000 * 1000, LEAST_CPU_NS = LONG_NS / 4 };
 
-	if (!has_planning_to_say || planner->last_seen - planner->first_seen < SLOW_NS ||
+	if (!has_planning_to_say || planner->last_seen - planner->first_seen < LONG_NS ||
 	    planner->cpu_ns < LEAST_CPU_NS)
 		return;
 	has_planning_to_say = false;
