@@ -35,13 +35,13 @@ void readings_split(uint64_t numbers[SLOW_NUMBERS], int64_t start, const struct 
 	int64_t ns = (int64_t)numbers[SLOW_NS], span = after->at - before->at;
 	int64_t outside = most(span - ns, 0), gap = most(start - before->at, 0);
 	int64_t off_cpu = most(span - (after->cpu_ns - before->cpu_ns), 0);
-	/* The call had so much of that.  It is given all that it can hold, unless the gap can. */
-	int64_t lowest = between(0, off_cpu - outside, ns), highest = least(off_cpu, ns);
-	int64_t waited = off_cpu > gap ? highest : lowest;
 	uint32_t sleeps = after->sleeps - before->sleeps;
 	/* One that never slept was runnable, even if it was the hypervisor that had its CPU. */
-	int64_t queued =
-		sleeps ? between(0, after->runqueue_ns - before->runqueue_ns, waited) : waited;
+	int64_t runqueue = sleeps ? after->runqueue_ns - before->runqueue_ns : off_cpu;
+	int64_t lowest = between(0, off_cpu - outside, ns), highest = least(off_cpu, ns);
+	/* If the gap could hold it all, a sleep was probably there, and a preemption in the call. */
+	int64_t likely = off_cpu > gap ? off_cpu : after->preemptions != before->preemptions ? runqueue : 0;
+	int64_t waited = between(lowest, likely, highest), queued = between(0, runqueue, waited);
 
 	numbers[SLOW_RUNNING_NS] = (uint64_t)(ns - waited);
 	numbers[SLOW_RUNQUEUE_NS] = (uint64_t)queued;

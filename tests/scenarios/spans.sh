@@ -8,7 +8,7 @@
 record() {
 	needs_reader
 	if [[ $1 == preloaded ]]; then
-		printf '#pragma weak gmon_span_%s\n' begin end >weak.h
+		printf '#pragma weak gmon_%s\n' span_begin span_end pause resume reset >weak.h
 		build spans plain "-I$libdir/../include" -include weak.h -pthread
 		mode=preloaded
 	else
