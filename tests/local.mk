@@ -3,7 +3,7 @@ EXTRA_DIST += tests/against-callgrind tests/data tests/fuzz tests/kernels tests/
 	tests/summary tests/twins tests/unhex tests/unit/skipped
 EXTRA_DIST += tests/browser/all.js tests/browser/comparison.js tests/browser/figures.js \
 	tests/browser/launch.js tests/browser/navigation.js tests/browser/package.json \
-	tests/browser/quick.js tests/browser/search.js tests/browser/several.js \
+	tests/browser/latency.js tests/browser/quick.js tests/browser/search.js tests/browser/several.js \
 	tests/browser/reader.js tests/browser/text.js tests/browser/timeline.js \
 	tests/browser/speedscope.js tests/browser/timing.js
 

@@ -4,6 +4,7 @@ import "./figures.js";
 import "./navigation.js";
 import "./search.js";
 import "./timeline.js";
+import "./latency.js";
 import "./text.js";
 import "./comparison.js";
 import "./several.js";

@@ -121,6 +121,18 @@ export async function tipAt(x, y) {
   return tip();
 }
 
+const ROW = 17;
+
+/** Where a share of the time in view is, on a row of the timeline; -1 is the band above the first. */
+export async function placeOf(row, share) {
+  const { x, y, width } = await boxOf("timeline");
+  const gutter = Math.min(190, Math.round(0.14 * width));
+  const head = await page.evaluate(async () =>
+    (await import("tool/page/timeline/paint.js")).headOf((await import("tool/page/profile/main.js")).profile));
+
+  return [Math.round(x + gutter + share * (width - gutter)), Math.round(y + head + (row + 0.5) * ROW)];
+}
+
 const FLAME_ROW = 19;
 
 /** The name of the frame at a share of the flame graph's width, to which this moves the pointer. */

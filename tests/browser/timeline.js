@@ -1,21 +1,9 @@
 // The timeline: the three states, who had the CPU, and choosing a range of time.
 import assert from "node:assert/strict";
 import {
-  assertFunctionsEqual, assertThreadsEqual, boxOf, check, chooseThread, click, colour, coloursOf, go, hash, open, page, press, rows, text,
+  assertFunctionsEqual, assertThreadsEqual, check, chooseThread, click, colour, coloursOf, go, hash, open, page, placeOf, press, rows, text,
   textsOf, tipAt, travel,
 } from "./reader.js";
-
-const ROW = 17;
-
-/** Where a share of the time in view is, on a row. */
-async function placeOf(row, share) {
-  const { x, y, width } = await boxOf("timeline");
-  const gutter = Math.min(190, Math.round(0.14 * width));
-  const head = await page.evaluate(async () =>
-    (await import("tool/page/timeline/paint.js")).headOf((await import("tool/page/profile/main.js")).profile));
-
-  return [Math.round(x + gutter + share * (width - gutter)), Math.round(y + head + (row + 0.5) * ROW)];
-}
 
 check("waiting for a CPU is not being blocked", async () => {
   await open("slow.gmon");

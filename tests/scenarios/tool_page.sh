@@ -72,6 +72,22 @@ make_kernel_time() {
 	made_up mixed/b.gmon tower <<<$'set pid 200\nruns main;right;shared 100'
 }
 
+# Two labels, whose slowest spans lie at 2 s in the second thread, and at 8 s and 12 s in the first.
+make_timed() {
+	make_log 8 500000000
+	cat <<-'END'
+		14 0 0 0 1330000000 1000000000|<b>request
+		15 100000 1000 3000
+		15 29000000 2000000 1
+		15 990000000 20000000 1
+		16 2 2000000000 1000000000 0 0 0 100000000 0 0 3
+		16 1 12000000000 30000000 0 0 0 2000000 28000000
+		14 0 0 2 400000000 400000000|flush
+		15 396000000 8000000 1
+		16 1 8000000000 400000000 0 0 0 400000000
+	END
+}
+
 make_shop() {
 	build shop pie
 	gmon run -q -o shop --sched -- ./app day 2
@@ -97,6 +113,7 @@ make_profiles() {
 	make_log 1 1000000000 | detail_file >slow.gmon
 	make_log 1 1000000000 | with_slices >sliced.gmon
 	{ make_log 8 500000000 && printf '%s\n' '8 4 1 4000000000|load' '8 4 1 12000000000|compact'; } | with_slices >marked.gmon
+	make_timed | with_slices >timed.gmon
 	make_log 20000 50000 | detail_file >fast.gmon
 	build shop library-only
 	gmon run -q -o counted --count -- ./app day 2 2>/dev/null

@@ -3,6 +3,7 @@
 #include "tool/figures/kernel_time.h"
 #include "tool/page/amounts.h"
 #include "tool/page/document.h"
+#include "tool/page/latency.h"
 #include "tool/page/page.h"
 #include "tool/page/schedule.h"
 
@@ -174,6 +175,7 @@ static void put_all(struct json *json, struct report *report, struct page_option
 	amounts_put(json, &sites);
 	sites_put(json, &sites, report, !options.omits_source);
 	sites_free(&sites);
+	page_put_latency(json, profile);
 	if (timeline_has_log(profile)) {
 		struct timeline timeline = timeline_make(profile);
 

@@ -46,6 +46,20 @@
  * @property {boolean} [isNewer] than the program
  */
 
+/** @typedef {Range & {thread: number, lines: string[]}} SlowCall the first of its LINES has its length and cause */
+
+/**
+ * A timed function, or the spans with one label.
+ * @typedef {object} Timing
+ * @property {string} name
+ * @property {number} calls
+ * @property {number} unfinished
+ * @property {string[]} lengths the mean, the percentiles and the maximum
+ * @property {string} finding
+ * @property {{from: string, calls: number}[]} histogram
+ * @property {SlowCall[]} slowest
+ */
+
 /**
  * @typedef {object} Data
  * @property {string} command
@@ -86,6 +100,8 @@
  * @property {number[]} locks the frames at which a thread waited for a lock
  * @property {Record<"caller" | "callee" | "isInexact", number[]>} arcs between sites
  * @property {Record<"slice" | "arc" | "count" | "cuts", number[]>} calls CUTS is by thread; see range_cuts()
+ * @property {string[]} lengthTitles
+ * @property {Timing[]} timings
  * @property {ScheduleData} [schedule]
  */
 

@@ -30,6 +30,7 @@ export const DEFAULTS = {
   threadSort: "running",
   fn: "",
   thread: "",
+  timing: "0",
   rows: "threads",
   /** The seconds that the timeline is zoomed to, as in "1.5,2". */
   view: "",

@@ -53,7 +53,7 @@ export function functionsPanel(profile, store) {
     const summary = profile.summary(state);
 
     detail.hidden = fn < 0;
-    if (fn < 0 || state.tab === "threads") return;
+    if (fn < 0 || panel.hidden) return;
 
     const hadFocus = detail.contains(document.activeElement);
     const isHidden = data.functions[fn].isInlined && !summary.code.hasInlines;

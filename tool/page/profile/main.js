@@ -2,6 +2,7 @@
 import { DEFAULTS, Profile } from "tool/page/model/profile.js";
 import { filterBar } from "tool/page/profile/filters.js";
 import { functionsPanel } from "tool/page/profile/functions.js";
+import { latencyPanel } from "tool/page/profile/latency.js";
 import { overview } from "tool/page/profile/overview.js";
 import { stacksSection } from "tool/page/profile/stacks.js";
 import { threadsPanel } from "tool/page/profile/threads.js";
@@ -18,16 +19,16 @@ const hasTimeline = data.hasStacks && data.end > data.start;
 export const profile = new Profile(data);
 const store = new Store({ ...DEFAULTS, inline: data.startsInlined ? "1" : "0" });
 
-const functions = functionsPanel(profile, store);
-const threads = threadsPanel(profile, store);
+const tabs = [
+  { key: "functions", title: "Functions", panel: functionsPanel(profile, store) },
+  data.hasStacks && { key: "threads", title: "Threads", panel: threadsPanel(profile, store) },
+  data.timings.length > 0 && { key: "latency", title: "Latency", panel: latencyPanel(profile, store) },
+].flatMap((tab) => tab || []);
 
 // First of all, since a hidden table cannot be measured or scrolled.
 store.watchers.unshift({
   keys: ["tab"],
-  show: ({ tab }) => {
-    functions.hidden = tab === "threads";
-    threads.hidden = !functions.hidden;
-  },
+  show: (state) => tabs.forEach((tab) => (tab.panel.hidden = tab !== (tabs.find(({ key }) => key === state.tab) || tabs[0]))),
 });
 fill(document.body,
   header(store, { ...data, title: data.command, help: hasTimeline ? TIMELINE_HELP : [] }, ...overview(profile)),
@@ -36,7 +37,6 @@ fill(document.body,
     hasTimeline && timelineSection(profile, store),
     data.hasStacks && stacksSection(profile, store),
     element("section", { "aria-label": "Tables" },
-      data.hasStacks && element("div", { class: "bar" }, choice(store, "tab", "Table", [["functions", "Functions"], ["threads", "Threads"]])),
-      functions,
-      threads)));
+      tabs.length > 1 && element("div", { class: "bar" }, choice(store, "tab", "Table", tabs.map(({ key, title }) => [key, title]))),
+      ...tabs.map(({ panel }) => panel))));
 store.start();

@@ -99,6 +99,7 @@ function waitTables(profile, store, schedule) {
   const totals = element("div");
   let lost = 0;
   const rivals = new Table({
+    id: "rivals",
     label: "Preempted by",
     idOf: (/** @type {Rival} */ rival) => -2 - rival.count,
     columns: [
@@ -108,6 +109,7 @@ function waitTables(profile, store, schedule) {
     ],
   });
   const longest = new Table({
+    id: "longest",
     label: "Longest waits",
     idOf: (/** @type {Part} */ { start }) => start,
     columns: [
@@ -141,8 +143,6 @@ function waitTables(profile, store, schedule) {
     longest.show(waits.sort((a, b) => lengthOf(b) - lengthOf(a)).slice(0, LONGEST_WAITS), "The log has no wait for a CPU.");
   }
 
-  rivals.element.id = "rivals";
-  longest.element.id = "waits";
   return { element: element("div", {}, totals, rivals.element, longest.element), show };
 }
 
@@ -153,6 +153,7 @@ function waitTables(profile, store, schedule) {
 export function threadsPanel(profile, store) {
   const { data, schedule } = profile;
   const table = new Table({
+    id: "threads",
     label: "Threads",
     columns: threadColumns(profile, store),
     idOf: (thread) => thread,
@@ -166,7 +167,6 @@ export function threadsPanel(profile, store) {
   const waits = schedule && waitTables(profile, store, schedule);
   const panel = listAndDetail(table.element, element("div", { id: "thread" }, heading, waits && waits.element));
 
-  table.element.id = "threads";
   store.watch(["from", "to", "threads", "tab"], (state) => state.tab === "threads" && table.show(profile.included, "There are no threads."));
   store.watch(["from", "to", "threads", "thread", "tab"], (state) => {
     const thread = state.tab === "threads" ? shownThread(profile, state) : -1;

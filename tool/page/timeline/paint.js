@@ -1,4 +1,5 @@
 // Drawing the timeline: a ruler, the sum of the chosen threads, and a row for each thread or CPU.
+import { paintCalls } from "tool/page/timeline/calls.js";
 import { fitText } from "tool/page/ui/canvas.js";
 import { clamp } from "tool/page/ui/dom.js";
 
@@ -13,6 +14,7 @@ import { clamp } from "tool/page/ui/dom.js";
  * @property {number[]} rows threads or CPUs
  * @property {number[]} chosen the threads that the filter takes, or none for all
  * @property {import("tool/page/model/part.js").Range} range
+ * @property {import("tool/page/model/data.js").SlowCall} [chosenCall]
  * @property {number} cursor the row that the keyboard is on, or -1
  */
 
@@ -22,12 +24,16 @@ export const ROW = 17;
 const PIXELS_PER_TICK = 90;
 const DIMMED = 0.35;
 const NARROWEST_LABEL = 30;
+export const CALL_STRIP = 5;
+
+/** @param {Tracks["profile"]} profile */
+export const hasCalls = ({ data }) => data.timings.some(({ slowest }) => slowest.length > 0);
 
 /**
- * How much lies above the rows: the ruler, the sum, and the marks' labels.
+ * How much lies above the rows: the ruler, the sum, the marks' labels, and last the slow calls.
  * @param {Tracks["profile"]} profile
  */
-export const headOf = ({ marks }) => RULER + SUM + (marks.length > 0 ? ROW : 0);
+export const headOf = (profile) => RULER + SUM + ROW * (Number(profile.marks.length > 0) + Number(hasCalls(profile)));
 
 /**
  * Neighbouring pixels of one height are one rectangle.  Anything at all gets a pixel.
@@ -188,7 +194,8 @@ function paintRange({ context, height, colour }, { tracks, range }) {
  * @param {Surface} surface
  * @param {Scene} scene
  */
-function paintHead(surface, { tracks, gutter, chosen }) {
+function paintHead(surface, scene) {
+  const { tracks, gutter, chosen } = scene;
   const { context, colour, width } = surface;
   const { profile } = tracks;
   const head = headOf(profile);
@@ -206,6 +213,8 @@ function paintHead(surface, { tracks, gutter, chosen }) {
   context.fillStyle = colour("faint");
   context.fillText(chosen.length > 0 ? "chosen threads" : "all threads", 4 - gutter, RULER + SUM / 2 - 1);
   if (profile.marks.length > 0) context.fillText("marks", 4 - gutter, RULER + SUM + ROW / 2 - 2);
+  if (hasCalls(profile)) context.fillText("slow calls", 4 - gutter, head - ROW / 2 - 2);
+  paintCalls(surface, scene, -1, head - ROW, ROW - 5);
 }
 
 /**
@@ -234,6 +243,7 @@ export function paintTimeline(surface, scene) {
     context.globalAlpha = isChosen || showsCpus || chosen.length === 0 ? 1 : DIMMED;
     if (showsCpus) paintCpu(surface, scene, rows[row], y);
     else paintThread(surface, tracks, rows[row], y);
+    if (!showsCpus) paintCalls(surface, scene, rows[row], y, CALL_STRIP);
     context.globalAlpha = 1;
   }
   paintHead(surface, scene);

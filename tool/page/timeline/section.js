@@ -1,4 +1,5 @@
 // The timeline with its controls and its legend.
+import { hasCalls } from "tool/page/timeline/paint.js";
 import { Timeline } from "tool/page/timeline/timeline.js";
 import { choice } from "tool/page/ui/controls.js";
 import { element, fill, swatch } from "tool/page/ui/dom.js";
@@ -9,7 +10,8 @@ import { durationText } from "tool/page/ui/format.js";
 /** @type {[string, string][]} */
 export const TIMELINE_HELP = [
   ["Timeline", "Drag to choose a range of time; its ends snap to marks, and a click clears it. " +
-    "Click a name to choose that thread, with Ctrl to add it. Ctrl and the wheel zoom, and Shift and the wheel pan."],
+    "Click a name to choose that thread, with Ctrl to add it, or a slow call to choose its time and thread. " +
+    "Ctrl and the wheel zoom, and Shift and the wheel pan."],
   ["Timeline keys", "Up and Down move, Enter chooses a thread, and Space adds one. + and - zoom, Left and Right pan, " +
     "r makes what is in view the range, and Escape shows the whole run."],
 ];
@@ -18,12 +20,15 @@ export const TIMELINE_HELP = [
  * @param {Profile} profile
  * @param {boolean} showsCpus
  */
-function legendOf({ schedule }, showsCpus) {
+function legendOf(profile, showsCpus) {
+  const { schedule } = profile;
+
   if (showsCpus) return ["A colour for each thread", swatch("var(--blocked)", "idle, or another process")];
   return [
     swatch("var(--running)", "running"),
     swatch("var(--queued)", "waiting for a CPU"),
     swatch("var(--blocked)", "blocked"),
+    hasCalls(profile) && swatch("var(--slow)", "slow call"),
     schedule && schedule.gaps.length > 0 && swatch("var(--unknown)", "not known"),
   ];
 }

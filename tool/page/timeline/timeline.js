@@ -1,6 +1,8 @@
 // Moving about in the timeline, and choosing threads and a range of time on it.
+import { choiceOf, chosenCall } from "tool/page/model/latency.js";
+import { callAt } from "tool/page/timeline/calls.js";
 import { describeCpu, describeSum, describeThread, markNear } from "tool/page/timeline/describe.js";
-import { headOf, paintTimeline, ROW } from "tool/page/timeline/paint.js";
+import { CALL_STRIP, hasCalls, headOf, paintTimeline, ROW } from "tool/page/timeline/paint.js";
 import { Tracks } from "tool/page/timeline/tracks.js";
 import { ScrollingCanvas } from "tool/page/ui/canvas.js";
 import { clamp, onKey } from "tool/page/ui/dom.js";
@@ -46,7 +48,7 @@ export class Timeline {
     box.addEventListener("pointercancel", () => this.dropDrag());
     box.addEventListener("wheel", (event) => this.turn(event), { passive: false });
     box.addEventListener("keydown", (event) => this.press(event));
-    store.watch(["from", "to", "threads", "rows", "view"], () => {
+    store.watch(["from", "to", "threads", "rows", "view", "timing"], () => {
       this.view.setDrawingHeight(this.head + ROW * this.rows.length);
       this.view.redraw();
     });
@@ -117,6 +119,7 @@ export class Timeline {
       rows,
       chosen: profile.chosenThreads(state),
       range: (drag && drag.range) || profile.range(state),
+      chosenCall: chosenCall(profile.data, state),
       cursor: this.view.box.matches(":focus-visible") ? this.cursor : -1,
     };
   }
@@ -137,6 +140,19 @@ export class Timeline {
 
   /**
    * @private
+   * @param {MouseEvent} event
+   */
+  callAt(event) {
+    const { x, row } = this.placeOf(event);
+    const below = this.view.pointOf(event).y - this.head;
+    const isInBand = row < 0 && below >= -ROW && hasCalls(this.profile);
+    const isInStrip = row >= 0 && row < this.rows.length && !this.showsCpus && (below + this.view.box.scrollTop) % ROW <= CALL_STRIP + 1;
+
+    return isInBand || isInStrip ? callAt(this.tracks, isInBand ? -1 : this.rows[row], x) : undefined;
+  }
+
+  /**
+   * @private
    * @param {{x: number, row: number}} place
    */
   describe({ x, row }) {
@@ -152,9 +168,10 @@ export class Timeline {
    */
   point(event) {
     const place = this.placeOf(event);
-    const lines = this.describe(place);
+    const bar = this.callAt(event);
+    const lines = bar ? [this.profile.data.timings[bar.timing].name, ...bar.call.lines] : this.describe(place);
 
-    this.view.canvas.style.cursor = place.x < 0 ? "pointer" : this.edgeAt(place.x) >= 0 ? "ew-resize" : "crosshair";
+    this.view.canvas.style.cursor = place.x < 0 || bar ? "pointer" : this.edgeAt(place.x) >= 0 ? "ew-resize" : "crosshair";
     if (lines.length > 0) this.view.showTip(this.view.pointOf(event), lines);
     else this.view.hideTip();
   }
@@ -233,11 +250,13 @@ export class Timeline {
    */
   release(event) {
     const { drag } = this;
+    const bar = this.callAt(event);
 
     if (!drag) return;
     if (drag.range && this.profile.data.hasSlices) this.choose(drag.range);
     else if (drag.range) this.zoomTo([drag.range.from, drag.range.to]);
     else if (drag.x < 0) this.pick(drag.row, event.ctrlKey || event.metaKey || event.shiftKey);
+    else if (bar) this.store.go(choiceOf(bar.timing, bar.call));
     else if (event.pointerType === "mouse") this.choose({ from: -Infinity, to: Infinity });
     this.dropDrag();
     if (event.pointerType !== "mouse" && !drag.range) this.point(event);

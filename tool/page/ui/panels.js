@@ -52,9 +52,9 @@ export function functionPanel(names, store, list, neighbourColumns) {
     choose(row);
     revealDetail(panel);
   };
-  const table = new Table({ ...list, idOf, pick, sort: [store, "sort"] });
+  const table = new Table({ ...list, id: "functions", idOf, pick, sort: [store, "sort"] });
   const [callers, callees] = [["called by", "callers"], ["calls to", "callees"]].map(([label, key]) =>
-    new Table({ label, columns: neighbourColumns(label), idOf, pick: choose, sort: [store, key] }));
+    new Table({ id: key, label, columns: neighbourColumns(label), idOf, pick: choose, sort: [store, key] }));
   const heading = element("div");
   const detail = element("div", { id: "function" }, heading, element("div", { class: "pair" }, callers.element, callees.element));
   const panel = listAndDetail(table.element, detail, "wide");
@@ -67,8 +67,5 @@ export function functionPanel(names, store, list, neighbourColumns) {
   };
 
   store.watch(["search"], () => (table.element.scrollTop = 0));
-  table.element.id = "functions";
-  callers.element.id = "callers";
-  callees.element.id = "callees";
   return { panel, table, detail, callers, callees, show };
 }

@@ -20,6 +20,7 @@ const NEAR_PIXELS = 200;
 /**
  * @template Row
  * @typedef {object} Options
+ * @property {string} id
  * @property {string} label
  * @property {Column<Row>[]} columns
  * @property {(row: Row) => number} idOf
@@ -55,7 +56,7 @@ export class Table {
     this.headings = options.columns.map((column) => this.makeHeading(column));
     this.body = element("tbody", { keydown: (event) => this.press(event) });
     this.empty = element("p", { class: "note" });
-    this.element = element("div", { class: "table", scroll: () => this.extendIfNear() },
+    this.element = element("div", { id: options.id, class: "table", scroll: () => this.extendIfNear() },
       element("table", { "aria-label": options.label }, element("thead", {}, element("tr", {}, ...this.headings)), this.body),
       this.empty);
     if (!options.sort) return;
