@@ -45,8 +45,8 @@ static struct wait_party *add_to_party(struct summer *summer, party_list *partie
 	return party;
 }
 
-static void add_chain(struct summer *summer, struct wait_party *holder, uint32_t key,
-		      const struct wait_blame *blame, double seconds)
+static struct wait_chain add_chain(struct summer *summer, struct wait_party *holder, uint32_t key,
+				   const struct wait_blame *blame, double seconds)
 {
 	const struct wait_objects *objects = &summer->waits->objects;
 	uint32_t object = objects->of_site[blame->holders_site];
@@ -60,9 +60,11 @@ static void add_chain(struct summer *summer, struct wait_party *holder, uint32_t
 		*AT_OR_PUSH(summer->chain_positions, key, (uint32_t)holder->chains.count);
 
 	AT_OR_PUSH(holder->chains, position, chain)->seconds += seconds;
+	return chain;
 }
 
-static void add_blame(struct summer *summer, struct wait_blame blame, double seconds, double count)
+static struct wait_charge add_blame(struct summer *summer, struct wait_blame blame, double seconds,
+				    double count)
 {
 	const struct wait_records *records = &summer->waits->profile->waits;
 	const struct wait_site *site = AT(records->sites, blame.site);
@@ -80,18 +82,21 @@ static void add_blame(struct summer *summer, struct wait_blame blame, double sec
 				       ->frame;
 	row->seconds += seconds;
 	row->count += count;
-	add_to_party(summer, &row->waiters, 2 * (uint64_t)object,
-		     wait_place_of(&summer->places, site->frame, false), ENDED_BY_CODE, seconds,
-		     &key);
 
-	struct wait_party *holder =
-		add_to_party(summer, &row->holders, 2 * (uint64_t)object + 1,
-			     wait_place_of(&summer->places, blame.holder,
-					   site->kind == WAIT_JOIN && ending == ENDED_BY_CODE),
-			     ending, seconds, &key);
+	struct wait_charge charge = { .ending = ending };
+
+	charge.waiter = wait_place_of(&summer->places, site->frame, false);
+	charge.holder = wait_place_of(&summer->places, blame.holder,
+				      site->kind == WAIT_JOIN && ending == ENDED_BY_CODE);
+	add_to_party(summer, &row->waiters, 2 * (uint64_t)object, charge.waiter, ENDED_BY_CODE,
+		     seconds, &key);
+
+	struct wait_party *holder = add_to_party(summer, &row->holders, 2 * (uint64_t)object + 1,
+						 charge.holder, ending, seconds, &key);
 
 	if (blame.holders_site != NONE)
-		add_chain(summer, holder, key, &blame, seconds);
+		charge.chain = add_chain(summer, holder, key, &blame, seconds);
+	return charge;
 }
 
 static void add_amounts(struct summer *summer)
@@ -119,7 +124,8 @@ static void add_amounts(struct summer *summer)
 	}
 	for (size_t i = 0; i < records->blames.count; i++)
 		if (sums[i].seconds > 0)
-			add_blame(summer, *AT(records->blames, i), sums[i].seconds, sums[i].count);
+			summer->waits->charges[i] = add_blame(summer, *AT(records->blames, i),
+							      sums[i].seconds, sums[i].count);
 	index_free(&threads);
 	free(sums);
 }
@@ -203,6 +209,7 @@ struct waits waits_sum(struct profile *profile)
 	EACH(object, waits.objects.all)
 		PUSH(waits.rows, (struct wait_row){ .object = object });
 	summer.owners_waits = waits_find_unfinished(&waits, &summer.places);
+	waits.charges = allocate(profile->waits.blames.count, sizeof *waits.charges);
 	add_amounts(&summer);
 	order_rows(&waits);
 	wait_places_free(&summer.places);
@@ -233,6 +240,7 @@ void waits_free(struct waits *waits)
 	}
 	free(waits->rows.items);
 	free(waits->row_of_blame);
+	free(waits->charges);
 	free(waits->unfinished.items);
 	strings_free(&waits->deadlocks);
 	wait_objects_free(&waits->objects);

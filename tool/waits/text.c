@@ -32,6 +32,35 @@ char *waits_object_words(const struct wait_object *object)
 	return words;
 }
 
+char *waits_party_words(const struct profile *profile, const struct wait_place *place,
+			enum wait_ending ending)
+{
+	static const char *const explanations[] = {
+		[ENDED_BY_TIMEOUT] = "nobody: the wait timed out",
+		[ENDED_UNSEEN] = "not seen: another process, a signal or a cancellation",
+		[NOT_ENDED] = "nobody yet: the wait had not ended",
+	};
+
+	if (place->function == NONE && ending)
+		return format_string("%s", explanations[ending]);
+
+	char *words = wait_place_words(profile, place);
+
+	if (ending == NOT_ENDED)
+		append_string(&words, ", ", "which was still waiting there");
+	return words;
+}
+
+char *waits_chain_words(const struct profile *profile, const struct wait_chain *chain)
+{
+	char *cause = wait_place_words(profile, &chain->cause);
+	char *words =
+		format_string("of which it waited for %s, kept by %s", chain->object->name, cause);
+
+	free(cause);
+	return words;
+}
+
 static char *length_words(double seconds)
 {
 	return seconds >= 0.9995     ? format_string("%.2f s", seconds)
@@ -62,24 +91,16 @@ static void print_chains(const struct profile *profile, const struct wait_party 
 			      whole))
 			break;
 
-		char *cause = wait_place_words(profile, &chain->cause);
+		char *words = waits_chain_words(profile, chain);
 
-		print_entry("", chain->seconds, whole,
-			    format_string("  of which it waited for %s, kept by %s",
-					  chain->object->name, cause));
-		free(cause);
+		print_entry("", chain->seconds, whole, format_string("  %s", words));
+		free(words);
 	}
 }
 
 static void print_parties(const struct profile *profile, const char *label,
 			  const party_list *parties, double whole, size_t most)
 {
-	static const char *const explanations[] = {
-		[ENDED_BY_TIMEOUT] = "nobody: the wait timed out",
-		[ENDED_UNSEEN] = "not seen: another process, a signal or a cancellation",
-		[NOT_ENDED] = "nobody yet: the wait had not ended",
-	};
-
 	for (size_t i = 0; i < parties->count; i++, label = "") {
 		const struct wait_party *party = AT(*parties, i);
 
@@ -90,20 +111,14 @@ static void print_parties(const struct profile *profile, const char *label,
 
 			if (!is_shown(j, most, line->seconds, whole))
 				break;
-
-			bool has_place = line->place.function != NONE || !party->ending;
-			char *words = has_place ? wait_place_words(profile, &line->place)
-						: format_string("%s", explanations[party->ending]);
-
-			if (has_place && party->ending == NOT_ENDED)
-				append_string(&words, ", ", "which was still waiting there");
-			print_entry(label, line->seconds, whole, words);
+			print_entry(label, line->seconds, whole,
+				    waits_party_words(profile, &line->place, party->ending));
 		}
 		print_chains(profile, party, whole, most);
 	}
 }
 
-static const char *holders_label(enum wait_type kind)
+const char *waits_holders_label(enum wait_type kind)
 {
 	return kind == WAIT_CONDITION || kind == WAIT_SEMAPHORE || kind == WAIT_FUTEX ? "woken by"
 	       : kind == WAIT_BARRIER || kind == WAIT_OPENMP_BARRIER		      ? "last came"
@@ -128,7 +143,8 @@ static void print_row(const struct profile *profile, const struct wait_row *row,
 	       row->seconds, count, count == 1 ? "" : "s", mean, 100 * share_of_life(row),
 	       row->threads, row->threads == 1 ? "" : "s");
 	print_parties(profile, "waited in", &row->waiters, row->seconds, most);
-	print_parties(profile, holders_label(row->object->kind), &row->holders, row->seconds, most);
+	print_parties(profile, waits_holders_label(row->object->kind), &row->holders, row->seconds,
+		      most);
 	free(words);
 	free(mean);
 }

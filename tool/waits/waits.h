@@ -54,11 +54,20 @@ struct unfinished_wait {
 	bool is_deadlocked;
 };
 
+/* Whom one of profile->waits.blames is charged to. */
+struct wait_charge {
+	struct wait_place waiter, holder;
+	enum wait_ending ending;
+	struct wait_chain
+		chain; /* without seconds; its object is NULL if the holder was not waiting */
+};
+
 struct waits {
 	struct profile *profile;
 	struct wait_objects objects;
 	LIST(struct wait_row) rows;
-	uint32_t *row_of_blame; /* for each of profile->waits.blames; NONE if it has no time */
+	uint32_t *row_of_blame;	     /* for each of profile->waits.blames; NONE if it has no time */
+	struct wait_charge *charges; /* likewise; known for those that have time */
 	LIST(struct unfinished_wait) unfinished;
 	string_list deadlocks; /* a sentence each */
 };
@@ -74,6 +83,12 @@ uint32_t *waits_find_unfinished(struct waits *waits, struct wait_places *places)
 char *waits_object_words(const struct wait_object *object);
 
 const char *waits_group_title(enum wait_group group);
+const char *waits_holders_label(enum wait_type kind);
+
+/* Of a waiter or a holder, and of a chain; allocated. */
+char *waits_party_words(const struct profile *profile, const struct wait_place *place,
+			enum wait_ending ending);
+char *waits_chain_words(const struct profile *profile, const struct wait_chain *chain);
 
 /* Shows at most MOST rows of each group, and as many waiters and holders of each. */
 void waits_print(const struct waits *waits, size_t most);
