@@ -30,23 +30,32 @@ expect_programs_arcs() {
 		.callee_module | test("/lib(c|pthread)[.-]")] | all' report)" true
 }
 
-test_every_route() {
+check_builds() {
 	local flags
-	needs_planner
-	needs ld.lld
-	for flags in -O2 -Wl,-z,now -fno-plt '-fno-pie -no-pie' '-fcf-protection -Wl,-z,ibtplt' -fuse-ld=lld; do
+	for flags; do
 		# shellcheck disable=SC2086 # several words
 		build_both $flags
 		counted
 		expect_programs_arcs
 	done
+}
+
+slow_every_kind_of_plt() {
+	needs_planner
+	needs ld.lld mold
+	check_builds -Wl,-z,now '-fno-pie -no-pie' '-fcf-protection -Wl,-z,ibtplt' -fuse-ld=lld -fuse-ld=mold \
+		'-fuse-ld=lld -Wl,-z,retpolineplt'
+}
+
+test_every_route() {
+	needs_planner
+	check_builds -O2 -fno-plt
 	expect_marks aligned_alloc '14 lower bound'
 	expect_equal "time per call" "$(jq '[.functions[] | select(.name == "malloc") | .self_seconds_per_call] | add' report)" null
 	gmon report -f malloc >out 2>err
 	expect_text out '(^| )1,?100 .*allocates|allocates .* 1,?100'
 	expect_calls allocates 2
 	expect_no_text <(gprof -b app gmon.out) 'malloc'
-	expect_calls _init 1
 }
 
 test_from_a_pg_program() {

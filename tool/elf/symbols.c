@@ -24,6 +24,10 @@ static bool is_code_symbol(const GElf_Sym *symbol, const char *name)
 
 	if (!name || !*name || symbol->st_shndx == SHN_UNDEF)
 		return false;
+	/* mold names the PLT's stubs, which must not pass for functions. */
+	if (strrchr(name, '$') &&
+	    (strcmp(strrchr(name, '$'), "$plt") == 0 || strcmp(strrchr(name, '$'), "$pltgot") == 0))
+		return false;
 	/* Hand-written assembly often has no types, but local labels are not functions. */
 	return type == STT_FUNC || type == STT_GNU_IFUNC ||
 	       (type == STT_NOTYPE &&

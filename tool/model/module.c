@@ -79,7 +79,8 @@ static const char *open_file(struct profile *profile, struct module *module)
 
 	if (!problem && !*module->build_id && !profile->is_plain)
 		problem = check_without_identity(profile, module);
-	binary_lines(&module->binary);
+	if (!profile->options.needs_no_lines)
+		binary_lines(&module->binary);
 	return problem;
 }
 
@@ -102,7 +103,8 @@ static const char *choose_names(struct profile *profile, struct module *module,
 
 	if (!saved || module->has_unsaved || saved->binary.knowledge < KNOWS_LINES) {
 		problem = open_file(profile, module);
-		*why_no_lines = binary_debug_problem(&module->binary);
+		if (!profile->options.needs_no_lines)
+			*why_no_lines = binary_debug_problem(&module->binary);
 		module->symbols = symbols_read(&module->binary);
 	}
 	if (!saved)

@@ -67,6 +67,7 @@ struct slot {
 	uint64_t address, stub; /* the second is in the PLT, or 0 */
 	const char *name;
 	uint32_t symbol;
+	bool needs_stub; /* it does more than jump through the slot */
 	uint32_t callees[2]; /* as in struct plan_import, by is_lower_bound; or 0 */
 };
 

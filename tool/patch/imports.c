@@ -77,10 +77,12 @@ static void read_stubs(struct code *code, const struct section *plt)
 
 	for (uint64_t start = plt->start; start < plt->start + plt->size; start += SMALLEST_STUB) {
 		uint32_t slot = NONE;
+		bool has_move = false;
 
 		for (uint64_t at = start;
 		     instruction_at(code, at, start + LARGEST_STUB, &instruction);
 		     at = instruction.end) {
+			has_move |= instruction.form.mnemonic == ZYDIS_MNEMONIC_MOV;
 			if (instruction.is_rip_relative)
 				slot = slot_at(code, instruction.operand);
 			if (instruction.is_rip_relative ||
@@ -91,6 +93,7 @@ static void read_stubs(struct code *code, const struct section *plt)
 		/* The end of one may read as a longer form of the next, so the later wins. */
 		if (slot != NONE) {
 			AT(code->slots, slot)->stub = start;
+			AT(code->slots, slot)->needs_stub = has_move || !instruction.is_jump;
 			index_add(&code->plt_stubs, start, 0);
 			PUSH(code->slots_of_stubs, slot);
 		}

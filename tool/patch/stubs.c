@@ -235,11 +235,15 @@ static void free_scratch(struct writer *writer)
 
 static void jump_to_import(struct writer *writer)
 {
-	if (writer->import->reads_slot)
+	const struct slot *slot = AT(writer->code->slots, writer->import->import - 1);
+
+	if (writer->import->reads_slot || !slot->needs_stub) {
 		IMAGE_PUT(writer->image, "\xff\x25"); /* jmp *slot(%rip) */
-	else
+		image_put_far(writer->image, slot->address);
+	} else {
 		IMAGE_PUT(writer->image, "\xe9");
-	image_put_far(writer->image, writer->import->to);
+		image_put_far(writer->image, writer->import->to);
+	}
 }
 
 static void go_on_to_function(struct writer *writer)

@@ -137,7 +137,7 @@ static void load_own_run(struct profile *profile, const struct launch *launch, c
 
 	if (job_size() == 1)
 		all = input_expand((char *[]){ (char *)launch->directory, NULL }, NULL);
-	saved_load_run(profile, job_size() == 1 ? &all : files);
+	saved_load_run(profile, job_size() == 1 ? &all : files, launch->saves_names);
 	selection_apply(profile, (struct selection){ 0 });
 	strings_free(&all);
 }

@@ -126,12 +126,12 @@ void saved_write(FILE *out, struct profile *profile, bool with_text)
 	free(numbers);
 }
 
-void saved_load_run(struct profile *profile, const string_list *paths)
+void saved_load_run(struct profile *profile, const string_list *paths, bool will_save)
 {
 	/* A download would hold up the end of the run; those who read the profile still ask. */
 	unsetenv("DEBUGINFOD_URLS");
 	load_paths(profile, paths, NULL,
-		   (struct load_options){ .is_at_end_of_run = true, .keeps_quiet = true });
+		   (struct load_options){ .needs_no_lines = !will_save, .is_at_end_of_run = true, .keeps_quiet = true });
 }
 
 void saved_write_beside(struct profile *profile, const char *directory, const char *detail_path)
