@@ -11,10 +11,10 @@
 
 enum { SIZE = 32 << 20 };
 
-COUNTED void touches(volatile char *memory)
+COUNTED void touches(char *memory)
 {
 	for (long at = 0, page = getpagesize(); at < SIZE; at += page)
-		memory[at] = 1;
+		*(volatile char *)&memory[at] = 1;
 }
 
 COUNTED void fills(char *memory)
@@ -34,7 +34,7 @@ COUNTED void reads(char *memory)
 }
 
 /* On x86-64, its faults are at the instruction after a system call. */
-COUNTED void calls_and_touches(volatile char *memory)
+COUNTED void calls_and_touches(char *memory)
 {
 #ifdef __x86_64__
 	for (long at = 0, result; at < SIZE; at += 4096)
@@ -44,14 +44,13 @@ COUNTED void calls_and_touches(volatile char *memory)
 				 : "rcx", "r11", "memory");
 #else
 	for (long at = 0; at < SIZE; at += 4096)
-		memory[at] = 1;
+		*(volatile char *)&memory[at] = 1;
 #endif
 }
 
 static void *use_fresh_memory(void *unused)
 {
-	static void (*const users[])(char *) = { (void (*)(char *))touches, fills, reads,
-						 (void (*)(char *))calls_and_touches };
+	static void (*const users[])(char *) = { touches, fills, reads, calls_and_touches };
 
 	pthread_setname_np(pthread_self(), "mapper");
 	for (size_t i = 0; i < COUNT_OF(users); i++) {
@@ -91,7 +90,9 @@ static void brief(void)
 /* The kernel's own record of the peak, in getrusage(), would stay that of the program before. */
 static void large_then_brief(void)
 {
-	fills(malloc(SIZE));
+	static char memory[SIZE];
+
+	fills(memory);
 	execl("/proc/self/exe", "app", "brief", NULL);
 }
 

@@ -4,10 +4,10 @@
 # shellcheck source=tests/scenarios/tool_lib.sh
 . "$tests/scenarios/tool_lib.sh"
 
-# expect_share FUNCTION kernel|fault LOW HIGH is for that part of its total time, in ./report.
+# expect_share FUNCTION kernel|fault LOW HIGH is for that part of its total time, in ./whole.
 expect_share() {
 	expect_between "$2 share of $1" "$(jq --arg name "$1" \
-		".functions[] | select(.name == \$name) | .total_$2_seconds / .total_seconds" report)" "$3" "$4"
+		".functions[] | select(.name == \$name) | .total_$2_seconds / .total_seconds" whole)" "$3" "$4"
 }
 
 # expect_modes SETTING...
@@ -19,31 +19,31 @@ expect_modes() {
 	run GMON_DETAIL=gmon.data "$@" mixed
 	expect_status 0
 	read -r system faults <out
-	gmon report --json >report
+	gmon report --json >whole
 	expect_share work kernel 0 0.2
 	expect_share touches fault 0.3 1
 	expect_share fills fault 0.2 1
 	expect_share calls_and_touches fault 0.2 1
 	expect_share reads kernel 0.8 1
 	expect_share reads fault 0 0.1
-	expect_scattered "kernel time" "$(jq .kernel_seconds report)" "$system"
-	expect_between "minor faults" "$(jq .memory.minor_faults report)" "$faults - 1000" "$faults + 1000"
-	expect_between "peak MiB" "$(jq '.memory.peak_bytes / 1048576' report)" 31 48
+	expect_scattered "kernel time" "$(jq .kernel_seconds whole)" "$system"
+	expect_between "minor faults" "$(jq .memory.minor_faults whole)" "$faults - 1000" "$faults + 1000"
+	expect_between "peak MiB" "$(jq '.memory.peak_bytes / 1048576' whole)" 31 48
 }
 
 test_with_ticks() {
 	expect_modes GMON_SOURCE=timer
 	gmon report --json --thread mapper >out
-	expect_scattered "kernel time of the thread" "$(jq .kernel_seconds out)" "$(jq .kernel_seconds report)"
+	expect_scattered "kernel time of the thread" "$(jq .kernel_seconds out)" "$(jq .kernel_seconds whole)"
 	gmon report --json --between map,end >out 2>err
-	expect_scattered "kernel time in the range" "$(jq .kernel_seconds out)" "$(jq .kernel_seconds report)"
+	expect_scattered "kernel time in the range" "$(jq .kernel_seconds out)" "$(jq .kernel_seconds whole)"
 	gmon report --json --between compute,map >out 2>err
 	expect_between "kernel time before it" "$(jq .kernel_seconds out)" 0 0.08
 	gmon export --format callgrind --between compute,map >out 2>err
 	expect_text out '^desc: Memory, unfiltered: peak'
 }
 
-test_with_perf_events() {
+slow_with_perf_events() {
 	needs_perf
 	expect_modes GMON_SOURCE=perf GMON_HZ=2000
 }

@@ -31,7 +31,7 @@ TEST(a_fault_needs_a_kernel_tick_outside_a_call_and_a_count_that_rose)
 
 TEST(ticks_that_gathered_share_their_sample_unless_an_event_has_the_users)
 {
-	struct stretch mixed = { .user_ns = 3 * TICK, .kernel_ns = TICK };
+	struct stretch mixed = { .user_ns = (int64_t)3 * TICK, .kernel_ns = TICK };
 	int calls = 0;
 
 	for (int i = 0; i < TICKS; i++)
