@@ -125,19 +125,22 @@ static void save(const struct attachment *attachment, const char *wanted, bool s
 	const char *directory = directory_claim(wanted);
 	const bool is_usual = strcmp(directory, USUAL_DIRECTORY) == 0;
 	string_list paths = write_files(attachment, directory);
-	warning_list warnings =
-		saves_names ? saved_write_beside(directory, &paths) : (warning_list){ 0 };
+	struct profile profile = { 0 };
 
+	if (saves_names) {
+		saved_load_run(&profile, &paths, true);
+		saved_write_beside(&profile, directory, *AT(paths, 0));
+	}
 	directory_leave(directory, false);
 	if (strcmp(directory, wanted) != 0)
 		say("a gmon run is using %s, so this profile is in %s", wanted, directory);
 	if (!quiet) {
-		warnings_say(&warnings);
+		warnings_say(&profile.name_warnings);
 		say("wrote %s (%zu process%s, %" PRIu64 " samples); next: gmon report%s%s",
 		    directory, paths.count, paths.count == 1 ? "" : "es", attachment->samples,
 		    is_usual ? "" : " ", is_usual ? "" : directory);
 	}
-	warnings_free(&warnings);
+	profile_free(&profile);
 	strings_free(&paths);
 }
 
