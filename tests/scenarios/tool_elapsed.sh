@@ -6,15 +6,15 @@
 
 # timeline FILE PID START END makes a process's file, with all times in ms, from lines of:
 #   THREAD FROM TO CPU RUNQUEUE [FUNCTION SAMPLES]...
-# There are 1000 samples a second.  The function "naps" waits, and all others run.
+# There are 1000 samples a second.  The functions naps and pthread_mutex_lock wait; others run.
 timeline() {
 	needs_reader
-	[[ -e app ]] || functions app alone together gomp_barrier_wait naps
+	[[ -e app ]] || functions app alone together gomp_barrier_wait naps pthread_mutex_lock
 	mkdir -p "$(dirname "$1")"
 	printf 'GMONDTL\n\2' >"$1"
 	{ "${CROSS}nm" -t d app && cat; } | awk -v app="$PWD/app" -v pid="$2" -v start="$3" -v end="$4" '
 		function ns(ms) { return sprintf(" %.0f", ms * 1e6) }
-		$2 == "t" { id[$3] = ++ids; frames = frames "4 0 1 " $1 + 8 "\n"; counters = counters "9 " ($3 == "naps") " " ids "\n" }
+		$2 == "t" { id[$3] = ++ids; frames = frames "4 0 1 " $1 + 8 "\n"; counters = counters "9 " ($3 ~ /naps|lock/) " " ids "\n" }
 		$2 ~ /^[0-9]/ {
 			cpu[$1] += $4; queue[$1] += $5; all += $4
 			slices = slices "10 " $1 ns($2) ns($3) ns($4) ns($4) ns($5) "\n"
@@ -97,7 +97,7 @@ test_several_processes() {
 }
 
 test_waits_have_the_time_without_work() {
-	printf '%s\n' '1 0 2000 0 0 naps 2000' '2 0 500 500 0 alone 500' | timeline a.gmon 7 0 2000
+	printf '%s\n' '1 0 2000 0 0 naps 2000' '2 0 500 500 0 alone 500' '2 500 2000 0 0 pthread_mutex_lock 1500' | timeline a.gmon 7 0 2000
 	expect_elapsed '500 0 1500 500 0' 1 a.gmon
 	expect_json naps '.functions[0] | [.name, (.self_elapsed_seconds * 1000 | round)]' '["naps",1500]'
 }

@@ -238,15 +238,17 @@ const struct module *module_without_unwind_entries(const struct profile *profile
 				       ? i
 				       : outermost[profile->frames.items[i].caller];
 	EACH(sample, profile->samples) {
+		if (AT(profile->threads, sample->thread)->process != process)
+			continue;
+
 		struct location at = AT(profile->frames, outermost[sample->frame])->at;
 		const struct symbol *symbol =
 			symbols_find(&AT(profile->modules, at.module)->symbols, at.address);
 
-		if (AT(profile->threads, sample->thread)->process == process &&
-		    (at.module == NO_MODULE ? at.address != 0
+		if (at.module == NO_MODULE ? at.address != 0
 					    : AT(profile->modules, at.module)->is_jit ||
 						      (symbol && symbol->lacks_unwind_entry &&
-						       !is_start_up_code(symbol)))) {
+						       !is_start_up_code(symbol))) {
 			seconds[at.module] += sample->seconds;
 			most = most == NONE || seconds[at.module] > seconds[most] ? at.module
 										  : most;

@@ -2,6 +2,8 @@
 #include "tool/report/report.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "tool/figures/kernel_time.h"
 #include "tool/report/fit.h"
@@ -10,7 +12,7 @@
 #define NOTABLE_RUNQUEUE_SHARE 0.2
 #define LEAST_RUNQUEUE_SECONDS 0.05
 
-enum { ROOM_FOR_A_CALL = 40 };
+enum { LEAST_ROOM_FOR_A_CALL = 30 };
 
 static void add_run(string_list *lines, const struct report *report)
 {
@@ -104,11 +106,12 @@ static void add_left_out(string_list *lines, struct report *report)
 		return;
 
 	struct own_call call = own_code_find(&report->own_code, idle->join_frame);
-	char *place = fit_call(&report->profile, call, ROOM_FOR_A_CALL);
+	char *line = format_string("Left out: %.2f s of waiting for workers", idle->join_seconds);
+	int room = grid_page_width() - grid_width_of(line) - (int)strlen(" ().");
+	char *place = fit_call(&report->profile, call, MAX(room, LEAST_ROOM_FOR_A_CALL));
 
-	PUSH(*lines,
-	     format_string("Left out: %.2f s of waiting for workers (%s)%s.", idle->join_seconds,
-			   place, idle->count > 0 ? "" : "; see --idle"));
+	append_string(&line, " ", "(%s).", place);
+	PUSH(*lines, line);
 	free(place);
 }
 

@@ -34,14 +34,29 @@ static bool is_threaded(const struct profile *profile)
 	return is;
 }
 
+/* By sample; allocated.  A wait for a lock is not why nothing runs: what its holder does is. */
+static bool *find_idle_samples(const struct report *report)
+{
+	const struct profile *profile = &report->profile;
+	bool *are_idle = allocate(profile->samples.count, sizeof *are_idle);
+	struct index frames = { 0 };
+	LIST(bool) are_in_lock = { 0 };
+
+	EACH(sample, profile->samples)
+		if (sample->is_waiting)
+			are_idle[sample - profile->samples.items] =
+				*AT_OR_PUSH(are_in_lock, index_add(&frames, sample->frame, 0),
+					    idle_is_in_lock(profile, sample->frame)) ||
+				(report->idle.threads && idle_has(&report->idle, sample));
+	index_free(&frames);
+	free(are_in_lock.items);
+	return are_idle;
+}
+
 static void sum_elapsed(struct report *report)
 {
 	struct profile weighed = report->profile;
-	bool *are_idle = allocate(weighed.samples.count, sizeof *are_idle);
-
-	for (size_t i = 0; i < weighed.samples.count && report->idle.threads; i++)
-		are_idle[i] = idle_has(&report->idle, AT(weighed.samples, i));
-
+	bool *are_idle = find_idle_samples(report);
 	double *weights = elapsed_weigh(&report->own_code, &report->summary, &report->spinning,
 					&report->concurrency, are_idle);
 
