@@ -30,6 +30,7 @@ timeline() {
 }
 
 # expect_elapsed 'SERIAL PARALLEL IDLE ALONE TOGETHER' MOST_SPEEDUP ARGUMENT..., with times in ms.
+# shellcheck disable=SC2016 # jq's variable
 expect_elapsed() {
 	gmon report --elapsed --json "${@:3}" >out 2>err
 	expect_json "times with ${*:3}" '[(.elapsed | .serial_seconds, .parallel_seconds, .idle_seconds),

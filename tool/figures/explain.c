@@ -209,6 +209,15 @@ bool explain_can_raise_rate(const struct profile *profile)
 	return true;
 }
 
+static const char *brief_on_samples(double samples, bool can_raise_rate)
+{
+	if (samples < 0.5)
+		return "no samples: the run was too short, or only waited; try --clock wall";
+	return can_raise_rate
+		       ? "few samples: the run was too short; run it for longer, or raise --hz"
+		       : "few samples: the run was too short; run it for longer";
+}
+
 static void explain_samples(warning_list *warnings, const struct profile *profile)
 {
 	const char *or_faster =
@@ -245,11 +254,7 @@ static void explain_samples(warning_list *warnings, const struct profile *profil
 						  : "the run was too short; run it for longer",
 			     or_faster);
 	if (samples < FEW_SAMPLES && !profile->range.words && !has_paused_time(profile))
-		warnings_set_brief(warnings, "%s samples: the run was too short%s",
-				   samples < 0.5 ? "no" : "few",
-				   samples < 0.5 ? ", or only waited; try --clock wall"
-				   : *or_faster	 ? "; run it for longer, or raise --hz"
-						 : "; run it for longer");
+		warnings_set_brief(warnings, "%s", brief_on_samples(samples, *or_faster));
 }
 
 void explain_add_warnings(warning_list *warnings, struct profile *profile)

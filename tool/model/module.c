@@ -246,9 +246,9 @@ const struct module *module_without_unwind_entries(const struct profile *profile
 			symbols_find(&AT(profile->modules, at.module)->symbols, at.address);
 
 		if (at.module == NO_MODULE ? at.address != 0
-					    : AT(profile->modules, at.module)->is_jit ||
-						      (symbol && symbol->lacks_unwind_entry &&
-						       !is_start_up_code(symbol))) {
+					   : AT(profile->modules, at.module)->is_jit ||
+						     (symbol && symbol->lacks_unwind_entry &&
+						      !is_start_up_code(symbol))) {
 			seconds[at.module] += sample->seconds;
 			most = most == NONE || seconds[at.module] > seconds[most] ? at.module
 										  : most;

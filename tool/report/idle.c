@@ -5,7 +5,9 @@
 /* How far up from the system call a locking function is looked for. */
 enum { LOCK_DEPTH = 6 };
 
-#define LOCKS "*lll_lock_wait*,*mutex_lock*,*mutex_timedlock*,*mutex_clocklock*,*rwlock_*lock*," "std::sys::*_contended"
+#define LOCKS                                                                                      \
+	"*lll_lock_wait*,*mutex_lock*,*mutex_timedlock*,*mutex_clocklock*,*rwlock_*lock*,"         \
+	"std::sys::*_contended"
 #define JOINS "*pthread_*join*,thrd_join,std::thread::join*"
 #define CHILD_WAITS "wait,wait3,wait4,waitpid,waitid,__wait4,__waitid"
 #define SIGNALS                                                                                    \
