@@ -14,6 +14,8 @@ timeline() {
 	printf 'GMONDTL\n\2' >"$1"
 	{ "${CROSS}nm" -t d app && cat; } | awk -v app="$PWD/app" -v pid="$2" -v start="$3" -v end="$4" '
 		function ns(ms) { return sprintf(" %.0f", ms * 1e6) }
+		# Twice a number is its byte in a slice, which must not be a newline.
+		BEGIN { for (; ids < 5; ids++) { frames = frames "4 0 1 0\n"; counters = counters "9 0 1\n" } }
 		$2 == "t" { id[$3] = ++ids; frames = frames "4 0 1 " $1 + 8 "\n"; counters = counters "9 " ($3 ~ /naps|lock/) " " ids "\n" }
 		$2 ~ /^[0-9]/ {
 			cpu[$1] += $4; queue[$1] += $5; all += $4
