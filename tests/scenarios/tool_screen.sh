@@ -147,7 +147,7 @@ test_a_run_says_each_thing_once() {
 
 test_planning_is_not_warned_of() {
 	needs_planner
-	GMON_CACHE=$scratch/plans gmon run --count=all -- true 2>err
+	GMON_CACHE=$scratch/plans gmon run --count=all -- gmon --version >out 2>err
 	gmon report --all >out 2>>err
 	expect_no_text err 'in no profile|plans'
 }
