@@ -86,6 +86,19 @@ test_chain_and_filters() {
 	expect_equal packed "$(of outer '"\(.seconds) \(.holders[0].name)"')" "$whole middleman"
 }
 
+test_annotate_and_diff() {
+	contend turns plain
+	gmon annotate --json later_holder >lines.json 2>said
+	expect_waited waited "$(jq '.lines[] | select(.text | test("take")) | .waited_seconds' lines.json)" "$first + $second"
+	expect_waited blamed "$(jq '.lines[] | select(.text | test("give")) | .blamed_seconds' lines.json)" "$second"
+	mv gmon.data after
+	record many
+	mv gmon.data before
+	gmon diff before after >text 2>said
+	expect_text text '^Waiting for gate went from 0.000 to [0-9.]+ s'
+	expect_equal "changes against itself" "$(gmon diff --json after after 2>said | jq '[.waits[].changed] | any')" false
+}
+
 test_deadlock_is_named() {
 	expected_status=130 contend deadlock
 	expect_equal deadlock "$(jq -c '[.unfinished[] | [.object, .name, .deadlocked]] | sort' waits.json)" \

@@ -26,7 +26,8 @@ static int compare_entries(const void *left_item, const void *right_item)
 
 static int compare_costs(const struct cost *left, const struct cost *right)
 {
-	int order = ORDER(right->total.all, left->total.all);
+	int order = ORDER(right->total.all + right->waited + right->held,
+			  left->total.all + left->waited + left->held);
 
 	return order ? order : ORDER(right->calls, left->calls);
 }
@@ -96,6 +97,8 @@ static void show(struct listing *listing, struct listed_function *function, stru
 	PUSH(part->lines, position);
 	time_add(&part->heat.total, listed->cost.total);
 	part->heat.calls += listed->cost.calls;
+	part->heat.waited += listed->cost.waited;
+	part->heat.held += listed->cost.held;
 }
 
 static bool ends_definition(const struct listing *listing, const struct listed_function *function)

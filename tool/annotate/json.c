@@ -17,6 +17,10 @@ static void put_cost(struct json *json, const struct listing *listing, const str
 	}
 	kernel_time_put_json(json, "self_", listing->profile, cost->self, listing->whole, true);
 	kernel_time_put_json(json, "total_", listing->profile, cost->total, listing->whole, true);
+	if (listing->profile->waits.are_recorded) {
+		json_number(json, "waited_seconds", cost->waited);
+		json_number(json, "blamed_seconds", cost->held);
+	}
 	json_count(json, "calls", cost->calls);
 }
 

@@ -169,6 +169,45 @@ static void add_time(struct cost *cost, const struct sample *sample, bool is_sel
 		time_add(&cost->self, time_of(sample));
 }
 
+/* WAIT is a number that is its alone. */
+static void add_wait(struct cost *cost, size_t wait, bool is_holder, double seconds)
+{
+	if (cost->last_wait != wait)
+		*(is_holder ? &cost->held : &cost->waited) += seconds;
+	cost->last_wait = wait;
+}
+
+static void add_waits(struct builder *builder, const size_t *first_hits)
+{
+	struct listing *listing = builder->listing;
+	const struct profile *profile = listing->profile;
+	double *seconds = allocate(2 * profile->frames.count, sizeof *seconds);
+
+	EACH(amount, profile->waits.amounts) {
+		const struct wait_blame *blame = AT(profile->waits.blames, amount->blame);
+		const struct wait_site *site = AT(profile->waits.sites, blame->site);
+
+		if (site->frame != NONE)
+			seconds[2 * (size_t)site->frame] += amount->seconds;
+		/* A join's holder is only some sample of the thread. */
+		if (blame->holder != NONE && site->kind != WAIT_JOIN)
+			seconds[2 * (size_t)blame->holder + 1] += amount->seconds;
+	}
+	for (size_t wait = 0; wait < 2 * profile->frames.count; wait++) {
+		for (uint32_t at = (uint32_t)(wait / 2); seconds[wait] > 0 && at != NONE;
+		     at = AT(profile->frames, at)->caller) {
+			for (size_t i = first_hits[at]; i < first_hits[at + 1]; i++) {
+				struct hit hit = *AT(builder->hits, i);
+
+				add_wait(&AT(listing->functions, hit.function)->cost, wait + 1,
+					 wait % 2, seconds[wait]);
+				add_wait(cost_of_line(listing, hit), wait + 1, wait % 2, seconds[wait]);
+			}
+		}
+	}
+	free(seconds);
+}
+
 static void add_samples(struct builder *builder)
 {
 	struct listing *listing = builder->listing;
@@ -196,6 +235,7 @@ static void add_samples(struct builder *builder)
 			}
 		}
 	}
+	add_waits(builder, first_hits);
 	free(first_hits);
 }
 

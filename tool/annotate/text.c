@@ -6,12 +6,12 @@
 #include "tool/figures/kernel_time.h"
 #include "tool/util/escape.h"
 
-enum { TIME_WIDTH = 14, CALLS_WIDTH = 12, TAB_WIDTH = 4 };
+enum { TIME_WIDTH = 14, CALLS_WIDTH = 12, WAIT_WIDTH = 9, TAB_WIDTH = 4 };
 
 struct columns {
 	const struct listing *listing;
 	bool has_total, has_waiting, has_calls;
-	bool has_kernel, has_faults; /* in the function that is being printed */
+	bool has_kernel, has_faults, has_waits; /* in the function that is being printed */
 };
 
 /* Takes TEXT.  Its ± is one column and two bytes. */
@@ -44,6 +44,11 @@ static char *kernel_text(const struct listing *listing, struct time time, struct
 			    : copy_string(NULL, 0);
 }
 
+static char *wait_text(double seconds)
+{
+	return seconds > 0 ? format_string("%.3f", seconds) : copy_string(NULL, 0);
+}
+
 static void put_cost(const struct columns *columns, const struct cost *cost)
 {
 	put_cell(time_text(columns, cost->self), TIME_WIDTH);
@@ -57,6 +62,10 @@ static void put_cost(const struct columns *columns, const struct cost *cost)
 	if (columns->has_faults)
 		put_cell(kernel_text(columns->listing, cost->total, time_in_faults(cost->total)),
 			 TIME_WIDTH);
+	if (columns->has_waits) {
+		put_cell(wait_text(cost->waited), WAIT_WIDTH);
+		put_cell(wait_text(cost->held), WAIT_WIDTH);
+	}
 	if (columns->has_calls)
 		put_cell(cost->calls ? format_string("%" PRIu64, cost->calls)
 				     : copy_string(NULL, 0),
@@ -74,6 +83,8 @@ static void put_titles(const struct columns *columns)
 		printf("%*s ", TIME_WIDTH, "of it kernel");
 	if (columns->has_faults)
 		printf("%*s ", TIME_WIDTH, "of it faults");
+	if (columns->has_waits)
+		printf("%*s %*s ", WAIT_WIDTH, "waited s", WAIT_WIDTH, "blamed s");
 	if (columns->has_calls)
 		printf("%*s ", CALLS_WIDTH, "calls made");
 	printf("  %5s\n", "line");
@@ -192,6 +203,7 @@ void listing_print_text(const struct listing *listing, size_t most_parts)
 
 		columns.has_kernel = kernel_time_is_shown(time_in_kernel(total), total);
 		columns.has_faults = kernel_time_is_shown(time_in_faults(total), total);
+		columns.has_waits = function->cost.waited + function->cost.held > 0;
 		if (function > listing->functions.items)
 			putchar('\n');
 		put_function(&columns, function, most_parts);

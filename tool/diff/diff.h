@@ -85,6 +85,16 @@ struct timing_change {
 	size_t runs_needed;
 };
 
+/* An object that threads waited for, in all the runs. */
+struct waits_change {
+	double size; /* of the change, in seconds */
+	char *object;
+	enum wait_type kind;
+	bool is_idle, has_changed;
+	double count, thread_seconds;
+	struct series seconds[SIDES];
+};
+
 /* Shares by which a figure may rise; negative for no limit. */
 struct limits {
 	double calls, time, p99;
@@ -122,6 +132,7 @@ struct comparison {
 	struct change whole;
 	struct change chosen; /* the sum of those, if there is a choice */
 	LIST(struct timing_change) timings;
+	LIST(struct waits_change) waits; /* largest first */
 	struct gate_state gate;
 	warning_list warnings;
 };

@@ -1,5 +1,6 @@
 /* A comparison as JSON.  With several runs a side, each figure is their mean. */
 #include "tool/diff/kernel_change.h"
+#include "tool/diff/waits_change.h"
 #include "tool/diff/words.h"
 
 /* A double would round a count of more than 15 digits, so one that all runs share is given whole.
@@ -111,6 +112,7 @@ void diff_print_json(const struct comparison *comparison)
 	if (diff_has_limits(comparison))
 		put_gate(&json, comparison);
 	diff_put_percentiles(&json, comparison);
+	waits_change_put_json(&json, comparison);
 	report_put_warnings(&json, &comparison->warnings);
 	JSON_EACH_OBJECT(&json, "functions", change, comparison->changes)
 		put_function(&json, comparison, change);

@@ -1,5 +1,6 @@
 /* Loading the runs, and summing each by the functions that they share. */
 #include "tool/diff/diff.h"
+#include "tool/diff/waits_change.h"
 
 #include <math.h>
 #include <string.h>
@@ -175,6 +176,7 @@ void diff_load(struct comparison *comparison)
 	EACH(run, comparison->runs)
 		summary_resolve(&run->profile);
 	add_warnings(comparison);
+	waits_change_sum(comparison);
 	diff_match(comparison);
 	comparison->whole.by_run = allocate(comparison->runs.count, sizeof(struct figures));
 	for (size_t i = 0; i < comparison->runs.count; i++)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tool/diff/kernel_change.h"
+#include "tool/diff/waits_change.h"
 #include "tool/report/grid.h"
 
 char *diff_quoted(struct printer printer, const char *name)
@@ -176,6 +177,7 @@ string_list diff_whole_sentences(struct printer printer)
 		PUSH(sentences,
 		     format_string("Calls %s %s.", is_same ? "stayed at" : "went", calls));
 	kernel_change_add_sentences(&sentences, comparison);
+	waits_change_add_sentences(&sentences, comparison);
 	free(time);
 	free(percent);
 	free(calls);
