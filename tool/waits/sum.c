@@ -146,7 +146,8 @@ static bool takes_turns(const struct wait_row *row)
 	double seconds = 0;
 
 	EACH(waiter, row->waiters)
-		index_add(&waiters, AT(waiter->lines, 0)->place.user, 0);
+		if (waiter->seconds > row->seconds / 10)
+			index_add(&waiters, AT(waiter->lines, 0)->place.user, 0);
 	EACH(holder, row->holders)
 		if (holder->ending == ENDED_BY_CODE &&
 		    index_find(&waiters, AT(holder->lines, 0)->place.user, 0) != NONE)

@@ -257,9 +257,26 @@ static void print_verdict(const struct waits *waits)
 	free(name);
 }
 
+/* A holder or a woken thread that has no CPU makes the others wait too. */
+static void print_crowding(const struct profile *profile)
+{
+	double running = 0, queued = 0;
+
+	EACH(thread, profile->threads) {
+		running += thread->is_selected ? seconds_of(thread->numbers[THREAD_CPU_NS]) : 0;
+		queued += thread->is_selected ? seconds_of(thread->numbers[THREAD_RUNQUEUE_NS]) : 0;
+	}
+	if (queued > running / 4 && queued > 0.1)
+		grid_print_paragraph("Too few cores were free: threads waited %.2f s for a CPU, which "
+				     "made these waits longer too.",
+				     queued);
+}
+
 void waits_print(const struct waits *waits, size_t most)
 {
 	print_verdict(waits);
+	if (waits->rows.count)
+		print_crowding(waits->profile);
 	print_unfinished(waits, most);
 	for (enum wait_group group = 0; group < WAIT_GROUPS; group++)
 		print_group(waits, group, most);
