@@ -6,6 +6,15 @@
 
 extern char __libc_single_threaded __attribute__((weak, visibility("default")));
 
+/* Where the thread last took the lock, or one like it, in case it unlocks by a tail call. */
+static inline const void **taker_of(const void *lock)
+{
+	enum { TAKERS = 32 };
+	static THREAD_LOCAL const void *takers[TAKERS];
+
+	return &takers[(uintptr_t)lock / sizeof(void *) % TAKERS];
+}
+
 /*
  * Returns 0 if the mutex has been taken, EBUSY if there will be a wait, and else leaves it to libc.
  * Robust and priority mutexes are only looked at: a try can leave a dead one locked.  So is any in
@@ -28,6 +37,8 @@ __attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, f
 }
 
 #define LOCK(name, kind, try, a, b)                                                                \
+	*taker_of(lock) = CALLER;                                                                  \
+                                                                                                   \
 	int tried = (try);                                                                         \
                                                                                                    \
 	if (tried == 0)                                                                            \
@@ -59,7 +70,7 @@ __attribute__((noinline)) static int unlock_for_waiters(void *lock, unary *next,
 	struct wait_event *event = library.recorder->before_unlock(how, lock, caller);
 	int result = next(lock);
 
-	library.recorder->after_unlock(event, result == 0);
+	library.recorder->after_unlock(event, result == 0, *taker_of(lock));
 	return result;
 }
 

@@ -66,7 +66,7 @@ static void unlock(const void *object, const void *caller, entry_point *next, lo
 
 	call_runtime(false, OUTCOME_SUCCESS, next, a, b, c, 0, 0, 0, 0, 0);
 	if (event)
-		library.recorder->after_unlock(event, true);
+		library.recorder->after_unlock(event, true, NULL);
 }
 
 static atomic_uint *contenders_for(const void *section)

@@ -53,7 +53,7 @@ struct waits_recorder {
 	/* The same around an unlock, so that the stack is taken after it.  EVENT may be NULL. */
 	struct wait_event *(*before_unlock)(enum wait_release how, const void *object,
 					    const void *caller);
-	void (*after_unlock)(struct wait_event *event, bool has_succeeded);
+	void (*after_unlock)(struct wait_event *event, bool has_succeeded, const void *locked_at);
 };
 
 /* Which int of a pthread_rwlock_t has its writer's tid.  glibc has renamed it, but never moved it.

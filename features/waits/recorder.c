@@ -124,8 +124,9 @@ static bool begin_wait(const struct wait_call *call)
 		return false;
 
 	bool is_barrier = call->kind == WAIT_BARRIER || call->kind == WAIT_OPENMP_BARRIER;
-	uint32_t stack = stacks_take(&log->stacks, thread_self, (uintptr_t)call->caller,
-				     call->is_after_caller);
+	uint32_t stack = stacks_take(
+		&log->stacks, thread_self,
+		(struct stack_origin){ (uintptr_t)call->caller, 0, call->is_after_caller });
 	int64_t now = read_clock();
 
 	watch(&log->raised[0], is_barrier ? NULL : call->object);
@@ -161,7 +162,8 @@ static struct wait_event *put_release(enum wait_release how, const void *object,
 		return NULL;
 
 	uint32_t stack = with_stack
-				 ? stacks_take(&log->stacks, thread_self, (uintptr_t)caller, false)
+				 ? stacks_take(&log->stacks, thread_self,
+					       (struct stack_origin){ .caller = (uintptr_t)caller })
 				 : STACK_TO_COME;
 	struct wait_event *event =
 		put(log, &(struct wait_event){ read_clock(), (uintptr_t)object, (uintptr_t)caller,
@@ -182,17 +184,18 @@ static struct wait_event *before_unlock(enum wait_release how, const void *objec
 	return put_release(how, object, caller, false);
 }
 
-static void after_unlock(struct wait_event *event, bool has_succeeded)
+static void after_unlock(struct wait_event *event, bool has_succeeded, const void *locked_at)
 {
 	struct wait_log *log = event ? enter() : NULL;
 
 	if (!log)
 		return;
-	atomic_store_explicit(&event->stack,
-			      has_succeeded
-				      ? stacks_take(&log->stacks, thread_self, event->other, false)
-				      : STACK_OF_NO_EVENT,
-			      memory_order_relaxed);
+
+	struct stack_origin origin = { event->other, (uintptr_t)locked_at, false };
+	uint32_t stack =
+		has_succeeded ? stacks_take(&log->stacks, thread_self, origin) : STACK_OF_NO_EVENT;
+
+	atomic_store_explicit(&event->stack, stack, memory_order_relaxed);
 	leave(log);
 }
 

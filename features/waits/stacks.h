@@ -15,21 +15,25 @@ struct known_stack {
 	uintptr_t words[DEEPEST_STACK];
 };
 
+/* What a wrapper knows of its caller. */
+struct stack_origin {
+	uintptr_t caller;    /* its return address; or if IS_AFTER_CALLER, the innermost frame */
+	uintptr_t locked_at; /* the return address of the call that took the lock, or 0 */
+	bool is_after_caller;
+};
+
 /* All zeros is an empty one. */
 struct stack_cache {
+	void *(*start)(void *); /* of the threads that have used it */
 	struct stack_key {
-		uintptr_t caller, base;
+		uintptr_t caller, locked_at, base;
 	} keys[STACK_SETS][STACK_WAYS];
 	uint8_t next_way[STACK_SETS];
 	struct known_stack stacks[STACK_SETS][STACK_WAYS];
 };
 
-/*
- * The id of the innermost frame of the calling THREAD, or 0.  CALLER helps to find it, and with
- * ADDS_CALLER becomes that frame.  Signal-safe, but not reentrant; may take the lock.
- */
-uint32_t stacks_take(struct stack_cache *cache, struct thread *thread, uintptr_t caller,
-		     bool adds_caller);
+/* The id of the calling THREAD's innermost frame, or 0.  Signal-safe, but not reentrant. */
+uint32_t stacks_take(struct stack_cache *cache, struct thread *thread, struct stack_origin origin);
 
 /* A stack of which only the innermost ADDRESS is known.  Needs the lock. */
 uint32_t stacks_of_one(uintptr_t address);

@@ -41,6 +41,12 @@ static void await_stage(int wanted)
 		sleep_ms(1);
 }
 
+static void await_sleeper(pthread_mutex_t *mutex)
+{
+	while (__atomic_load_n(&mutex->__data.__lock, __ATOMIC_SEQ_CST) < 2)
+		usleep(100);
+}
+
 static void make_mutex(pthread_mutex_t *mutex, const char *kind)
 {
 	pthread_mutexattr_t attributes;
@@ -224,6 +230,41 @@ static void retake(void)
 	pthread_join(thread, NULL);
 }
 
+#define ENDS_WITH_UNLOCK(name)                                                                     \
+	COUNTED void name(void)                                                                    \
+	{                                                                                          \
+		pthread_mutex_lock(&outer);                                                        \
+		stage++;                                                                           \
+		await_sleeper(&outer);                                                             \
+		pthread_mutex_unlock(&outer);                                                      \
+	}
+
+/* clang-format off */
+ENDS_WITH_UNLOCK(called_by_name)
+ENDS_WITH_UNLOCK(called_by_pointer)
+
+/* clang-format on */
+static void *call_both(void *function)
+{
+	called_by_name();
+	await_stage(2);
+	((void (*)(void))function)();
+	return NULL;
+}
+
+static void tail_calls(void)
+{
+	pthread_t thread = start(call_both, called_by_pointer);
+
+	for (int turn = 1; turn <= 3; turn += 2) {
+		await_stage(turn);
+		pthread_mutex_lock(&outer);
+		pthread_mutex_unlock(&outer);
+		stage++;
+	}
+	pthread_join(thread, NULL);
+}
+
 COUNTED void *root_cause(void *unused)
 {
 	pthread_mutex_lock(&inner);
@@ -276,9 +317,8 @@ static void deadlock(void)
 {
 	start(take_both, NULL);
 	start(take_both, &stage);
-	while (__atomic_load_n(&outer.__data.__lock, __ATOMIC_SEQ_CST) < 2 ||
-	       __atomic_load_n(&inner.__data.__lock, __ATOMIC_SEQ_CST) < 2)
-		sleep_ms(1);
+	await_sleeper(&outer);
+	await_sleeper(&inner);
 	sleep_ms(100);
 	REQUIRE(signal(SIGINT, SIG_DFL) != SIG_ERR);
 	(void)raise(SIGINT);
@@ -296,8 +336,7 @@ static pthread_mutex_t stripes[MANY], *rows, *cells;
 			pthread_mutex_lock(&(locks)[i]);                                           \
 		stage++;                                                                           \
 		for (int i = 0; i < MANY; i++) {                                                   \
-			while (__atomic_load_n(&(locks)[i].__data.__lock, __ATOMIC_SEQ_CST) < 2)   \
-				usleep(100);                                                       \
+			await_sleeper(&(locks)[i]);                                                \
 			pthread_mutex_unlock(&(locks)[i]);                                         \
 		}                                                                                  \
 		return unused;                                                                     \
@@ -469,8 +508,7 @@ static void check_processes(void)
 
 	if (child == 0)
 		_exit(pthread_mutex_lock(mutex));
-	while (__atomic_load_n(&mutex->__data.__lock, __ATOMIC_SEQ_CST) < 2)
-		sleep_ms(1);
+	await_sleeper(mutex);
 	pthread_mutex_unlock(mutex);
 	REQUIRE(waitpid(child, &status, 0) == child && status == 0);
 }
@@ -491,4 +529,4 @@ static void semantics(void)
 }
 
 MAIN_WITH_MODES(MODE(turns), MODE(readers), MODE(retake), MODE(chain), MODE(deadlock), MODE(many),
-		MODE(barrier), MODE(semantics))
+		MODE(barrier), MODE(tail_calls), MODE(semantics))

@@ -60,6 +60,11 @@ test_taking_back_the_mutex_is_contention() {
 	expect_equal groups "$(of ready .group) $(of outer .group)" "idle contention"
 }
 
+test_a_holder_that_ends_with_its_unlock() {
+	contend tail_calls
+	expect_equal holders "$(of outer '[.holders[].name] | sort | join(" ")')" "called_by_name called_by_pointer"
+}
+
 test_chain_and_filters() {
 	contend chain
 	expect_waited holder "$(held_by outer middleman)" "$first"

@@ -201,7 +201,8 @@ static void add_waits(struct builder *builder, const size_t *first_hits)
 
 				add_wait(&AT(listing->functions, hit.function)->cost, wait + 1,
 					 wait % 2, seconds[wait]);
-				add_wait(cost_of_line(listing, hit), wait + 1, wait % 2, seconds[wait]);
+				add_wait(cost_of_line(listing, hit), wait + 1, wait % 2,
+					 seconds[wait]);
 			}
 		}
 	}

@@ -7,9 +7,9 @@
 
 struct cost {
 	struct time self, total;
-	uint64_t calls;			  /* made from here; or for a whole function, made to it */
-	double waited, held;		  /* for other threads; and they for this code, with --waits */
-	size_t last_wait;		  /* which counts once too */
+	uint64_t calls;	     /* made from here; or for a whole function, made to it */
+	double waited, held; /* for other threads; and they for this code, with --waits */
+	size_t last_wait;    /* which counts once too */
 	const struct sample *last_sample; /* a sample counts once, however deep a recursion is */
 };
 

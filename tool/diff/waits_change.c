@@ -64,15 +64,17 @@ void waits_change_sum(struct comparison *comparison)
 
 		EACH(row, waits.rows) {
 			uint32_t number = number_of(&keys, &waits, row);
-			struct waits_change *change = AT_OR_PUSH(
-				comparison->waits, number,
-				(struct waits_change){ .object = format_string("%s", row->object->name),
-						       .kind = row->object->kind,
-						       .is_idle = row->group == GROUP_IDLE });
+			struct waits_change *change =
+				AT_OR_PUSH(comparison->waits, number,
+					   (struct waits_change){
+						   .object = format_string("%s", row->object->name),
+						   .kind = row->object->kind,
+						   .is_idle = row->group == GROUP_IDLE });
 
 			change->count += row->count;
 			change->thread_seconds = fmax(change->thread_seconds, row->thread_seconds);
-			(*AT_OR_PUSH(seconds, number, allocate(runs, sizeof(double))))[i] += row->seconds;
+			(*AT_OR_PUSH(seconds, number, allocate(runs, sizeof(double))))[i] +=
+				row->seconds;
 		}
 		waits_free(&waits);
 	}
@@ -91,12 +93,13 @@ void waits_change_add_sentences(string_list *sentences, const struct comparison 
 
 	if (with_waits > 0 && with_waits < comparison->runs.count)
 		PUSH(*sentences,
-		     format_string("Waits are not compared, since some runs were without --waits."));
+		     format_string(
+			     "Waits are not compared, since some runs were without --waits."));
 	EACH(change, comparison->waits)
 		if (change->has_changed && !change->is_idle && said++ < MOST_SENTENCES)
-			PUSH(*sentences,
-			     format_string("Waiting for %s went from %.3f to %.3f s.", change->object,
-					   change->seconds[BEFORE].mean, change->seconds[AFTER].mean));
+			PUSH(*sentences, format_string("Waiting for %s went from %.3f to %.3f s.",
+						       change->object, change->seconds[BEFORE].mean,
+						       change->seconds[AFTER].mean));
 }
 
 void waits_change_put_json(struct json *json, const struct comparison *comparison)

@@ -33,7 +33,8 @@ static struct wait_place find(struct own_code *code, uint32_t innermost, bool ou
 	     frame = AT(profile->frames, frame)->caller) {
 		struct location at = AT(profile->frames, frame)->at;
 		struct own_call call = OWN_CALL_START;
-		bool is_own = own_code_step(code, at, &call);
+		bool is_own =
+			!is_named(profile, at.function, "*@plt") && own_code_step(code, at, &call);
 
 		if (is_own) {
 			place.user = call.function;

@@ -9,6 +9,9 @@
  * with less of its group's. */
 #define LEAST_SHARE 0.01
 
+/* And so is a group whose time would be shown as 0. */
+#define LEAST_SECONDS 0.0005
+
 const char *waits_group_title(enum wait_group group)
 {
 	static const char *const titles[WAIT_GROUPS] = {
@@ -156,7 +159,7 @@ static void print_group(const struct waits *waits, enum wait_group group, size_t
 
 	EACH(row, waits->rows)
 		seconds += row->group == group ? row->seconds : 0;
-	if (seconds == 0)
+	if (seconds == 0 || (seconds < LEAST_SECONDS && most < SIZE_MAX))
 		return;
 
 	char *title = format_string("%s (%.3f s)", waits_group_title(group), seconds);
@@ -267,9 +270,10 @@ static void print_crowding(const struct profile *profile)
 		queued += thread->is_selected ? seconds_of(thread->numbers[THREAD_RUNQUEUE_NS]) : 0;
 	}
 	if (queued > running / 4 && queued > 0.1)
-		grid_print_paragraph("Too few cores were free: threads waited %.2f s for a CPU, which "
-				     "made these waits longer too.",
-				     queued);
+		grid_print_paragraph(
+			"Too few cores were free: threads waited %.2f s for a CPU, which "
+			"made these waits longer too.",
+			queued);
 }
 
 void waits_print(const struct waits *waits, size_t most)
