@@ -1,6 +1,7 @@
 dist_man_MANS = doc/libgmon.3 doc/libgmon.7 doc/gmon-detail.5
 if TOOL
 dist_man_MANS += doc/gmon-compare.1
+dist_man_MANS += doc/gmon-waits.1
 dist_man_MANS += doc/gmon-annotate.1 doc/gmon-attach.1 \
 	doc/gmon-ctl.1 doc/gmon-diff.1 doc/gmon-doctor.1 \
 	doc/gmon-dump.1 doc/gmon-export.1 doc/gmon-gprof.1 doc/gmon-merge.1 doc/gmon-pack.1 \
@@ -15,4 +16,5 @@ dist_design_DATA = doc/design/attaching.md \
 	doc/design/counting.md doc/design/figures.md doc/design/internals.md \
 	doc/design/page.md doc/design/phases.md doc/design/releases.md doc/design/sampling.md \
 	doc/design/scheduling.md doc/design/timed-functions.md doc/design/wrappers.md
+dist_design_DATA += doc/design/waits.md
 EXTRA_DIST += doc/page.png
