@@ -69,6 +69,7 @@ void waits_put_json(struct json *json, const struct waits *waits)
 		json_count(json, "count", whole_ns(ceil(row->count)));
 		json_count(json, "threads", row->threads);
 		json_number(json, "thread_seconds", row->thread_seconds);
+		json_number(json, "waking_seconds", row->waking_seconds);
 		put_parties(json, "waiters", waits->profile, &row->waiters);
 		put_parties(json, "holders", waits->profile, &row->holders);
 	}

@@ -145,6 +145,8 @@ static void print_row(const struct profile *profile, const struct wait_row *row,
 	printf("\n  %.3f s in %.0f wait%s of %s: %.0f%% of the time of %" PRIu64 " thread%s\n",
 	       row->seconds, count, count == 1 ? "" : "s", mean, 100 * share_of_life(row),
 	       row->threads, row->threads == 1 ? "" : "s");
+	if (row->waking_seconds >= LEAST_SHARE * row->seconds)
+		printf("  and about %.2f s of CPU time to wake them\n", row->waking_seconds);
 	print_parties(profile, "waited in", &row->waiters, row->seconds, most);
 	print_parties(profile, waits_holders_label(row->object->kind), &row->holders, row->seconds,
 		      most);
@@ -252,11 +254,12 @@ static void print_verdict(const struct waits *waits)
 	}
 
 	char *name = as_text(worst->object->name);
+	double gain = (worst->seconds + worst->waking_seconds) / worst->thread_seconds;
 
-	grid_print_paragraph("The most time is lost to %s%s.  Without those waits, and with a core "
-			     "each, its threads would at best take %.0f%% less time.",
-			     worst->object->is_variable ? "" : "the ", name,
-			     100 * share_of_life(worst));
+	grid_print_paragraph(
+		"The most time is lost to %s%s.  Without those waits and their wake-ups, "
+		"and with a core each, its threads would take about %.0f%% less time.",
+		worst->object->is_variable ? "" : "the ", name, 100 * fmin(gain, 1));
 	free(name);
 }
 

@@ -40,6 +40,7 @@ struct wait_row {
 	enum wait_group group;
 	uint64_t threads;      /* that waited */
 	double thread_seconds; /* that those lived */
+	double waking_seconds; /* CPU time that was sampled in the calls that woke them */
 	party_list waiters, holders;
 };
 
