@@ -1,6 +1,8 @@
 /* Processes for gmon attach.  Each makes the file "ready", and goes on once "go" is there. */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "subject.h"
 
@@ -105,6 +107,34 @@ COUNTED void half_deep(void)
 	NO_TAIL_CALL();
 }
 
+COUNTED long with_a_frame(long number)
+{
+	volatile long copy = number;
+
+	__asm__ volatile("" : : "r"(__builtin_frame_address(0)));
+	return copy;
+}
+
+COUNTED void small_calls(void)
+{
+	wait_for("go");
+	FOR_CPU_US(500000)
+	REPEAT(10000)
+		with_a_frame(1);
+}
+
+/* As a JIT compiler maps it. */
+COUNTED void shared_code(void)
+{
+	const int access = PROT_READ | PROT_WRITE | PROT_EXEC,
+		  fd = (int)syscall(SYS_memfd_create, "", 0);
+
+	REQUIRE(mmap(NULL, 100 << 20, access, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+	REQUIRE(ftruncate(fd, 100 << 20) == 0);
+	REQUIRE(mmap(NULL, 100 << 20, access, MAP_SHARED, fd, 0) != MAP_FAILED);
+	wait_for("go");
+}
+
 static void *doze(void *unused)
 {
 	pause();
@@ -122,4 +152,4 @@ COUNTED void crowd(void)
 }
 
 MAIN_WITH_MODES(MODE(threads), MODE(children), MODE(late), MODE(plugins), MODE(kernel),
-		MODE(half_deep), MODE(crowd))
+		MODE(half_deep), MODE(crowd), MODE(small_calls), MODE(shared_code))

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154,SC2034 # variables are shared with lib.sh
+# shellcheck shell=bash disable=SC2154,SC2034,SC2016 # variables are shared with lib.sh
 # gmon attach, and gmon top on a process that has no libgmon.
 
 # shellcheck source=tests/scenarios/tool_lib.sh
@@ -73,6 +73,31 @@ test_threads_old_and_new() {
 	for format in folded pprof callgrind html firefox; do gmon export --format $format -o exported 2>err; done
 }
 
+test_samples_in_an_epilogue_keep_their_callers() {
+	build running plain -fno-omit-frame-pointer
+	start ./app small_calls
+	watch_to_the_end
+	expect_near "seconds under main" "$(reported total_seconds main)" 0.5
+}
+
+test_shared_memory_stays_untouched() {
+	as_ordinary_user
+	build running plain
+	start ./app shared_code
+	gmon attach -q --duration 10ms "$pid"
+	"${as[@]}" gmon attach -q --duration 10ms -o other "$pid"
+	expect_between "KiB in memory" "$(awk '/^VmRSS/ { print $2 }' "/proc/$pid/status")" 1 20000
+}
+
+test_short_children_are_in_the_balance() {
+	start sh -c 'touch ready; until [ -e go ]; do sleep 0.01; done; times >before
+		for i in $(seq 300); do /bin/true; done; times >after; sleep 0.2'
+	watch_to_the_end
+	local used
+	used=$(tr ms '  ' <before | cat - <(tr ms '  ' <after) | awk '{ sum += (NR > 2 ? 1 : -1) * ($2 + $4) } END { print sum }')
+	expect_between "all the CPU time" "$(gmon report --json 2>err | jq '.balance | .cpu_seconds + .unprofiled_seconds')" "$used - 0.05" "$used + 0.5"
+}
+
 test_static_program() {
 	build running plain -static
 	check_threads
@@ -105,7 +130,7 @@ slow_stripped_go_program() {
 	start ./app
 	watch_to_the_end
 	expect_total main.leaf 0.5
-	expect_total runtime.main 0.5
+	expect_total main.main 0.5
 }
 
 test_new_children_and_their_programs() {
@@ -134,7 +159,7 @@ test_deleted_files_and_later_libraries() {
 	start ./app plugins ./libone.so ./libtwo.so
 	rm app libone.so
 	watch_to_the_end
-	rm libtwo.so
+	cat /dev/null >libtwo.so
 	expect_total entry 0.3 --module libone
 	expect_total in_two 0.3
 	expect_total plugins 0.6
@@ -187,7 +212,8 @@ has_used() { (($(cpu_ticks) >= $1)); }
 
 test_lost_samples_are_counted() {
 	build running plain
-	start ./app crowd 0
+	# Before Linux 6.0, only a ring's next record tells of a loss.
+	start taskset -c "$(awk '{ print $39 }' /proc/self/stat)" ./app crowd 0
 	attach -F 5000
 	kill -STOP "$sampler"
 	until_true has_used $(($(cpu_ticks) + 40))

@@ -35,16 +35,6 @@ pid_t access_check(pid_t id)
 	     status.name, pid);
 }
 
-size_t access_earlier_children(pid_t pid)
-{
-	number_list children = { 0 };
-
-	proc_children(pid, &children);
-	KEEP(child, children, *child != getpid());
-	free(children.items);
-	return children.count;
-}
-
 char *access_recording_directory(pid_t pid)
 {
 	/* The variable alone may only be on its way to a child. */

@@ -7,9 +7,6 @@
 /* The process that has the process or thread ID.  Fails with the cause if it cannot be sampled. */
 pid_t access_check(pid_t id);
 
-/* How many children it has, apart from this process. */
-size_t access_earlier_children(pid_t pid);
-
 /* The directory that it is recording into under libgmon, allocated; or NULL. */
 char *access_recording_directory(pid_t pid);
 

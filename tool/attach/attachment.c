@@ -97,7 +97,6 @@ void attachment_begin(struct attachment *attachment)
 	attachment->round = (struct round){ 0, now, now };
 	attachment->samples = 0;
 	EACH(target, attachment->targets) {
-		(*target)->had_children = access_earlier_children((*target)->pid) > 0;
 		target_begin(*target, now, false);
 		catch_up(*target, now);
 	}
@@ -110,10 +109,10 @@ static void add_file(struct attachment *attachment, struct target *target, struc
 	struct recording *recording = &target->recording;
 	uint64_t *numbers = recording->numbers;
 
+	numbers[PROCESS_RATE] = attachment->rate;
 	target_end(target, round, ending);
 	numbers[PROCESS_STARTED_UNIX_NS] =
 		attachment->began_unix + target->began - attachment->began;
-	numbers[PROCESS_RATE] = attachment->rate;
 	numbers[PROCESS_SAMPLED_NS] =
 		(uint64_t)((double)recording->samples * 1e9 / (double)attachment->rate);
 	numbers[PROCESS_RUN] = attachment->began_unix / 1000;
@@ -214,17 +213,18 @@ static void take_sample(struct attachment *attachment, struct target *target,
 
 	attachment->credit_ns -= is_kept ? sample_ns : 0;
 	attachment->samples += is_kept;
-	address_space_unwind(&target->space, record, &stack);
-	target_add_sample(target, task, attachment->round, &stack, period_ns, is_kept);
+	unwind_sample(&target->space, record, &stack);
+	target_add_sample(target, task, attachment->round, &stack,
+			  record->time > task->counted_at ? period_ns : 0, is_kept);
 }
 
+/* A loss cannot be traced to a process, so the first has it if the next record names none. */
 static void take_loss(struct attachment *attachment, struct target *target,
 		      const struct record *record)
 {
 	if (attachment->targets.count > 0)
 		(target ? target : *attachment->targets.items)->recording.lost += record->lost;
-	EACH(each, attachment->targets)
-		catch_up(*each, record->time);
+	attachment->has_lost = true;
 }
 
 static void take_record(struct attachment *attachment, const struct record *record)
@@ -269,9 +269,12 @@ static void make_round(struct attachment *attachment, bool reads_all)
 	for (size_t i = attachment->targets.count; i-- > 0;) {
 		struct target *target = *AT(attachment->targets, i);
 
+		if (attachment->has_lost)
+			catch_up(target, round->end);
 		target_read_clocks(target, *round, reads_all);
 		remove_if_ended(attachment, target, round->end);
 	}
+	attachment->has_lost = false;
 }
 
 bool attachment_step(struct attachment *attachment)

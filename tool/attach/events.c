@@ -22,6 +22,8 @@ enum {
 	LARGE_STACK = 32 * KIB,
 	/* A thread that starts during one listing is found by the next, or has inherited. */
 	MOST_LISTINGS = 4,
+	/* PERF_FORMAT_LOST, from Linux 6.0. */
+	FORMAT_LOST = 1 << 4,
 	/* For the files that the process has mapped, and for /proc. */
 	SPARE_DESCRIPTORS = 256,
 };
@@ -48,6 +50,7 @@ static int open_event(const struct events *events, pid_t tid, int cpu)
 		.sample_period = samples ? events->period_ns : 0,
 		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
 			       (samples ? PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : 0),
+		.read_format = events->tells_losses ? FORMAT_LOST : 0,
 		.inherit = samples,
 		.exclude_kernel = !events->sees_kernel,
 		.exclude_hv = 1,
@@ -122,10 +125,16 @@ void events_start(struct events *events, uint64_t period_ns)
 	getrlimit(RLIMIT_NOFILE, &limit);
 	limit.rlim_cur = limit.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &limit);
-	*events = (struct events){ .period_ns = period_ns, .sees_kernel = true };
+	*events = (struct events){ .period_ns = period_ns,
+				   .sees_kernel = true,
+				   .tells_losses = true };
 	for (int cpu = 0, count = (int)sysconf(_SC_NPROCESSORS_CONF); cpu < count; cpu++) {
 		int fd = open_event(events, 0, cpu);
 
+		if (fd < 0 && errno == EINVAL) {
+			events->tells_losses = false;
+			fd = open_event(events, 0, cpu);
+		}
 		if (fd < 0 && events->sees_kernel) {
 			events->sees_kernel = false;
 			fd = open_event(events, 0, cpu);
@@ -208,12 +217,16 @@ struct origin {
 	uint64_t time, event;
 };
 
-static bool peek(const struct events *events, const struct ring *ring,
-		 struct perf_event_header *header, struct origin *origin)
+static bool peek(struct events *events, const struct ring *ring, struct perf_event_header *header,
+		 struct origin *origin)
 {
 	/* Pairs with the kernel's barrier between a record and the head. */
-	if (__atomic_load_n(&ring->head->data_head, __ATOMIC_ACQUIRE) == ring->head->data_tail)
+	const uint64_t used =
+		__atomic_load_n(&ring->head->data_head, __ATOMIC_ACQUIRE) - ring->head->data_tail;
+
+	if (used == 0)
 		return false;
+	events->was_full |= used + 2 * events->stack_bytes > events->ring_bytes;
 	copy_from(events, ring, 0, header, sizeof *header);
 	copy_from(events, ring,
 		  header->type == PERF_RECORD_SAMPLE ? sizeof *header
@@ -271,6 +284,26 @@ static void decode(struct record *record, struct perf_event_header header, uint6
 	}
 }
 
+/* A ring tells of a loss only with its next record, which may never come. */
+static uint64_t lost_by_events(const struct events *events)
+{
+	uint64_t lost = 0, values[2];
+
+	EACH(fd, events->fds)
+		if (read(*fd, values, sizeof values) == sizeof values)
+			lost += values[1];
+	return lost;
+}
+
+/* Of ALL that are known to be lost, those that have not been told. */
+static uint64_t newly_lost(struct events *events, uint64_t all)
+{
+	const uint64_t before = events->told_lost;
+
+	events->told_lost = all > before ? all : before;
+	return events->told_lost - before;
+}
+
 bool events_next(struct events *events, uint64_t until, struct record *record)
 {
 	static uint64_t words[UINT16_MAX / sizeof(uint64_t) + 1];
@@ -285,8 +318,12 @@ bool events_next(struct events *events, uint64_t until, struct record *record)
 			origin = next;
 		}
 	}
-	if (!earliest)
-		return false;
+	if (!earliest) {
+		*record = (struct record){ .kind = RECORD_LOSS, .time = until };
+		record->lost = events->was_full ? newly_lost(events, lost_by_events(events)) : 0;
+		events->was_full = false;
+		return record->lost > 0;
+	}
 	copy_from(events, earliest, sizeof header, words, header.size - sizeof header);
 	/* The kernel may write there as soon as it sees this. */
 	__atomic_store_n(&earliest->head->data_tail, earliest->head->data_tail + header.size,
@@ -298,6 +335,8 @@ bool events_next(struct events *events, uint64_t until, struct record *record)
 				   .ring = (uint32_t)(earliest - events->rings.items),
 				   .event = origin.event };
 	decode(record, header, words);
+	if (record->kind == RECORD_LOSS)
+		record->lost = newly_lost(events, events->lost_by_rings += record->lost);
 	return true;
 }
 

@@ -16,7 +16,8 @@ struct events {
 	LIST(struct ring) rings;
 	size_t ring_bytes, stack_bytes;
 	uint64_t period_ns;
-	bool sees_kernel;
+	bool sees_kernel, tells_losses, was_full;
+	uint64_t lost_by_rings, told_lost;
 	number_list fds;
 };
 

@@ -4,14 +4,19 @@
 #include <link.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "tool/elf/kept.h"
 #include "tool/elf/symbols.h"
 #include "tool/util/file.h"
+#include "tool/util/text.h"
+
+enum { LARGEST_COPY = 256 << 20 };
 
 static LIST(struct code_file *) files;
-static struct index keys; /* the path within the inode */
+static struct index keys;		/* a path within an inode */
+static LIST(struct code_file *) latest; /* by key */
 
 /* Takes PATH.  Unless INODE is 0, the file must have it. */
 static int open_as(char *path, uint64_t inode)
@@ -58,19 +63,27 @@ static int copy_from_memory(pid_t tid, uint64_t inode)
 	size_t size = sizeof(ElfW(Ehdr));
 	uint64_t start = 0;
 
-	EACH(mapping, mappings)
-		if (mapping->inode == inode &&
-		    mapping->offset + mapping->end - mapping->start > size)
+	/* Reading a page of shared memory would make the process allocate it. */
+	EACH(mapping, mappings) {
+		char magic[SELFMAG] = "";
+
+		if (mapping->inode != inode)
+			continue;
+		if (!start && mapping->offset == 0 &&
+		    pread(memory, magic, SELFMAG, (off_t)mapping->start) > 0 &&
+		    memcmp(magic, ELFMAG, SELFMAG) == 0)
+			start = mapping->start;
+		if (mapping->offset + mapping->end - mapping->start > size)
 			size = mapping->offset + mapping->end - mapping->start;
+	}
 
-	uint8_t *bytes = allocate(size, 1);
+	uint8_t *bytes = allocate(start ? size : 0, 1);
 
-	EACH(mapping, mappings)
-		if (mapping->inode == inode &&
-		    pread(memory, bytes + mapping->offset, mapping->end - mapping->start,
-			  (off_t)mapping->start) > 0)
-			start = start ? start : mapping->start;
-	if (memcmp(bytes, ELFMAG, SELFMAG) == 0 && (fd = memfd_create("", MFD_CLOEXEC)) >= 0) {
+	if (start && (fd = memfd_create("", MFD_CLOEXEC)) >= 0) {
+		EACH(mapping, mappings)
+			if (mapping->inode == inode)
+				(void)!pread(memory, bytes + mapping->offset,
+					     mapping->end - mapping->start, (off_t)mapping->start);
 		undo_loading(bytes, size, start);
 		(void)!write(fd, bytes, size);
 		/* A file that is newer than the profile would be taken for a later build. */
@@ -104,6 +117,25 @@ static int open_mapped(pid_t tid, const struct proc_mapping *mapping, bool is_de
 	return fd < 0 ? copy_from_memory(tid, inode) : fd;
 }
 
+/* Takes FD.  A user's own file may be written over while it is needed; the system's are replaced.
+ */
+static int private_copy(int fd, const char *path)
+{
+	struct stat status;
+	int copy = fstat(fd, &status) == 0 && status.st_size <= LARGEST_COPY &&
+				   !text_starts(path, "/usr/") && !text_starts(path, "/lib")
+			   ? memfd_create("", MFD_CLOEXEC)
+			   : -1;
+
+	if (copy < 0)
+		return fd;
+	for (off_t offset = 0; sendfile(copy, fd, &offset, LARGEST_COPY) > 0;)
+		continue;
+	futimens(copy, (const struct timespec[]){ status.st_mtim, status.st_mtim });
+	close(fd);
+	return copy;
+}
+
 static void measure(struct code_file *file)
 {
 	GElf_Phdr segment;
@@ -128,7 +160,10 @@ static struct code_file *open_file(pid_t tid, const struct proc_mapping *mapping
 		file->path = binary_path_before_deletion(mapping->path);
 
 		int fd = open_mapped(tid, mapping, strcmp(file->path, mapping->path) != 0);
+		char magic[SELFMAG] = "";
 
+		if (pread(fd, magic, SELFMAG, 0) > 0 && memcmp(magic, ELFMAG, SELFMAG) == 0)
+			fd = private_copy(fd, file->path);
 		if (fd >= 0 && !binary_open_descriptor(&file->binary, fd, file->path, ""))
 			kept_add_name(kept_add(fd), file->path);
 		else if (fd >= 0)
@@ -138,23 +173,34 @@ static struct code_file *open_file(pid_t tid, const struct proc_mapping *mapping
 		binary_open(&file->binary, file->path, "");
 	}
 	measure(file);
+	PUSH(files, file);
 	return file;
+}
+
+static bool was_written_over(const struct code_file *file, const struct proc_mapping *mapping)
+{
+	struct stat status;
+
+	return file->binary.code && stat(mapping->path, &status) == 0 &&
+	       status.st_ino == mapping->inode &&
+	       file_modified_ns(&status) != file->binary.modified_ns;
 }
 
 struct code_file *files_find(pid_t tid, const struct proc_mapping *mapping)
 {
-	if (!mapping->inode && strcmp(mapping->path, "[vdso]") != 0)
+	/* Shared memory has a name like a file's. */
+	if (mapping->inode
+		    ? text_starts(mapping->path, "/dev/zero") || text_starts(mapping->path, "/SYSV")
+		    : strcmp(mapping->path, "[vdso]") != 0)
 		return NULL;
 
-	struct code_file *file =
-		*AT_OR_PUSH(files, index_add_string(&keys, (uint32_t)mapping->inode, mapping->path),
-			    open_file(tid, mapping));
+	struct code_file **file =
+		AT_OR_PUSH(latest, index_add_string(&keys, (uint32_t)mapping->inode, mapping->path),
+			   open_file(tid, mapping));
 
-	/* A JIT compiler's memory can have a name like a file's. */
-	return file->binary.code || (strncmp(file->path, "/memfd:", strlen("/memfd:")) != 0 &&
-				     strcmp(file->path, "/dev/zero") != 0)
-		       ? file
-		       : NULL;
+	if (was_written_over(*file, mapping))
+		*file = open_file(tid, mapping);
+	return (*file)->binary.code || !text_starts(mapping->path, "/memfd:") ? *file : NULL;
 }
 
 uint64_t files_bias(const struct code_file *file, const struct proc_mapping *mapping)
@@ -169,6 +215,13 @@ uint64_t files_bias(const struct code_file *file, const struct proc_mapping *map
 	return start_of_file;
 }
 
+const struct symbol *files_symbol_at(struct code_file *file, uint64_t address)
+{
+	if (!file->symbols.items)
+		file->symbols = symbols_read(&file->binary);
+	return symbols_find(&file->symbols, address);
+}
+
 bool files_is_outermost(struct code_file *file, uint64_t address)
 {
 	static const char *const names[] = {
@@ -176,11 +229,7 @@ bool files_is_outermost(struct code_file *file, uint64_t address)
 		"start",	  "runtime.goexit",    "runtime.mstart",	 "runtime.mcall",
 		"runtime.rt0_go",
 	};
-
-	if (!file->symbols.items)
-		file->symbols = symbols_read(&file->binary);
-
-	const struct symbol *symbol = symbols_find(&file->symbols, address);
+	const struct symbol *symbol = files_symbol_at(file, address);
 
 	for (size_t i = 0; symbol && symbol->name && i < COUNT_OF(names); i++) {
 		size_t length = strlen(names[i]);
@@ -201,5 +250,6 @@ void files_free(void)
 		free(*file);
 	}
 	free(files.items);
+	free(latest.items);
 	index_free(&keys);
 }

@@ -11,7 +11,7 @@ struct code_file {
 	struct binary binary; /* without code if it could not be read */
 	uint64_t low, high;   /* of its segments, in its own addresses */
 	uint64_t text_high;
-	symbol_list symbols; /* read only if a stack ends in it without saying so */
+	symbol_list symbols; /* read only for code without unwind rules */
 };
 
 /* The file of MAPPING, which the thread TID has or had; NULL if that is anonymous memory. */
@@ -19,6 +19,9 @@ struct code_file *files_find(pid_t tid, const struct proc_mapping *mapping);
 
 /* What MAPPING adds to FILE's own addresses.  Those of an unreadable file are its offsets. */
 uint64_t files_bias(const struct code_file *file, const struct proc_mapping *mapping);
+
+/* Or NULL.  The first call for a file is slow. */
+const struct symbol *files_symbol_at(struct code_file *file, uint64_t address);
 
 /* Whether ADDRESS is in a function with which threads begin, in musl or Go. */
 bool files_is_outermost(struct code_file *file, uint64_t address);

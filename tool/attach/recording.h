@@ -2,7 +2,7 @@
 #ifndef TOOL_ATTACH_RECORDING_H
 #define TOOL_ATTACH_RECORDING_H
 
-#include "tool/attach/address_space.h"
+#include "tool/attach/unwind.h"
 #include "tool/util/index.h"
 
 enum { THREAD_NAME_SIZE = 16 };

@@ -32,7 +32,7 @@ void target_read_mappings(struct target *target)
 }
 
 /* The process's clock includes threads that have ended.  It is gone once the parent has waited. */
-static void read_totals(struct target *target)
+static bool read_totals(struct target *target)
 {
 	struct proc_stat status = proc_stat(target->pid);
 	clockid_t clock;
@@ -41,14 +41,23 @@ static void read_totals(struct target *target)
 		target->last = status;
 	if (clock_getcpuclockid(target->pid, &clock) == 0)
 		target->last_cpu_ns = greater(target->last_cpu_ns, (uint64_t)clock_ns(clock));
+	return status.state;
 }
 
 void target_begin(struct target *target, uint64_t moment, bool is_new)
 {
 	recording_free(&target->recording);
 	target->began = moment;
-	if (!is_new)
+	target->children.count = 0;
+	if (!is_new) {
+		number_list children = { 0 };
+
 		read_totals(target);
+		proc_children(target->pid, &children);
+		EACH(child, children)
+			PUSH(target->children, (struct earlier_child){ *child, proc_stat(*child) });
+		free(children.items);
+	}
 	target->first = target->last;
 	target->first_cpu_ns = target->last_cpu_ns;
 }
@@ -69,7 +78,7 @@ static void set_position(struct target *target, pid_t tid, size_t position)
 
 struct task *target_add_task(struct target *target, pid_t tid, const char *name, uint64_t moment)
 {
-	struct task task = { .tid = tid, .began = moment, .read_at = moment, .row = NONE };
+	struct task task = { .tid = tid, .began = moment, .cut_at = moment, .row = NONE };
 
 	if (!name)
 		proc_clocks(target->pid, tid, &task.counted);
@@ -93,6 +102,7 @@ void target_add_sample(struct target *target, struct task *task, struct round ro
 	struct recording *recording = &target->recording;
 
 	*(stack->mode == MODE_USER ? &task->user_ns : &task->kernel_ns) += ns;
+	task->has_samples = true;
 	if (!recording->command)
 		recording->command = proc_command(living_thread(target), &recording->command_size);
 	if (!is_kept || stack->depth == 0 || !target->executable)
@@ -110,13 +120,12 @@ static uint64_t growth(uint64_t now, uint64_t before)
 static void cut_slice(struct target *target, struct task *task, struct round round, bool has_ended)
 {
 	struct proc_clocks *counted = &task->counted, now;
-	const uint64_t sampled = task->user_ns + task->kernel_ns;
 	const bool is_read = !has_ended && proc_clocks(target->pid, task->tid, &now);
 
 	task->misses = is_read ? 0 : task->misses + 1;
 	if (!is_read) {
 		now = *counted;
-		now.cpu_ns += sampled;
+		now.cpu_ns += task->user_ns + task->kernel_ns;
 		now.user_ns += task->user_ns;
 	}
 
@@ -126,27 +135,30 @@ static void cut_slice(struct target *target, struct task *task, struct round rou
 	const uint64_t waited = growth(now.runqueue_ns, counted->runqueue_ns);
 	const uint64_t start = lesser(round.start, growth(round.end, cpu + waited));
 	const uint64_t times[SLICE_NUMBERS] = {
-		[SLICE_START_NS] = lesser(greater(start, task->read_at), round.end) - target->began,
+		[SLICE_START_NS] = lesser(greater(start, task->cut_at), round.end) - target->began,
 		[SLICE_END_NS] = round.end - target->began,
 		[SLICE_CPU_NS] = cpu,
 		[SLICE_USER_NS] = user,
 		[SLICE_RUNQUEUE_NS] = waited,
 	};
 
-	if (sampled || cpu || waited)
+	if (task->has_samples || cpu || waited)
 		recording_add_times(&target->recording, row_of(target, task), round.number, times);
 	counted->cpu_ns += cpu;
 	counted->user_ns += user;
 	counted->runqueue_ns += waited;
 	task->user_ns = task->kernel_ns = 0;
-	task->read_at = round.end;
+	task->has_samples = false;
+	task->cut_at = round.end;
+	if (is_read)
+		task->counted_at = (uint64_t)clock_ns(CLOCK_MONOTONIC);
 }
 
 void target_end_task(struct target *target, struct task *task, struct round round)
 {
 	const size_t position = (size_t)(task - target->tasks.items);
 
-	round.end = greater(round.end, task->read_at);
+	round.end = greater(round.end, task->cut_at);
 	cut_slice(target, task, round, true);
 	if (task->tid == target->pid || !*target->recording.name)
 		memcpy(target->recording.name, task->name, sizeof task->name);
@@ -175,7 +187,7 @@ void target_read_clocks(struct target *target, struct round round, bool all)
 	for (size_t i = count; i-- > 0;) {
 		struct task *task = AT(target->tasks, i);
 
-		if (all || task->user_ns || task->kernel_ns ||
+		if (all || task->has_samples ||
 		    (i + count - first) % count < IDLE_THREADS_PER_ROUND)
 			cut_slice(target, task, round, false);
 		/* The record of its exit would have come by now, so that was lost. */
@@ -183,6 +195,17 @@ void target_read_clocks(struct target *target, struct round round, bool all)
 			target_end_task(target, task, round);
 	}
 	read_totals(target);
+}
+
+/* A child that was there before, and has been waited for since, brought its earlier time too. */
+static uint64_t children_cpu_ns(const struct target *target)
+{
+	uint64_t before = target->first.children_cpu_ns;
+
+	EACH(child, target->children)
+		if (proc_stat(child->pid).birth != child->first.birth)
+			before += child->first.cpu_ns + child->first.children_cpu_ns;
+	return growth(target->last.children_cpu_ns, before);
 }
 
 void target_end(struct target *target, struct round round, enum detail_ending ending)
@@ -195,11 +218,12 @@ void target_end(struct target *target, struct round round, enum detail_ending en
 		recording->command = proc_command(living_thread(target), &recording->command_size);
 	while (target->tasks.count > 0)
 		target_end_task(target, LAST(target->tasks), round);
-	/* After an exec, the clock has gone on with the new program. */
-	if (ending == ENDING_EXIT)
-		read_totals(target);
 	EACH(row, recording->threads)
 		threads_ns += row->numbers[THREAD_CPU_NS];
+	/* With the clock gone, lost samples are the only sign of the time that they stood for. */
+	if (ending == ENDING_EXIT && !read_totals(target) && recording->lost)
+		threads_ns = greater(threads_ns, (recording->samples + recording->lost) *
+							 (1000000000 / numbers[PROCESS_RATE]));
 	recording_add_module(recording, target->executable);
 	numbers[PROCESS_PID] = (uint64_t)target->pid;
 	numbers[PROCESS_PARENT_PID] = (uint64_t)last->parent_pid;
@@ -208,10 +232,7 @@ void target_end(struct target *target, struct round round, enum detail_ending en
 	numbers[PROCESS_ENDING] = ending;
 	numbers[PROCESS_CPU_NS] =
 		greater(growth(target->last_cpu_ns, target->first_cpu_ns), threads_ns);
-	/* One that it had before would bring the time of its whole life. */
-	if (!target->had_children)
-		numbers[PROCESS_CHILDREN_CPU_NS] =
-			growth(last->children_cpu_ns, first->children_cpu_ns);
+	numbers[PROCESS_CHILDREN_CPU_NS] = children_cpu_ns(target);
 	numbers[PROCESS_MINOR_FAULTS] = growth(last->minor_faults, first->minor_faults) + 1;
 	numbers[PROCESS_MAJOR_FAULTS] = growth(last->major_faults, first->major_faults);
 	numbers[PROCESS_AGE_NS] =
@@ -228,6 +249,7 @@ void target_free(struct target *target)
 		free(task->events);
 	free(target->tasks.items);
 	free(target->positions.items);
+	free(target->children.items);
 	index_free(&target->tids);
 	address_space_free(&target->space);
 	recording_free(&target->recording);

@@ -12,9 +12,10 @@ struct round {
 struct task {
 	pid_t tid;
 	char name[THREAD_NAME_SIZE];
-	uint64_t began, read_at;
+	uint64_t began, cut_at, counted_at;
 	struct proc_clocks counted;  /* the kernel's, as far as they are in slices */
-	uint64_t user_ns, kernel_ns; /* what samples stand for since READ_AT */
+	uint64_t user_ns, kernel_ns; /* what samples stand for since COUNTED_AT */
+	bool has_samples;	     /* since CUT_AT */
 	uint32_t row;		     /* NONE until it has something to show */
 	uint64_t *events;	     /* by ring, the one whose samples count; or NULL */
 	unsigned misses;	     /* of readings in a row */
@@ -22,7 +23,7 @@ struct task {
 
 struct target {
 	pid_t pid;
-	bool was_named, had_children;
+	bool was_named;
 	struct address_space space;
 	struct code_file *executable;
 	LIST(struct task) tasks; /* the living */
@@ -33,6 +34,10 @@ struct target {
 	struct recording recording;
 	uint64_t began;
 	struct proc_stat first, last;
+	LIST(struct earlier_child {
+		pid_t pid;
+		struct proc_stat first;
+	}) children;
 	uint64_t first_cpu_ns, last_cpu_ns;
 };
 
@@ -51,14 +56,16 @@ struct task *target_add_task(struct target *target, pid_t tid, const char *name,
 /* The others may move. */
 void target_end_task(struct target *target, struct task *task, struct round round);
 
-/* STACK stands for NS of CPU time, and for a sample of the profile if it IS_KEPT. */
+/* STACK stands for NS that the clocks have not shown, and for a sample of the profile if it
+ * IS_KEPT. */
 void target_add_sample(struct target *target, struct task *task, struct round round,
 		       const struct stack *stack, uint64_t ns, bool is_kept);
 
 /* Give a slice to each thread that had samples, and to some others, or to ALL. */
 void target_read_clocks(struct target *target, struct round round, bool all);
 
-/* End its threads, and complete its recording but for what all targets share. */
+/* End its threads, and complete its recording but for what all targets share.  That needs its rate.
+ */
 void target_end(struct target *target, struct round round, enum detail_ending ending);
 
 void target_free(struct target *target);
