@@ -5,7 +5,7 @@ EXTRA_DIST += tests/browser/all.js tests/browser/comparison.js tests/browser/fig
 	tests/browser/launch.js tests/browser/navigation.js tests/browser/package.json \
 	tests/browser/latency.js tests/browser/quick.js tests/browser/search.js tests/browser/several.js \
 	tests/browser/reader.js tests/browser/text.js tests/browser/timeline.js \
-	tests/browser/speedscope.js tests/browser/timing.js
+	tests/browser/speedscope.js tests/browser/timing.js tests/browser/waits.js
 
 -include $(srcdir)/tests/scenarios.mk
 

@@ -5,6 +5,7 @@ import "./navigation.js";
 import "./search.js";
 import "./timeline.js";
 import "./latency.js";
+import "./waits.js";
 import "./text.js";
 import "./comparison.js";
 import "./several.js";

@@ -117,6 +117,10 @@ make_profiles() {
 	make_log 20000 50000 | detail_file >fast.gmon
 	build shop library-only
 	gmon run -q -o counted --count -- ./app day 2 2>/dev/null
+	build contention plain
+	gmon run -q -o chain --waits -- ./app chain >/dev/null
+	gmon run -q -o turns --waits -- ./app turns plain >/dev/null
+	gmon run -q -o deadlock --waits -- ./app deadlock 2>/dev/null || true
 	build times pie
 	gmon run -q -o saves -- ./app saves
 	gmon run -q -o jumps -- ./app jumps 0 1 2

@@ -3,7 +3,8 @@ page_scripts = tool/page/diff/changes.js tool/page/diff/comparison.js tool/page/
 	tool/page/model/idle.js tool/page/model/lines.js tool/page/model/part.js \
 	tool/page/model/profile.js tool/page/model/rivals.js tool/page/model/schedule.js \
 	tool/page/model/doubts.js tool/page/model/kernel.js tool/page/model/latency.js \
-	tool/page/profile/latency.js tool/page/timeline/calls.js \
+	tool/page/profile/latency.js tool/page/timeline/calls.js tool/page/model/waits.js \
+	tool/page/profile/waits.js \
 	tool/page/model/summary.js \
 	tool/page/profile/cells.js tool/page/profile/filters.js tool/page/profile/functions.js \
 	tool/page/profile/main.js tool/page/profile/overview.js tool/page/profile/source.js \
@@ -22,7 +23,8 @@ if TOOL
 gmon_SOURCES += tool/page/amounts.c tool/page/amounts.h tool/page/comparison.c \
 	tool/page/document.c tool/page/document.h tool/page/embed.S tool/page/page.h \
 	tool/page/profile.c tool/page/schedule.c tool/page/schedule.h tool/page/sites.c \
-	tool/page/sites.h tool/page/latency.c tool/page/latency.h
+	tool/page/sites.h tool/page/latency.c tool/page/latency.h \
+	tool/page/waits.c tool/page/waits.h
 gmon_CCASFLAGS = -Wa,-I$(srcdir) -DPAGE_SCRIPTS='$(page_scripts)'
 
 tool/page/gmon-embed.$(OBJEXT): $(page_files)

@@ -1,11 +1,13 @@
 /* The data of a profile's page, as model/data.js describes it. */
 #include "tool/elf/source_text.h"
+#include "tool/figures/concurrency.h"
 #include "tool/figures/kernel_time.h"
 #include "tool/page/amounts.h"
 #include "tool/page/document.h"
 #include "tool/page/latency.h"
 #include "tool/page/page.h"
 #include "tool/page/schedule.h"
+#include "tool/page/waits.h"
 
 /* As gmon report does.  The page can show idle threads and inlined code too, so both are kept. */
 static void sum_as_text(struct report *report)
@@ -23,6 +25,9 @@ static void sum_as_text(struct report *report)
 	table_weigh(&report->rows, SORT_SELF);
 	table_sort(&report->rows, SORT_SELF);
 	quality_add_warnings(report);
+	if (concurrency_is_known(profile))
+		report->concurrency =
+			concurrency_measure(profile, &report->summary, &report->spinning);
 	free(profile->samples.items);
 	profile->samples = all;
 }
@@ -40,6 +45,10 @@ static void put_quality(struct json *json, const struct report *report)
 			   kernel_time_sentence(&report->profile, report->summary.time));
 	document_put_words(json, "memory", memory_use_sentence(memory_use_of(&report->profile)));
 	document_put_sentences(json, "coverage", quality_coverage(report));
+	document_put_sentences(json, "scaling",
+			       report->concurrency.elapsed > 0
+				       ? scaling_sentences(&report->concurrency)
+				       : (string_list){ 0 });
 	json_open(json, "doubts", '[');
 	document_put_words(json, NULL, remarks.unprofiled);
 	document_put_words(json, NULL, remarks.misjudged);
@@ -176,6 +185,7 @@ static void put_all(struct json *json, struct report *report, struct page_option
 	sites_put(json, &sites, report, !options.omits_source);
 	sites_free(&sites);
 	page_put_latency(json, profile);
+	page_put_waits(json, profile);
 	if (timeline_has_log(profile)) {
 		struct timeline timeline = timeline_make(profile);
 
@@ -197,6 +207,7 @@ void page_write_profile(FILE *out, struct profile *profile, struct page_options 
 	json_close(&json, '}');
 	document_end(out, "tool/page/profile/main.js");
 	summary_free(&report.summary);
+	concurrency_free(&report.concurrency);
 	warnings_free(&report.warnings);
 	free(report.spinning.of_function);
 	free(report.spinning.is_in_node);

@@ -61,6 +61,16 @@
  */
 
 /**
+ * What gmon run --waits recorded.  A party's FN may be past the page's functions.
+ * @typedef {object} Waits
+ * @property {string[]} deadlocks a sentence each
+ * @property {string[]} groups their titles
+ * @property {{name: string, group: number, holders: string}[]} objects HOLDERS is the heading for those
+ * @property {({object: number, chain?: string} & Record<"waiter" | "holder", {words: string, fn: number}>)[]} blames
+ * @property {Record<"blame" | "thread" | "start" | "length" | "seconds" | "count", number[]>} amounts spread over nanoseconds, as slices are
+ */
+
+/**
  * @typedef {object} Data
  * @property {string} command
  * @property {string[]} selection
@@ -74,6 +84,7 @@
  *   Record<"leastKernelShare" | "leastKernelSeconds", number> &
  *   Record<"process" | "processOrIdle" | "unknown", string>} rules C's constants; see put_rules() in profile.c
  * @property {string[]} coverage sentences on what gmon run --count could count
+ * @property {string[]} scaling sentences on how much of the run was serial
  * @property {number} rate
  * @property {number} tickRate of the samples that can see the kernel
  * @property {string} rateText the rate that was achieved
@@ -102,6 +113,7 @@
  * @property {Record<"slice" | "arc" | "count" | "cuts", number[]>} calls CUTS is by thread; see range_cuts()
  * @property {string[]} lengthTitles
  * @property {Timing[]} timings
+ * @property {Waits} [waits]
  * @property {ScheduleData} [schedule]
  */
 

@@ -64,11 +64,10 @@ export const shareIn = (stretches, start, length) => timeIn(stretches, start, st
 /**
  * @param {Data} data
  * @param {Range} range
- * @returns {Float64Array} by slice: how much of the samples that the page has of it are in RANGE
+ * @param {Record<"thread" | "start" | "length", number[]>} slices
+ * @returns {Float64Array} by slice: how much of the amounts that the page has of it are in RANGE
  */
-export function sharesOfSlices(data, range) {
-  const { thread, start, length } = data.slices;
-
+export function sharesOfSlices(data, range, { thread, start, length } = data.slices) {
   if (range.from === -Infinity && range.to === Infinity) return new Float64Array(start.length).fill(1);
 
   const [part, all] = [range, { from: -Infinity, to: Infinity }].map((each) => stretchesIn(data, each));

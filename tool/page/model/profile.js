@@ -31,6 +31,7 @@ export const DEFAULTS = {
   fn: "",
   thread: "",
   timing: "0",
+  object: "",
   rows: "threads",
   /** The seconds that the timeline is zoomed to, as in "1.5,2". */
   view: "",

@@ -6,6 +6,7 @@ import { latencyPanel } from "tool/page/profile/latency.js";
 import { overview } from "tool/page/profile/overview.js";
 import { stacksSection } from "tool/page/profile/stacks.js";
 import { threadsPanel } from "tool/page/profile/threads.js";
+import { waitsPanel } from "tool/page/profile/waits.js";
 import { TIMELINE_HELP, timelineSection } from "tool/page/timeline/section.js";
 import { choice } from "tool/page/ui/controls.js";
 import { element, fill } from "tool/page/ui/dom.js";
@@ -22,6 +23,7 @@ const store = new Store({ ...DEFAULTS, inline: data.startsInlined ? "1" : "0" })
 const tabs = [
   { key: "functions", title: "Functions", panel: functionsPanel(profile, store) },
   data.hasStacks && { key: "threads", title: "Threads", panel: threadsPanel(profile, store) },
+  data.waits && { key: "waits", title: "Waits", panel: waitsPanel(profile, store, data.waits) },
   data.timings.length > 0 && { key: "latency", title: "Latency", panel: latencyPanel(profile, store) },
 ].flatMap((tab) => tab || []);
 

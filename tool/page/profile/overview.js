@@ -24,5 +24,6 @@ export function overview({ data, included }) {
       ...data.coverage,
     ].filter(Boolean).join(" ")),
     doubts && element("p", { class: "notice" }, doubts),
+    ...(data.waits ? data.waits.deadlocks : []).map((sentence) => element("p", { class: "notice worse" }, sentence)),
   ];
 }

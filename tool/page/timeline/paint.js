@@ -19,9 +19,10 @@ import { clamp } from "tool/page/ui/dom.js";
  */
 
 const RULER = 16;
-const SUM = 26;
+const SUM = 44;
 export const ROW = 17;
 const PIXELS_PER_TICK = 90;
+const MOST_GUIDES = 4;
 const DIMMED = 0.35;
 const NARROWEST_LABEL = 30;
 export const CALL_STRIP = 5;
@@ -191,27 +192,47 @@ function paintRange({ context, height, colour }, { tracks, range }) {
 }
 
 /**
+ * How many of the chosen threads were running, and how many more were waiting for a CPU.
+ * @param {Surface} surface
+ * @param {Scene} scene
+ */
+function paintSum(surface, { tracks, gutter, chosen }) {
+  const { context, colour } = surface;
+  const levels = tracks.ofThreads(tracks.profile.orAll(chosen));
+  const peak = Math.ceil(levels.running.reduce((most, level, x) => Math.max(most, level + levels.queued[x] - 0.01), 1));
+  const [top, height] = [RULER + 1, SUM - 4];
+  const step = Math.ceil(peak / MOST_GUIDES);
+
+  context.fillStyle = colour("line");
+  for (let level = peak; level >= 0; level -= step) context.fillRect(0, Math.round(top + height * (1 - level / peak)), tracks.width, 1);
+  paintLevels(surface, levels, top, height, peak);
+  context.fillStyle = colour("faint");
+  context.fillText(fitText(context, chosen.length > 0 ? "chosen threads" : "all threads", gutter - 8), 4 - gutter, top + height / 2);
+  context.textAlign = "right";
+  context.fillText(String(peak), -4, top + 2);
+  context.fillText("0", -4, top + height - 3);
+  context.textAlign = "left";
+}
+
+/**
  * @param {Surface} surface
  * @param {Scene} scene
  */
 function paintHead(surface, scene) {
-  const { tracks, gutter, chosen } = scene;
+  const { tracks, gutter } = scene;
   const { context, colour, width } = surface;
   const { profile } = tracks;
   const head = headOf(profile);
-  const levels = tracks.ofThreads(profile.orAll(chosen));
-  const peak = levels.running.reduce((most, level, x) => Math.max(most, level + levels.queued[x]), 1);
 
   context.fillStyle = colour("background");
   context.fillRect(-gutter, 0, width, head);
   paintRuler(surface, tracks);
-  paintLevels(surface, levels, RULER + 1, SUM - 4, peak);
+  paintSum(surface, scene);
   paintMarks(surface, tracks, profile.marks, RULER + SUM - 2, ROW - 1);
   paintMarkLabels(surface, tracks, RULER + SUM - 1);
   context.fillStyle = colour("line");
   context.fillRect(-gutter, head - 3, width, 1);
   context.fillStyle = colour("faint");
-  context.fillText(chosen.length > 0 ? "chosen threads" : "all threads", 4 - gutter, RULER + SUM / 2 - 1);
   if (profile.marks.length > 0) context.fillText("marks", 4 - gutter, RULER + SUM + ROW / 2 - 2);
   if (hasCalls(profile)) context.fillText("slow calls", 4 - gutter, head - ROW / 2 - 2);
   paintCalls(surface, scene, -1, head - ROW, ROW - 5);

@@ -2,7 +2,7 @@
 import { hasCalls } from "tool/page/timeline/paint.js";
 import { Timeline } from "tool/page/timeline/timeline.js";
 import { choice } from "tool/page/ui/controls.js";
-import { element, fill, swatch } from "tool/page/ui/dom.js";
+import { element, fill, note, swatch } from "tool/page/ui/dom.js";
 import { durationText } from "tool/page/ui/format.js";
 
 /** @typedef {import("tool/page/model/profile.js").Profile} Profile */
@@ -76,5 +76,6 @@ export function timelineSection(profile, store) {
     element("div", { class: "bar" },
       schedule && schedule.runsOfCpu.some(({ length }) => length > 0) && choice(store, "rows", "Rows", [["threads", "By thread"], ["cpus", "By CPU"]]),
       data.hasSlices && zoomIn, zoomOut, hint, legend),
-    timeline.element);
+    timeline.element,
+    profile.included.length > 1 && data.scaling.length > 0 && note(element("span", { id: "scaling" }, data.scaling.join(" ")), " This is whatever the filters."));
 }
