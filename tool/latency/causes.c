@@ -13,6 +13,9 @@
 #define QUICKEST_FAULT_NS 500.0
 #define USUAL_FAULT_NS 2000.0
 
+/* Less work than this need not have lost its CPU, however crowded that is. */
+#define TIME_SLICE_NS 5e6
+
 enum { SAMPLES_TO_JUDGE_FAULTS = 3, ROUGH_PART = 5, MOST_STRETCH = 8 };
 
 const char *const latency_cause_names[CAUSES] = { "more work", "page faults", "blocked",
@@ -55,7 +58,7 @@ static enum cause find_cause(const struct profile *profile, const struct explain
 	       stretch = (double)call->ns / fmax(own, 1);
 	/* On a crowded CPU, more work brings more waiting with it.  The larger factor is the cause.
 	 */
-	bool was_slow_anyway = stretch < MOST_STRETCH && own > stretch * median;
+	bool was_slow_anyway = own > TIME_SLICE_NS && stretch < MOST_STRETCH && own > stretch * median;
 
 	if ((double)call->runqueue_ns > fmax(running, blocked) && !was_slow_anyway)
 		return CAUSE_RUNQUEUE;
