@@ -1,6 +1,6 @@
 dist_man_MANS = doc/libgmon.3 doc/libgmon.7 doc/gmon-detail.5
 if TOOL
-dist_man_MANS += doc/gmon-compare.1
+dist_man_MANS += doc/gmon-compare.1 doc/gmon-latency.1
 dist_man_MANS += doc/gmon-waits.1
 dist_man_MANS += doc/gmon-annotate.1 doc/gmon-attach.1 \
 	doc/gmon-ctl.1 doc/gmon-diff.1 doc/gmon-doctor.1 \
@@ -17,4 +17,6 @@ dist_design_DATA = doc/design/attaching.md \
 	doc/design/page.md doc/design/phases.md doc/design/releases.md doc/design/sampling.md \
 	doc/design/scheduling.md doc/design/timed-functions.md doc/design/wrappers.md
 dist_design_DATA += doc/design/waits.md
+dist_doc_DATA += doc/slow-calls.md
+dist_design_DATA += doc/design/latency.md
 EXTRA_DIST += doc/page.png

@@ -16,8 +16,13 @@ enum {
 	FAR_MORE = 3,
 	FEWEST_CALLS = 10,
 	MOST_CALLEES = 5,
-	/* Any code may come before a span, so its slices may be only this many times as long. */
-	WIDEST_FOR_A_SPAN = 3,
+	/*
+	 * In slices of over this many times a call's own CPU time, what came before it could pass
+	 * for it.  They tell only of callees that are this many times rarer elsewhere; and of none
+	 * for a span, which any code may come before.
+	 */
+	WIDE_SLICES = 3,
+	RARE_ELSEWHERE = 20,
 };
 
 /* What was counted in the slices of one slow call, or in those of none. */
@@ -58,8 +63,8 @@ static uint32_t owner_of(const struct timing *timing, const struct time_slice *s
 	uint32_t none = (uint32_t)timing->slowest.count, owner = none;
 
 	EACH(call, timing->slowest)
-		if (call->call->thread == slice->thread && call->ns >= SHORTEST_NS &&
-		    (double)call->ns >= SLOWER_THAN_MEDIAN * median &&
+		if (call->call->thread == slice->thread && call->running_ns >= SHORTEST_NS &&
+		    (double)call->running_ns >= SLOWER_THAN_MEDIAN * median &&
 		    slice->start < call->call->start + call->ns && slice->end > call->call->start)
 			owner = owner == none ? (uint32_t)(call - timing->slowest.items)
 					      : MANY_SLOW_CALLS;
@@ -76,10 +81,11 @@ static void choose(const struct profile *profile, const struct timing *timing,
 		   struct explained_call *call, const struct counts *own, const struct counts *rest)
 {
 	double before = fmax(0, own->cpu_ns - (double)call->running_ns) / fmax(rest->cpu_ns, 1);
+	bool is_wide = own->cpu_ns > WIDE_SLICES * (double)call->running_ns;
 
 	/* One that shares its slices with another has none of its own. */
 	if (!call->is_split || own->cpu_ns < (double)call->running_ns / 2 ||
-	    (timing->label && own->cpu_ns > WIDEST_FOR_A_SPAN * (double)call->running_ns))
+	    (timing->label && is_wide))
 		return;
 	for (uint32_t i = 0; i < profile->functions.count; i++) {
 		double others = rest->calls[i] * before;
@@ -89,7 +95,7 @@ static void choose(const struct profile *profile, const struct timing *timing,
 							   1) };
 
 		if (i != timing->function && callee.calls >= FEWEST_CALLS &&
-		    callee.calls > fmax(others, FAR_MORE * callee.usual_calls))
+		    callee.calls > fmax((is_wide ? RARE_ELSEWHERE : 1) * others, FAR_MORE * callee.usual_calls))
 			PUSH(call->callees, callee);
 	}
 	SORT(call->callees, compare_callees);
