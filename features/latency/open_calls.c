@@ -15,9 +15,13 @@ static PER_PROCESS struct table {
 
 bool open_calls_start(void)
 {
-	if (!table && (table = pages_allocate(sizeof *table)))
-		open_calls_buckets = table->buckets;
-	return table;
+	struct table *current = table;
+
+	if (!current && (current = pages_allocate(sizeof *current))) {
+		table = current;
+		open_calls_buckets = current->buckets;
+	}
+	return current;
 }
 
 static struct open_call *allocate(struct table *from)

@@ -10,7 +10,6 @@
 #include <time.h>
 #include <unistd.h>
 
-
 #define KEEP __attribute__((noinline))
 
 static volatile long sink, handled;

@@ -11,7 +11,8 @@ TEST(a_bucket_holds_its_lengths_within_one_percent)
 	uint64_t seed = 1;
 
 	for (int i = 0; i < 100000; i++) {
-		uint64_t ns = (draw(&seed, 1 << 24) << 24 | draw(&seed, 1 << 24)) >> draw(&seed, 48);
+		uint64_t ns =
+			(draw(&seed, 1 << 24) << 24 | draw(&seed, 1 << 24)) >> draw(&seed, 48);
 		size_t bucket = histogram_bucket(ns);
 		uint64_t low = histogram_start(bucket), high = histogram_start(bucket + 1) - 1;
 
@@ -36,13 +37,15 @@ static void check_split(int64_t gap, struct reading after, int64_t running, int6
 
 TEST(readings_split_a_call)
 {
-	check_split(0, (struct reading){ .cpu_ns = 2 * MS, .runqueue_ns = MS, .sleeps = 1 }, 2 * MS, MS, 0);
+	check_split(0, (struct reading){ .cpu_ns = 2 * MS, .runqueue_ns = MS, .sleeps = 1 }, 2 * MS,
+		    MS, 0);
 	/* It never slept, so it needs no word from /proc. */
 	check_split(0, (struct reading){ .cpu_ns = 2 * MS }, 2 * MS, 8 * MS, 0);
 	/* However old the reading, a thread that was always on its CPU ran. */
 	check_split(50 * MS, (struct reading){ .cpu_ns = 60 * MS }, 10 * MS, 0, 0);
 	/* Its sleep may well have come before the call. */
-	check_split(50 * MS, (struct reading){ .cpu_ns = 15 * MS, .sleeps = 1 }, 10 * MS, 0, 10 * MS);
+	check_split(50 * MS, (struct reading){ .cpu_ns = 15 * MS, .sleeps = 1 }, 10 * MS, 0,
+		    10 * MS);
 }
 
 static int64_t ns_of_frame(const struct recent_samples *recent, int64_t start, uint32_t frame)
@@ -61,7 +64,8 @@ TEST(thinned_samples_keep_their_shares)
 	static struct recent_samples recent;
 
 	for (int64_t i = 0; i < SAMPLES; i++)
-		recent_samples_add(&recent, (struct recent_sample){ i * MS, MS, .frame = i < SAMPLES / 4 ? 1 : 2 });
+		recent_samples_add(&recent, (struct recent_sample){
+						    i * MS, MS, .frame = i < SAMPLES / 4 ? 1 : 2 });
 	assert_int_equal(ns_of_frame(&recent, 0, 1) + ns_of_frame(&recent, 0, 2), SAMPLES * MS);
 	assert_in_range(ns_of_frame(&recent, 0, 1) / MS, SAMPLES / 5, SAMPLES * 3 / 10);
 	assert_in_range(ns_of_frame(&recent, (SAMPLES - 1000) * MS, 2) / MS, 950, 1050);
@@ -69,4 +73,5 @@ TEST(thinned_samples_keep_their_shares)
 }
 
 RUN_TESTS(cmocka_unit_test(a_bucket_holds_its_lengths_within_one_percent),
-	  cmocka_unit_test(readings_split_a_call), cmocka_unit_test(thinned_samples_keep_their_shares))
+	  cmocka_unit_test(readings_split_a_call),
+	  cmocka_unit_test(thinned_samples_keep_their_shares))

@@ -3,7 +3,8 @@
 
 static char *from_to(const struct series sides[SIDES])
 {
-	char *before = latency_length(sides[BEFORE].mean), *after = latency_length(sides[AFTER].mean);
+	char *before = latency_length(sides[BEFORE].mean),
+	     *after = latency_length(sides[AFTER].mean);
 	char *text = format_string("from %s to %s (%+.0f%%)", before, after,
 				   100 * (sides[AFTER].mean / sides[BEFORE].mean - 1));
 

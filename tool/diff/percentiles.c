@@ -43,12 +43,14 @@ static struct series series_of(by_run timings, size_t runs, size_t percentile)
 	double *values = allocate(runs, sizeof *values);
 	size_t i = 0;
 
-	for (; i < runs && timings[i] && (double)timings[i]->calls >= calls_needed(percentile); i++) {
+	for (; i < runs && timings[i] && (double)timings[i]->calls >= calls_needed(percentile);
+	     i++) {
 		values[i] = fmax(1, latency_percentile(timings[i], share));
 		sample += variance_of(timings[i], share) / values[i] / (double)runs;
 	}
 
-	struct series series = i == runs ? noise_series(values, runs, sample) : (struct series){ 0 };
+	struct series series =
+		i == runs ? noise_series(values, runs, sample) : (struct series){ 0 };
 
 	free(values);
 	return series;
@@ -74,10 +76,11 @@ static void measure(const struct comparison *comparison, struct timing_change *c
 		sides[BEFORE] = series_of(timings, comparison->run_counts[BEFORE], i);
 		sides[AFTER] = series_of(timings + comparison->run_counts[BEFORE],
 					 comparison->run_counts[AFTER], i);
-		change->verdicts[i] = !sides[BEFORE].runs || !sides[AFTER].runs	     ? UNDECIDED
-				      : noise_exceeds(sides[AFTER], sides[BEFORE], 1, chance) ? SLOWER
-				      : noise_exceeds(sides[BEFORE], sides[AFTER], 1, chance) ? FASTER
-											      : SAME;
+		change->verdicts[i] =
+			!sides[BEFORE].runs || !sides[AFTER].runs		? UNDECIDED
+			: noise_exceeds(sides[AFTER], sides[BEFORE], 1, chance) ? SLOWER
+			: noise_exceeds(sides[BEFORE], sides[AFTER], 1, chance) ? FASTER
+										: SAME;
 	}
 }
 
@@ -104,7 +107,8 @@ static void add_timing(struct comparison *comparison, struct index *names, by_ru
 	if (table[position * runs + run])
 		position = index_add_string(names, 2, display);
 	if (position == comparison->timings.count)
-		PUSH(comparison->timings, (struct timing_change){ .name = name, .display = display });
+		PUSH(comparison->timings,
+		     (struct timing_change){ .name = name, .display = display });
 	table[position * runs + run] = timing;
 }
 
@@ -145,7 +149,8 @@ static bool has_lost_calls(const struct comparison *comparison)
 		EACH(process, run->profile.processes)
 			EACH(loss, process->losses)
 				if (process->is_selected &&
-				    selection_takes("timers,timed-calls,span-labels,trampolines", loss->name, 0))
+				    selection_takes("timers,timed-calls,span-labels,trampolines",
+						    loss->name, 0))
 					return true;
 	return false;
 }
@@ -174,10 +179,12 @@ void diff_limit_p99(struct comparison *comparison)
 	double chance = comparison->chance_share * FALSE_ALARM_CHANCE /
 			fmax(1, (double)comparison->timings.count);
 	const char *problem =
-		!has_whole_processes(comparison) ? "percentiles are of whole processes, not of a thread or a range"
-		: comparison->timings.count == 0 ? "no chosen function was timed; use gmon run --latency"
-		: has_lost_calls(comparison)	 ? "some calls could not be timed"
-						 : NULL;
+		!has_whole_processes(comparison)
+			? "percentiles are of whole processes, not of a thread or a range"
+		: comparison->timings.count == 0
+			? "no chosen function was timed; use gmon run --latency"
+		: has_lost_calls(comparison) ? "some calls could not be timed"
+					     : NULL;
 
 	if (problem)
 		PUSH(gate->gaps, format_string("the limit on p99 cannot be checked: %s", problem));
@@ -195,7 +202,8 @@ void diff_limit_p99(struct comparison *comparison)
 			gate->failures++;
 		} else {
 			change->standing = MAY_BE_OVER_LIMIT;
-			change->runs_needed = noise_runs_needed(sides[AFTER], sides[BEFORE], factor, chance);
+			change->runs_needed =
+				noise_runs_needed(sides[AFTER], sides[BEFORE], factor, chance);
 			gate->undecided++;
 		}
 	}

@@ -95,7 +95,8 @@ static void choose(const struct profile *profile, const struct timing *timing,
 							   1) };
 
 		if (i != timing->function && callee.calls >= FEWEST_CALLS &&
-		    callee.calls > fmax((is_wide ? RARE_ELSEWHERE : 1) * others, FAR_MORE * callee.usual_calls))
+		    callee.calls > fmax((is_wide ? RARE_ELSEWHERE : 1) * others,
+					FAR_MORE * callee.usual_calls))
 			PUSH(call->callees, callee);
 	}
 	SORT(call->callees, compare_callees);

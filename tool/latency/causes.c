@@ -58,7 +58,8 @@ static enum cause find_cause(const struct profile *profile, const struct explain
 	       stretch = (double)call->ns / fmax(own, 1);
 	/* On a crowded CPU, more work brings more waiting with it.  The larger factor is the cause.
 	 */
-	bool was_slow_anyway = own > TIME_SLICE_NS && stretch < MOST_STRETCH && own > stretch * median;
+	bool was_slow_anyway =
+		own > TIME_SLICE_NS && stretch < MOST_STRETCH && own > stretch * median;
 
 	if ((double)call->runqueue_ns > fmax(running, blocked) && !was_slow_anyway)
 		return CAUSE_RUNQUEUE;

@@ -6,7 +6,8 @@ static const char *name_of(const struct profile *profile, uint32_t function)
 	return function == NONE ? NULL : AT(profile->functions, function)->name;
 }
 
-void latency_put_cause(struct json *json, const struct profile *profile, const struct explained_call *call)
+void latency_put_cause(struct json *json, const struct profile *profile,
+		       const struct explained_call *call)
 {
 	json_text(json, "cause", latency_cause_names[call->cause]);
 	json_text(json, "inside", name_of(profile, call->inside));

@@ -119,13 +119,15 @@ timing_list latency_explain(struct profile *profile)
 	return timings;
 }
 
-bool latency_is_named(const struct profile *profile, const struct timing *timing, const char *patterns)
+bool latency_is_named(const struct profile *profile, const struct timing *timing,
+		      const char *patterns)
 {
 	if (!patterns)
 		return true;
 
 	bool *is_taken = timing->label ? NULL : match_functions(profile, patterns);
-	bool takes = is_taken ? is_taken[timing->function] : selection_takes(patterns, timing->label, 0);
+	bool takes =
+		is_taken ? is_taken[timing->function] : selection_takes(patterns, timing->label, 0);
 	string_list each = match_split(patterns);
 
 	EACH(pattern, each)

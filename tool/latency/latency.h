@@ -70,7 +70,8 @@ timing_list latency_sum(struct profile *profile);
 timing_list latency_explain(struct profile *profile);
 
 /* Whether PATTERNS, as for -f, is NULL or takes it. */
-bool latency_is_named(const struct profile *profile, const struct timing *timing, const char *patterns);
+bool latency_is_named(const struct profile *profile, const struct timing *timing,
+		      const char *patterns);
 
 void latency_free(timing_list *timings);
 
@@ -102,6 +103,7 @@ void latency_put_json(struct json *json, const struct profile *profile, const ti
 		      size_t shown);
 
 /* Just the members "cause", "inside" and "rival", for an export. */
-void latency_put_cause(struct json *json, const struct profile *profile, const struct explained_call *call);
+void latency_put_cause(struct json *json, const struct profile *profile,
+		       const struct explained_call *call);
 
 #endif
