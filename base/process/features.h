@@ -10,10 +10,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct calls;	/* libgmon/output/call_totals.h */
+struct calls;	      /* libgmon/output/call_totals.h */
 struct detail_writer; /* format/detail.h */
-struct samples; /* profil/collect/samples.h */
-struct thread;	/* base/process/threads.h */
+struct samples;	      /* profil/collect/samples.h */
+struct thread;	      /* base/process/threads.h */
 
 /* The sampler makes a round each time that it wakes.  A request is a signal from `gmon ctl`. */
 enum occurrence { SAMPLER_BEGINS, SAMPLER_WAKES, SAMPLER_ENDS, ROUND_ENDS, REQUEST_COMES };

@@ -74,6 +74,18 @@ test_cause_is_what_grew() {
 	expect_json cause '.functions[0].slowest[0].cause' '"more work"'
 }
 
+# slice START END CALLS: handle calls scan so often in a slice of the thread, which runs throughout.
+slice() { printf '10 1 %d000000 %d000000 %d000000|\002%b\n' "$1" "$2" $(($2 - $1)) "\\$(printf %03o "$3")"; }
+
+# The second slow call only waited, so the calls in its slice are not its own.
+test_callees() {
+	prepare
+	timed 7 "9 2 1 $handle 1 $scan" "$(slice 0 100 20)" "$(slice 100 200 120)" "$(slice 200 300 40)" \
+		"$(handle 500000000 100000000)" '15 1000000 1 100' "$(slow 100 100 100 0)" "$(slow 250 50 0 50)" >a.gmon
+	exits_with 0 latency --json a.gmon
+	expect_json callees '.functions[0].slowest[] | [.callees[] | .name, .calls]' '["scan",120] []'
+}
+
 test_rival_and_exports() {
 	prepare
 	has_log=1 five_causes '8 0 1 0 0' '8 1 1 400500000 0' '8 6 0 400500000 0 812|backup' '8 0 1 459500000 0' >a.gmon

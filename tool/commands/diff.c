@@ -21,13 +21,12 @@ static enum diff_order order;
 static const char *parse_limit(const char *text, struct limits *limits)
 {
 	size_t length = strcspn(text, "=" SPACES);
-	double *limit = length == strlen("calls") && strncasecmp(text, "calls", length) == 0
-				? &limits->calls
-			: length == strlen("time") && strncasecmp(text, "time", length) == 0
-				? &limits->time
-			: length == strlen("p99") && strncasecmp(text, "p99", length) == 0
-				? &limits->p99
-				: NULL;
+	double *limit =
+		length == strlen("calls") && strncasecmp(text, "calls", length) == 0
+			? &limits->calls
+		: length == strlen("time") && strncasecmp(text, "time", length) == 0 ? &limits->time
+		: length == strlen("p99") && strncasecmp(text, "p99", length) == 0   ? &limits->p99
+										     : NULL;
 	const char *sign = text + length + strspn(text + length, SPACES);
 	char *end;
 
@@ -49,10 +48,11 @@ static struct limits parse_limits(const struct command *command, const char *typ
 	for (const char *rest = typed; rest;) {
 		rest = parse_limit(rest + strspn(rest, SPACES), &limits);
 		if (!rest)
-			command_misused(command,
-					"--fail-over takes calls=N%%, time=N%%, p99=N%% or several, as in "
-					"calls=2%%,time=10%%, not '%s'",
-					typed);
+			command_misused(
+				command,
+				"--fail-over takes calls=N%%, time=N%%, p99=N%% or several, as in "
+				"calls=2%%,time=10%%, not '%s'",
+				typed);
 		rest += strspn(rest, "," SPACES);
 		rest = *rest ? rest : NULL;
 	}

@@ -81,7 +81,8 @@ const struct command export_command = {
 	"  gmon export --format pprof -o profile.pb.gz && pprof -top profile.pb.gz\n"
 	"  gmon export --format callgrind -o callgrind.out && callgrind_annotate callgrind.out\n"
 	"  gmon export --format folded | flamegraph.pl > flames.svg\n"
-	"  gmon export --format trace -o trace.json      # for Perfetto; needs --sched or --latency\n"
+	"  gmon export --format trace -o trace.json      # for Perfetto; needs --sched or "
+	"--latency\n"
 	"  gmon export --format firefox -o profile.json  # for profiler.firefox.com\n",
 	run,
 };

@@ -81,7 +81,7 @@ struct timing_change {
 	double calls[SIDES], unfinished[SIDES];
 	struct series lengths[LATENCY_PERCENTILES][SIDES]; /* in nanoseconds */
 	enum verdict verdicts[LATENCY_PERCENTILES]; /* UNDECIDED if a run has too few calls */
-	enum standing standing; /* of its p99 */
+	enum standing standing;			    /* of its p99 */
 	size_t runs_needed;
 };
 
@@ -228,7 +228,8 @@ enum { DIFF_FIRST_LOOK = 3 };
 bool diff_is_settled(const struct comparison *comparison);
 double diff_chance_share(size_t pairs);
 
-/* percentiles.c.  Fill in TIMINGS; then apply the limit, and ask whether more runs could break it. */
+/* percentiles.c.  Fill in TIMINGS; then apply the limit, and ask whether more runs could break it.
+ */
 void diff_compare_percentiles(struct comparison *comparison);
 void diff_limit_p99(struct comparison *comparison);
 bool diff_is_surely_within_p99(const struct comparison *comparison);

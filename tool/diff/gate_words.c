@@ -137,7 +137,9 @@ static char *passed_reason(const struct comparison *comparison)
 			      "narrow that.",
 			      ceil(100 * most));
 	if (comparison->limits.p99 >= 0 && !diff_is_surely_within_p99(comparison))
-		append_string(&text, " ", "The noise could hide a rise in p99 that is over its limit; more runs narrow that.");
+		append_string(&text, " ",
+			      "The noise could hide a rise in p99 that is over its limit; more "
+			      "runs narrow that.");
 	return text;
 }
 

@@ -79,9 +79,8 @@ static void put_gate(struct json *json, const struct comparison *comparison)
 						[GATE_UNDECIDED] = "undecided",
 						[GATE_NOT_JUDGED] = "not judged" };
 	struct gate gate = diff_gate((struct printer){ .comparison = comparison }, SIZE_MAX);
-	size_t needed = comparison->gate.outcome == GATE_UNDECIDED
-				? diff_runs_needed(comparison)
-				: 0;
+	size_t needed =
+		comparison->gate.outcome == GATE_UNDECIDED ? diff_runs_needed(comparison) : 0;
 
 	json_open(json, "gate", '{');
 	json_text(json, "verdict", verdicts[comparison->gate.outcome]);

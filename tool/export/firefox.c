@@ -191,10 +191,11 @@ static void add_markers(struct writer *writer)
 	EACH(wait, timeline->waits) {
 		if (!wait->wakeups) {
 			timeline_share_out(timeline, wait, &shares);
-			add_marker(writer, wait->thread,
-				   (struct marker){
-					   wait->start, wait->end, RUNNABLE, wait->cpu,
-					   AT(timeline->holders, AT(shares, 0)->holder)->name, NULL });
+			add_marker(
+				writer, wait->thread,
+				(struct marker){ wait->start, wait->end, RUNNABLE, wait->cpu,
+						 AT(timeline->holders, AT(shares, 0)->holder)->name,
+						 NULL });
 		} else if (index_add(&wakeups.by_next_run, wait->thread, wait->end) ==
 			   wakeups.times.count) {
 			PUSH(wakeups.times, wait->start);
@@ -202,7 +203,8 @@ static void add_markers(struct writer *writer)
 	}
 	EACH(slice, timeline->slices) {
 		add_marker(writer, slice->thread,
-			   (struct marker){ slice->start, slice->end, RUNNING, slice->cpu, NULL, NULL });
+			   (struct marker){ slice->start, slice->end, RUNNING, slice->cpu, NULL,
+					    NULL });
 		if (slice->ended_by == EVENT_BLOCKS && slice != LAST(timeline->slices) &&
 		    slice[1].thread == slice->thread)
 			add_sleep(writer, slice, slice + 1, &wakeups);
@@ -210,8 +212,9 @@ static void add_markers(struct writer *writer)
 	EACH(timing, writer->timings)
 		EACH(call, timing->slowest)
 			add_marker(writer, call->call->thread,
-				   (struct marker){ call->start, call->start + call->ns, SLOW_CALL, NONE,
-						    latency_name(writer->profile, timing), call });
+				   (struct marker){ call->start, call->start + call->ns, SLOW_CALL,
+						    NONE, latency_name(writer->profile, timing),
+						    call });
 	for (uint32_t i = 0; i < writer->profile->threads.count; i++) {
 		EACH(mark, writer->profile->threads.items[i].marks)
 			add_marker(writer, i,
@@ -237,7 +240,8 @@ static void put_rows(struct json *json, const row_list *rows)
 	json_close(json, '}');
 }
 
-static void put_payload(struct json *json, const struct profile *profile, const struct marker *marker)
+static void put_payload(struct json *json, const struct profile *profile,
+			const struct marker *marker)
 {
 	if (marker->call) {
 		json_text(json, "type", "slow call");
@@ -258,7 +262,8 @@ static void put_markers(struct firefox *firefox, const marker_list *markers, boo
 				      [RUNNABLE] = "Waiting for a CPU",
 				      [BLOCKED] = "Blocked" };
 	static const enum firefox_category categories[] = { CATEGORY_PROGRAM, CATEGORY_WAITING,
-							    CATEGORY_WAITING, CATEGORY_OTHER, CATEGORY_PROGRAM };
+							    CATEGORY_WAITING, CATEGORY_OTHER,
+							    CATEGORY_PROGRAM };
 	struct json *json = &firefox->json;
 
 	json_open(json, "markers", '{');

@@ -33,11 +33,11 @@ static void put_categories(struct json *json)
 	"{\"name\":\"mark\",\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"]" \
 	","                                                                                        \
 	"\"fields\":[{\"key\":\"label\",\"label\":\"Label\",\"format\":\"string\"}]},"             \
-	"{\"name\":\"slow call\",\"display\":[\"marker-chart\",\"marker-table\"," \
-	"\"timeline-overview\"],\"fields\":[" \
-	"{\"key\":\"cause\",\"label\":\"Cause\",\"format\":\"string\"}," \
-	"{\"key\":\"inside\",\"label\":\"Inside\",\"format\":\"string\"}," \
-	"{\"key\":\"rival\",\"label\":\"Behind\",\"format\":\"string\"}]}," \
+	"{\"name\":\"slow call\",\"display\":[\"marker-chart\",\"marker-table\","                  \
+	"\"timeline-overview\"],\"fields\":["                                                      \
+	"{\"key\":\"cause\",\"label\":\"Cause\",\"format\":\"string\"},"                           \
+	"{\"key\":\"inside\",\"label\":\"Inside\",\"format\":\"string\"},"                         \
+	"{\"key\":\"rival\",\"label\":\"Behind\",\"format\":\"string\"}]},"                        \
 	"{\"name\":\"scheduling\",\"display\":[\"marker-chart\",\"marker-table\"],"                \
 	"\"fields\":[{\"key\":\"cpu\",\"label\":\"CPU\",\"format\":\"integer\"},"                  \
 	"{\"key\":\"by\",\"label\":\"Preempted by\",\"format\":\"string\"}]}"

@@ -1,4 +1,5 @@
-/* Chrome's trace format, for Perfetto: a track for each thread and each CPU, the marks and the slow calls. */
+/* Chrome's trace format, for Perfetto: a track for each thread and each CPU, the marks and the slow
+ * calls. */
 #include <inttypes.h>
 
 #include "tool/export/export.h"
@@ -54,7 +55,7 @@ static void put_name(struct json *json, const char *kind, struct track track, co
 }
 
 static void open_span(struct json *json, const char *name, struct track track, uint64_t start,
-		     uint64_t end)
+		      uint64_t end)
 {
 	open_event(json, "X", name, track);
 	json_number(json, "ts", (double)start / 1e3);
@@ -174,14 +175,18 @@ static void put_slow_calls(struct json *json, struct profile *profile)
 			struct track track = track_of_thread(profile, call->call->thread);
 
 			if (timings.count > 1 || timeline_has_log(profile)) {
-				char *name = format_string("slow %s in %s (tid %" PRIu64 ")", latency_name(profile, timing),
-							   AT(profile->threads, call->call->thread)->name, track.tid);
+				char *name = format_string(
+					"slow %s in %s (tid %" PRIu64 ")",
+					latency_name(profile, timing),
+					AT(profile->threads, call->call->thread)->name, track.tid);
 
-				track.tid = FIRST_SLOW_TID + index_add(&tracks, call->call->thread, (uintptr_t)timing);
+				track.tid = FIRST_SLOW_TID + index_add(&tracks, call->call->thread,
+								       (uintptr_t)timing);
 				put_name(json, "thread_name", track, name);
 				free(name);
 			}
-			open_span(json, latency_name(profile, timing), track, call->start, call->start + call->ns);
+			open_span(json, latency_name(profile, timing), track, call->start,
+				  call->start + call->ns);
 			json_open(json, "args", '{');
 			latency_put_cause(json, profile, call);
 			json_close(json, '}');

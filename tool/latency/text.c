@@ -91,7 +91,8 @@ static char *describe_cause(const struct profile *profile, const struct explaine
 {
 	char *line = latency_length((double)call->ns);
 
-	append_string(&line, ": ", "%s%s", call->is_rough ? "perhaps " : "",
+	append_string(&line, ": ", "%s%s",
+		      call->call->numbers[SLOW_UNSURE_NS] > call->ns / 2 ? "perhaps " : "",
 		      call->is_split ? latency_cause_names[call->cause]
 				     : "it began on another thread, so its parts are not known");
 	if (call->inside != NONE)

@@ -158,7 +158,8 @@ string_list heading_sentences(struct report *report)
 	add_run(&lines, report);
 	add_quality(&lines, report);
 	if (report->profile.timed.count > 0)
-		PUSH(lines, format_string("Calls were timed; gmon latency shows the slowest, and why."));
+		PUSH(lines,
+		     format_string("Calls were timed; gmon latency shows the slowest, and why."));
 	add_if(&lines, !report->is_by_elapsed,
 	       kernel_time_sentence(&report->profile, report->summary.time));
 	add_if(&lines, !report->is_by_elapsed,
