@@ -52,7 +52,7 @@ async function assertNeighboursEqual(name, profile) {
   await go(`fn=${name}`);
   for (const [id, words] of [["callers", "called by"], ["callees", "calls"]]) {
     assert.deepEqual(
-      (await rows(`#${id}`)).map((row) => line(row.total, row.total_share, row.calls, row.self_per_call, row.total_per_call, words, row.name)).sort(),
+      (await rows(`#${id}`)).map((row) => line(row.total, row.total_share, row.kernel, row.faults, row.calls, row.self_per_call, row.total_per_call, words, row.name)).sort(),
       graph.filter((row) => row.includes(` ${words} `) && /^[\d<≥]/.test(row)).map((row) => row.replace(/ \(.*\)$/, "")).sort());
   }
 }
@@ -88,6 +88,8 @@ check("kernel time, page faults and peak memory", async () => {
   for (const sentence of [/^Kernel.*/m, /^Memory.*/m]) assert.ok((await text("#overview")).includes(sentence.exec(gmon("report", "--all", "faulty"))[0]));
   await click("button", "Page faults");
   assert.match(await text("#status"), /^0.64 /);
+  await assertNeighboursEqual("main", "faulty");
+  assert.deepEqual((await rows("#callees")).map(({ kernel }) => kernel), ["0.64", "0.20"]);
   await go("threads=1");
   await assertFunctionsEqual("--thread", "thread2", "faulty");
   await open("mixed");
@@ -121,11 +123,13 @@ check("source has annotate's waiting time, and the lines of inlined code", async
   await go("fn=pack&threads=all");
   assert.deepEqual(await listed("tbody:not(.inlined)"), annotated("pack", "wall"));
 
-  const inlined = await listed(".inlined");
+  // Whether there are columns for the kernel depends on the function that is listed.
+  const brief = (row) => row.replace(/^((?:\S+ ±\S+ ){2})(?:\S+ ±\S+ )*/, "$1");
+  const inlined = (await listed(".inlined")).map(brief);
 
   assert.match(await text("#source"), /shop.c: wrap, inlined here/);
   assert.ok(annotated("wrap", "wall").length > 0);
-  for (const row of annotated("wrap", "wall")) assert.ok(inlined.includes(row), `${row} is not among\n${inlined.join("\n")}`);
+  for (const row of annotated("wrap", "wall").map(brief)) assert.ok(inlined.includes(row), `${row} is not among\n${inlined.join("\n")}`);
 });
 
 check("an exported range has the preemptions of gmon sched", async () => {

@@ -5,7 +5,7 @@
 
 // As in format/detail.h.
 const MODE_UNKNOWN = 0;
-const MODE_USER = 1;
+export const MODE_USER = 1;
 const MODE_FAULT = 3;
 
 /** @type {KernelPart[]} */

@@ -1,6 +1,6 @@
 // A part of a profile summed by function, as gmon report sums it.
 import { sumDoubts, sumUnsureCalls } from "tool/page/model/doubts.js";
-import { Modes } from "tool/page/model/kernel.js";
+import { KERNEL_PARTS, MODE_USER, Modes } from "tool/page/model/kernel.js";
 import { sumByFunction, sumEdges, sumUp } from "tool/page/stacks/tree.js";
 
 /**
@@ -9,7 +9,7 @@ import { sumByFunction, sumEdges, sumUp } from "tool/page/stacks/tree.js";
  */
 
 /**
- * MODES are of SELF.
+ * MODES are of SELF; or for a caller or callee, of TOTAL.
  * @typedef {{fn: number, self: Time, total: Time, modes: Modes, calls: number, unsureCalls?: number, isInexact?: boolean}} Row
  */
 
@@ -124,6 +124,32 @@ export class Summary {
   }
 
   /**
+   * The kernel's part of the calls to FN and from it, by the function at the other end.
+   * @private
+   * @param {number} fn
+   * @returns {Record<"callers" | "callees", Map<number, Modes>>}
+   */
+  edgeModes(fn) {
+    const { data: { samples }, code: { tree, nodeOfFrame }, part } = this;
+    const edges = { callers: new Map(), callees: new Map() };
+
+    for (const sample of KERNEL_PARTS.some((name) => this.modes.shows(name, this.data.rules)) ? part.samples : []) {
+      if (samples.mode[sample] === MODE_USER || samples.waiting[sample]) continue;
+
+      const others = { callers: new Set(), callees: new Set() };
+
+      for (let node = nodeOfFrame[samples.frame[sample]]; tree.parent[node] > 0; node = tree.parent[node]) {
+        if (tree.fn[node] === fn) others.callers.add(tree.fn[tree.parent[node]]);
+        if (tree.fn[tree.parent[node]] === fn) others.callees.add(tree.fn[node]);
+      }
+      for (const side of /** @type {const} */ (["callers", "callees"])) {
+        for (const other of others[side]) edges[side].set(other, edges[side].get(other) || new Modes()).get(other).add(samples, part, sample);
+      }
+    }
+    return edges;
+  }
+
+  /**
    * How much of the self time of FN is in code that was inlined into it.
    * @param {number} fn
    */
@@ -148,6 +174,7 @@ export class Summary {
     const { functions, arcs } = this.data;
     const { functionOfSite, tree } = this.code;
     const [seconds, variance] = [this.stacks.seconds, this.stacks.companion].map((sums) => sumEdges(tree, sums, fn, functions.length));
+    const modes = this.edgeModes(fn);
     const rowsOf = (/** @type {"callers" | "callees"} */ side, /** @type {number[]} */ near, /** @type {number[]} */ far) => {
       const [calls, isInexact] = [new Float64Array(functions.length), new Uint8Array(functions.length)];
 
@@ -172,7 +199,7 @@ export class Summary {
           fn: other,
           self: timeOf("self"),
           total: timeOf("total"),
-          modes: NO_MODES,
+          modes: modes[side].get(other) || NO_MODES,
           calls: calls[other],
           unsureCalls: this.unsureCalls.get(`${caller} ${callee}`),
           isInexact: isInexact[other] > 0,

@@ -12,7 +12,7 @@ import { figure } from "tool/page/ui/table.js";
 const HINTS = {
   self: "Seconds in the function's own code",
   total: "Seconds in the function and in all that it called",
-  kernel: "The part of the self time that was in the kernel",
+  kernel: "The part of the time to the left that was in the kernel",
   faults: "The part of that which was in page faults",
 };
 
@@ -85,9 +85,10 @@ export function perCallOf(summary, row, kind) {
  * @param {import("tool/page/model/data.js").Data} data
  * @param {() => Summary} current
  * @param {string} title of the names' column
+ * @param {"self" | "total"} ofModes the time that the rows' modes are of
  * @returns {Column[]} those that the profile has figures for
  */
-export function figureColumns(data, current, title) {
+export function figureColumns(data, current, title, ofModes) {
   /** @type {("self" | "total")[]} */
   const kinds = data.hasStacks ? ["self", "total"] : ["self"];
   /** @type {Column[]} */
@@ -120,7 +121,7 @@ export function figureColumns(data, current, title) {
         order: (row) => row.modes.waiting,
       });
     }
-    for (const part of kind === "self" ? KERNEL_PARTS : []) {
+    for (const part of kind === ofModes ? KERNEL_PARTS : []) {
       columns.push({
         key: part,
         title: part,

@@ -40,11 +40,12 @@ function figuresOf(summary, row) {
  */
 export function functionsPanel(profile, store) {
   const { data, names } = profile;
-  const columnsOf = (/** @type {string} */ title) => figureColumns(data, () => profile.summary(store.state), title);
+  const columnsOf = (/** @type {string} */ title, /** @type {"self" | "total"} */ ofModes) =>
+    figureColumns(data, () => profile.summary(store.state), title, ofModes);
   // A gmon.out does not say under which caller the time was spent.
-  const wanted = data.hasStacks ? /name|total|call/ : /name|calls/;
-  const { panel, table, detail, callers, callees, show } = functionPanel(names, store, { label: "Functions", columns: columnsOf("function") },
-    (title) => columnsOf(title).filter(({ key }) => wanted.test(key)));
+  const wanted = data.hasStacks ? /name|total|call|kernel|faults/ : /name|calls/;
+  const { panel, table, detail, callers, callees, show } = functionPanel(names, store, { label: "Functions", columns: columnsOf("function", "self") },
+    (title) => columnsOf(title, "total").filter(({ key }) => wanted.test(key)));
   const source = sourceView(profile);
 
   detail.append(source.element);

@@ -77,5 +77,5 @@ export function timelineSection(profile, store) {
       schedule && schedule.runsOfCpu.some(({ length }) => length > 0) && choice(store, "rows", "Rows", [["threads", "By thread"], ["cpus", "By CPU"]]),
       data.hasSlices && zoomIn, zoomOut, hint, legend),
     timeline.element,
-    profile.included.length > 1 && data.scaling.length > 0 && note(element("span", { id: "scaling" }, data.scaling.join(" ")), " This is whatever the filters."));
+    profile.included.length > 1 && data.scaling.length > 0 && note("Unfiltered: ", element("span", { id: "scaling" }, data.scaling.join(" "))));
 }
