@@ -183,6 +183,19 @@ const char *run_count_setting(void)
 	return strcmp(counts, "count") == 0 || parse_is_blank(counts) ? "1" : counts;
 }
 
+static void pass_timed_functions(char *const *arguments, char *const *command)
+{
+	size_t flags = 0;
+
+	for (char *const *word = arguments; word < command; word++)
+		flags += strncmp(*word, "--lat", strlen("--lat")) == 0;
+	if (flags > 1)
+		command_misused(&run_command, "give --latency once, with commas between the names");
+	if (!timed[strspn(timed, ", \t\r\n")])
+		command_misused(&run_command, "--latency needs the name of a function");
+	setenv("GMON_LATENCY", timed, 1);
+}
+
 static int run(int count, char **arguments)
 {
 	char **command = command_parse(&run_command, run_flags, count, arguments, true);
@@ -193,10 +206,8 @@ static int run(int count, char **arguments)
 	pass_settings(run_flags, values);
 	if (prefix)
 		setenv("GMON_OUT_PREFIX", prefix, 1);
-	if (timed && !timed[strspn(timed, ", \t\r\n")])
-		command_misused(&run_command, "--latency needs the name of a function");
 	if (timed)
-		setenv("GMON_LATENCY", timed, 1);
+		pass_timed_functions(arguments, command);
 	if (counts)
 		setenv("GMON_COUNT", run_count_setting(), 1);
 

@@ -1,12 +1,10 @@
 #include "tool/elf/inlined.h"
 
 #include <dwarf.h>
-#include <string.h>
 
 #include "tool/elf/unit.h"
 
 struct search {
-	const char *stem;
 	struct index seen;
 	symbol_list symbols;
 };
@@ -24,8 +22,7 @@ static void visit(struct search *search, Dwarf_Die *parent, unsigned depth)
 
 		if (is_copy && !name)
 			name = unit_text_of(&entry, DW_AT_name);
-		if (name && strcasestr(name, search->stem) &&
-		    index_add_string(&search->seen, 0, name) == search->symbols.count)
+		if (name && index_add_string(&search->seen, 0, name) == search->symbols.count)
 			PUSH(search->symbols, (struct symbol){ .name = name });
 		/* Types are most of the entries, and their methods' code is described elsewhere. */
 		if (is_copy || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block ||
@@ -34,9 +31,9 @@ static void visit(struct search *search, Dwarf_Die *parent, unsigned depth)
 	} while (dwarf_siblingof(&entry, &entry) == 0);
 }
 
-symbol_list inlined_symbols(struct binary *binary, const char *stem)
+symbol_list inlined_symbols(struct binary *binary)
 {
-	struct search search = { .stem = stem };
+	struct search search = { 0 };
 
 	EACH(unit, binary_lines(binary)->units) {
 		/* With -gsplit-dwarf, that finds the file which has the entries. */

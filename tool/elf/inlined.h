@@ -4,7 +4,7 @@
 
 #include "tool/elf/binary.h"
 
-/* One for each name that has STEM in it, in any case.  They have no address. */
-symbol_list inlined_symbols(struct binary *binary, const char *stem);
+/* One for each name.  They have no address. */
+symbol_list inlined_symbols(struct binary *binary);
 
 #endif

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "format/library_list.h"
-#include "tool/elf/inlined.h"
 #include "tool/model/display.h"
 #include "tool/model/naming.h"
 #include "tool/util/text.h"
@@ -109,20 +108,19 @@ enum fit timed_names_find(struct profile *profile, uint32_t module,
 	return fit;
 }
 
-enum fit timed_names_find_inlined(struct profile *profile, uint32_t module,
-				  const struct timed_pattern *pattern, timed_list *found)
+enum fit timed_names_find_among(struct profile *profile, uint32_t module, const symbol_list *symbols,
+				const struct timed_pattern *pattern, timed_list *found)
 {
 	char *stem = stem_of(pattern->text);
-	symbol_list symbols = inlined_symbols(&profile_open_module(profile, module)->binary, stem);
 	timed_list candidates = { 0 };
 
-	EACH(symbol, symbols)
-		PUSH(candidates, profile_add_symbol(profile, module, symbol));
+	EACH(symbol, *symbols)
+		if (may_fit(symbol, pattern->text, stem))
+			PUSH(candidates, profile_add_symbol(profile, module, symbol));
 
 	enum fit fit = keep_best(profile, pattern->text, pattern->least, &candidates, found);
 
 	free(candidates.items);
-	free(symbols.items);
 	free(stem);
 	return fit;
 }

@@ -4,6 +4,7 @@
 
 #include "format/library_list.h"
 #include "tool/doctor/traits.h"
+#include "tool/elf/inlined.h"
 #include "tool/elf/section_walk.h"
 #include "tool/model/naming.h"
 #include "tool/model/timed_names.h"
@@ -16,6 +17,8 @@ enum { MOST_LISTED = 5 };
 /* The files that have been looked into are this profile's modules, after the unknown one. */
 static struct profile files;
 static timed_pattern_list patterns;
+static struct index files_with_lists;
+static LIST(symbol_list) inlined_lists;
 
 /* For each pattern: whether something has been said of it, or it has taken a function. */
 static bool *is_settled;
@@ -106,13 +109,23 @@ static char *list_names(const timed_list *functions)
 	return names;
 }
 
+/* Reading them takes a pass over all the debug information, so they are kept for each file. */
+static enum fit find_inlined(uint32_t module, const struct timed_pattern *pattern, timed_list *found)
+{
+	const symbol_list *symbols =
+		AT_OR_PUSH(inlined_lists, index_add(&files_with_lists, module, 0),
+			   inlined_symbols(&profile_open_module(&files, module)->binary));
+
+	return timed_names_find_among(&files, module, symbols, pattern, found);
+}
+
 static bool say_if_only_inlined(const struct timed_pattern *pattern)
 {
 	timed_list inlined = { 0 };
 
 	EACH_FILE_FROM(module, 1)
 	{
-		if (is_libc(module) || !timed_names_find_inlined(&files, module, pattern, &inlined))
+		if (is_libc(module) || !find_inlined(module, pattern, &inlined))
 			continue;
 		say("cannot time %s: it is only inlined in %s; give it __attribute__((noinline)), "
 		    "or "
@@ -184,9 +197,7 @@ static void take(uint32_t module, const struct timed_pattern *pattern, timed_lis
 		return;
 	is_settled[pattern - patterns.items] = true;
 	if (!is_libc(module))
-		timed_names_find_inlined(
-			&files, module,
-			&(struct timed_pattern){ .text = pattern->text, .least = fit }, &inlined);
+		find_inlined(module, &(struct timed_pattern){ .text = pattern->text, .least = fit }, &inlined);
 
 	char *names = list_names(&found), *copies = list_names(&inlined);
 
@@ -328,6 +339,18 @@ static void read_patterns(const char *typed)
 	is_settled = allocate(patterns.count, sizeof *is_settled);
 }
 
+/* The program must inherit no descriptor of them.  Each is opened again if it is needed. */
+static void close_files(void)
+{
+	struct profile closed;
+
+	timed_names_start(&closed);
+	EACH_FILE_FROM(module, 1)
+		timed_names_add_file(&closed, AT(files.modules, module)->path);
+	profile_free(&files);
+	files = closed;
+}
+
 bool run_prepare_timing(char *const *command)
 {
 	read_patterns(getenv("GMON_LATENCY") ? getenv("GMON_LATENCY") : "");
@@ -359,6 +382,7 @@ bool run_prepare_timing(char *const *command)
 	setenv(PLAN_TIMING_REQUEST, request, 1);
 	free(request);
 	run_offer_planner("--latency");
+	close_files();
 	EACH(pattern, patterns)
 		is_settled[pattern - patterns.items] |= !is_open;
 	return true;
