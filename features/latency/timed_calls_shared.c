@@ -34,6 +34,14 @@ static struct {
 
 static void (*note_new_library)(uintptr_t address);
 
+static void say(const char *line)
+{
+	signal_mask previous = mask_set(MASK_ALL);
+
+	message_say("%s", line);
+	mask_set(previous);
+}
+
 static bool may_be_redirected(uintptr_t return_address)
 {
 	for (size_t i = 0; has_runtime && i < MOST_MODULES && plain_modules[i].end; i++)
@@ -91,7 +99,10 @@ uintptr_t timed_calls_hook(void)
 
 uint32_t timed_calls_number(uintptr_t address)
 {
-	return timing_add_function(address);
+	if (address != (uintptr_t)link_libc()->clock_gettime)
+		return timing_add_function(address);
+	say("clock_gettime is not timed, since the profiler calls it too");
+	return 0;
 }
 
 void timed_calls_note_module(const struct elf_object *elf, bool knows_returns)
@@ -135,10 +146,7 @@ static void take_programs_start_hook(void)
 bool timed_calls_start(void (*note_library)(uintptr_t address))
 {
 	if (!process_variable(PLAN_TIMING_REQUEST)) {
-		signal_mask previous = mask_set(MASK_ALL);
-
-		message_say("GMON_LATENCY works only under 'gmon run', which finds the functions");
-		mask_set(previous);
+		say("GMON_LATENCY works only under 'gmon run', which finds the functions");
 		return false;
 	}
 	stub_areas_trampolines =

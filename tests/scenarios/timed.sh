@@ -147,6 +147,12 @@ test_names() {
 	expect_equal clone "$(jq '.functions[] | select(.name | startswith("cloned.")) | .calls' rows)" 10
 }
 
+test_no_descriptor_is_left_open() {
+	needs_planner
+	expect_equal descriptors "$($GUEST gmon run -q --no-names --latency malloc -- ls /proc/self/fd | wc -l)" \
+		"$($GUEST gmon run -q --no-names -- ls /proc/self/fd | wc -l)"
+}
+
 test_nothing_to_time() {
 	needs_planner
 	needs g++

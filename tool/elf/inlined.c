@@ -22,7 +22,10 @@ static void visit(struct search *search, Dwarf_Die *parent, unsigned depth)
 
 		if (is_copy && !name)
 			name = unit_text_of(&entry, DW_AT_name);
-		if (name && index_add_string(&search->seen, 0, name) == search->symbols.count)
+		/* The wrappers of _FORTIFY_SOURCE have the names of the functions that they call.
+		 */
+		if (name && !dwarf_hasattr_integrate(&entry, DW_AT_artificial) &&
+		    index_add_string(&search->seen, 0, name) == search->symbols.count)
 			PUSH(search->symbols, (struct symbol){ .name = name });
 		/* Types are most of the entries, and their methods' code is described elsewhere. */
 		if (is_copy || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block ||

@@ -108,8 +108,9 @@ enum fit timed_names_find(struct profile *profile, uint32_t module,
 	return fit;
 }
 
-enum fit timed_names_find_among(struct profile *profile, uint32_t module, const symbol_list *symbols,
-				const struct timed_pattern *pattern, timed_list *found)
+enum fit timed_names_find_among(struct profile *profile, uint32_t module,
+				const symbol_list *symbols, const struct timed_pattern *pattern,
+				timed_list *found)
 {
 	char *stem = stem_of(pattern->text);
 	timed_list candidates = { 0 };

@@ -28,8 +28,9 @@ enum fit timed_names_find(struct profile *profile, uint32_t module,
 			  const struct timed_pattern *pattern, timed_list *found);
 
 /* The same among other SYMBOLS of that module, such as those of inlined functions. */
-enum fit timed_names_find_among(struct profile *profile, uint32_t module, const symbol_list *symbols,
-				  const struct timed_pattern *pattern, timed_list *found);
+enum fit timed_names_find_among(struct profile *profile, uint32_t module,
+				const symbol_list *symbols, const struct timed_pattern *pattern,
+				timed_list *found);
 
 /* Allocated.  Plans are kept by the request, so VERSION must change if the same words take others.
  */

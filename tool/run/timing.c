@@ -23,21 +23,22 @@ static LIST(symbol_list) inlined_lists;
 /* For each pattern: whether something has been said of it, or it has taken a function. */
 static bool *is_settled;
 
-#define EACH_FILE_FROM(module, first)                                                              \
-	for (uint32_t module = first; module < files.modules.count; module++)
-
 static const char *name_of(uint32_t module)
 {
 	return AT(files.modules, module)->name;
 }
 
-static bool is_libc(uint32_t module)
+enum kind { PROGRAM, LIBRARY, LIBC };
+
+static enum kind kind_of(uint32_t module)
 {
-	return library_list_has(LIBRARIES_OF_LIBC, name_of(module));
+	if (library_list_has(LIBRARIES_OF_LIBC, name_of(module)))
+		return LIBC;
+	return AT(files.modules, module)->is_executable ? PROGRAM : LIBRARY;
 }
 
 /* Returns its module, or NONE if it is not new or not one to patch. */
-static uint32_t add_file(const char *path)
+static uint32_t add_file(const char *path, bool is_executable)
 {
 	static struct index seen;
 	const size_t before = seen.keys.count;
@@ -48,14 +49,18 @@ static uint32_t add_file(const char *path)
 	if (!is_new || !strchr(path, '/') || strstr(path, "memfd:gmon-stubs") ||
 	    library_list_has(LIBRARIES_NEVER_PATCHED, basename(path)))
 		return NONE;
-	return timed_names_add_file(&files, path);
+
+	const uint32_t module = timed_names_add_file(&files, path);
+
+	AT(files.modules, module)->is_executable = is_executable;
+	return module;
 }
 
 static void add_program(const char *word)
 {
 	char *found = run_find_program(word), *path = found ? realpath(found, NULL) : NULL;
 	const struct traits traits = path ? traits_read(path) : (struct traits){ 0 };
-	const uint32_t module = traits.is_elf && !traits.is_library ? add_file(path) : NONE;
+	const uint32_t module = traits.is_elf && !traits.is_library ? add_file(path, true) : NONE;
 
 	if (module != NONE && !traits.is_foreign && !traits.has_other_libc) {
 		string_list libraries =
@@ -63,23 +68,21 @@ static void add_program(const char *word)
 					   profile_open_module(&files, module)->binary.code);
 
 		EACH(library, libraries)
-			add_file(*library);
+			add_file(*library, false);
 		strings_free(&libraries);
 	}
 	free(found);
 	free(path);
 }
 
-/* How well the best function fits, in libc or else outside it. */
-static enum fit best_fit(char *text, bool in_libc)
+static enum fit best_fit(char *text, enum kind kind)
 {
 	const struct timed_pattern any = { text, FITS_IN_ANY_CASE, true };
 	timed_list found = { 0 };
 	enum fit best = FITS_NOT;
 
-	EACH_FILE_FROM(module, 1)
-	{
-		enum fit fit = is_libc(module) == in_libc
+	for (uint32_t module = 1; module < files.modules.count; module++) {
+		enum fit fit = kind_of(module) == kind
 				       ? timed_names_find(&files, module, &any, &found)
 				       : FITS_NOT;
 
@@ -92,7 +95,8 @@ static enum fit best_fit(char *text, bool in_libc)
 static bool has_all_names(void)
 {
 	EACH(pattern, patterns)
-		if (best_fit(pattern->text, false) < FITS_THE_END)
+		if (best_fit(pattern->text, PROGRAM) < FITS_THE_END &&
+		    best_fit(pattern->text, LIBRARY) < FITS_THE_END)
 			return false;
 	return true;
 }
@@ -110,7 +114,8 @@ static char *list_names(const timed_list *functions)
 }
 
 /* Reading them takes a pass over all the debug information, so they are kept for each file. */
-static enum fit find_inlined(uint32_t module, const struct timed_pattern *pattern, timed_list *found)
+static enum fit find_inlined(uint32_t module, const struct timed_pattern *pattern,
+			     timed_list *found)
 {
 	const symbol_list *symbols =
 		AT_OR_PUSH(inlined_lists, index_add(&files_with_lists, module, 0),
@@ -119,38 +124,41 @@ static enum fit find_inlined(uint32_t module, const struct timed_pattern *patter
 	return timed_names_find_among(&files, module, symbols, pattern, found);
 }
 
-static bool say_if_only_inlined(const struct timed_pattern *pattern)
+static bool say_if_only_inlined(const struct timed_pattern *pattern, enum kind kind)
 {
 	timed_list inlined = { 0 };
 
-	EACH_FILE_FROM(module, 1)
-	{
-		if (is_libc(module) || !find_inlined(module, pattern, &inlined))
+	for (uint32_t module = 1; module < files.modules.count; module++) {
+		if (kind_of(module) != kind || !find_inlined(module, pattern, &inlined))
 			continue;
-		say("cannot time %s: it is only inlined in %s; give it __attribute__((noinline)), "
-		    "or "
-		    "time its caller",
+		say("cannot time %s: it is only inlined in %s; mark it noinline, or time its "
+		    "caller",
 		    pattern->text, name_of(module));
 		free(inlined.items);
+		is_settled[pattern - patterns.items] = true;
 		return true;
 	}
 	return false;
 }
 
-/* A name that is whole wins over a part of one, even if it is libc's or has no code of its own. */
+/* A name wins over a part of one, even if it has no code; and a program's wins over libc's. */
 static void choose_fit(struct timed_pattern *pattern)
 {
-	const enum fit best = best_fit(pattern->text, false);
+	const enum fit own = best_fit(pattern->text, PROGRAM);
+	const enum fit other = best_fit(pattern->text, LIBRARY), best = own > other ? own : other;
 
-	pattern->least = best > FITS_THE_END ? best : FITS_THE_END;
-	if (best >= FITS_THE_END)
-		return;
-	if (say_if_only_inlined(pattern))
-		is_settled[pattern - patterns.items] = true;
-	else if (!best || best_fit(pattern->text, true))
+	pattern->least = FITS_THE_END;
+	if (own >= FITS_THE_END) {
+		pattern->least = own;
+	} else if (say_if_only_inlined(pattern, PROGRAM) || other == FITS_WHOLE) {
+		pattern->least = FITS_WHOLE;
+	} else if (best_fit(pattern->text, LIBC)) {
+		pattern->least = FITS_WHOLE;
 		pattern->takes_libc = true;
-	else
-		pattern->least = best;
+	} else if (other < FITS_THE_END && !say_if_only_inlined(pattern, LIBRARY)) {
+		pattern->least = best ? best : FITS_THE_END;
+		pattern->takes_libc = !best; /* a script has shown no libc yet */
+	}
 }
 
 static void say_obstacles(uint32_t module, const timed_list *found, uint64_t *version)
@@ -165,7 +173,7 @@ static void say_obstacles(uint32_t module, const timed_list *found, uint64_t *ve
 	timed_names_ask(&request, &files, found);
 	planner_run(home->binary.code, &request, &plan, nowhere);
 	fclose(nowhere);
-	if (!traits.is_library && (traits.is_static || traits.holds_libgmon))
+	if (kind_of(module) == PROGRAM && (traits.is_static || traits.holds_libgmon))
 		say("cannot time functions of %s: it is linked statically, or with libgmon.a; use "
 		    "gmon_span_begin() there",
 		    home->name);
@@ -196,8 +204,9 @@ static void take(uint32_t module, const struct timed_pattern *pattern, timed_lis
 	if (!fit)
 		return;
 	is_settled[pattern - patterns.items] = true;
-	if (!is_libc(module))
-		find_inlined(module, &(struct timed_pattern){ .text = pattern->text, .least = fit }, &inlined);
+	if (kind_of(module) != LIBC)
+		find_inlined(module, &(struct timed_pattern){ .text = pattern->text, .least = fit },
+			     &inlined);
 
 	char *names = list_names(&found), *copies = list_names(&inlined);
 
@@ -219,8 +228,7 @@ static uint64_t examine_from(uint32_t first)
 {
 	uint64_t version = 0;
 
-	EACH_FILE_FROM(module, first)
-	{
+	for (uint32_t module = first; module < files.modules.count; module++) {
 		timed_list found = { 0 };
 
 		EACH(pattern, patterns)
@@ -256,9 +264,9 @@ static bool imports_way_to_load(Elf *elf)
 /* Whether the run may get code that is in none of the files. */
 static bool may_load_more(void)
 {
-	EACH_FILE_FROM(module, 1)
-	if (imports_way_to_load(profile_open_module(&files, module)->binary.code))
-		return true;
+	for (uint32_t module = 1; module < files.modules.count; module++)
+		if (imports_way_to_load(profile_open_module(&files, module)->binary.code))
+			return true;
 	return false;
 }
 
@@ -266,16 +274,15 @@ static bool may_load_more(void)
 static void list_all(struct profile *names, bool of_libraries)
 {
 	timed_names_start(names);
-	EACH_FILE_FROM(module, 1)
-	{
+	for (uint32_t module = 1; module < files.modules.count; module++) {
 		const struct module *home = profile_open_module(&files, module);
 
-		if ((is_libc(module) || traits_read(home->path).is_library) != of_libraries)
+		if ((kind_of(module) != PROGRAM) != of_libraries)
 			continue;
 		EACH(symbol, home->symbols)
 			if (symbol->name && !symbol->is_plt_stub &&
 			    !text_has_mark(symbol->name, ".cold") &&
-			    (symbol->is_global || !is_libc(module)))
+			    (symbol->is_global || kind_of(module) != LIBC))
 				profile_add_symbol(names, 0, symbol);
 	}
 }
@@ -285,12 +292,10 @@ static const char *doubt_of_names(void)
 {
 	enum knowledge known = KNOWS_NOTHING;
 
-	EACH_FILE_FROM(module, 1)
-	{
+	for (uint32_t module = 1; module < files.modules.count; module++) {
 		const struct module *home = profile_open_module(&files, module);
 
-		if (!is_libc(module) && home->binary.knowledge > known &&
-		    !traits_read(home->path).is_library)
+		if (kind_of(module) == PROGRAM && home->binary.knowledge > known)
 			known = home->binary.knowledge;
 	}
 	if (known < KNOWS_SYMBOLS)
@@ -345,8 +350,15 @@ static void close_files(void)
 	struct profile closed;
 
 	timed_names_start(&closed);
-	EACH_FILE_FROM(module, 1)
+	for (uint32_t module = 1; module < files.modules.count; module++) {
 		timed_names_add_file(&closed, AT(files.modules, module)->path);
+		LAST(closed.modules)->is_executable = kind_of(module) == PROGRAM;
+	}
+	EACH(list, inlined_lists)
+		free(list->items);
+	inlined_lists.count = 0;
+	index_free(&files_with_lists);
+	files_with_lists = (struct index){ 0 };
 	profile_free(&files);
 	files = closed;
 }
@@ -394,7 +406,8 @@ void run_conclude_timing(const struct profile *run)
 	bool has_all_files = true;
 
 	EACH(module, run->modules) {
-		const uint32_t added = module->is_jit ? NONE : add_file(module->path);
+		const uint32_t added =
+			module->is_jit ? NONE : add_file(module->path, module->is_executable);
 
 		has_all_files &= added == NONE || profile_open_module(&files, added)->binary.code;
 	}
