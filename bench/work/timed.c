@@ -1,15 +1,15 @@
 /* timed CALLS calls a function that does almost nothing. */
-#include <stdlib.h>
+#include "work.h"
 
 static volatile long sink;
 
 /* uftrace cannot patch a function that begins by naming a variable. */
-__attribute__((noipa)) static long often(long n)
+KEEP static long often(long n)
 {
 	return (n ^ 0x5555) * (n + 3);
 }
 
-__attribute__((noipa)) static void once(long calls)
+KEEP static void once(long calls)
 {
 	while (calls-- > 0)
 		sink = often(calls);

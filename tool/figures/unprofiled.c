@@ -266,6 +266,8 @@ static void settle(struct account *account)
 	}
 	EACH(module, profile->modules)
 		has_planned |= may_have_planned && module->coverage.is_asked;
+	EACH(timed, profile->timed)
+		has_planned |= may_have_planned && !timed->label;
 	/*
 	 * The kernel forgets the children of a process that ignores SIGCHLD.  Planning for --count
 	 * is in its total too, and may not have been seen, so then all that has no name is taken
