@@ -23,17 +23,21 @@ bench_timed() {
 	rm -rf uftrace.data*
 }
 
-# redis_rate PIPELINE WORD... starts a server behind those words, and prints its requests a second.
-# It listens on a socket in this folder alone.
-redis_rate() {
-	local server
+redis_cpu() { redis-cli -s socket info cpu | awk -F: '/^used_cpu_(sys|user):/ { sum += $2 } END { print sum }'; }
+
+# redis_round PIPELINE WORD... starts a server behind those words, on a socket in this folder alone.
+# It prints the server's CPU time for a load, and the elapsed time for each request.
+redis_round() {
+	local server before rate
 	env "${@:2}" redis-server --port 0 --unixsocket socket --save '' >/dev/null 2>errors &
 	server=$!
 	until redis-cli -s socket ping &>/dev/null; do
 		kill -0 $server || { cat errors >&2 && exit 1; }
 		sleep 0.05
 	done
-	redis-benchmark -s socket -n $((50000 + 20000 * $1)) -P "$1" -t get --csv | awk -F'"' 'END { printf "%s 0 0 ", $4 }'
+	before=$(redis_cpu)
+	rate=$(redis-benchmark -s socket -n $((50000 + 20000 * $1)) -P "$1" -t get --csv | awk -F'"' 'END { print $4 }')
+	awk -v "rate=$rate" "BEGIN { printf \"%g %g 0 \", $(redis_cpu) - $before, 1 / rate }"
 	redis-cli -s socket shutdown nosave
 	wait $server
 }
@@ -42,15 +46,14 @@ bench_timed_redis() {
 	local pipeline round run
 	has redis-server || { skip redis redis-server && return; }
 	read -ra run <<<"$timed_run"
-	printf '\nredis-server with processCommand timed: GETs a second, over those of a plain server\n'
+	printf '\nredis-server with processCommand timed: its GETs, over those of a plain server\n'
 	for pipeline in 1 16; do
 		for ((round = 0; round < rounds; round++)); do
-			redis_rate $pipeline
-			redis_rate $pipeline "${run[@]}" --
-			redis_rate $pipeline "${run[@]}" --latency processCommand --
+			redis_round $pipeline
+			redis_round $pipeline "${run[@]}" --latency processCommand --
 			echo
 		done >rounds
-		row "$pipeline at a time from each client, gmon run" "$(median %.3f 'cpu(2) / cpu(1)')"
-		row "$pipeline at a time from each client, gmon run --latency" "$(median %.3f 'cpu(3) / cpu(1)')"
+		row "$pipeline at a time from each client, in a second" "$(median %.3f 'elapsed(1) / elapsed(2)')"
+		row "$pipeline at a time, in a second of the server's CPU time" "$(median %.3f 'cpu(1) / cpu(2)')"
 	done
 }

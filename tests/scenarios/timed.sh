@@ -139,11 +139,11 @@ test_too_many_call_sites() {
 
 test_names() {
 	build_timed
-	timed ' chosen,,cloned , getppid,always_inlined,tagret,recurs' names
+	timed ' chosen,,cloned , getppid,fopen64,always_inlined,tagret,recurs' names
 	expect_text err 'cannot time always_inlined: it is only inlined in app'
 	expect_text err "no function in the program or its libraries matches 'tagret'.*did you mean .*'target'"
 	expect_text err 'no function is named recurs, so timing recurses in app'
-	expect_timed chosen '10 0' getppid '10 0'
+	expect_timed chosen '10 0' getppid '10 0' fopen '0 0'
 	expect_equal clone "$(jq '.functions[] | select(.name | startswith("cloned.")) | .calls' rows)" 10
 }
 

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "format/library_list.h"
+#include "tool/elf/section_walk.h"
+#include "tool/elf/symbols.h"
 #include "tool/model/display.h"
 #include "tool/model/naming.h"
 #include "tool/util/text.h"
@@ -80,6 +82,31 @@ static enum fit keep_best(const struct profile *profile, const char *pattern, en
 	return found->count > before ? best : FITS_NOT;
 }
 
+/* A function has one name in reports, but may be exported under others, as fopen64 is. */
+static uint64_t exported_as(const struct module *module, const char *name)
+{
+	Elf *elf = module->binary.code;
+	GElf_Sym symbol;
+
+	EACH_SECTION(at, elf) {
+		Elf_Data *table =
+			at.header.sh_type == SHT_DYNSYM ? elf_getdata(at.section, NULL) : NULL;
+
+		for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
+			const char *own = elf_strptr(elf, at.header.sh_link, symbol.st_name);
+			const struct symbol *function =
+				own && strcmp(own, name) == 0
+					? symbols_find(&module->symbols, symbol.st_value)
+					: NULL;
+
+			if (function && !function->is_plt_stub &&
+			    function->start == symbol.st_value)
+				return function->start;
+		}
+	}
+	return 0;
+}
+
 enum fit timed_names_find(struct profile *profile, uint32_t module,
 			  const struct timed_pattern *pattern, timed_list *found)
 {
@@ -100,9 +127,17 @@ enum fit timed_names_find(struct profile *profile, uint32_t module,
 	if (strchr(pattern->text, '('))
 		display_tell_apart(profile);
 
+	const size_t before = found->count;
 	enum fit fit = keep_best(profile, pattern->text, is_libc ? FITS_WHOLE : pattern->least,
 				 &candidates, found);
+	const uint64_t alias =
+		fit < FITS_WHOLE ? exported_as(AT(profile->modules, module), pattern->text) : 0;
 
+	if (alias) {
+		found->count = before;
+		PUSH(*found, profile_function_at(profile, module, alias));
+		fit = FITS_WHOLE;
+	}
 	free(candidates.items);
 	free(stem);
 	return fit;
