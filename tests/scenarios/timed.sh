@@ -43,7 +43,7 @@ test_every_way_of_calling() {
 
 arcs() { "${CROSS}gprof" -b -q app gmon.out | grep -oE '[0-9]+/[0-9]+ +[a-z_]+' | sort -u; }
 
-test_pg_keeps_its_counts_and_callers() {
+slow_pg_keeps_its_counts_and_callers() {
 	local kind before
 	for kind in pie fentry; do
 		build_timed $kind
@@ -63,7 +63,7 @@ test_arguments_and_results() {
 		gives_errno '1 0' sets_state '63 0'
 }
 
-test_hard_entries_and_unwinding_from_every_instruction() {
+slow_hard_entries_and_unwinding_from_every_instruction() {
 	local names=see_state,kills_flags,kills_register,plain,calls_first,loops_early,loops_to_start,is_short,has_no_room
 	needs_planner
 	build entries plain "$tests/programs/entries.S" -pie
@@ -164,7 +164,7 @@ test_nothing_to_time() {
 	expect_equal output "$(cat out)" ""
 }
 
-test_later_libraries_and_programs() {
+slow_later_libraries_and_programs() {
 	local kind
 	needs_planner
 	compile libplugin.so gcc -shared -fPIC "$tests/programs/plugin.c"
