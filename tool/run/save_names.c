@@ -26,7 +26,8 @@ static void need_targets(const struct module *module, uint8_t *needs, const stru
 	const uint8_t *code = binary_bytes(&module->binary, symbol->start, size);
 
 	for (uint64_t at = 0; code && at < size; at++) {
-		if (machine_jump_target(machine, code + at, size - at, symbol->start + at, &target))
+		if (machine_jump_target(machine, code + at, size - at, symbol->start + at, &target) &&
+		    target - symbol->start >= size)
 			need_name_at(module, needs, target);
 		if (size - at >= LONGEST_DIRECT_CALL &&
 		    machine_call_target(machine, code + at,
