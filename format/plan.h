@@ -166,7 +166,8 @@ static inline uint64_t plan_checksum(uint64_t sum, const void *bytes, size_t siz
 	}
 	for (size_t i = 0; i < size; i++)
 		sum = plan_checksum_step(sum, ((const uint8_t *)words)[i]);
-	return plan_checksum_step(plan_checksum_step(plan_checksum_step(sum, second), third), fourth);
+	return plan_checksum_step(plan_checksum_step(plan_checksum_step(sum, second), third),
+				  fourth);
 }
 
 static inline size_t plan_size(const struct plan_header *plan)

@@ -30,7 +30,7 @@ void imports_start(void)
 	if (!table)
 		return;
 
-	const uint32_t *buckets = table + HEADER + 2 * table[FILTER_WORDS];
+	const uint32_t *buckets = table + HEADER + 2 * (size_t)table[FILTER_WORDS];
 	const uint32_t *hashes = buckets + table[BUCKETS];
 
 	thread_hold_enter_program();

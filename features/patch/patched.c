@@ -75,7 +75,8 @@ uintptr_t patched_function_of(uintptr_t callee)
 			continue;
 
 		const struct plan_entry *entry =
-			patched_find(module->entries, module->entry_count, sizeof *entry, callee - module->area.start);
+			patched_find(module->entries, module->entry_count, sizeof *entry,
+				     callee - module->area.start);
 
 		return entry && !*module->problem ? module->elf.bias + entry->function : 0;
 	}
@@ -86,7 +87,7 @@ bool patched_is_lower_bound(uintptr_t function)
 {
 	FOR_EACH_PATCHED(module)
 		if (elf_object_contains(&module->elf, function))
-			return patched_find(module->inexact, module->inexact_count, sizeof *module->inexact,
-				    function - module->elf.bias);
+			return patched_find(module->inexact, module->inexact_count,
+					    sizeof *module->inexact, function - module->elf.bias);
 	return false;
 }

@@ -163,7 +163,8 @@ void plan_source_prepare(const char *planner, const char *setting, const char *c
 	size_t used = FIXED;
 
 	for (size_t i = 0; arguments && i < count; i++) {
-		struct text kept = { (char *)(arguments + slots) + i * path_size, 0, path_size, false };
+		struct text kept = { (char *)(arguments + slots) + i * path_size, 0, path_size,
+				     false };
 		int fd = open_kept(directory, &kept, cache, planner, version_of(paths[i]));
 
 		if (fd >= 0) {
@@ -197,7 +198,8 @@ const struct plan_header *plan_source_open(struct patched *module, const char *p
 	const struct plan_header *plan = NULL;
 
 	if (cache) {
-		int fd = open_kept(directory, &kept, cache, planner, key_of(module, timing_request, path));
+		int fd = open_kept(directory, &kept, cache, planner,
+				   key_of(module, timing_request, path));
 
 		plan = fd >= 0 ? map_plan(fd, true) : NULL;
 		SYS(close, directory);

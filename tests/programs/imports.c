@@ -24,18 +24,19 @@ KEPT int in_library(int number)
 
 KEPT void library_allocates(void)
 {
-	TIMES(70) {
+	TIMES(70)
+	{
 		block = malloc(8);
 		free(block);
 	}
 	TIMES(9)
-		in_library(i);
+	in_library(i);
 }
 
 KEPT __attribute__((destructor)) static void library_ends(void)
 {
 	TIMES(3)
-		free(block = NULL);
+	free(block = NULL);
 }
 
 #else
@@ -78,7 +79,8 @@ KEPT static void *jumps(size_t bytes)
 
 KEPT static void allocates(int count)
 {
-	TIMES(count) {
+	TIMES(count)
+	{
 		block = malloc(8);
 		free(block);
 	}
@@ -86,7 +88,8 @@ KEPT static void allocates(int count)
 
 KEPT static void also_by_pointer(void)
 {
-	TIMES(5) {
+	TIMES(5)
+	{
 		free(jumps(8));
 		release(jumps(8));
 	}
@@ -95,13 +98,13 @@ KEPT static void also_by_pointer(void)
 KEPT static void copies(void)
 {
 	TIMES(1000)
-		memcpy(to, from, size);
+	memcpy(to, from, size);
 }
 
 KEPT static void copies_as_of_old(void)
 {
 	TIMES(11)
-		old_memcpy(to, from, size);
+	old_memcpy(to, from, size);
 }
 
 KEPT static void calls_others(void)
@@ -109,15 +112,16 @@ KEPT static void calls_others(void)
 	struct timespec now;
 
 	TIMES(12)
-		clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(CLOCK_MONOTONIC, &now);
 	TIMES(13)
-		in_library(i);
-	TIMES(14) {
+	in_library(i);
+	TIMES(14)
+	{
 		block = aligned_alloc(64, 64);
 		free(block);
 	}
 	TIMES(15)
-		holds_address();
+	holds_address();
 	library_allocates();
 }
 
@@ -135,7 +139,7 @@ int main(int count, char **arguments)
 	allocates(count > 1 ? atoi(arguments[1]) : 1000);
 	also_by_pointer();
 	TIMES(count > 2 ? atoi(arguments[2]) : 1)
-		copies();
+	copies();
 	copies_as_of_old();
 	calls_others();
 	pthread_create(&thread, NULL, in_thread, NULL);

@@ -55,8 +55,8 @@ static struct plan_header *make_plan(const char *path, struct plan_request *requ
 }
 
 /* A build starts many processes of one program at once, and one plan serves them all. */
-static struct plan_header *make_and_keep(const char *path, struct plan_request *request, const char *kept,
-					 bool *is_kept)
+static struct plan_header *make_and_keep(const char *path, struct plan_request *request,
+					 const char *kept, bool *is_kept)
 {
 	const int lock = *kept ? cache_lock(kept) : -1;
 	struct plan_header *plan = *kept ? cache_read(kept) : NULL;
@@ -84,7 +84,8 @@ static void keep_one(void *plans, size_t position)
 	bool is_kept = false;
 
 	if (!is_full)
-		free(make_and_keep(wanted->path, &(struct plan_request){ 0 }, wanted->kept, &is_kept));
+		free(make_and_keep(wanted->path, &(struct plan_request){ 0 }, wanted->kept,
+				   &is_kept));
 	if (!is_kept)
 		is_full = true;
 }
@@ -101,7 +102,8 @@ static int fill_cache(char **pairs)
 		code_bytes += size;
 	}
 	if (pairs[0] || plans.count == 0)
-		command_misused(&plan_command, "--for-cache takes pairs of a plan's file and a program");
+		command_misused(&plan_command,
+				"--for-cache takes pairs of a plan's file and a program");
 	SORT_BY_KEY(plans);
 	progress_begin(AT(plans, 0)->path, plans.count, code_bytes);
 	parallel_for(plans.count, keep_one, plans.items);
@@ -218,7 +220,8 @@ static int run(int count, char **arguments)
 	const struct flag flags[] = {
 		{ "json", 0, NULL, "print JSON", &as_json },
 		{ "for-runtime", 0, "FILE", "print the plan itself, and keep it in FILE", &kept },
-		{ "for-cache", 0, NULL, "take pairs of FILE and PROGRAM, and only keep the plans", &for_cache },
+		{ "for-cache", 0, NULL, "take pairs of FILE and PROGRAM, and only keep the plans",
+		  &for_cache },
 		{ "imports", 0, NULL, "plan only for its calls into libraries", &only_imports },
 		{ "timing", 0, "REQUEST", "for the runtime: time what gmon run asks for", &timing },
 		{ "only-timing", 0, NULL, "for the runtime: count no calls", &only_timing },

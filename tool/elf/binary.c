@@ -13,10 +13,10 @@
 #include "tool/elf/places.h"
 #include "tool/elf/section.h"
 #include "tool/util/file.h"
-#include "tool/util/parallel.h"
-#include "tool/util/text.h"
 #include "tool/util/home.h"
+#include "tool/util/parallel.h"
 #include "tool/util/say.h"
+#include "tool/util/text.h"
 
 /* In libdwfl's terms: beside the binary, in .debug there, and under the system's directory. */
 #define USUAL_DEBUG_PATH ":.debug:/usr/lib/debug"

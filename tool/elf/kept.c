@@ -51,7 +51,9 @@ int kept_find(const char *path, const char *build_id, bool *is_ambiguous)
 					NONE)
 			continue;
 		found = found ? found : file;
-		*is_ambiguous |= !*build_id && file != found && strcmp(identity_of(found, BINARY_BY_CONTENT), identity_of(file, BINARY_BY_CONTENT)) != 0;
+		*is_ambiguous |= !*build_id && file != found &&
+				 strcmp(identity_of(found, BINARY_BY_CONTENT),
+					identity_of(file, BINARY_BY_CONTENT)) != 0;
 	}
 	free(name);
 	return found && !*is_ambiguous ? found->fd : -1;

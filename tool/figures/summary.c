@@ -146,11 +146,13 @@ static struct call *group_by_caller(const struct summary *summary, const struct 
 		ends[i] += ends[i - 1];
 	EACH(edge, summary->edges)
 		calls[ends[edge->caller]++] =
-			(struct call){ edge->callee, (uint32_t)(edge - summary->edges.items), 0, false };
+			(struct call){ edge->callee, (uint32_t)(edge - summary->edges.items), 0,
+				       false };
 	EACH(arc, profile->arcs)
-		calls[ends[arc->caller.function]++] =
-			(struct call){ arc->callee.function, NONE, arc->count,
-				       arc->import && AT(profile->imports, arc->import - 1)->is_lower_bound };
+		calls[ends[arc->caller.function]++] = (struct call){
+			arc->callee.function, NONE, arc->count,
+			arc->import && AT(profile->imports, arc->import - 1)->is_lower_bound
+		};
 	return calls;
 }
 
@@ -227,8 +229,8 @@ enum exactness edge_exactness(const struct profile *profile, const struct edge *
 {
 	if (!AT(profile->functions, edge->callee)->is_imported)
 		return exactness_of(profile, edge->callee);
-	return edge->may_lack_calls ||
-			       coverage_has_missed_a_load(&module_of(profile, edge->caller)->coverage)
+	return edge->may_lack_calls || coverage_has_missed_a_load(
+					       &module_of(profile, edge->caller)->coverage)
 		       ? CALLS_LOWER_BOUND
 		       : CALLS_EXACT;
 }

@@ -50,7 +50,8 @@ static void rename_function(struct function *function, const char *name)
 	replace(&function->name, name, FORM_STABLE);
 	replace(&function->full, name, FORM_FULL);
 	replace(&function->brief, name, FORM_BRIEF);
-	KEEP(other, function->others, strcmp(*other, function->brief) != 0 || (free(*other), false));
+	KEEP(other, function->others,
+	     strcmp(*other, function->brief) != 0 || (free(*other), false));
 }
 
 static void note_use(struct index *pairs, const struct arc *arc)

@@ -1,4 +1,5 @@
-/* Functions whose calls --count has counted at their callers, since their own file is not patched. */
+/* Functions whose calls --count has counted at their callers, since their own file is not patched.
+ */
 #ifndef TOOL_MODEL_IMPORTS_H
 #define TOOL_MODEL_IMPORTS_H
 

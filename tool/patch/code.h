@@ -52,6 +52,7 @@ struct piece {
 	uint64_t entry, moved_end, hop;
 	enum obstacle obstacle;
 	uint32_t site_count;
+	unsigned dead;	       /* at its start; see liveness.h */
 	uint32_t moved_offset; /* in the image */
 	uint64_t timed_as;     /* its start, or that of the IFUNC that chooses it; 0 if not timed */
 };
@@ -67,7 +68,7 @@ struct slot {
 	uint64_t address, stub; /* the second is in the PLT, or 0 */
 	const char *name;
 	uint32_t symbol;
-	bool needs_stub; /* it does more than jump through the slot */
+	bool needs_stub;     /* it does more than jump through the slot */
 	uint32_t callees[2]; /* as in struct plan_import, by is_lower_bound; or 0 */
 };
 

@@ -209,9 +209,9 @@ struct plan_table imports_put_table(const struct code *code, struct image *image
 			image_put(image, slot->name, strlen(slot->name) + 1);
 		for (unsigned i = 0; i < COUNT_OF(slot->callees); i++)
 			if (slot->callees[i])
-				PUSH(imports,
-				     (struct plan_import){ slot->callees[i], (uint32_t)slot->address,
-							   (uint32_t)unbound, name, i });
+				PUSH(imports, (struct plan_import){ slot->callees[i],
+								    (uint32_t)slot->address,
+								    (uint32_t)unbound, name, i });
 	}
 	SORT(imports, compare_imports);
 

@@ -231,17 +231,17 @@ bool liveness_is_only_called(const struct code *code, uint64_t address)
 	struct index places = { 0 }; /* pairs of an address and the registers that have it there */
 	size_t size;
 	const uint8_t *bytes = code_bytes(code, address, &size);
-	bool is_hidden =
-		ZYAN_SUCCESS(ZydisDecoderDecodeFull(&code->decoder, bytes, size, &form, operands)) &&
-		form.mnemonic == ZYDIS_MNEMONIC_MOV && form.operand_width == 64 &&
-		register_of(&operands[0]);
+	bool is_hidden = ZYAN_SUCCESS(ZydisDecoderDecodeFull(&code->decoder, bytes, size, &form,
+							     operands)) &&
+			 form.mnemonic == ZYDIS_MNEMONIC_MOV && form.operand_width == 64 &&
+			 register_of(&operands[0]);
 
 	if (is_hidden)
 		reach(&places, address + form.length, register_of(&operands[0]));
 	for (size_t i = 0; is_hidden && i < places.keys.count; i++)
-		is_hidden = i < MOST_PLACES &&
-			    follow_instruction(code, &places, AT(places.keys, i)->a,
-					       (unsigned)AT(places.keys, i)->b);
+		is_hidden =
+			i < MOST_PLACES && follow_instruction(code, &places, AT(places.keys, i)->a,
+							      (unsigned)AT(places.keys, i)->b);
 	index_free(&places);
 	return is_hidden;
 }

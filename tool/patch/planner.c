@@ -96,12 +96,18 @@ static const char *put_plan(struct code *code, struct stubs *stubs, struct plan_
 		return "its stubs would take more than 512 MiB";
 	whole.image_size = image_size(image);
 	whole.fixup_count = (uint32_t)image->fixups.count;
+	for (int kind = 0; kind < EDIT_KINDS; kind++)
+		whole.edit_counts[kind] = (uint32_t)stubs->edits[kind].count;
+
+	/* A stream in memory then grows once, and does not copy itself at each doubling. */
+	const long size = (long)(plan_size(&whole) - sizeof whole);
+
+	if (fseek(body, size, SEEK_CUR) == 0)
+		fseek(body, -size, SEEK_CUR);
 	PUT_LIST(body, image->bytes);
 	PUT_LIST(body, image->fixups);
-	for (int kind = 0; kind < EDIT_KINDS; kind++) {
-		whole.edit_counts[kind] = (uint32_t)stubs->edits[kind].count;
+	for (int kind = 0; kind < EDIT_KINDS; kind++)
 		PUT_LIST(body, stubs->edits[kind]);
-	}
 	*header = whole;
 	return NULL;
 }

@@ -72,7 +72,7 @@ void progress_add(uint64_t bytes)
 	if (total == 0)
 		return;
 
-	const uint64_t percent = 100 * (done += bytes) / total;
+	const uint64_t percent = 100 * (atomic_fetch_add(&done, bytes) + bytes) / total;
 	const int64_t now = clock_ns(CLOCK_MONOTONIC);
 	int64_t last = drawn_at;
 

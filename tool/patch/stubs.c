@@ -3,6 +3,7 @@
 #include "tool/patch/instruction.h"
 #include "tool/patch/liveness.h"
 #include "tool/patch/progress.h"
+#include "tool/util/parallel.h"
 
 enum { RAX = 0, RED_ZONE = 128, WORD = 8, STUB_ALIGNMENT = 16 };
 
@@ -368,7 +369,7 @@ static void put_site_stubs(struct writer *writer, uint64_t target)
 
 static void put_function(struct writer *writer, struct piece *piece)
 {
-	const unsigned dead = liveness_dead_at(writer->code, piece->start);
+	const unsigned dead = piece->dead;
 
 	writer->piece = piece;
 	writer->saves_flags = !(dead & LIVENESS_FLAGS);
@@ -405,6 +406,15 @@ static void put_import(struct writer *writer, const struct branch *first)
 	image_end_frame(writer->image);
 }
 
+static void find_dead(void *context, size_t position)
+{
+	const struct code *code = context;
+	struct piece *piece = AT(code->pieces, position);
+
+	if (piece->entry || piece->site_count || piece->timed_as)
+		piece->dead = liveness_dead_at(code, piece->start);
+}
+
 static int compare_edits(const void *left, const void *right)
 {
 	return ORDER(((const struct plan_edit *)left)->address,
@@ -415,6 +425,7 @@ void stubs_write(struct stubs *stubs, struct code *code)
 {
 	struct writer writer = { .stubs = stubs, .image = &stubs->image, .code = code };
 
+	parallel_for(code->pieces.count, find_dead, code);
 	image_put(writer.image, (uint8_t[PLAN_CODE]){ 0 }, PLAN_CODE);
 	EACH(piece, code->pieces) {
 		if (piece->entry || piece->site_count)

@@ -18,7 +18,8 @@ struct marking {
 	uint32_t address, marks;
 };
 
-/* Of all the text, or of a shard that one thread decodes, which leaves the others' marks for later. */
+/* Of all the text, or of a shard that one thread decodes, which leaves the others' marks for later.
+ */
 struct sweep {
 	struct code *code;
 	uint64_t low, high;
@@ -97,14 +98,14 @@ static void note_branch(struct sweep *sweep, struct piece *piece,
 	if (to >= piece->start + ENDBR_SIZE + LONGEST_MOVE && to < piece->end)
 		return;
 	PUSH(sweep->branches, (struct branch){ .key = to << 32 | instruction->start,
-					      .to = (uint32_t)to,
-					      .from = (uint32_t)instruction->start,
-					      .piece = position_of(code, piece),
-					      .size = instruction->form.length,
-					      .is_call = instruction->is_call,
-					      .is_conditional = is_conditional,
-					      .is_wide = instruction->form.raw.imm[0].size == 32 &&
-							 instruction_is_movable(instruction) });
+					       .to = (uint32_t)to,
+					       .from = (uint32_t)instruction->start,
+					       .piece = position_of(code, piece),
+					       .size = instruction->form.length,
+					       .is_call = instruction->is_call,
+					       .is_conditional = is_conditional,
+					       .is_wide = instruction->form.raw.imm[0].size == 32 &&
+							  instruction_is_movable(instruction) });
 }
 
 /* Returns whether INSTRUCTION names an import.  A comparison only tests whether there is one. */
@@ -120,16 +121,15 @@ static bool note_import(struct sweep *sweep, const struct piece *piece,
 
 	if (slot == NONE || form->mnemonic == ZYDIS_MNEMONIC_CMP)
 		return slot != NONE;
-	PUSH(sweep->branches,
-	     (struct branch){ .key = to << 32 | instruction->start,
-			      .to = (uint32_t)to,
-			      .from = (uint32_t)instruction->start,
-			      .piece = position_of(code, piece),
-			      .size = form->length,
-			      .is_wide = instruction_is_movable(instruction),
-			      .import = slot + 1,
-			      .reads_slot = !instruction->is_branch,
-			      .is_load = is_load });
+	PUSH(sweep->branches, (struct branch){ .key = to << 32 | instruction->start,
+					       .to = (uint32_t)to,
+					       .from = (uint32_t)instruction->start,
+					       .piece = position_of(code, piece),
+					       .size = form->length,
+					       .is_wide = instruction_is_movable(instruction),
+					       .import = slot + 1,
+					       .reads_slot = !instruction->is_branch,
+					       .is_load = is_load });
 	return true;
 }
 

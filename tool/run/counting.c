@@ -63,7 +63,8 @@ void run_offer_planner(const char *flag)
 static void pass_terminal(bool is_quiet)
 {
 	const char *kind = getenv("TERM");
-	const char *terminal = is_quiet || (kind && strcmp(kind, "dumb") == 0) ? NULL : ttyname(STDERR_FILENO);
+	const char *terminal =
+		is_quiet || (kind && strcmp(kind, "dumb") == 0) ? NULL : ttyname(STDERR_FILENO);
 
 	setenv(PLAN_PLANNERS_TERMINAL, terminal ? terminal : "", 1);
 	has_planning_to_say = !is_quiet && !terminal;
@@ -83,7 +84,8 @@ void run_note_planner(const struct seen_process *planner)
 bool run_prepare_counting(bool is_quiet)
 {
 	const char *typed = getenv("GMON_COUNT");
-	const bool counts = typed && typed[strspn(typed, " \t\r\n")] && !is_one_of(typed, "0 no off false n");
+	const bool counts =
+		typed && typed[strspn(typed, " \t\r\n")] && !is_one_of(typed, "0 no off false n");
 
 	if (counts)
 		run_offer_planner("--count");
@@ -154,7 +156,8 @@ bool run_has_patched_program(const struct launch *launch, const struct profile *
 	return false;
 }
 
-void run_conclude_counting(const struct launch *launch, const struct parts *parts, bool has_gmon_out)
+void run_conclude_counting(const struct launch *launch, const struct parts *parts,
+			   bool has_gmon_out)
 {
 	const struct profile *profile = parts->profile;
 

@@ -131,7 +131,8 @@ static void say_if_slow(bool is_on)
 }
 
 /* A rank reads only its own FILES, since those of the others are still being written. */
-static void load_own_run(struct profile *profile, const struct launch *launch, const string_list *files)
+static void load_own_run(struct profile *profile, const struct launch *launch,
+			 const string_list *files)
 {
 	string_list all = { 0 };
 
@@ -152,7 +153,8 @@ static void conclude_profile(const struct launch *launch, const string_list *fil
 	if (launch->saves_names)
 		directory_wait_for_first_names(launch->directory);
 	say_if_slow(launch->saves_names && !launch->is_quiet);
-	if (launch->saves_names || (job_size() == 1 && (launch->counts || launch->times || !launch->is_quiet)))
+	if (launch->saves_names ||
+	    (job_size() == 1 && (launch->counts || launch->times || !launch->is_quiet)))
 		load_own_run(&profile, launch, files);
 	/* Saving the names puts back the frames of tail calls, which a gmon.out does not have. */
 	if (has_counts)

@@ -26,7 +26,8 @@ static void need_targets(const struct module *module, uint8_t *needs, const stru
 	const uint8_t *code = binary_bytes(&module->binary, symbol->start, size);
 
 	for (uint64_t at = 0; code && at < size; at++) {
-		if (machine_jump_target(machine, code + at, size - at, symbol->start + at, &target) &&
+		if (machine_jump_target(machine, code + at, size - at, symbol->start + at,
+					&target) &&
 		    target - symbol->start >= size)
 			need_name_at(module, needs, target);
 		if (size - at >= LONGEST_DIRECT_CALL &&
@@ -132,7 +133,9 @@ void saved_load_run(struct profile *profile, const string_list *paths, bool will
 	/* A download would hold up the end of the run; those who read the profile still ask. */
 	unsetenv("DEBUGINFOD_URLS");
 	load_paths(profile, paths, NULL,
-		   (struct load_options){ .needs_no_lines = !will_save, .is_at_end_of_run = true, .keeps_quiet = true });
+		   (struct load_options){ .needs_no_lines = !will_save,
+					  .is_at_end_of_run = true,
+					  .keeps_quiet = true });
 }
 
 void saved_write_beside(struct profile *profile, const char *directory, const char *detail_path)
