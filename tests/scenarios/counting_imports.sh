@@ -14,8 +14,8 @@ build_both() {
 # expect_arcs 'CALLER CALLEE CALLS'... where CALLS has a + after it unless it is exact.
 expect_arcs() {
 	local arc
-	gmon report --json --arcs gmon.data >report 2>/dev/null
-	jq -r '.arcs[] | select(.calls > 0) | "\(.caller) \(.callee) \(.calls)\(if .calls_exact == false then "+" else "" end)"' report >arcs
+	gmon report --json --arcs gmon.data >listed 2>/dev/null
+	jq -r '.arcs[] | select(.calls > 0) | "\(.caller) \(.callee) \(.calls)\(if .calls_exact == false then "+" else "" end)"' listed >arcs
 	for arc; do
 		expect_equal "calls, with $mode" "$(awk -v pair="${arc% *}" '$1 " " $2 == pair' arcs)" "$arc"
 	done
@@ -27,7 +27,7 @@ expect_programs_arcs() {
 		'calls_others in_library 13' 'calls_others aligned_alloc 14' 'holds_address getppid 45' \
 		'shows_address getuid 1+' 'main pthread_create 1'
 	expect_equal "modules" "$(jq -r '[.arcs[] | select(.calls > 0 and (.callee | test("^(malloc|clock_gettime|pthread_create)$"))) |
-		.callee_module | test("/lib(c|pthread)[.-]")] | all' report)" true
+		.callee_module | test("/lib(c|pthread)[.-]")] | all' listed)" true
 }
 
 check_builds() {
@@ -51,7 +51,7 @@ test_every_route() {
 	needs_planner
 	check_builds -O2 -fno-plt
 	expect_marks aligned_alloc '14 lower bound'
-	expect_equal "time per call" "$(jq '[.functions[] | select(.name == "malloc") | .self_seconds_per_call] | add' report)" null
+	expect_equal "time per call" "$(jq '[.functions[] | select(.name == "malloc") | .self_seconds_per_call] | add' listed)" null
 	gmon report -f malloc >out 2>err
 	expect_text out '(^| )1,?100 .*allocates|allocates .* 1,?100'
 	expect_calls allocates 2
@@ -99,7 +99,7 @@ test_an_interposed_function() {
 	compile libfirst.so gcc -shared -fPIC own_malloc.c
 	LD_PRELOAD=$PWD/libfirst.so counted
 	expect_arcs 'allocates malloc 1100'
-	expect_text <(jq -r '.arcs[] | select(.caller == "allocates" and .callee == "malloc") | .callee_module' report) libfirst
+	expect_text <(jq -r '.arcs[] | select(.caller == "allocates" and .callee == "malloc") | .callee_module' listed) libfirst
 }
 
 test_an_ifuncs_row_has_its_samples() {
