@@ -222,7 +222,8 @@ static struct patched *use_nops(struct patched *module, const struct target *tar
 	return module;
 }
 
-static bool can_plan_for(const struct patched *module)
+/* Inlined, so that no call of a plan's functions is left on a CPU that lacks them. */
+__attribute__((always_inline)) static inline bool can_plan_for(const struct patched *module)
 {
 	return HAS_PLANS && planner &&
 	       !elf_object_contains(&module->elf, (uintptr_t)patch_new_library);
