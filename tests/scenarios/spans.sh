@@ -44,6 +44,7 @@ test_too_many_labels() {
 }
 
 test_reset_and_fork_start_from_zero() {
+	needs_native "a sampler in a fork child, which aborts it"
 	record pie restart
 	expect_json counts "$counts" '["cut",0,0,0] ["forked",1,0,1] ["kept",321,0,0]'
 }
