@@ -44,6 +44,7 @@ static struct wait_place find(struct own_code *code, uint32_t innermost, bool ou
 		if (is_own && (place.function == NONE || outermost)) {
 			place.function = call.function;
 			place.line = call.line;
+			place.call = at;
 		}
 		if (is_own && !outermost && !is_named(profile, call.function, WRAPPER_NAMES))
 			break;
@@ -51,7 +52,7 @@ static struct wait_place find(struct own_code *code, uint32_t innermost, bool ou
 		place.is_in_barrier |= is_named(profile, at.function, "*barrier*");
 	}
 	if (place.function == NONE && innermost != NONE) {
-		place.users_call = AT(profile->frames, innermost)->at;
+		place.call = place.users_call = AT(profile->frames, innermost)->at;
 		place.function = place.user = place.users_call.function;
 	}
 	/* A sample's line says nothing of where the thread spent the time. */

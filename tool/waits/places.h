@@ -8,6 +8,7 @@ struct wait_place {
 	/* The innermost function of the program's own, or failing that of the platform; or NONE. */
 	uint32_t function;
 	struct line line;
+	struct location call;
 	/* The same, past the program's own wrappers of locks, such as Mutex::Lock(). */
 	uint32_t user;
 	struct line users_line;

@@ -130,28 +130,28 @@ static void add_amounts(struct summer *summer)
 	free(sums);
 }
 
-static uint32_t number_of_call(struct index *calls, const struct profile *profile, uint32_t frame)
+static uint32_t number_of_call(struct index *calls, struct wait_places *places, uint32_t frame)
 {
-	struct location at = AT(profile->frames, frame)->at;
+	struct location at = wait_place_of(places, frame, false).call;
 
 	return index_add(calls, at.module, at.address);
 }
 
 /* Waking a thread takes a system call, which a cure saves too.  One in a wait is in that time. */
-static void add_waking(struct waits *waits)
+static void add_waking(struct waits *waits, struct wait_places *places)
 {
-	enum { DEEPEST_IN_LIBC = 6 };
+	enum { DEEPEST_IN_LIBC = 8 };
 	const struct profile *profile = waits->profile;
 	struct index calls = { 0 };
 	LIST(uint32_t) objects = { 0 }; /* by call */
 
 	EACH(site, profile->waits.sites)
 		if (site->frame != NONE)
-			AT_OR_PUSH(objects, number_of_call(&calls, profile, site->frame), NONE);
+			AT_OR_PUSH(objects, number_of_call(&calls, places, site->frame), NONE);
 	EACH(blame, profile->waits.blames)
 		if (blame->holder != NONE &&
 		    AT(profile->waits.sites, blame->site)->kind != WAIT_JOIN)
-			AT_OR_PUSH(objects, number_of_call(&calls, profile, blame->holder),
+			AT_OR_PUSH(objects, number_of_call(&calls, places, blame->holder),
 				   waits->objects.of_site[blame->site]);
 	EACH(sample, profile->samples) {
 		uint32_t frame =
@@ -254,7 +254,7 @@ struct waits waits_sum(struct profile *profile)
 	summer.owners_waits = waits_find_unfinished(&waits, &summer.places);
 	waits.charges = allocate(profile->waits.blames.count, sizeof *waits.charges);
 	add_amounts(&summer);
-	add_waking(&waits);
+	add_waking(&waits, &summer.places);
 	order_rows(&waits);
 	wait_places_free(&summer.places);
 	free(summer.owners_waits);
