@@ -45,7 +45,7 @@ static inline bool library_name_begins(struct library_name name, const char *fil
 /* The runtime calls the first at moments when it cannot count, and never patches the second. */
 #define LIBRARIES_OF_LIBC "libc libpthread libdl librt"
 #define LIBRARIES_NEVER_PATCHED                                                                    \
-	"libgmon libgmon-preload ld ld-linux-x86-64 ld-linux-aarch64 linux-vdso"
+	"libgmon libgmon-preload libgmon-waits ld ld-linux-x86-64 ld-linux-aarch64 linux-vdso"
 
 /* Whether the FILE, which has no directory, is one of those in LIST. */
 static inline bool library_list_has(const char *list, const char *file)

@@ -6,6 +6,15 @@
 
 extern char __libc_single_threaded __attribute__((weak, visibility("default")));
 
+/* libc's flag, where it has one. */
+static const char *is_single_threaded = "";
+
+__attribute__((constructor)) static void find_flag(void)
+{
+	if (&__libc_single_threaded)
+		is_single_threaded = &__libc_single_threaded;
+}
+
 /* Where the thread last took the lock, or one like it, in case it unlocks by a tail call. */
 static inline const void **taker_of(const void *lock)
 {
@@ -25,7 +34,7 @@ static inline int try_mutex(pthread_mutex_t *mutex)
 	enum { ROBUST_OR_PRIORITY = 16 | 32 | 64, CEILING = 64, STATE_UNDER_CEILING = 3 };
 	int kind = mutex->__data.__kind;
 
-	if (!(kind & ROBUST_OR_PRIORITY) && !(&__libc_single_threaded && __libc_single_threaded))
+	if (__builtin_expect(!(kind & ROBUST_OR_PRIORITY) && !*is_single_threaded, 1))
 		return NEXT_UNARY(pthread_mutex_trylock)(mutex);
 	return mutex_word(mutex) & (kind & CEILING ? STATE_UNDER_CEILING : ~0U) ? EBUSY : EAGAIN;
 }
@@ -41,7 +50,7 @@ __attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, f
                                                                                                    \
 	int tried = (try);                                                                         \
                                                                                                    \
-	if (tried == 0)                                                                            \
+	if (__builtin_expect(tried == 0, 1))                                                       \
 		return 0;                                                                          \
 	if (tried != EBUSY)                                                                        \
 		return NEXT(name)(lock, (long)(a), (long)(b), 0);                                  \
@@ -74,15 +83,11 @@ __attribute__((noinline)) static int unlock_for_waiters(void *lock, unary *next,
 	return result;
 }
 
-#define MUTEX_UNLOCK(name)                                                                         \
-	WRAPPER(int, name, pthread_mutex_t *mutex)                                                 \
-	{                                                                                          \
-		unary *next = NEXT_UNARY(name);                                                    \
-                                                                                                   \
-		return mutex_keeps_waiters(mutex)                                                  \
-			       ? unlock_for_waiters(mutex, next, RELEASE_PLAIN, CALLER)            \
-			       : next(mutex);                                                      \
-	}
+static int unlock_mutex(pthread_mutex_t *mutex, unary *next, const void *caller)
+{
+	return mutex_keeps_waiters(mutex) ? unlock_for_waiters(mutex, next, RELEASE_PLAIN, caller)
+					  : next(mutex);
+}
 
 /* From 2.25 to 2.29, trying a read-write lock can make its waiters sleep for ever (bug 23844). */
 static bool may_try_rwlocks(void)
@@ -119,13 +124,34 @@ ALL_LOCKS(pthread_rwlock_rdlock, pthread_rwlock_timedrdlock, pthread_rwlock_cloc
 ALL_LOCKS(pthread_rwlock_wrlock, pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock,
 	  WAIT_RWLOCK, try_rwlock(lock, true))
 TIMED_LOCK(mtx_timedlock, WAIT_MUTEX, try_mutex(lock))
-MUTEX_UNLOCK(pthread_mutex_unlock)
-MUTEX_UNLOCK(mtx_unlock)
 
 /* clang-format on */
 WRAPPER(int, mtx_lock, void *lock)
 {
 	LOCK(mtx_lock, WAIT_MUTEX, try_mutex(lock), 0, 0);
+}
+
+WRAPPER(int, mtx_unlock, pthread_mutex_t *mutex)
+{
+	return unlock_mutex(mutex, NEXT_UNARY(mtx_unlock), CALLER);
+}
+
+static unary *_Atomic next_unlock;
+
+__attribute__((noinline)) static int find_and_unlock(pthread_mutex_t *mutex, const void *caller)
+{
+	if (!next_unlock)
+		next_unlock = find_next("pthread_mutex_unlock", false);
+	return unlock_mutex(mutex, next_unlock, caller);
+}
+
+/* By far the most frequent, so its usual path saves no register. */
+WRAPPER(int, pthread_mutex_unlock, pthread_mutex_t *mutex)
+{
+	unary *next = atomic_load_explicit(&next_unlock, memory_order_relaxed);
+
+	return __builtin_expect(next && mutex_word(mutex) <= 1, 1) ? next(mutex)
+								   : find_and_unlock(mutex, CALLER);
 }
 
 WRAPPER(int, pthread_rwlock_unlock, void *lock)

@@ -17,7 +17,7 @@ bench_waits() {
 	done >rounds
 	row "time waited, over what the program measured" "$(median %.3f 'cpu(1)')"
 	has "${DB_BENCH:-db_bench}" || { skip db_bench "leveldb's db_bench" && return; }
-	for job in "fillrandom --num=10000" "readrandom --use_existing_db=1 --num=10000 --reads=50000"; do
+	for job in "fillrandom --num=15000" "readrandom --use_existing_db=1 --num=15000 --reads=50000"; do
 		command="${DB_BENCH:-db_bench} --db=db --threads=8 --benchmarks=$job"
 		measure "$rounds" "$command" "$plain $command" "$waits $command"
 		row "db_bench ${job%% *}, 8 threads: throughput under gmon run" "$(median %.3f 'elapsed(1) / elapsed(2)')"

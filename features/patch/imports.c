@@ -4,6 +4,7 @@
 
 #include "base/os/link.h"
 #include "base/os/loader.h"
+#include "base/process/stub_areas.h"
 #include "base/process/thread_hold.h"
 #include "base/util/vector.h"
 
@@ -15,13 +16,12 @@ struct wrapped {
 static struct vector all_wrapped;
 
 /* In a GNU hash table, each bucket has the first of a run of symbols, whose last hash is odd. */
-void imports_start(void)
+static void note_wrappers_beside(uintptr_t address)
 {
 	enum { BUCKETS, FIRST_SYMBOL, FILTER_WORDS, HEADER = 4 };
 	struct loaded_object runtime;
 
-	if (!link_has_every_wrapper ||
-	    !loader_find(&(struct peek){ 0 }, (uintptr_t)imports_start, &runtime))
+	if (!loader_find(&(struct peek){ 0 }, address, &runtime))
 		return;
 
 	const struct dynamic_tables tables = loader_read_tables(runtime.link_map);
@@ -33,7 +33,6 @@ void imports_start(void)
 	const uint32_t *buckets = table + HEADER + 2 * (size_t)table[FILTER_WORDS];
 	const uint32_t *hashes = buckets + table[BUCKETS];
 
-	thread_hold_enter_program();
 	for (uint32_t i = 0; i < table[BUCKETS]; i++) {
 		for (uint32_t at = buckets[i]; at;
 		     at = hashes[at - table[FIRST_SYMBOL]] % 2 ? 0 : at + 1) {
@@ -43,6 +42,20 @@ void imports_start(void)
 			vector_append(&all_wrapped, sizeof wrapped, &wrapped, 1);
 		}
 	}
+}
+
+void imports_start(void)
+{
+	if (!link_has_every_wrapper)
+		return;
+	thread_hold_enter_program();
+	note_wrappers_beside((uintptr_t)imports_start);
+
+	/* The library for --waits counts as stubs. */
+	uintptr_t lock = link_first("pthread_mutex_lock");
+
+	if (stub_areas_part_at(lock))
+		note_wrappers_beside(lock);
 	thread_hold_leave_program();
 }
 
@@ -111,7 +124,7 @@ static place target_of(const struct patched *module, const struct plan_import *i
 	/* A program at a fixed address has its own PLT stub for a function's address. */
 	if (stub && read_slot(program, stub))
 		target = read_slot(program, stub);
-	if (link_is_runtime_code(target))
+	if (link_is_runtime_code(target) || stub_areas_part_at(target))
 		target = behind_wrapper((const char *)module->area.start + import->name, target);
 	return target ? modules_place(target) : 0;
 }

@@ -111,7 +111,7 @@ test_deadlock_is_named() {
 	expect_equal owners "$(jq '.unfinished | .[0].owner_tid == .[1].tid and .[1].owner_tid == .[0].tid' waits.json)" true
 	expect_between seconds "$(of inner .seconds)" 0.1 60
 	gmon waits >text 2>said
-	expect_text text '^Deadlock: app \(tid [0-9]+\) waits in take_both'
+	expect_text text '^Deadlock: .* \(tid [0-9]+\) waits in take_both'
 }
 
 test_locks_of_one_kind_form_one_row() {
