@@ -25,7 +25,8 @@ struct search {
 static int look_in(struct dl_phdr_info *info, size_t info_size, void *argument)
 {
 	struct search *search = argument;
-	struct object object = { .map = { info->dlpi_addr, (char *)info->dlpi_name } };
+	struct object object = { .map.l_addr = info->dlpi_addr,
+				 .map.l_name = (char *)info->dlpi_name };
 
 	(void)info_size;
 	for (const ElfW(Phdr) *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum;

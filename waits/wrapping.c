@@ -30,7 +30,7 @@ void *find_next(const char *name, bool prefers_old)
 		map = map->l_next;
 	while (map && !found && (map = map->l_next))
 		found = dynamic_find_function(map, name, prefers_old);
-	return found ? found : fail_as_missing;
+	return found ? found : (void *)fail_as_missing;
 }
 
 int wait_in(function *next, const struct wait_call *call, long a, long b, long c)

@@ -34,9 +34,9 @@ void *find_next(const char *name, bool prefers_old) HIDDEN;
 	({                                                                                         \
 		static void *_Atomic known;                                                        \
 		void *definition = atomic_load_explicit(&known, memory_order_relaxed);             \
-		(type *)(__builtin_expect(definition != NULL, 1)                                   \
-				 ? definition                                                      \
-				 : (known = find_next(#name, prefers_old)));                       \
+		if (__builtin_expect(!definition, 0))                                              \
+			known = definition = find_next(#name, prefers_old);                        \
+		(type *)definition;                                                                \
 	})
 #define NEXT_AS(type, name) NEXT_VERSION(type, name, false)
 #define NEXT(name) NEXT_AS(function, name)

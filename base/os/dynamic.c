@@ -64,6 +64,8 @@ void *dynamic_find_function(const struct link_map *map, const char *name, bool p
 	struct dynamic_tables tables = loader_read_tables(map);
 	void *found = NULL;
 
+	if (!tables.symbols || !tables.names)
+		return NULL;
 	for (uint32_t i, end = find_candidates(&tables, name, &i); i < end; i++) {
 		const ElfW(Sym) *symbol = &tables.symbols[i];
 		bool is_old = tables.versions && tables.versions[i] & NOT_THE_DEFAULT;

@@ -30,14 +30,14 @@ struct wait_log {
 	_Atomic uint32_t head;
 	bool is_busy;		/* so a signal handler must keep out */
 	atomic_uint *raised[2]; /* the library's counters that count this thread */
+	struct stack_cache stacks;
 
-	/* Guarded by the lock. */
-	_Alignas(64) _Atomic uint32_t tail;
+	/* Guarded by the lock, and far from those, so that no cache line is shared. */
+	_Atomic uint32_t tail;
 	uint32_t readable;
 	struct wait_log *previous, *next;
 	struct waiter waiter;
 
-	struct stack_cache stacks;
 	struct wait_event events[LOG_EVENTS];
 };
 

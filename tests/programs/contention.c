@@ -410,7 +410,8 @@ static void check_mutexes(void)
 	make_mutex(&mutex, "checking");
 	REQUIRE(pthread_mutex_unlock(&mutex) == EPERM);
 	REQUIRE(pthread_mutex_clocklock(&mutex, CLOCK_BOOTTIME, &soon) == EINVAL);
-	REQUIRE(pthread_mutex_lock(&mutex) == 0 && pthread_mutex_lock(&mutex) == EDEADLK);
+	REQUIRE(pthread_mutex_lock(&mutex) == 0);
+	REQUIRE(pthread_mutex_lock(&mutex) == EDEADLK);
 	make_mutex(&mutex, "plain");
 	REQUIRE(pthread_mutex_timedlock(&mutex, &bad) == 0);
 	REQUIRE(pthread_mutex_timedlock(&mutex, &bad) == EINVAL);

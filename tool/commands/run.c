@@ -216,6 +216,7 @@ static int run(int count, char **arguments)
 				 .naming_flag = values[SETTING_OUT] ? "--out"
 						: prefix	    ? "--out-prefix"
 								    : NULL,
+				 .has_waits = waits,
 				 .is_quiet = quiet,
 				 .saves_names = !no_names,
 				 .gmon_out_before = run_gmon_out_time() };

@@ -104,6 +104,7 @@ static void say_what_was_written(const struct launch *launch, size_t files)
 	say("wrote %s (%zu process%s)%s; next: gmon %s%s%s", launch->directory, files,
 	    files == 1 ? "" : "es", has_gmon_out ? " and gmon.out" : "",
 	    launch->times	   ? "latency"
+	    : launch->has_waits	   ? "waits"
 	    : getenv("GMON_SCHED") ? "sched"
 				   : "report",
 	    is_usual ? "" : " ", is_usual ? "" : launch->directory);

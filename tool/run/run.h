@@ -15,6 +15,7 @@ struct seen_process;
 struct launch {
 	const char *program, *directory;
 	const char *naming_flag; /* the option that named gmon.out, or NULL */
+	bool has_waits;
 	bool is_quiet, saves_names, counts, times;
 	struct timespec gmon_out_before;
 };

@@ -59,7 +59,7 @@ static char *name_of(struct profile *profile, const struct wait_site *site, uint
 
 	bool is_critical = strncmp(variable->name, CRITICAL_PREFIX, prefix) == 0;
 	char *symbol = copy_string(variable->name, strcspn(variable->name, "@"));
-	char *suffix = strrchr(symbol + 1, '.');
+	char *suffix = *symbol ? strrchr(symbol + 1, '.') : NULL;
 
 	/* Compilers number a function's static variables. */
 	if (suffix && (is_critical || !suffix[1 + strspn(suffix + 1, "0123456789")]))
