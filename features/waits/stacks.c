@@ -68,7 +68,9 @@ static uintptr_t find_tail_caller(struct peek *peek, const struct walk *walk,
 	/* The call went through a pointer. */
 	if (locker && locker != start_of_function(peek, site))
 		return lock;
-	return trace->depth <= LIBC_FRAMES_OF_A_THREAD ? (uintptr_t)walk->thread->start : 0;
+	return trace->depth <= LIBC_FRAMES_OF_A_THREAD && trace->addresses[trace->depth - 1]
+		       ? (uintptr_t)walk->thread->start
+		       : 0;
 }
 
 /* On the work stack.  cpu_call_on_stack() has left a frame record on the thread's own. */
