@@ -63,6 +63,23 @@ test_rise_within_the_noise_is_undecided() {
 	gated 0 time=31% one two
 }
 
+# Two runs can agree by luck, so they prove less than one run a side assumes.
+test_two_runs_do_not_pass_what_one_fails() {
+	start
+	made one/1 'runs main;leaf 1000' 'runs main;other 9000'
+	made one/2 'runs main;leaf 1060' 'runs main;other 9300'
+	made two/1 'runs main;leaf 1700' 'runs main;other 9000'
+	made two/2 'runs main;leaf 1800' 'runs main;other 9300'
+	gated 3 time=10% one/1 two/1
+	gated 4 time=10% --markdown one two
+	expect_text out 'Undecided.*leaf.* About [3-9] runs a side would settle it'
+	gated 0 time=10% two one
+	made all/1 'runs main;leaf 1400' 'runs main;other 12600'
+	made all/2 'runs main;leaf 1480' 'runs main;other 13000'
+	exits_with 0 diff --markdown one all
+	expect_text out 'not yet beyond noise; about [3-9] runs a side would tell'
+}
+
 slow_names_must_be_on_both_sides() {
 	start
 	made one 'calls main;leaf 9' 'calls main;other 9' 'runs main;leaf 100' 'runs main;other 100' 'runs main;outer 100'
@@ -99,7 +116,7 @@ test_one_failure_for_each_regression() {
 	made both "${calls[@]}" 'calls outer;inner 100' 'calls inner;leaf 1000' 'calls leaf;inner 50' "runs $path;leaf 12000" "runs $path 500" 'runs main;other 3000'
 	gated 3 time=10% --json one slower
 	expect_failures '["leaf"]'
-	expect_json "over a limit" '[.functions[] | select(.over_limits != []).name], (.functions[] | select(.name == "outer").follows)' '["leaf"] "leaf"'
+	expect_json "over a limit" '[.functions[] | select(.over_limits != [] and .follows == null).name], (.functions[] | select(.name == "outer") | [.follows, .over_limits])' '["leaf"] ["leaf",["time"]]'
 	gated 3 calls=2%,time=10% --json one more
 	expect_failures '["inner"]'
 	expect_text out 'new calls are from outer'

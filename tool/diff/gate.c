@@ -49,7 +49,7 @@ static bool is_trifling_time(const struct comparison *comparison, const struct c
 
 /*
  * Among many functions, some always seem to be over a limit.  So one is undecided only if it has
- * risen beyond noise, or is what the user asked about.
+ * risen beyond the noise that is seen, or is what the user asked about.
  */
 static enum standing standing_of(const struct comparison *comparison, struct change *change,
 				 const struct series sides[SIDES], double limit, double chance)
@@ -59,7 +59,7 @@ static enum standing standing_of(const struct comparison *comparison, struct cha
 	if (noise_exceeds(sides[AFTER], sides[BEFORE], 1 + limit, chance))
 		return OVER_LIMIT;
 	if (change != diff_subject(comparison) && !change->is_named &&
-	    !noise_exceeds(sides[AFTER], sides[BEFORE], 1, chance))
+	    !noise_seems_to_exceed(sides[AFTER], sides[BEFORE], 1, chance))
 		return WITHIN_LIMIT;
 	change->runs_needed = noise_runs_needed(sides[AFTER], sides[BEFORE], 1 + limit, chance);
 	return MAY_BE_OVER_LIMIT;

@@ -38,8 +38,6 @@ static void put_side(struct json *json, const struct comparison *comparison,
 static void put_figures(struct json *json, const struct comparison *comparison,
 			const struct change *change)
 {
-	bool is_listed = !change->follows || change == &comparison->whole;
-
 	put_side(json, comparison, change, BEFORE);
 	put_side(json, comparison, change, AFTER);
 	kernel_change_put_json(json, comparison, change);
@@ -47,9 +45,9 @@ static void put_figures(struct json *json, const struct comparison *comparison,
 	json_text(json, "follows", change->follows);
 	json_switch(json, "unreliable", change->is_unreliable);
 	json_open(json, "over_limits", '[');
-	if (is_listed && change->calls_standing == OVER_LIMIT)
+	if (change->calls_standing == OVER_LIMIT)
 		json_text(json, NULL, "calls");
-	if (is_listed && change->time_standing == OVER_LIMIT)
+	if (change->time_standing == OVER_LIMIT)
 		json_text(json, NULL, "time");
 	json_close(json, ']');
 }

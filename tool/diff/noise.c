@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#include "tool/figures/interval.h"
+
 /* The assumed variance is halved by this many degrees of freedom of measured variance. */
 #define ASSUMED_DEGREES 4.0
 
@@ -90,12 +92,11 @@ static double student_deviate(double deviate, double degrees)
 }
 
 /*
- * What noise exceeds with CHANCE.  Student's t holds for any noise, but with few runs or few
- * samples it allows for far more than programs have, so the most that may be hidden bounds it.
+ * What noise exceeds as rarely as the normal DEVIATE.  Student's t holds for any noise, but with few
+ * runs or samples it allows for far more than programs have, so the most that may hide bounds it.
  */
-static double margin(struct variance variance, struct scatter scatter, double chance)
+static double margin(struct variance variance, struct scatter scatter, double deviate)
 {
-	double deviate = normal_deviate(chance);
 	double least = deviate * deviation(variance, scatter.assumed);
 
 	if (scatter.degrees == 0)
@@ -117,14 +118,19 @@ static double gap_between(struct series high, struct series low, double factor)
 }
 
 /* If there is no change, both sides vary as their common mean does. */
-static double margin_between(struct series high, struct series low, double factor, double chance)
+static struct variance variance_between(struct series high, struct series low, double factor)
 {
 	double highs = (double)high.runs, lows = (double)low.runs;
 	double common = (highs * high.mean + lows * factor * low.mean) / (highs + lows);
-	struct variance variance = { high.sample / highs + factor * low.sample / lows,
-				     common / highs + common / lows };
 
-	return margin(variance, scatter_of(high, low), chance);
+	return (struct variance){ high.sample / highs + factor * low.sample / lows,
+				  common / highs + common / lows };
+}
+
+static double margin_between(struct series high, struct series low, double factor, double chance)
+{
+	return margin(variance_between(high, low, factor), scatter_of(high, low),
+		      normal_deviate(chance));
 }
 
 bool noise_exceeds(struct series high, struct series low, double factor, double chance)
@@ -135,6 +141,16 @@ bool noise_exceeds(struct series high, struct series low, double factor, double 
 	double needed = margin_between(high, low, factor, chance);
 
 	return needed == 0 || gap_between(high, low, factor) > needed;
+}
+
+bool noise_seems_to_exceed(struct series high, struct series low, double factor, double chance)
+{
+	struct scatter scatter = scatter_of(high, low);
+
+	return noise_exceeds(high, low, factor, chance) ||
+	       gap_between(high, low, factor) >
+		       normal_deviate(chance) * deviation(variance_between(high, low, factor),
+							  fmax(scatter.assumed, scatter.measured));
 }
 
 static struct series with_runs(struct series series, size_t runs, double run_to_run)
@@ -165,7 +181,7 @@ double noise_half_width(struct series series, struct series other)
 {
 	struct variance variance = { series.sample / (double)series.runs,
 				     series.mean / (double)series.runs };
-	double arm = margin(variance, scatter_of(series, other), 0.025) / 2;
+	double arm = margin(variance, scatter_of(series, other), DEVIATIONS_95) / 2;
 
 	/* The upper end, which is the further one, back in seconds. */
 	return series.suspected + fmax(arm * (2 * sqrt(series.mean) + arm), 4 * arm * arm);

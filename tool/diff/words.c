@@ -145,19 +145,26 @@ char *diff_calls_from_to(struct printer printer, const struct series calls[SIDES
 		       count_text(printer, calls[AFTER].mean), "");
 }
 
-static const char *whole_verdict_text(const struct comparison *comparison)
+static char *whole_verdict_text(const struct comparison *comparison)
 {
 	const struct change *whole = &comparison->whole;
+	enum side more = whole->time_change.value > 0 ? AFTER : BEFORE;
+	struct series high = whole->time[more], low = whole->time[!more];
 
 	if (comparison->is_unlike)
-		return "not comparable";
+		return format_string("not comparable");
 	if (whole->verdict == UNDECIDED)
-		return "undecided";
+		return format_string("undecided");
 	if (whole->verdict != SAME)
-		return whole->verdict == SLOWER ? "slower beyond noise" : "faster beyond noise";
-	return fabs(whole->time_change.value) > whole->time_change.error
-		       ? "not yet beyond noise; more runs would tell"
-		       : "no change beyond noise";
+		return format_string("%s beyond noise", verdict_words[whole->verdict]);
+	if (fabs(whole->time_change.value) <= whole->time_change.error &&
+	    !noise_seems_to_exceed(high, low, 1, whole->chances.time))
+		return format_string("no change beyond noise");
+
+	size_t runs = noise_runs_needed(high, low, 1, whole->chances.time);
+
+	return runs ? format_string("not yet beyond noise; about %zu runs a side would tell", runs)
+		    : format_string("not yet beyond noise; more runs would tell");
 }
 
 string_list diff_whole_sentences(struct printer printer)
@@ -168,11 +175,12 @@ string_list diff_whole_sentences(struct printer printer)
 	char *time = diff_time_from_to(whole->time), *percent = percent_text(whole->time);
 	char *calls = is_same ? count_text(printer, whole->calls[AFTER].mean)
 			      : diff_calls_from_to(printer, whole->calls);
+	char *verdict = whole_verdict_text(comparison);
 	string_list sentences = { 0 };
 
 	PUSH(sentences,
 	     format_string("%s time went %s%s: %s.", comparison->is_wall_clock ? "Wall" : "CPU",
-			   time, percent, whole_verdict_text(comparison)));
+			   time, percent, verdict));
 	if (comparison->has_calls)
 		PUSH(sentences,
 		     format_string("Calls %s %s.", is_same ? "stayed at" : "went", calls));
@@ -180,6 +188,7 @@ string_list diff_whole_sentences(struct printer printer)
 	waits_change_add_sentences(&sentences, comparison);
 	free(time);
 	free(percent);
+	free(verdict);
 	free(calls);
 	EACH(change, comparison->timings)
 		PUSH(sentences, diff_percentiles_sentence(printer, change));
