@@ -81,6 +81,7 @@ enum {
 	PROCESS_EXIT_STATUS, /* 0 if unknown */
 	PROCESS_ATTACHED,
 	PROCESS_AGE_NS, /* when it was attached to */
+	PROCESS_PLANNING_NS, /* the CPU time of the planners that it started */
 	PROCESS_NUMBERS
 };
 enum { PROCESS_NAME, PROCESS_HOST, PROCESS_COMMAND, PROCESS_STRINGS };

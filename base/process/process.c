@@ -137,6 +137,8 @@ int64_t process_rank_count(void)
 	return count < 0 ? 0 : count;
 }
 
+PER_PROCESS _Atomic int64_t process_planning_cpu;
+
 int64_t process_children_cpu(void)
 {
 	struct rusage usage = { 0 };

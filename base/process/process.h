@@ -64,4 +64,7 @@ int64_t process_rank_count(void);
 /* The nanoseconds of CPU time that the children it has waited for have used. */
 int64_t process_children_cpu(void);
 
+/* The part of that which went on planning patches. */
+extern _Atomic int64_t process_planning_cpu;
+
 #endif

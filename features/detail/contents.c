@@ -74,6 +74,7 @@ static void put_process(const struct occasion *occasion, const struct cpu_accoun
 		[PROCESS_MINOR_FAULTS] = memory.has_faults ? memory.minor_faults + 1 : 0,
 		[PROCESS_MAJOR_FAULTS] = memory.major_faults,
 		[PROCESS_PEAK_BYTES] = memory.peak_bytes,
+		[PROCESS_PLANNING_NS] = positive(process_planning_cpu),
 	};
 	const struct detail_string strings[PROCESS_STRINGS] = {
 		[PROCESS_NAME] = string_of(process.name),

@@ -2,8 +2,10 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "base/os/clock.h"
 #include "base/os/kernel_names.h"
 #include "base/os/pages.h"
 #include "base/process/message.h"
@@ -67,8 +69,12 @@ static uint64_t key_of(const struct patched *module, const char *timing_request,
 
 static void wait_for(long child)
 {
-	while (child > 0 && SYS(wait4, child, NULL, __WALL, NULL) == -EINTR)
+	struct rusage usage = { 0 };
+
+	while (child > 0 && SYS(wait4, child, NULL, __WALL, &usage) == -EINTR)
 		continue;
+	process_planning_cpu += (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * NS_PER_SECOND +
+				(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * NS_PER_US;
 }
 
 static _Noreturn void leave(void)

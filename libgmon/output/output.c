@@ -129,6 +129,9 @@ static void say_how_it_went(void)
 {
 	uint64_t cut = losses_count(LOSS_STACKS_CUT);
 
+	/* Many processes would say the same, so gmon run says it once, from their files. */
+	if (settings.run_id && !settings.verbose && current_write.result == 0)
+		return;
 	if (settings.verbose || cpu_accounting_is_poor(&current_write.account))
 		cpu_accounting_say(&current_write.account);
 	if (cut < FEWEST_CUT_SAID || cut < current_write.account.samples / SAMPLES_PER_CUT_SAID)
@@ -137,11 +140,6 @@ static void say_how_it_went(void)
 	    current_write.account.cpu / CPU_PER_UNRELIABLE_SAID) {
 		losses_leave_unsaid(LOSS_THREAD_IN_STEP);
 		losses_leave_unsaid(LOSS_KERNEL_IN_STEP);
-	}
-	/* Every process of a run would say the same, so gmon run says it once. */
-	if (settings.run_id) {
-		losses_leave_unsaid(LOSS_THREAD_PERF);
-		losses_leave_unsaid(LOSS_RATE_CUT);
 	}
 	losses_say();
 }

@@ -132,7 +132,7 @@ test_too_many_call_sites() {
 	local lost
 	build_timed
 	timed crowded crowd
-	lost=$(sed -n 's/^libgmon: \([0-9]*\) call(s) were not timed.*/\1/p' err)
+	lost=$(sed -n 's/^gmon: .*: \([0-9]*\) call(s) were not timed.*/\1/p' err)
 	expect_between "calls lost" "$lost" 1808 2500
 	expect_timed crowded "$((10000 - lost)) 0"
 }

@@ -86,7 +86,7 @@ test_process_left_by_an_earlier_run() {
 	gmon run -q -- true
 	echo >&3
 	wait $!
-	gmon report >out 2>err
+	gmon report --all >out 2>err
 	expect_text err '1 of these processes began before the run did'
 }
 
@@ -97,6 +97,8 @@ run_true() {
 	local truth
 	truth=$(tr -c '0-9.\n' ' ' <times.out | awk '{ sum += $1 * 60 + $2 + $3 * 60 + $4 } END { print sum }')
 	expect_near "profiled and unprofiled time" "$(balance 'cpu_seconds + .balance.unprofiled_seconds')" "$truth"
+	expect_text err 'in no profile: mostly start-up'
+	gmon report --all >out 2>err
 	expect_text err "true \($1 processes\) has at least .* s of it: it takes that long to start"
 }
 

@@ -125,6 +125,8 @@ test_every_subcommand_and_option_is_in_the_manual() {
 		expect_text out "^  .*gmon $command"
 		expect_text "$pages/gmon.1" "^.It Xr gmon-$command 1"
 		cat "$pages/gmon-$command.1" "$pages/gmon.1" >"$command.page"
+		# Its page says that it takes their options.
+		[[ $command != compare ]] || cat "$pages"/gmon-{diff,run}.1 >>compare.page
 		sed -n '/^Options:/,/^$/s/^ *\(-., \)\?--\([a-z-]*\).*/\2/p' out >options
 		while read -r option; do
 			[[ $option == version ]] || expect_text "$command.page" " -$option( |\$)"

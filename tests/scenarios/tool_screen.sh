@@ -145,6 +145,41 @@ test_a_run_says_each_thing_once() {
 	expect_equal "words on perf events" "$(grep -c 'perf events were refused' err)" 1
 }
 
+test_a_loss_in_every_process_is_said_once() {
+	needs_tool
+	cat >app.c <<-'END'
+		#include <libgmon.h>
+		#include <stdio.h>
+
+		int main(void)
+		{
+			static char labels[1100][8];
+
+			for (int i = 0; i < 1100; i++) {
+				sprintf(labels[i], "l%d", i);
+				gmon_span_begin(labels[i]);
+				gmon_span_end(labels[i]);
+			}
+		}
+	END
+	build "$PWD/app.c" pie
+	gmon run -q -- sh -c './app; ./app; ./app' 2>err
+	expect_equal "words on labels" "$(grep -c 'were not timed' err)" 1
+}
+
+# Only the planner's own time is left out, and not that of other short children.
+test_planning_hides_no_other_time() {
+	needs_planner
+	local cache_of
+	for cache_of in new old; do
+		GMON_CACHE=$scratch/own-plans gmon run -q --count -o $cache_of -- \
+			bash -c 'for _ in {1..150}; do LD_PRELOAD= /bin/true; done; times' >$cache_of.times
+	done
+	gmon report --json new >report.json 2>err
+	expect_between "unprofiled over that of the children when nothing is planned" \
+		"$(jq ".balance.unprofiled_seconds / $(tail -n 1 old.times | tr -c '0-9.\n' ' ' | awk '{ print $2 + $4 }')" report.json)" 0.4 2.5
+}
+
 test_planning_is_not_warned_of() {
 	needs_planner
 	GMON_CACHE=$scratch/plans gmon run --count=all -- gmon --version >out 2>err

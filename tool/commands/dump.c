@@ -25,7 +25,7 @@ static const struct {
 				   "rank_plus_one", "cpu_before_ns", "children_cpu_ns", "hook_ns",
 				   "was_reset", "left_out_ns", "achieved_rate", "run", "ranks",
 				   "has_modes", "minor_faults_plus_one", "major_faults",
-				   "peak_bytes", "exit_status", "attached", "age_ns"),
+				   "peak_bytes", "exit_status", "attached", "age_ns", "planning_ns"),
 			     NAMES("name", "host", "command") },
 	[DETAIL_MODULE] = { "module",
 			    NAMES("#bias", "#text_low", "#text_high", "#stand_in", "loaded_ns",

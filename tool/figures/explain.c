@@ -119,12 +119,15 @@ static void add_loss(warning_list *warnings, const struct process *process, cons
 		warnings_set_brief(warnings, "%s", brief_of(loss));
 }
 
-void explain_add_shared_losses(warning_list *warnings, const struct profile *profile)
+void explain_add_run_losses(warning_list *warnings, const struct profile *profile, bool is_terse)
 {
 	EACH(process, profile->processes)
 		EACH(loss, process->losses)
-			if (brief_of(loss))
+			if (!text_starts(loss->name, "stacks-cut") && !(is_terse && brief_of(loss)) &&
+			    !unreliable_covers(profile, process, loss))
 				add_loss(warnings, process, loss);
+	if (!is_terse)
+		unreliable_add_warnings(warnings, profile);
 }
 
 static void add_losses(warning_list *warnings, const struct profile *profile)

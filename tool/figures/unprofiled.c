@@ -22,6 +22,7 @@ struct life {
 	const struct process *last;
 	double cpu;	 /* in all of its profiles */
 	double start_up; /* before and between them */
+	double planning; /* in children, which the kernel's totals have */
 };
 
 struct part {
@@ -86,6 +87,7 @@ static void add_profile(struct account *account, const struct process *process)
 	}
 	life->last = process;
 	life->start_up += before;
+	life->planning += seconds_of(process->numbers[PROCESS_PLANNING_NS]);
 	life->cpu += seconds_of(process->numbers[PROCESS_CPU_NS]);
 	account->profiled += seconds_of(process->numbers[PROCESS_CPU_NS]);
 }
@@ -230,7 +232,6 @@ static void settle(struct account *account)
 	const struct profile *profile = account->profile;
 	struct span *spans = allocate(profile->boot_times.count, sizeof *spans);
 	double certain = 0;
-	bool may_have_planned = profile->runs.count == 0, has_planned = false;
 
 	EACH(run, profile->runs) {
 		uint32_t host = host_named(profile, run->host);
@@ -239,7 +240,6 @@ static void settle(struct account *account)
 			spans[host].started = run->started;
 		if (host != NONE && run->ended > spans[host].ended)
 			spans[host].ended = run->ended;
-		may_have_planned |= !run->has_not_planned;
 		account->seconds += seconds_of(run->cpu_ns);
 		EACH(seen, run->sightings)
 			certain += add_sighting(account, seen, host);
@@ -263,17 +263,10 @@ static void settle(struct account *account)
 				 : STARTING,
 			 life->start_up);
 		certain += life->start_up;
+		account->seconds -= life->planning;
 	}
-	EACH(module, profile->modules)
-		has_planned |= may_have_planned && module->coverage.is_asked;
-	EACH(timed, profile->timed)
-		has_planned |= may_have_planned && !timed->label;
-	/*
-	 * The kernel forgets the children of a process that ignores SIGCHLD.  Planning for --count
-	 * is in its total too, and may not have been seen, so then all that has no name is taken
-	 * for that.
-	 */
-	if (account->seconds < certain || has_planned)
+	/* The kernel forgets the children of a process that ignores SIGCHLD. */
+	if (account->seconds < certain)
 		account->seconds = certain;
 	free(spans);
 }

@@ -22,7 +22,6 @@ struct run_record {
 	uint64_t started, ended;
 	uint64_t cpu_ns;      /* the kernel's total for the command and all that descend from it */
 	int wait_status;      /* the command's; 0 in the records of old releases */
-	bool has_not_planned; /* for certain, so CPU_NS has none of the planner of --count */
 	char *host;
 	LIST(struct seen_process) sightings; /* the command's own process is the first */
 };

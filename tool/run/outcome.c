@@ -66,15 +66,26 @@ static void give_advice(const struct launch *launch, struct profile *profile)
 	/* For a rank, the account would be of however many others have ended. */
 	if (job_size() == 1) {
 		warnings_add_all(warnings, &profile->run_warnings);
-		explain_add_shared_losses(warnings, profile);
 		unprofiled_add_warnings(warnings, profile);
 	}
+}
+
+/* The runtime leaves its losses for gmon run to say. */
+static void say_warnings(const struct launch *launch, struct profile *profile)
+{
+	warning_list losses = { 0 };
+	warning_list *warnings = launch->is_quiet ? &losses : &profile->name_warnings;
+
+	explain_add_run_losses(warnings, profile, launch->is_quiet || job_size() > 1);
+	if (!launch->is_quiet)
+		give_advice(launch, profile);
 
 	string_list texts = warnings_in_brief(warnings);
 
 	EACH(text, texts)
 		say("%s", *text);
 	strings_free(&texts);
+	warnings_free(&losses);
 }
 
 /* A program that is gone may have been linked with -pg. */
@@ -154,8 +165,8 @@ static void conclude_profile(const struct launch *launch, const string_list *fil
 	if (launch->saves_names)
 		directory_wait_for_first_names(launch->directory);
 	say_if_slow(launch->saves_names && !launch->is_quiet);
-	if (launch->saves_names ||
-	    (job_size() == 1 && (launch->counts || launch->times || !launch->is_quiet)))
+	if (launch->saves_names || !launch->is_quiet || has_counts ||
+	    (launch->times && job_size() == 1))
 		load_own_run(&profile, launch, files);
 	/* Saving the names puts back the frames of tail calls, which a gmon.out does not have. */
 	if (has_counts)
@@ -172,8 +183,8 @@ static void conclude_profile(const struct launch *launch, const string_list *fil
 	}
 	if (launch->times && job_size() == 1)
 		run_conclude_timing(&profile);
+	say_warnings(launch, &profile);
 	if (!launch->is_quiet) {
-		give_advice(launch, &profile);
 		if (launch->naming_flag && !may_have_written_gmon_out(launch, files))
 			say("%s had no gmon.out to name: that takes a program linked with -pg, or "
 			    "--count; -o names the profile's directory",

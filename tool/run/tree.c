@@ -12,7 +12,6 @@
 #include "tool/run/proc.h"
 #include "tool/run/run.h"
 #include "tool/util/clock.h"
-#include "tool/util/file.h"
 #include "tool/util/index.h"
 
 #define NS_PER_MS INT64_C(1000000)
@@ -221,21 +220,8 @@ int tree_reap(pid_t pid)
 	return status;
 }
 
-/* Every new plan goes into the cache, if there is one. */
-static bool has_not_planned(void)
-{
-	/* Files are stamped by a clock that lags by up to a tick. */
-	const uint64_t lag = 10 * NS_PER_MS;
-	const char *cache = getenv("GMON_CACHE");
-	struct stat status;
-
-	return cache && stat(cache, &status) == 0 && access(cache, W_OK) == 0 &&
-	       file_modified_ns(&status) + lag < record.started;
-}
-
 void tree_stop(void)
 {
-	record.has_not_planned = has_not_planned();
 	look_at_all(true);
 	record.ended = moment_in_run();
 }
