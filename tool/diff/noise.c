@@ -164,17 +164,21 @@ size_t noise_runs_needed(struct series high, struct series low, double factor, d
 {
 	struct scatter scatter = scatter_of(high, low);
 	double run_to_run = fmax(scatter.assumed, scatter.measured);
+	size_t too_few = high.runs < low.runs ? high.runs : low.runs;
+	size_t enough = MOST_FORECAST_RUNS + 1;
 
-	for (size_t runs = (high.runs < low.runs ? high.runs : low.runs) + 1;
-	     runs <= MOST_FORECAST_RUNS; runs++) {
+	while (too_few + 1 < enough) {
+		size_t runs = (too_few + enough) / 2;
 		struct series one = with_runs(high, runs, run_to_run);
 		struct series other = with_runs(low, runs, run_to_run);
 
 		if (FORECAST_SHARE * gap_between(one, other, factor) >
 		    margin_between(one, other, factor, chance))
-			return runs;
+			enough = runs;
+		else
+			too_few = runs;
 	}
-	return 0;
+	return enough > MOST_FORECAST_RUNS ? 0 : enough;
 }
 
 double noise_half_width(struct series series, struct series other)
