@@ -62,6 +62,16 @@ test_a_serial_phase_stands_out() {
 	expect_no_text out elapsed
 }
 
+test_many_processes_get_the_mention_too() {
+	local pid
+	printf '%s\n' '1 0 1000 1000 0 alone 1000' {1,2}' 1000 1500 500 0 together 500' | timeline run/1.gmon 100 0 1500
+	timeline run/2.gmon 7 0 1 <<<'1 0 1 1 0 alone 1'
+	for pid in {3..40}; do cp run/2.gmon run/$pid.gmon; done
+	gmon report run >out 2>err
+	expect_text out '^40 processes'
+	expect_text out '^Only one thread had work for 6[5-7]% of the 1\.50 s; --elapsed'
+}
+
 test_one_core_is_not_a_serial_program() {
 	printf '%s\n' '1 0 1000 1000 0 alone 1000' {1,2}' 1000 3000 1000 1000 together 1000' | timeline a.gmon 7 0 3000
 	expect_elapsed '1000 2000 0 1000 2000' 3 a.gmon

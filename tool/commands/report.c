@@ -128,6 +128,7 @@ static void prepare(struct report *report, char *const *operands, const struct c
 	choose_form(report, choices);
 	options.time_detail = choices->elapsed ? KEEP_SLICES : KEEP_TOTALS;
 	options.keeps_few_slices = report->is_screen;
+	options.needs_no_callers = report->is_screen;
 	options.keeps_quiet = report->is_screen;
 	load_profile(profile, operands, choices->selection, options);
 	if (choices->by && profile->is_plain)

@@ -169,8 +169,12 @@ static void sum_arcs(struct summary *summary, const struct profile *profile)
 		for (size_t first = edges.count; next < ends[caller]; next++) {
 			const struct call *call = &calls[next];
 
+			summary->functions[call->callee].calls += call->count;
+			summary->calls += call->count;
 			/* An edge of the stacks comes before any arc between the same two. */
 			if (latest[call->callee] <= first) {
+				if (call->edge == NONE && profile->options.needs_no_callers)
+					continue;
 				PUSH(edges, call->edge != NONE
 						    ? *AT(summary->edges, call->edge)
 						    : (struct edge){ .caller = caller,
@@ -179,8 +183,6 @@ static void sum_arcs(struct summary *summary, const struct profile *profile)
 			}
 			AT(edges, latest[call->callee] - 1)->calls += call->count;
 			AT(edges, latest[call->callee] - 1)->may_lack_calls |= call->is_lower_bound;
-			summary->functions[call->callee].calls += call->count;
-			summary->calls += call->count;
 		}
 	}
 	free(ends);

@@ -176,12 +176,13 @@ void summary_add_unsure_calls(struct summary *summary, const struct profile *pro
 		const struct thread *thread = AT(profile->threads, arc->thread);
 		uint32_t edge = index_find(&edges, arc->caller.function, arc->callee.function);
 		struct figures *callee = &summary->functions[arc->callee.function];
+		uint64_t pair = (uint64_t)arc->caller.function << 32 | arc->callee.function;
 		size_t known = seen.keys.count;
 		double calls = 0;
 
 		if (profile->range.words && thread->is_selected)
 			calls = (double)arc->count * AT(profile->slices, arc->slice)->misplaced;
-		if (i < taken && index_add(&seen, edge, arc->thread) == known)
+		if (i < taken && index_add(&seen, pair, arc->thread) == known)
 			calls += (double)range_cuts(profile, thread);
 		callee->self.unsure_calls = callee->total.unsure_calls += calls;
 		if (edge != NONE)

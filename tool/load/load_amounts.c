@@ -84,9 +84,9 @@ static void sum_newest(struct loader *loader, uint32_t thread, const struct coun
 
 static bool can_keep_slice(const struct profile *profile)
 {
-	enum { MOST_PROCESSES = 32, MOST_ITEMS = 2000000 };
+	enum { MOST_ITEMS = 2000000 };
 
-	return profile->options.keeps_few_slices && profile->processes.count <= MOST_PROCESSES &&
+	return profile->options.keeps_few_slices &&
 	       profile->samples.count + profile->slices.count < MOST_ITEMS;
 }
 

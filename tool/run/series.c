@@ -30,7 +30,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	caught = caught ? caught : number;
 	/* One from the terminal has gone to the child too. */
 	if (child > 0 && info->si_code != SI_KERNEL)
-		kill(child, number);
+		proc_signal(child, number);
 	errno = saved;
 }
 
