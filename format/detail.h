@@ -80,7 +80,7 @@ enum {
 	PROCESS_PEAK_BYTES,  /* of resident memory; 0 if unknown */
 	PROCESS_EXIT_STATUS, /* 0 if unknown */
 	PROCESS_ATTACHED,
-	PROCESS_AGE_NS, /* when it was attached to */
+	PROCESS_AGE_NS,	     /* when it was attached to */
 	PROCESS_PLANNING_NS, /* the CPU time of the planners that it started */
 	PROCESS_NUMBERS
 };

@@ -66,7 +66,7 @@ test_many_processes_get_the_mention_too() {
 	local pid
 	printf '%s\n' '1 0 1000 1000 0 alone 1000' {1,2}' 1000 1500 500 0 together 500' | timeline run/1.gmon 100 0 1500
 	timeline run/2.gmon 7 0 1 <<<'1 0 1 1 0 alone 1'
-	for pid in {3..40}; do cp run/2.gmon run/$pid.gmon; done
+	for pid in {3..40}; do cp run/2.gmon "run/$pid.gmon"; done
 	gmon report run >out 2>err
 	expect_text out '^40 processes'
 	expect_text out '^Only one thread had work for 6[5-7]% of the 1\.50 s; --elapsed'

@@ -92,8 +92,9 @@ static double student_deviate(double deviate, double degrees)
 }
 
 /*
- * What noise exceeds as rarely as the normal DEVIATE.  Student's t holds for any noise, but with few
- * runs or samples it allows for far more than programs have, so the most that may hide bounds it.
+ * What noise exceeds as rarely as the normal DEVIATE.  Student's t holds for any noise, but with
+ * few runs or samples it allows for far more than programs have, so the most that may hide bounds
+ * it.
  */
 static double margin(struct variance variance, struct scatter scatter, double deviate)
 {

@@ -123,7 +123,8 @@ void explain_add_run_losses(warning_list *warnings, const struct profile *profil
 {
 	EACH(process, profile->processes)
 		EACH(loss, process->losses)
-			if (!text_starts(loss->name, "stacks-cut") && !(is_terse && brief_of(loss)) &&
+			if (!text_starts(loss->name, "stacks-cut") &&
+			    !(is_terse && brief_of(loss)) &&
 			    !unreliable_covers(profile, process, loss))
 				add_loss(warnings, process, loss);
 	if (!is_terse)

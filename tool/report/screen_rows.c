@@ -110,7 +110,8 @@ row_list screen_rows(struct report *report)
 	EACH(edge, report->summary.edges)
 		is_called[edge->callee] |= own_code_has(&report->own_code, edge->caller);
 	EACH(arc, report->profile.arcs)
-		is_called[arc->callee.function] |= own_code_has(&report->own_code, arc->caller.function);
+		is_called[arc->callee.function] |=
+			own_code_has(&report->own_code, arc->caller.function);
 	EACH(row, report->rows) {
 		PUSH(rows, *row);
 		if (report->is_by_elapsed)
