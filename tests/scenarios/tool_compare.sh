@@ -70,3 +70,10 @@ test_interrupted() {
 	expect_text err 'interrupted; 1 run of each'
 	expect_json result '[.runs_before, .runs_after, .gate.verdict]' '[1,1,"not judged"]'
 }
+
+test_recorded_runs_are_for_diff() {
+	needs_tool
+	mkdir one two
+	exits_with 2 compare one two
+	expect_text err "two is not a command; 'gmon diff' compares"
+}

@@ -122,6 +122,10 @@ static struct session read_session(int count, char **arguments)
 		command_misused(
 			&compare_command,
 			"give two commands, each in quotes, as in './old input' './new input'");
+	if (names_runs(lines[AFTER]))
+		command_misused(&compare_command,
+				"%s is not a command; 'gmon diff' compares runs that are recorded",
+				lines[AFTER]);
 	if (runs && most_runs)
 		command_misused(&compare_command, "give --runs or --max-runs, but not both");
 	session.comparison = diff_from_flags(&compare_command);
