@@ -1,4 +1,4 @@
-AC_INIT([libgmon], [0.2])
+AC_INIT([libgmon], [0.3])
 AC_CONFIG_SRCDIR([libgmon/libgmon.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux])

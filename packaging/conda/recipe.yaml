@@ -1,7 +1,7 @@
 # From an unpacked release: rattler-build build -c conda-forge --recipe packaging/conda
 package:
   name: libgmon
-  version: "0.2"
+  version: "0.3"
 
 source:
   - path: ../..

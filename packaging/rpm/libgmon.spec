@@ -8,7 +8,7 @@
 %global __requires_exclude_from ^%{_libdir}/gmon/
 
 Name:           libgmon
-Version:        0.2
+Version:        0.3
 Release:        1%{?dist}
 Summary:        Exact, threaded runtime for gcc -pg
 License:        MIT

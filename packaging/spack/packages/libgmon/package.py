@@ -9,10 +9,10 @@ from spack.package import AutotoolsPackage, conflicts, depends_on, variant, vers
 class Libgmon(AutotoolsPackage):
     """An exact, threaded runtime for gcc -pg and gprof, and the gmon command."""
 
-    url = f"file://{os.getcwd()}/libgmon-0.2.tar.gz"
+    url = f"file://{os.getcwd()}/libgmon-0.3.tar.gz"
     manual_download = True
 
-    version("0.2")
+    version("0.3")
 
     variant("tool", default=True, description="Build the gmon command")
 
