@@ -250,6 +250,22 @@ test_failures_lose_nothing_and_leave_no_trace() {
 	expect_text err 'belongs to another user'
 }
 
+test_unlike_profiles_are_not_judged() {
+	build running plain -s
+	start ./app crowd 0
+	gmon attach -q --duration 0.2 "$pid"
+	gmon attach -q --duration 0.8 "$pid"
+	exits_with 1 diff --fail-over time=10%
+	expect_text out 'the same --duration'
+	gmon split --by thread -o parts >out
+	expect_text out '^gmon gprof .*/app '
+	[[ $EUID == 0 ]] || return 0
+	chmod 777 gmon.data
+	as_ordinary_user
+	"${as[@]}" gmon attach "$pid" 2>err && fail "it sampled, with no place for the last profile"
+	expect_text err 'cannot write to gmon.data.old'
+}
+
 slow_two_thousand_threads() {
 	as_ordinary_user
 	build running plain

@@ -79,14 +79,13 @@ static _Noreturn void fail_for_refusal(int cause)
 		    "refuses",
 		    level);
 	else
-		say("cannot attach: that takes perf events, which this kernel, sandbox or "
-		    "container "
-		    "refuses (%s)",
+		say("cannot attach: that takes perf events, which a sandbox, a container or this "
+		    "kernel refuses (%s)",
 		    strerror(cause));
-	fail("use sudo%s, or 'sysctl kernel.perf_event_paranoid=2', or start the program with "
-	     "'gmon "
-	     "run --paused'",
-	     level > 2 && cause == EACCES ? "" : " outside any container");
+	fail("%s, or start the program with 'gmon run --paused'",
+	     level > 2 && cause == EACCES
+		     ? "use sudo, or set 'sysctl kernel.perf_event_paranoid=2'"
+		     : "attach from outside it, with sudo or kernel.perf_event_paranoid at 2");
 }
 
 static size_t mapped_bytes(const struct events *events)

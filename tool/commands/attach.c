@@ -13,6 +13,7 @@
 #include "tool/commands/commands.h"
 #include "tool/control/screen.h"
 #include "tool/run/directory.h"
+#include "tool/run/earlier.h"
 #include "tool/run/save_names.h"
 #include "tool/util/clock.h"
 #include "tool/util/duration.h"
@@ -23,14 +24,21 @@ static const char *quiet;
 /* The directory is taken only at the end, so that a command that is killed moves no earlier run. */
 static void check_directory(const char *directory)
 {
-	char *place = access(directory, F_OK) == 0
-			      ? format_string("%s/.", directory)
-			      : format_string("%s/.", dirname(strdupa(directory)));
+	char *old = format_string("%s.old", directory);
+	const char *const needed[] = { directory,
+				       earlier_holds_profile(directory) ? old : directory };
 
-	if (access(place, W_OK | X_OK) != 0)
-		fail("cannot write to %s: %s; -o DIR puts the profile elsewhere", directory,
-		     strerror(errno));
-	free(place);
+	for (size_t i = 0; i < COUNT_OF(needed); i++) {
+		char *place = format_string("%s/.", access(needed[i], F_OK) == 0
+							    ? needed[i]
+							    : dirname(strdupa(needed[i])));
+
+		if (access(place, W_OK | X_OK) != 0)
+			fail("cannot write to %s: %s; -o DIR puts the profile elsewhere", needed[i],
+			     strerror(errno));
+		free(place);
+	}
+	free(old);
 }
 
 static void say_if_recording(pid_t pid)

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "tool/commands/commands.h"
+#include "tool/doctor/traits.h"
 #include "tool/figures/explain.h"
 #include "tool/figures/parts.h"
 #include "tool/load/load.h"
@@ -31,7 +32,13 @@ static void announce(struct json *json, const char *path, const char *image)
 		json_close(json, '}');
 		return;
 	}
-	fputs("gprof ", stdout);
+
+	const struct traits traits = traits_read(image);
+
+	if (!traits.is_elf)
+		say("%s is not there; give gprof a copy of it", image);
+	/* Stock gprof refuses a stripped file. */
+	fputs(traits.is_elf && !traits.has_symbol_table ? "gmon gprof " : "gprof ", stdout);
 	put_word(stdout, image);
 	putchar(' ');
 	put_word(stdout, path);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "tool/figures/endings.h"
+#include "tool/model/range.h"
 
 /* Time that is out of sight may change by the largest of these, as it does from run to run. */
 #define UNSEEN_SECONDS 0.03
@@ -335,6 +336,49 @@ static void check_counts(struct comparison *comparison)
 			     "only times are compared: %s %s", name, problem);
 }
 
+/* How long gmon attach watched, or 0. */
+static double attached_time(const struct compared_run *run)
+{
+	const struct stretch range = range_hull(&run->profile), all = profile_extent(&run->profile);
+
+	EACH(process, run->profile.processes)
+		if (process->numbers[PROCESS_ATTACHED])
+			return seconds_of(lesser(range.end, all.end) -
+					  lesser(greater(range.start, all.start), all.end));
+	return 0;
+}
+
+static double lacks_kernel_time(const struct compared_run *run)
+{
+	return profile_first_process(&run->profile)->numbers[PROCESS_ATTACHED] ==
+	       ATTACHED_WITHOUT_KERNEL;
+}
+
+/* An attached profile is of a stretch of time, and not of a job. */
+static void check_attached(struct comparison *comparison)
+{
+	double before = mean_of(comparison, BEFORE, attached_time),
+	       after = mean_of(comparison, AFTER, attached_time);
+
+	if (before > 0 && after > 0 &&
+	    fabs(after - before) > UNSEEN_SHARE_OF_RUN * before + UNSEEN_SECONDS)
+		refuse_or_warn(
+			comparison, "attached",
+			format_string("gmon attach watched for %.2f s before, and for %.2f s "
+				      "after; give both the same --duration, or use --to",
+				      before, after));
+	else if ((before > 0) != (after > 0))
+		refuse_or_warn(comparison, "attached",
+			       format_string("one side is a whole run, and the other only the part "
+					     "that gmon attach saw"));
+	if (mean_of(comparison, BEFORE, lacks_kernel_time) !=
+	    mean_of(comparison, AFTER, lacks_kernel_time))
+		refuse_or_warn(
+			comparison, "attached",
+			format_string("functions include their time in the kernel on one side "
+				      "only; attach with the same rights"));
+}
+
 void diff_check(struct comparison *comparison)
 {
 	EACH(run, comparison->runs)
@@ -342,6 +386,7 @@ void diff_check(struct comparison *comparison)
 	check_endings(comparison);
 	check_sums(comparison);
 	check_survivors(comparison);
+	check_attached(comparison);
 	check_unseen(comparison, unprofiled_time, "unseen-work", "that is in no profile");
 	check_unseen(comparison, paused_time, "paused", "for which recording was paused");
 	check_counts(comparison);

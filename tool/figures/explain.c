@@ -236,6 +236,14 @@ static void explain_samples(warning_list *warnings, const struct profile *profil
 	/* Then the length of the run is not the cause. */
 	if (unreliable_seconds(profile) > 0)
 		return;
+	if (samples < FEW_SAMPLES && !profile->range.words &&
+	    profile_first_process(profile)->numbers[PROCESS_ATTACHED]) {
+		warnings_add(warnings, samples < 0.5 ? "no-samples" : "few-samples",
+			     "%.0f samples are too few: the process hardly ran; attach for longer, "
+			     "or with a higher -F",
+			     round(samples));
+		return;
+	}
 	if (samples < 0.5 && has_paused_time(profile))
 		warnings_add(warnings, "no-samples",
 			     "there are no samples: recording was paused while the program worked; "

@@ -19,6 +19,8 @@ enum { LEAST_HOOK_SAMPLES = 10 };
 /* The share of the CPU time from which what no sample explains is warned of. */
 #define NOTABLE_UNEXPLAINED 0.15
 
+#define LEAST_KERNEL_SECONDS 0.02
+
 /* For a run that does not show the cost: the hook is some 16 instructions. */
 #define USUAL_HOOK_SECONDS 1.5e-9
 
@@ -184,7 +186,7 @@ static void warn_of_kernel_time(struct report *report)
 {
 	const struct balance *balance = &report->quality.balance;
 
-	if (balance->kernel > NOTABLE_UNEXPLAINED * balance->cpu)
+	if (balance->kernel > fmax(NOTABLE_UNEXPLAINED * balance->cpu, LEAST_KERNEL_SECONDS))
 		warnings_add(&report->warnings, "kernel-time",
 			     "%.0f%% of the CPU time was in the kernel, and is in no row; attach "
 			     "with sudo to place it, or see 'gmon threads'",

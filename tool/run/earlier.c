@@ -91,7 +91,7 @@ static bool make_directory(const char *directory, const char *path)
 	return is_made;
 }
 
-static bool holds_profile(const char *directory)
+bool earlier_holds_profile(const char *directory)
 {
 	string_list paths = { 0 };
 	bool holds = false;
@@ -110,7 +110,7 @@ static bool rotate(const char *directory)
 	     *old = format_string("%s" OLD, directory);
 	/* A hidden run is left over, and not needed, only if another has taken its place. */
 	bool is_ready = make_directory(directory, old) && make_directory(directory, oldest) &&
-			(!holds_profile(old) || move_files(directory, OLDEST, NULL));
+			(!earlier_holds_profile(old) || move_files(directory, OLDEST, NULL));
 	bool is_hidden = is_ready && move_files(directory, OLD, OLDEST);
 	bool is_done = is_hidden && move_files(directory, "", OLD);
 
@@ -129,7 +129,8 @@ bool earlier_set_aside(const char *directory)
 	unlink(failed);
 	free(failed);
 	remove_orphans(directory);
-	return holds_profile(directory) ? rotate(directory) : move_files(directory, "", NULL);
+	return earlier_holds_profile(directory) ? rotate(directory)
+						: move_files(directory, "", NULL);
 }
 
 bool earlier_is_back(const char *directory)
@@ -157,7 +158,7 @@ bool earlier_settle(const char *directory, bool may_come)
 {
 	char *oldest = format_string("%s" OLDEST, directory),
 	     *old = format_string("%s" OLD, directory);
-	bool has_profile = holds_profile(directory);
+	bool has_profile = earlier_holds_profile(directory);
 	bool is_back =
 		!has_profile && !may_come && access(oldest, F_OK) == 0 && put_back(directory);
 

@@ -9,6 +9,8 @@
 
 #include <stdbool.h>
 
+bool earlier_holds_profile(const char *directory);
+
 /*
  * Move the last run from DIRECTORY to DIRECTORY.old, and hide the one that was there.  If that
  * fails, it says why, undoes the moves and returns false.
