@@ -18,5 +18,5 @@ libruntime_la_SOURCES += features/patch/plan_apply.c features/patch/plan_apply.h
 	features/patch/x86_64/nop_cpu.c
 else
 libgmon_la_SOURCES += features/patch/timed_calls_absent.c
-libruntime_la_SOURCES += features/patch/aarch64/nop_cpu.c
+libruntime_la_SOURCES += features/patch/aarch64/nop_cpu.c features/patch/plan_absent.c
 endif

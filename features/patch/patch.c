@@ -24,12 +24,7 @@
 #include "format/library_list.h"
 #include "libgmon/exit_paths.h"
 #include "libgmon/output/call_totals.h"
-
-#ifdef __x86_64__
-#define HAS_PLANS true
-#else
-#define HAS_PLANS false
-#endif
+#include "mcount/mcount.h"
 
 struct target {
 	const char *path;
@@ -212,8 +207,9 @@ static struct patched *use_nops(struct patched *module, const struct target *tar
 	else if (!target->uses_pg)
 		patched_fail(module, "it has no room at its functions' entries; build it with %s%s",
 			     nop_cpu.nop_flags,
-			     HAS_PLANS ? ", or use 'gmon run --count'"
-				       : ", since only x86-64 code can be counted without");
+			     plan_source_exists
+				     ? ", or use 'gmon run --count'"
+				     : ", since only x86-64 code can be counted without");
 	if (!earlier)
 		patched_add(module);
 	if (module->uses_nops && !*module->problem)
@@ -222,10 +218,9 @@ static struct patched *use_nops(struct patched *module, const struct target *tar
 	return module;
 }
 
-/* Inlined, so that no call of a plan's functions is left on a CPU that lacks them. */
-__attribute__((always_inline)) static inline bool can_plan_for(const struct patched *module)
+static bool can_plan_for(const struct patched *module)
 {
-	return HAS_PLANS && planner &&
+	return plan_source_exists && planner &&
 	       !elf_object_contains(&module->elf, (uintptr_t)patch_new_library);
 }
 
@@ -344,8 +339,11 @@ static void patch_chosen(uintptr_t only_at, bool uses_pg)
 	struct choice choice = { .only_at = only_at };
 	int saved_errno = errno;
 
+	/* Looking up a name can call functions that are timed, such as malloc(). */
+	if (timing_request)
+		mcount_pause_thread();
 	dl_iterate_phdr(consider, &choice);
-	if (HAS_PLANS && planner && !timing_request && thread_hold_is_on())
+	if (plan_source_exists && planner && !timing_request && thread_hold_is_on())
 		prepare_plans(&choice.targets, uses_pg);
 	for (size_t i = 0; i < choice.targets.count; i++) {
 		struct target *target = (struct target *)choice.targets.items + i;
@@ -360,6 +358,8 @@ static void patch_chosen(uintptr_t only_at, bool uses_pg)
 			vector_append(&lasting, sizeof target->address, &target->address, 1);
 	}
 	vector_abandon(&choice.targets, true);
+	if (timing_request)
+		mcount_resume_thread();
 	errno = saved_errno;
 }
 
@@ -372,7 +372,7 @@ static void start(void)
 	planners_setting = copy_of(process_variable(PLAN_PLANNERS_SETTING));
 	libraries = copy_of(settings_counted_libraries());
 	counts = settings_ask_for_counts();
-	if (HAS_PLANS && planner && counts)
+	if (plan_source_exists && planner && counts)
 		imports_start();
 	if (settings_ask_for_timing() && timed_calls_start(patch_new_library))
 		timing_request = copy_of(process_variable(PLAN_TIMING_REQUEST));

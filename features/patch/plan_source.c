@@ -11,6 +11,8 @@
 #include "base/process/message.h"
 #include "base/process/process.h"
 
+const bool plan_source_exists = true;
+
 static bool is_private(int fd)
 {
 	struct stat status = { 0 };

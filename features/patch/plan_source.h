@@ -4,6 +4,9 @@
 
 #include "features/patch/patched.h"
 
+/* False on a CPU that has plan_absent.c instead. */
+extern const bool plan_source_exists;
+
 /*
  * The plan for the file at PATH, mapped and whole; or NULL, with MODULE's problem set.  SETTING is
  * the PLANNER's environment, and TIMING_REQUEST what it is to time; either may be NULL.  If MODULE
