@@ -8,7 +8,6 @@
 #include "tool/load/load.h"
 #include "tool/model/naming.h"
 #include "tool/page/page.h"
-#include "tool/sched/timeline.h"
 #include "tool/util/output.h"
 
 enum format { FOLDED, PPROF, CALLGRIND, HTML, TRACE, FIREFOX };
@@ -52,8 +51,6 @@ static int run(int count, char **arguments)
 	if (format == HTML || format == TRACE || format == FIREFOX)
 		options.time_detail = KEEP_EVENTS;
 	load_profile(&profile, operands, selection, options);
-	if (format == TRACE && profile.timed.count == 0)
-		timeline_require_log(&profile);
 
 	struct summary summary = format == HTML ? (struct summary){ 0 } : summary_make(&profile);
 	struct output output = output_open(path);
@@ -67,6 +64,8 @@ static int run(int count, char **arguments)
 	output_close(&output);
 	if (format == FIREFOX && export_lacks_times(&profile))
 		say(EXPORT_WITHOUT_TIMES);
+	if (format == TRACE && profile.is_plain)
+		say("a gmon.out has no times, so the trace is empty; record with 'gmon run'");
 	explain_losses(&profile);
 	summary_free(&summary);
 	profile_free(&profile);
@@ -81,8 +80,7 @@ const struct command export_command = {
 	"  gmon export --format pprof -o profile.pb.gz && pprof -top profile.pb.gz\n"
 	"  gmon export --format callgrind -o callgrind.out && callgrind_annotate callgrind.out\n"
 	"  gmon export --format folded | flamegraph.pl > flames.svg\n"
-	"  gmon export --format trace -o trace.json      # for Perfetto; needs --sched or "
-	"--latency\n"
+	"  gmon export --format trace -o trace.json      # for Perfetto\n"
 	"  gmon export --format firefox -o profile.json  # for profiler.firefox.com\n",
 	run,
 };

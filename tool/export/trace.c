@@ -4,13 +4,15 @@
 
 #include "tool/export/export.h"
 #include "tool/latency/latency.h"
+#include "tool/model/range.h"
 #include "tool/sched/timeline.h"
 #include "tool/util/json.h"
 
 /* The CPUs are shown as the threads of a process that no real one can be taken for. */
 #define CPU_PID UINT64_C(1000000000)
 
-/* The same for the tracks of slow calls, among a process's threads. */
+/* The same for the tracks of slow calls and of slices, among a process's threads. */
+#define FIRST_SLICES_TID UINT64_C(1900000000)
 #define FIRST_SLOW_TID UINT64_C(2000000000)
 
 struct track {
@@ -144,6 +146,91 @@ static void put_slices(struct json *json, const struct timeline *timeline)
 	index_free(&named);
 }
 
+/* By slice, the function that most of its running samples are in, plus 1; or 0.  Allocated. */
+static uint32_t *find_hottest(const struct profile *profile)
+{
+	uint32_t *hottest = allocate(profile->slices.count, sizeof *hottest);
+	double *most = allocate(profile->slices.count, sizeof *most);
+	LIST(double) sums = { 0 };
+	struct index pairs = { 0 };
+
+	EACH(sample, profile->samples) {
+		if (sample->is_waiting || sample->slice >= profile->slices.count ||
+		    sample->frame == NONE)
+			continue;
+
+		uint32_t function = AT(profile->frames, sample->frame)->at.function;
+		double *sum = AT_OR_PUSH(sums, index_add(&pairs, sample->slice, function), 0);
+
+		if ((*sum += sample->seconds) > most[sample->slice]) {
+			most[sample->slice] = *sum;
+			hottest[sample->slice] = function + 1;
+		}
+	}
+	index_free(&pairs);
+	free(sums.items);
+	free(most);
+	return hottest;
+}
+
+/* Without a scheduler log, these show when each thread was busy, and mostly with what. */
+static void put_time_slices(struct json *json, const struct profile *profile, uint64_t origin)
+{
+	struct ending {
+		uint64_t moment;
+		uint32_t slice;
+	};
+	LIST(struct ending) in_order = { 0 };
+	uint32_t *hottest = find_hottest(profile);
+	uint64_t *ends = allocate(profile->threads.count, sizeof *ends);
+	const struct stretch hull = range_hull(profile);
+
+	for (uint32_t i = 0; i < profile->slices.count; i++)
+		PUSH(in_order, (struct ending){ AT(profile->slices, i)->end, i });
+	SORT_BY_KEY(in_order);
+	EACH(each, in_order) {
+		const struct time_slice *slice = AT(profile->slices, each->slice);
+		const struct thread *thread = AT(profile->threads, slice->thread);
+		struct track track = track_of_thread(profile, slice->thread);
+		/* Slices may overlap, but spans on a track must not cross. */
+		uint64_t start = greater(greater(slice->start, ends[slice->thread]),
+					 greater(hull.start, origin));
+		uint64_t end = lesser(slice->end, hull.end);
+
+		if (!thread->is_selected || start >= end)
+			continue;
+		/* Slow calls have the thread's own track. */
+		if (profile->timed.count > 0)
+			track.tid = FIRST_SLICES_TID + slice->thread;
+		if (profile->timed.count > 0 && !ends[slice->thread]) {
+			char *name = format_string("CPU time of %s (tid %" PRIu64 ")", thread->name,
+						   thread->numbers[THREAD_TID]);
+
+			put_name(json, "thread_name", track, name);
+			free(name);
+		}
+		ends[slice->thread] = end;
+
+		char *name =
+			hottest[each->slice]
+				? format_string(
+					  "mostly %s",
+					  AT(profile->functions, hottest[each->slice] - 1)->display)
+				: format_string("no samples");
+
+		open_span(json, name, track, start - origin, end - origin);
+		json_open(json, "args", '{');
+		json_number(json, "cpu_seconds", seconds_of(slice->cpu_ns));
+		json_number(json, "runqueue_seconds", seconds_of(slice->runqueue_ns));
+		json_close(json, '}');
+		json_close(json, '}');
+		free(name);
+	}
+	free(in_order.items);
+	free(hottest);
+	free(ends);
+}
+
 static void put_preemptions(struct json *json, struct timeline *timeline)
 {
 	share_list shares = { 0 };
@@ -212,6 +299,8 @@ void export_trace(FILE *out, struct profile *profile, const struct summary *summ
 	put_threads(&json, profile, timeline.origin);
 	put_slices(&json, &timeline);
 	put_preemptions(&json, &timeline);
+	if (!timeline_has_log(profile))
+		put_time_slices(&json, profile, timeline.origin);
 	put_slow_calls(&json, profile);
 	json_close(&json, ']');
 	json_close(&json, '}');
