@@ -9,6 +9,7 @@
 #include "base/process/settings.h"
 #include "base/process/thread_hold.h"
 #include "base/process/threads.h"
+#include "mcount/mcount.h"
 #include "profil/handler.h"
 #include "profil/sampler.h"
 
@@ -85,10 +86,12 @@ static void let_libc_claim_signal(void)
 
 	int saved_errno = errno;
 
+	mcount_pause_thread();
 	pthread_attr_init(&impossible);
 	pthread_attr_setguardsize(&impossible, SIZE_MAX);
 	link_libc()->bare_pthread_create(&id, &impossible, never_run, NULL);
 	pthread_attr_destroy(&impossible);
+	mcount_resume_thread();
 	handler_install();
 	errno = saved_errno;
 }

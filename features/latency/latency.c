@@ -28,17 +28,14 @@ static bool is_imported(const char *name)
 {
 	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
 		struct dynamic_tables tables = loader_read_tables(map);
+		const ElfW(Rela) *relocation;
 
-		for (size_t kind = 0; kind < COUNT_OF(tables.relocations); kind++) {
-			for (size_t i = 0; i < tables.relocation_bytes[kind] / sizeof(ElfW(Rela));
-			     i++) {
-				size_t symbol = ELF64_R_SYM(tables.relocations[kind][i].r_info);
+		for (size_t i = 0; (relocation = dynamic_relocation(&tables, i)); i++) {
+			size_t symbol = ELF64_R_SYM(relocation->r_info);
 
-				if (symbol && tables.symbols[symbol].st_shndx == SHN_UNDEF &&
-				    strcmp(tables.names + tables.symbols[symbol].st_name, name) ==
-					    0)
-					return true;
-			}
+			if (symbol && tables.symbols[symbol].st_shndx == SHN_UNDEF &&
+			    strcmp(tables.names + tables.symbols[symbol].st_name, name) == 0)
+				return true;
 		}
 	}
 	return false;

@@ -14,7 +14,8 @@ struct open_call {
 	_Alignas(64) _Atomic uintptr_t key; /* 0 if the entry is free */
 	struct open_call *next;
 	uint32_t timer, thread;
-	int64_t start; /* on the fast clock */
+	int64_t start,
+		outer_start; /* on the fast clock; the second is of the call it is in, or 0 */
 	uintptr_t return_address;
 	struct reading before;
 };

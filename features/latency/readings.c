@@ -39,11 +39,11 @@ void readings_split(uint64_t numbers[SLOW_NUMBERS], int64_t start, const struct 
 	/* One that never slept was runnable, even if it was the hypervisor that had its CPU. */
 	int64_t runqueue = sleeps ? after->runqueue_ns - before->runqueue_ns : off_cpu;
 	int64_t lowest = between(0, off_cpu - outside, ns), highest = least(off_cpu, ns);
-	/* If the gap could hold it all, a sleep was probably there, and a preemption in the call.
-	 */
-	int64_t likely = off_cpu > gap				     ? off_cpu
-			 : after->preemptions != before->preemptions ? runqueue
-								     : 0;
+	/* A sleep that the gap could hold was probably there, and a preemption in the call. */
+	bool was_preempted = after->preemptions != before->preemptions;
+	int64_t likely = was_preempted && off_cpu - runqueue <= gap ? runqueue
+			 : off_cpu > gap			    ? off_cpu
+								    : 0;
 	int64_t waited = between(lowest, likely, highest), queued = between(0, runqueue, waited);
 
 	numbers[SLOW_RUNNING_NS] = (uint64_t)(ns - waited);

@@ -12,9 +12,11 @@
 #include "features/latency/recent_samples.h"
 #include "features/latency/timers.h"
 
-/* Only the recorder's thread writes these, but for the depth of one that is gone. */
+/* Only the recorder's thread writes these, until it is gone. */
 struct timer_sums {
-	uint64_t depth; /* of spans that have begun and not ended */
+	uint64_t depth;		 /* of spans that have begun and not ended */
+	uintptr_t outermost_key; /* of its open calls, unless that one was abandoned; or 0 */
+	int64_t explained_at;	 /* when the last slow one had been dealt with */
 	uint64_t sums[SUMS];
 };
 
@@ -24,7 +26,7 @@ struct recorder {
 		struct thread *thread;
 		uint64_t open_calls; /* 0 if it is in none, unless one was abandoned or moved */
 		struct reading reading;
-		int64_t may_read_at;
+		int64_t may_read_at, innermost_start;
 
 		/* The last look at it.  The lock guards these. */
 		int64_t looked_cpu_ns;

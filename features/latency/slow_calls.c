@@ -1,5 +1,6 @@
 #include "features/latency/slow_calls.h"
 
+#include "base/os/link.h"
 #include "base/os/pages.h"
 #include "base/process/losses.h"
 #include "base/process/process.h"
@@ -9,6 +10,7 @@
 #include "features/latency/fast_clock.h"
 #include "libgmon/output/call_totals.h"
 #include "profil/collect/samples.h"
+#include "profil/unwind/unwind.h"
 
 enum { MOST_SLOW_CALLS = 32, RUNNING_STACKS = 48, BLOCKED_STACKS = 16 };
 
@@ -62,7 +64,8 @@ static void learn_from(const uint64_t *numbers, struct timer *timer)
 	uint64_t ns = numbers[SLOW_NS],
 		 blocked = ns - numbers[SLOW_RUNNING_NS] - numbers[SLOW_RUNQUEUE_NS];
 
-	if (2 * blocked > ns)
+	/* This hurries the sampler, so a sleep that may have come before the call will not do. */
+	if (2 * blocked > ns + 2 * numbers[SLOW_UNSURE_NS])
 		blocked_ns = (int64_t)ns;
 	if (!timer->quick_ns || ns < timer->quick_ns) {
 		timer->quick_ns = ns;
@@ -82,6 +85,21 @@ static void cut(const struct recorder *recorder, int64_t ns, int64_t now)
 		history_make_cut_last(thread);
 }
 
+/* The runtime stands in front of some functions, and the program's call is the one before that. */
+static uintptr_t find_caller(const struct open_call *call, const uintptr_t *frame_record)
+{
+	enum { MOST_OWN_FRAMES = 16 };
+	struct unwind unwind;
+
+	if (link_is_runtime_code(call->return_address - 1)) {
+		unwind_start_at_record(&unwind, frame_record);
+		for (int i = 0; i < MOST_OWN_FRAMES && unwind_step(&unwind); i++)
+			if (!link_is_runtime_code(unwind.address))
+				return unwind.address;
+	}
+	return call->return_address - 1;
+}
+
 void slow_calls_add(void *argument)
 {
 	const struct ended_call *ended = argument;
@@ -98,7 +116,8 @@ void slow_calls_add(void *argument)
 		return;
 
 	int64_t now = clock_now(), start = now - (fast_clock_now() - call->start);
-	place caller = modules_place(call->return_address - 1);
+	place caller =
+		modules_place(find_caller(call, *(const uintptr_t **)__builtin_frame_address(0)));
 
 	*slow = (struct slow_call){ .numbers = {
 					    [SLOW_THREAD] = thread->id,

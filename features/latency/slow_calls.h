@@ -11,10 +11,10 @@ struct ended_call {
 	int64_t ns;
 };
 
-/* Keep the ended_call at ARGUMENT, if it is still among the slowest. */
+/* Keep the ended_call at ARGUMENT, if it is still among the slowest.  For cpu_call_on_stack(). */
 void slow_calls_add(void *argument);
 
-/* How long the last one that was mostly blocked took, or 0.  Needs no lock. */
+/* How long the last one that was surely mostly blocked took, or 0.  Needs no lock. */
 int64_t slow_calls_blocked_ns(void);
 
 void slow_calls_put(struct detail_writer *writer, uint32_t timer);

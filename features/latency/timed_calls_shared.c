@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/os/link.h"
+#include "base/os/loader.h"
 #include "base/os/pages.h"
 #include "base/os/sys.h"
 #include "base/process/losses.h"
@@ -10,6 +11,7 @@
 #include "base/process/process.h"
 #include "base/process/stub_areas.h"
 #include "features/latency/backtraces_shared.h"
+#include "features/latency/timers.h"
 #include "features/latency/timing.h"
 #include "features/latency/x86_64/trampolines.h"
 #include "features/patch/rebinding_shared.h"
@@ -17,6 +19,9 @@
 #include "format/plan.h"
 
 enum { MOST_PROBES = 256, MOST_MODULES = 1024 };
+
+/* Added to the number of a function that the runtime calls for its own ends. */
+enum { IS_IMPORTED = MOST_TIMERS };
 
 /* These are for hooks.S. */
 #pragma GCC visibility push(hidden)
@@ -79,6 +84,8 @@ void timed_calls_enter(uint32_t function, uintptr_t *frame)
 	const uintptr_t return_address = stub_areas_true_return(*frame);
 	const bool is_tail = return_address != *frame;
 
+	if (function >= IS_IMPORTED)
+		function = link_is_runtime_code(return_address) ? 0 : function - IS_IMPORTED;
 	if (!function)
 		return;
 	/* The first function of a hand-written coroutine has 0 there, and never returns. */
@@ -97,12 +104,36 @@ uintptr_t timed_calls_hook(void)
 	return (uintptr_t)timing_entry_hook;
 }
 
+/* What it passes on for the program is looked up by name, and so is not among these. */
+static bool is_runtimes_import(uintptr_t address)
+{
+	struct loaded_object runtime;
+
+	if (!loader_find(&(struct peek){ 0 }, (uintptr_t)timing_entry_hook, &runtime))
+		return false;
+
+	const struct dynamic_tables tables = loader_read_tables(runtime.link_map);
+	const ElfW(Rela) *relocation;
+
+	for (size_t i = 0; (relocation = dynamic_relocation(&tables, i)); i++)
+		if (*(const uintptr_t *)(runtime.link_map->l_addr + relocation->r_offset) ==
+			    address &&
+		    ELF64_R_SYM(relocation->r_info))
+			return true;
+	return false;
+}
+
 uint32_t timed_calls_number(uintptr_t address)
 {
-	if (address != (uintptr_t)link_libc()->clock_gettime)
-		return timing_add_function(address);
-	say("clock_gettime is not timed, since the profiler calls it too");
-	return 0;
+	const bool is_clock = address == (uintptr_t)link_libc()->clock_gettime;
+
+	/* The runtime's calls of these cannot be told from those that it passes on. */
+	if (is_clock || address == (uintptr_t)link_libc()->sigaction) {
+		say(is_clock ? "clock_gettime is not timed, since the profiler calls it too"
+			     : "sigaction is not timed, since the profiler calls it too");
+		return 0;
+	}
+	return timing_add_function(address) + (is_runtimes_import(address) ? IS_IMPORTED : 0);
 }
 
 void timed_calls_note_module(const struct elf_object *elf, bool knows_returns)
@@ -135,10 +166,10 @@ static void take_programs_start_hook(void)
 	__typeof__(dladdr1) *describe = link_next("dladdr1");
 	const uintptr_t hook = link_first("__gmon_start__");
 	const ElfW(Sym) *symbol = NULL;
-	Dl_info place;
+	Dl_info found;
 
 	if (!link_is_runtime_code(hook) &&
-	    describe((void *)hook, &place, (void **)&symbol, RTLD_DL_SYMENT) > 0 && symbol)
+	    describe((void *)hook, &found, (void **)&symbol, RTLD_DL_SYMENT) > 0 && symbol)
 		rebinding_store((uintptr_t)&symbol->st_value,
 				symbol->st_value + ((uintptr_t)start_library - hook));
 }

@@ -29,6 +29,9 @@ enum {
 /* A thread that took few readings for this long may take them faster for a while. */
 #define READINGS_CREDIT_NS (200 * NS_PER_MS)
 
+/* Explaining a call takes microseconds, which would be much of a younger one that it is inside. */
+#define YOUNG_CALL_NS (200 * NS_PER_US)
+
 #define RARELY __attribute__((cold, noinline))
 
 static PER_PROCESS _Atomic int64_t reset_at;
@@ -88,6 +91,15 @@ static RARELY void read_at_entry(struct lease *lease, int64_t now)
 		most(lease->may_read_at, now - READINGS_CREDIT_NS) + READINGS_SHARE * cost;
 }
 
+static inline bool wants_reading(const struct lease *lease, uint32_t timer, int64_t now)
+{
+	int64_t age = now - lease->reading.at;
+
+	return now >= lease->may_read_at &&
+	       (age > OLDEST_READING_NS || (age > timers[timer].slow_ns / READING_AGE_PART &&
+					    now - lease->innermost_start > YOUNG_CALL_NS));
+}
+
 static inline void begin(uint32_t timer, uintptr_t key, uintptr_t return_address)
 {
 	struct recorder *recorder = own_recorder();
@@ -101,27 +113,27 @@ static inline void begin(uint32_t timer, uintptr_t key, uintptr_t return_address
 
 	struct lease *lease = &recorder->lease;
 
-	/* If a handler leaves from here by longjmp(), the entry is dropped like any abandoned one.
-	 */
+	/* If a handler leaves from here by longjmp(), the entry is just an abandoned one. */
 	call->timer = timer;
 	call->thread = lease->thread->id;
 	call->return_address = return_address;
+	if (key > own->outermost_key)
+		own->outermost_key = key;
 	cpu_add(&own->sums[SUM_BEGUN], 1);
 	cpu_add(&lease->open_calls, 1);
 
 	int64_t now = fast_clock_now();
 
-	if (now >= lease->may_read_at &&
-	    now - lease->reading.at >
-		    least(timers[timer].slow_ns / READING_AGE_PART, OLDEST_READING_NS)) {
+	if (wants_reading(lease, timer, now)) {
 		read_at_entry(lease, now);
 		now = fast_clock_now();
 	}
-	call->start = now;
+	call->outer_start = lease->innermost_start;
+	call->start = lease->innermost_start = now;
 	call->before = lease->reading;
 }
 
-static RARELY void note_slow(struct ended_call ended)
+static RARELY void note_slow(struct ended_call ended, struct timer_sums *own)
 {
 	_Atomic int64_t *longest = &timers[ended.call->timer].longest_ns;
 	signal_mask previous;
@@ -129,12 +141,17 @@ static RARELY void note_slow(struct ended_call ended)
 	for (int64_t seen = *longest;
 	     seen < ended.ns && !atomic_compare_exchange_weak(longest, &seen, ended.ns);)
 		;
+	/* As a recursion unwinds, every level is the slowest so far. */
+	if (ended.call->key < own->outermost_key && ended.call->start < own->explained_at &&
+	    ended.call->start + ended.ns - own->explained_at < YOUNG_CALL_NS)
+		return;
 	readings_take(&ended.recorder->lease.reading);
 	if (lock_if_safe(&previous)) {
 		cpu_call_on_stack(slow_calls_add, &ended,
 				  thread_stacks_work_top(ended.recorder->lease.thread));
 		lock_leave(previous);
 	}
+	own->explained_at = fast_clock_now();
 }
 
 static inline void end(struct open_call *call, int64_t now)
@@ -143,14 +160,19 @@ static inline void end(struct open_call *call, int64_t now)
 	struct timer_sums *own = recorder ? recorders_sums(recorder, call->timer) : NULL;
 	int64_t ns = most(now - call->start, 1);
 
-	if (recorder)
+	if (recorder) {
 		cpu_add(&recorder->lease.open_calls, UINT64_MAX);
+		recorder->lease.innermost_start =
+			least(recorder->lease.innermost_start, call->outer_start);
+	}
 	if (own && call->start >= reset_at) {
 		cpu_add(&own->sums[SUM_NS], (uint64_t)ns);
 		cpu_add(&own->sums[SUM_BUCKETS + histogram_bucket((uint64_t)ns)], 1);
 		if (ns > timers[call->timer].slow_ns)
-			note_slow((struct ended_call){ call, recorder, ns });
+			note_slow((struct ended_call){ call, recorder, ns }, own);
 	}
+	if (own && call->key == own->outermost_key)
+		own->outermost_key = 0;
 	open_calls_remove(call);
 }
 
@@ -165,8 +187,7 @@ uint32_t timing_add_function(uintptr_t address)
 
 void timing_enter(uint32_t function, uintptr_t frame, uintptr_t return_address, bool is_tail)
 {
-	FOR_EACH_OPEN_CALL(call, frame)
-	{
+	FOR_EACH_OPEN_CALL(call, frame) {
 		if (!is_tail)
 			open_calls_remove(call);
 		else if (call->timer == function)
@@ -180,18 +201,17 @@ void timing_leave(uintptr_t frame)
 {
 	int64_t now = 0;
 
-	FOR_EACH_OPEN_CALL(call, frame)
-	{
+	FOR_EACH_OPEN_CALL(call, frame) {
 		now = now ? now : fast_clock_now();
 		end(call, now);
 	}
 }
 
-/* No frame has the top bit. */
+/* No frame has the top bit.  As with frames, a deeper one is lower. */
 static inline uintptr_t span_key(const struct thread *thread, uint32_t timer, uint64_t depth)
 {
 	return UINT64_C(1) << 63 |
-	       (((uint64_t)thread->id * MOST_TIMERS + timer) * SPAN_DEPTHS + depth % SPAN_DEPTHS);
+	       (((uint64_t)thread->id * MOST_TIMERS + timer) * SPAN_DEPTHS + -depth % SPAN_DEPTHS);
 }
 
 static RARELY uint32_t add_label(const char *label)
@@ -264,10 +284,12 @@ void timing_drop_spans(const struct thread *thread)
 	for (uint32_t timer = 1; timer <= timers_count(); timer++) {
 		struct timer_sums *own = (*recorders_in(thread))->by_timer[timer];
 
+		if (own)
+			own->outermost_key = 0;
 		if (own && own->depth > SPAN_DEPTHS)
 			own->depth = SPAN_DEPTHS;
 		for (; own && own->depth; own->depth--)
 			FOR_EACH_OPEN_CALL(call, span_key(thread, timer, own->depth))
-		open_calls_remove(call);
+				open_calls_remove(call);
 	}
 }

@@ -81,9 +81,7 @@ static void walk_stack(void *argument)
 	struct unwind unwind;
 	struct trace trace;
 
-	unwind_start_at_copy(&unwind, record[1] - 1, (uintptr_t)(record + 2), NULL, 0, NULL);
-	unwind.was_interrupted = unwind.in_plt_stub = false;
-	registers_set(&unwind.registers, FRAME_POINTER, record[0]);
+	unwind_start_at_record(&unwind, record);
 	trace.depth = walk->result->depth = 0;
 	if (!follow(&unwind, walk, &trace))
 		trace.addresses[trace.depth++] = 0;

@@ -46,6 +46,13 @@ void unwind_start_at_copy(struct unwind *unwind, uintptr_t pc, uintptr_t sp, con
 	unwind->view.copied_size = size;
 }
 
+void unwind_start_at_record(struct unwind *unwind, const uintptr_t record[2])
+{
+	unwind_start_at_copy(unwind, record[1] - 1, (uintptr_t)(record + 2), NULL, 0, NULL);
+	unwind->was_interrupted = unwind->in_plt_stub = false;
+	registers_set(&unwind->registers, FRAME_POINTER, record[0]);
+}
+
 static struct recipe *recipe_slot(struct unwind *unwind, uintptr_t address)
 {
 	return &unwind->recipes[(address * UINT64_C(0x9e3779b97f4a7c15) >> 32) % UNWIND_RECIPES];

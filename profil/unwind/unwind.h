@@ -39,6 +39,9 @@ void unwind_start_at_signal(struct unwind *unwind, const ucontext_t *context);
 void unwind_start_at_copy(struct unwind *unwind, uintptr_t pc, uintptr_t sp, const void *stack,
 			  size_t size, struct peek_copies *copies);
 
+/* Start in the calling thread, from a live RECORD of a frame pointer and a return address. */
+void unwind_start_at_record(struct unwind *unwind, const uintptr_t record[2]);
+
 /* Whether the frame is at a one-byte return, with the next function right after it. */
 bool unwind_is_at_last_byte(struct unwind *unwind);
 

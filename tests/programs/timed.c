@@ -306,5 +306,52 @@ static void waits(void)
 	NO_TAIL_CALL();
 }
 
-MAIN_WITH_MODES(MODE(ways), MODE(results), MODE(stacks), MODE(coroutines), MODE(forks), MODE(crowd),
-		MODE(names), MODE(plugin), MODE(waits))
+static void descends(void)
+{
+	REQUIRE(recurses(20000) == 20001);
+}
+
+COUNTED long inner(long n)
+{
+	return sink = n;
+}
+
+COUNTED long outer(long n)
+{
+	if (n < 40)
+		usleep(2000);
+	return sink = inner(n) + 1;
+}
+
+/* The first calls of the outer one are slow, so it wants fewer readings than the inner one. */
+static void nests(void)
+{
+	for (long i = 0; i < 2000; i++) {
+		for (int j = 0; j < 2000; j++)
+			sink = j;
+		outer(i);
+	}
+}
+
+static void *returns(void *argument)
+{
+	return argument;
+}
+
+static void uses_libc(void)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	REPEAT(3)
+		REQUIRE(!pthread_create(&thread, &attributes, returns, NULL) &&
+			!pthread_join(thread, NULL));
+	REPEAT(2)
+		clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){ .tv_nsec = 1000 }, NULL);
+	dlopen("libm.so.6", RTLD_NOW);
+}
+
+MAIN_WITH_MODES(MODE(descends), MODE(nests), MODE(uses_libc), MODE(ways), MODE(results),
+		MODE(stacks), MODE(coroutines), MODE(forks), MODE(crowd), MODE(names), MODE(plugin),
+		MODE(waits))

@@ -181,3 +181,39 @@ slow_later_libraries_and_programs() {
 	expect_equal "standard error" "$(cat err)" ""
 	expect_timed target '4423 0'
 }
+
+test_the_profilers_own_calls_are_left_out() {
+	build_timed
+	timed pthread_create,pthread_attr_init,pthread_setspecific,getauxval,clock_nanosleep uses_libc
+	expect_timed pthread_create '3 0' pthread_attr_init '1 0' pthread_setspecific '0 0' getauxval '0 0' \
+		clock_nanosleep '2 0'
+	expect_equal "callers, past libgmon's wrappers" "$(jq -r '[.functions[].slowest[].caller] | unique[]' rows)" uses_libc
+}
+
+# Each level returns as the slowest so far, and explaining it would lengthen all the levels above.
+test_few_levels_of_a_recursion_are_explained() {
+	build_timed
+	timed recurses descends
+	expect_timed recurses '20001 0'
+	expect_between "levels within 0.1 ms of the outermost" \
+		"$(jq '.functions[0] | .max_seconds as $max | [.slowest[] | select(.seconds > $max - 1e-4)] | length' rows)" 1 2
+	expect_equal "the outermost is listed" "$(jq '.functions[0] | .slowest[0].seconds == .max_seconds' rows)" true
+}
+
+# A reading takes a microsecond.
+test_an_inner_call_leaves_an_outer_one_short() {
+	build_timed
+	timed outer,inner nests
+	expect_timed outer '2000 0' inner '2000 0'
+	expect_between "the outer's median, in inner ones" \
+		"$(jq '[.functions[] | {(.name): .p50_seconds}] | add | .outer / .inner' rows)" 1 15
+}
+
+test_names_as_they_are_mistyped() {
+	build_timed
+	timed 'target  recurses' ways
+	expect_timed target '4400 0' recurses '50 0'
+	status=0
+	gmon run --latency -- ./app ways 2>err || status=$?
+	expect_text err "needs the names of functions, not '--'"
+}

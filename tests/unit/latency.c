@@ -46,6 +46,12 @@ TEST(readings_split_a_call)
 	/* Its sleep may well have come before the call. */
 	check_split(50 * MS, (struct reading){ .cpu_ns = 15 * MS, .sleeps = 1 }, 10 * MS, 0,
 		    10 * MS);
+	/* The same, though with a preemption it was off its CPU for longer than the gap. */
+	check_split(
+		8 * MS,
+		(struct reading){
+			.cpu_ns = 5 * MS, .runqueue_ns = 7 * MS, .sleeps = 1, .preemptions = 1 },
+		3 * MS, 7 * MS, 5 * MS);
 }
 
 static int64_t ns_of_frame(const struct recent_samples *recent, int64_t start, uint32_t frame)

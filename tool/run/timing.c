@@ -195,6 +195,22 @@ static void say_obstacles(uint32_t module, const timed_list *found, uint64_t *ve
 	free(request.timed.items);
 }
 
+/* Why the programs may lack a name that is in their source. */
+static const char *doubt_of_names(void)
+{
+	enum knowledge known = KNOWS_NOTHING;
+
+	for (uint32_t module = 1; module < files.modules.count; module++) {
+		const struct module *home = profile_open_module(&files, module);
+
+		if (kind_of(module) == PROGRAM && home->binary.knowledge > known)
+			known = home->binary.knowledge;
+	}
+	if (known < KNOWS_SYMBOLS)
+		return " (the program is stripped)";
+	return known < KNOWS_LINES ? " (it may have been inlined; -g would tell)" : "";
+}
+
 /* Say what the user would not expect of what PATTERN takes in MODULE, which is added to ALL. */
 static void take(uint32_t module, const struct timed_pattern *pattern, timed_list *all)
 {
@@ -211,8 +227,8 @@ static void take(uint32_t module, const struct timed_pattern *pattern, timed_lis
 	char *names = list_names(&found), *copies = list_names(&inlined);
 
 	if (fit < FITS_THE_END)
-		say("no function is named %s, so timing %s in %s", pattern->text, names,
-		    name_of(module));
+		say("no function is named %s%s, so timing %s in %s", pattern->text,
+		    doubt_of_names(), names, name_of(module));
 	if (*copies)
 		say("calls of %s that were inlined in %s cannot be timed", copies, name_of(module));
 	EACH(function, found)
@@ -287,22 +303,6 @@ static void list_all(struct profile *names, bool of_libraries)
 	}
 }
 
-/* Why the programs may lack a name that is in their source. */
-static const char *doubt_of_names(void)
-{
-	enum knowledge known = KNOWS_NOTHING;
-
-	for (uint32_t module = 1; module < files.modules.count; module++) {
-		const struct module *home = profile_open_module(&files, module);
-
-		if (kind_of(module) == PROGRAM && home->binary.knowledge > known)
-			known = home->binary.knowledge;
-	}
-	if (known < KNOWS_SYMBOLS)
-		return " (the program is stripped)";
-	return known < KNOWS_LINES ? " (it may have been inlined; -g would tell)" : "";
-}
-
 /* A program's own names are the likelier near misses, since libraries have so many. */
 static void say_unmatched(const char *place, const char *outlook)
 {
@@ -330,9 +330,35 @@ static void say_unmatched(const char *place, const char *outlook)
 		profile_free(&names[--listed]);
 }
 
+/* TYPED, allocated, with commas for the spaces between two names, but not for those in one. */
+static char *with_commas(const char *typed)
+{
+	char *list = format_string("%s", typed);
+	const char *word = list;
+	int depth = 0;
+
+	for (char *at = list; *at; at++) {
+		depth += (strchr("(<[", *at) != NULL) - (strchr(")>]", *at) != NULL);
+		if (*at == ',' && depth <= 0)
+			word = at + 1 + strspn(at + 1, " ");
+		if (*at == ' ' && depth == 0 && at > word && text_is_word(at[-1]) &&
+		    text_is_word(at[strspn(at, " ")]) &&
+		    !memmem(word, (size_t)(at - word), "operator", 8) &&
+		    !memchr(word, '(', (size_t)(at - word))) {
+			*at = ',';
+			word = at + 1 + strspn(at + 1, " ");
+		}
+	}
+	return list;
+}
+
 static void read_patterns(const char *typed)
 {
-	string_list texts = match_split(typed);
+	if (*typed == '-')
+		fail("--latency needs the names of functions, not '%s'", typed);
+
+	char *list = with_commas(typed);
+	string_list texts = match_split(list);
 
 	EACH(text, texts) {
 		if (**text)
@@ -341,6 +367,7 @@ static void read_patterns(const char *typed)
 			free(*text);
 	}
 	free(texts.items);
+	free(list);
 	is_settled = allocate(patterns.count, sizeof *is_settled);
 }
 
