@@ -23,36 +23,49 @@ bench_timed() {
 	rm -rf uftrace.data*
 }
 
-redis_cpu() { redis-cli -s socket info cpu | awk -F: '/^used_cpu_(sys|user):/ { sum += $2 } END { print sum }'; }
+redis_cpu() { redis-cli -s "$1" info cpu | awk -F: '/^used_cpu_(sys|user):/ { sum += $2 } END { printf "%f", sum }'; }
 
-# redis_round PIPELINE WORD... starts a server behind those words, on a socket in this folder alone.
-# It prints the server's CPU time for a load, and the elapsed time for each request.
-redis_round() {
-	local server before rate
-	env "${@:2}" redis-server --port 0 --unixsocket socket --save '' >/dev/null 2>errors &
-	server=$!
-	until redis-cli -s socket ping &>/dev/null; do
-		kill -0 $server || { cat errors >&2 && exit 1; }
+# start_redis SOCKET WORD... starts a server behind those words, on a socket in this folder alone.
+start_redis() {
+	taskset -c "${cpus[0]}" env "${@:2}" redis-server --port 0 --unixsocket "$1" --save '' >/dev/null 2>errors &
+	until redis-cli -s "$1" ping &>/dev/null; do
+		kill -0 $! || { cat errors >&2 && exit 1; }
 		sleep 0.05
 	done
-	before=$(redis_cpu)
-	rate=$(redis-benchmark -s socket -n $((50000 + 20000 * $1)) -P "$1" -t get --csv | awk -F'"' 'END { print $4 }')
-	awk -v "rate=$rate" "BEGIN { printf \"%g %g 0 \", $(redis_cpu) - $before, 1 / rate }"
-	redis-cli -s socket shutdown nosave
-	wait $server
 }
 
+# redis_burst SOCKET PIPELINE prints the server's CPU time for a short load, and the time for each request.
+redis_burst() {
+	local before rate
+	before=$(redis_cpu "$1")
+	rate=$(taskset -c "${cpus[-1]}" redis-benchmark -s "$1" -n $((12000 + 8000 * $2)) -P "$2" -t get --csv | awk -F'"' 'END { print $4 }')
+	awk -v "rate=$rate" "BEGIN { printf \"%g %g 0 \", $(redis_cpu "$1") - $before, 1 / rate }"
+}
+
+# The machine's speed drifts, so two servers take turns at short bursts.  Each pair of processes has
+# a bias of its own, so there are several.  A server shares its one CPU with the sampler.
 bench_timed_redis() {
-	local pipeline round run
+	local pipeline pair round run cpus
 	has redis-server || { skip redis redis-server && return; }
 	read -ra run <<<"$timed_run"
+	IFS=,- read -ra cpus < <(awk '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
 	printf '\nredis-server with processCommand timed: its GETs, over those of a plain server\n'
+	for ((pair = 0; pair < 3; pair++)); do
+		start_redis plain.socket
+		start_redis timed.socket "${run[@]}" --latency processCommand --
+		for pipeline in 1 16; do
+			for ((round = 0; round < rounds; round++)); do
+				redis_burst plain.socket $pipeline
+				redis_burst timed.socket $pipeline
+				echo
+			done >>rounds.$pipeline
+		done
+		redis-cli -s plain.socket shutdown nosave
+		redis-cli -s timed.socket shutdown nosave
+		wait
+	done
 	for pipeline in 1 16; do
-		for ((round = 0; round < rounds; round++)); do
-			redis_round $pipeline
-			redis_round $pipeline "${run[@]}" --latency processCommand --
-			echo
-		done >rounds
+		mv rounds.$pipeline rounds
 		row "$pipeline at a time from each client, in a second" "$(median %.3f 'elapsed(1) / elapsed(2)')"
 		row "$pipeline at a time, in a second of the server's CPU time" "$(median %.3f 'cpu(1) / cpu(2)')"
 	done
