@@ -144,3 +144,38 @@ test_p99_on_a_cliff_is_undecided() {
 	timed 7 "$(handle 1 100000)" '15 1000 1 9890' '15 100000 1 110' >new.gmon
 	exits_with 4 diff --fail-over p99=20% old.gmon new.gmon
 }
+
+test_options_that_do_not_apply() {
+	prepare
+	five_causes >a.gmon
+	for option in --thread -t --from --to --between; do
+		exits_with 2 latency $option 1 a.gmon
+		expect_text err "percentiles are kept for .* 'gmon report'"
+	done
+	refused 'to choose a function, use -f handle' latency handle
+}
+
+test_finding_claims_no_more_than_is_known() {
+	prepare
+	timed 7 "$(handle 3000000 1000000)" '15 1000000 1 3' "$(slow 1 1 1 0)" "$(slow 3 1 1 0)" >a.gmon
+	exits_with 0 latency a.gmon
+	expect_text out '^No call took much longer than the median'
+	expect_no_text out 'more work'
+	timed 7 "$(handle 3000000 1000000)" '15 1000 1 3' "16 1 0 1000000 1 $main 0 0 1000000 900000" >a.gmon
+	exits_with 0 latency a.gmon
+	expect_text out '^The slowest call perhaps waited for a CPU'
+}
+
+test_gate_passes_over_what_is_never_called() {
+	prepare
+	timed 7 "$(handle 1000000 1000)" '15 1000 1 1000' "14 1 $scan 0 0 0" >a.gmon
+	exits_with 0 diff --fail-over p99=20% a.gmon a.gmon
+}
+
+test_trace_without_a_log() {
+	local spans='[.traceEvents[] | select(.ph == "X") | [.tid, .ts, .dur, .args.cpu_seconds]]'
+	prepare
+	timed 7 "9 2 1 $handle 1 $scan" "$(slice 0 100 1)" "$(slice 90 200 1)" >a.gmon
+	exits_with 0 export --format trace a.gmon
+	expect_json slices "$spans | .[:2]" '[[7,0,100000,0.1],[7,100000,100000,0.11]]'
+}

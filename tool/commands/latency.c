@@ -1,5 +1,7 @@
 /* gmon latency: its options. */
 #include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "tool/commands/commands.h"
 #include "tool/figures/explain.h"
@@ -33,13 +35,14 @@ static void say_what_is_amiss(const struct profile *profile, const timing_list *
 	explain_losses(profile);
 	EACH(timing, *timings) {
 		if (timing->stray_ends)
-			say("gmon_span_end(\"%s\") came %" PRIu64 " time(s) with no such span open "
+			say("gmon_span_end(\"%s\") came %" PRIu64 " time%s with no such span open "
 			    "in its thread",
-			    timing->label ? timing->label : "", timing->stray_ends);
+			    timing->label ? timing->label : "", timing->stray_ends,
+			    timing->stray_ends == 1 ? "" : "s");
 		if (timing->label && timing->unfinished)
 			say("gmon_span_begin(\"%s\") came %" PRIu64
-			    " time(s) with no end in its thread",
-			    timing->label, timing->unfinished);
+			    " time%s with no end in its thread",
+			    timing->label, timing->unfinished, timing->unfinished == 1 ? "" : "s");
 	}
 }
 
@@ -47,7 +50,7 @@ static int run(int count, char **arguments)
 {
 	struct selection selection = { 0 };
 	struct load_options options = { KEEP_EVENTS, .needs_detail = "latency" };
-	const char *patterns = NULL, *slowest = NULL, *json = NULL;
+	const char *patterns = NULL, *slowest = NULL, *json = NULL, *part = NULL;
 	const struct flag flags[] = {
 		{ "function", 'f', "NAMES", "only these functions or labels", &patterns },
 		{ "process", 'p', "NAME|PID", "only these processes", &selection.process },
@@ -56,6 +59,10 @@ static int run(int count, char **arguments)
 		{ "json", 0, NULL, "print JSON", &json },
 		NAMING_FLAGS(options),
 		DEBUG_DIRECTORY_FLAG,
+		{ "thread", 't', "", NULL, &part },
+		{ "from", 0, "", NULL, &part },
+		{ "to", 0, "", NULL, &part },
+		{ "between", 0, "", NULL, &part },
 		{ 0 },
 	};
 	char **operands = command_parse(&latency_command, flags, count, arguments, false);
@@ -63,6 +70,16 @@ static int run(int count, char **arguments)
 					      json ? UINT16_MAX : USUAL_SLOW_CALLS);
 	struct profile profile;
 
+	if (part)
+		command_misused(
+			&latency_command,
+			"percentiles are kept for all threads and the whole run.  Each slow call "
+			"shows its thread and range, which 'gmon report' takes.  To time part of a "
+			"run, use 'gmon run --delay' and --duration; for one thread, give it a "
+			"span of its own");
+	if (*operands && !strpbrk(*operands, "/.*?[") && access(*operands, F_OK) != 0)
+		fail("there is no profile named %s; to choose a function, use -f %s", *operands,
+		     *operands);
 	load_profile(&profile, operands, selection, options);
 	summary_resolve(&profile);
 

@@ -155,8 +155,15 @@ static bool has_lost_calls(const struct comparison *comparison)
 	return false;
 }
 
-/* Why CHANGE's p99 cannot be judged, or NULL. */
-static const char *gap_in(const struct timing_change *change)
+static bool is_called(const struct timing_change *change)
+{
+	return change->calls[BEFORE] + change->calls[AFTER] + change->unfinished[BEFORE] +
+		       change->unfinished[AFTER] >
+	       0;
+}
+
+/* Why CHANGE's p99 cannot be judged, or NULL.  HAS_OTHERS says that some function is called. */
+static const char *gap_in(const struct timing_change *change, bool has_others)
 {
 	double lost[SIDES];
 
@@ -164,6 +171,9 @@ static const char *gap_in(const struct timing_change *change)
 		lost[side] = change->unfinished[side] / fmax(1, change->calls[side]);
 	if (change->is_missing[BEFORE] || change->is_missing[AFTER])
 		return "was not timed in every run";
+	/* A name may also take an overload, or an old version, that nothing calls. */
+	if (!is_called(change) && has_others)
+		return NULL;
 	if (change->verdicts[LATENCY_P99] == UNDECIDED)
 		return "has under 100 calls in some run";
 	/* They may be the very tail. */
@@ -185,15 +195,18 @@ void diff_limit_p99(struct comparison *comparison)
 			? "no chosen function was timed; use gmon run --latency"
 		: has_lost_calls(comparison) ? "some calls could not be timed"
 					     : NULL;
+	bool has_calls = false;
 
+	EACH(change, comparison->timings)
+		has_calls |= is_called(change);
 	if (problem)
 		PUSH(gate->gaps, format_string("the limit on p99 cannot be checked: %s", problem));
 	EACH(change, comparison->timings) {
 		const struct series *sides = change->lengths[LATENCY_P99];
 
-		if (gap_in(change))
+		if (gap_in(change, has_calls))
 			PUSH(gate->gaps, format_string("the limit on p99 cannot be checked: %s %s",
-						       change->display, gap_in(change)));
+						       change->display, gap_in(change, has_calls)));
 		if (change->verdicts[LATENCY_P99] == UNDECIDED ||
 		    sides[AFTER].mean <= factor * sides[BEFORE].mean)
 			continue;
@@ -214,7 +227,8 @@ bool diff_is_surely_within_p99(const struct comparison *comparison)
 	EACH(change, comparison->timings) {
 		const struct series *sides = change->lengths[LATENCY_P99];
 
-		if (!noise_exceeds(sides[BEFORE], sides[AFTER], 1 / (1 + comparison->limits.p99),
+		if (is_called(change) &&
+		    !noise_exceeds(sides[BEFORE], sides[AFTER], 1 / (1 + comparison->limits.p99),
 				   CHANCE_OF_EARLY_END * comparison->chance_share))
 			return false;
 	}

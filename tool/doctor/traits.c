@@ -137,8 +137,10 @@ static bool calls_hook(const struct binary *binary, const struct symbol *functio
 
 	const uint8_t *code = binary_bytes(binary, function->start, size);
 
-	/* With -mcmodel=large, gcc works out the hook's address and has "call *%r10". */
-	if (code && binary->header.e_machine == EM_X86_64 && memmem(code, size, "\x41\xff\xd2", 3))
+	/* With -mcmodel=large, gcc has a movabs to %r10 or %r11, and then "call *%r10". */
+	if (code && binary->header.e_machine == EM_X86_64 &&
+	    memmem(code, size, "\x41\xff\xd2", 3) &&
+	    (memmem(code, size, "\x49\xba", 2) || memmem(code, size, "\x49\xbb", 2)))
 		return true;
 	for (uint64_t end = LONGEST_DIRECT_CALL; code && end <= size; end++) {
 		const uint8_t *call = code + end - LONGEST_DIRECT_CALL;

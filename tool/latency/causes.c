@@ -81,6 +81,7 @@ static void split(const struct profile *profile, struct explained_call *call, do
 	call->runqueue_ns = numbers[SLOW_RUNQUEUE_NS];
 	call->blocked_ns = call->ns - call->running_ns - call->runqueue_ns;
 	call->is_rough = numbers[SLOW_UNSURE_NS] > call->ns / ROUGH_PART;
+	call->is_doubtful = numbers[SLOW_UNSURE_NS] > call->ns / 2;
 	call->cause = find_cause(profile, call, median);
 }
 
@@ -223,6 +224,8 @@ void latency_find_causes(struct profile *profile, timing_list *timings)
 
 			call->caller = (struct level){ at.function, naming_line(profile, at) };
 			split(profile, call, median);
+			call->is_usual = call->cause == CAUSE_WORK && timing->calls > 1 &&
+					 (double)call->ns <= LEAST_EXCESS * median;
 			find_stacks(&code, call, timing->label ? at.function : timing->function);
 			call->inside = find_inside(&code, call);
 			if (call->cause == CAUSE_RUNQUEUE ||

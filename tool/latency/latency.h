@@ -28,8 +28,10 @@ struct explained_call {
 	const struct timed_calls *timed;
 	uint64_t start, ns; /* the start counts as --from does */
 	uint64_t running_ns, runqueue_ns, blocked_ns;
-	bool is_split; /* false if it moved between threads */
-	bool is_rough; /* the parts may be wrong by over a fifth of it */
+	bool is_split;	  /* false if it moved between threads */
+	bool is_rough;	  /* the parts may be wrong by over a fifth of it */
+	bool is_doubtful; /* by over half */
+	bool is_usual;	  /* it ran, and for hardly longer than the median of several */
 	enum cause cause;
 	struct level caller;
 	uint32_t inside;		  /* a function, or NONE */

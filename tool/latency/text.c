@@ -12,6 +12,20 @@ enum { LONGEST_BAR = 40, SHOWN_STACKS = 3, SHOWN_FRAMES = 5, SHOWN_CALLEES = 3 }
 /* A smaller part of a call is not worth a line. */
 #define NOTABLE_SHARE 0.1
 
+/* Allocated.  Two files may each have a function of that name. */
+static char *title_of(const struct profile *profile, const timing_list *timings,
+		      const struct timing *timing)
+{
+	const char *name = latency_name(profile, timing);
+
+	EACH(other, *timings)
+		if (other != timing && !timing->label &&
+		    strcmp(latency_name(profile, other), name) == 0)
+			return format_string("%s (%s)", name,
+					     module_of(profile, timing->function)->name);
+	return format_string("%s", name);
+}
+
 static void print_table(const struct profile *profile, const timing_list *timings)
 {
 	struct grid grid = { 0 };
@@ -35,7 +49,7 @@ static void print_table(const struct profile *profile, const timing_list *timing
 							    timing, latency_percentiles[i].share))
 						  : NULL);
 		grid_put(&grid, has_calls ? latency_length((double)timing->longest_ns) : NULL);
-		grid_put(&grid, format_string("%s", latency_name(profile, timing)));
+		grid_put(&grid, title_of(profile, timings, timing));
 	}
 	grid_print(&grid);
 }
@@ -91,10 +105,10 @@ static char *describe_cause(const struct profile *profile, const struct explaine
 {
 	char *line = latency_length((double)call->ns);
 
-	append_string(&line, ": ", "%s%s",
-		      call->call->numbers[SLOW_UNSURE_NS] > call->ns / 2 ? "perhaps " : "",
-		      call->is_split ? latency_cause_names[call->cause]
-				     : "it began on another thread, so its parts are not known");
+	append_string(&line, ": ", "%s%s", call->is_doubtful ? "perhaps " : "",
+		      call->is_usual   ? "no more than the usual work"
+		      : call->is_split ? latency_cause_names[call->cause]
+				       : "it began on another thread, so its parts are not known");
 	if (call->inside != NONE)
 		append_string(&line, ", ", "in %s", display_of(profile, call->inside));
 	return line;
@@ -195,14 +209,16 @@ void latency_print(const struct profile *profile, const timing_list *timings, si
 			continue;
 
 		char *finding = latency_conclude(profile, timing);
+		char *title = title_of(profile, timings, timing);
 
 		putchar('\n');
-		print_heading(latency_name(profile, timing));
+		print_heading(title);
 		print_histogram(timing);
 		for (size_t i = 0; i < lesser(timing->slowest.count, shown); i++)
 			print_call(profile, AT(timing->slowest, i), i + 1);
 		putchar('\n');
 		grid_print_paragraph("%s", finding);
 		free(finding);
+		free(title);
 	}
 }

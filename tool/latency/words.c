@@ -9,7 +9,7 @@ enum { CONCLUDED_CALLS = 10 };
 struct group {
 	enum cause cause;
 	size_t count;
-	uint64_t ns;
+	uint64_t ns, doubtful_ns;
 };
 
 const char *latency_name(const struct profile *profile, const struct timing *timing)
@@ -76,16 +76,21 @@ char *latency_conclude(const struct profile *profile, const struct timing *timin
 	struct group groups[CAUSES] = { 0 };
 	char *sentence = copy_string(NULL, 0);
 
+	while (calls > 0 && AT(timing->slowest, calls - 1)->is_usual)
+		calls--;
 	for (size_t i = 0; i < calls; i++) {
 		const struct explained_call *call = AT(timing->slowest, i);
 
 		groups[call->cause].cause = call->cause;
 		groups[call->cause].count++;
 		groups[call->cause].ns += call->ns;
+		groups[call->cause].doubtful_ns += call->is_doubtful ? call->ns : 0;
 	}
 	qsort(groups, CAUSES, sizeof *groups, compare_groups);
 	if (calls == 0)
-		append_string(&sentence, "", "No %s was timed to its end", noun);
+		append_string(&sentence, "", "No %s %s", noun,
+			      timing->slowest.count ? "took much longer than the median"
+						    : "was timed to its end");
 	for (const struct group *group = groups; group < groups + CAUSES && group->count; group++) {
 		if (calls == 1)
 			append_string(&sentence, "", "The slowest %s", noun);
@@ -94,7 +99,9 @@ char *latency_conclude(const struct profile *profile, const struct timing *timin
 				      calls, noun);
 		else
 			append_string(&sentence, "; ", "%zu", group->count);
-		append_string(&sentence, " ", "%s", verbs[group->cause]);
+		append_string(&sentence, " ", "%s%s",
+			      group->doubtful_ns > group->ns / 2 ? "perhaps " : "",
+			      verbs[group->cause]);
 		add_culprit(&sentence, profile, timing, calls, *group);
 	}
 	append_string(&sentence, "", ".");

@@ -23,6 +23,8 @@
 /* A large tree is looked at less often, so that looking takes at most 1/200 of a CPU. */
 enum { PAUSE_PER_LOOKING = 200 };
 
+enum { TASK_NAME_LENGTH = 15 };
+
 /* What is known of each sighting beyond what is stored. */
 struct watch {
 	char *executable;
@@ -111,6 +113,10 @@ static uint32_t sight(pid_t pid, const struct proc_stat *status)
 		watch->obstacle = obstacle_in_environment(pid);
 		watch->is_planner = is_planner(pid);
 	}
+	/* A planner that is first seen as it ends has no environment left to show. */
+	if (!executable && !seen->name && getenv("GMON_PLANNER") && own_executable &&
+	    strncmp(status->name, basename(own_executable), TASK_NAME_LENGTH) == 0)
+		watch->obstacle = RUN_OBSTACLE_PLANNING;
 	/* One that has ended shows only its name.  If that is new, so is the program. */
 	if (executable || is_renamed) {
 		free(watch->executable);

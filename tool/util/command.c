@@ -39,6 +39,9 @@ void command_show_help(const struct command *command, const struct flag *flags)
 	printf("Usage: gmon %s %s\n%s.\n\nOptions:\n", command->name, command->operands,
 	       command->summary);
 	for (; flags->name; flags++) {
+		if (!flags->help)
+			continue;
+
 		int width = flags->letter ? printf("  -%c, ", flags->letter) : printf("      ");
 
 		width += printf("--%s%s%s", flags->name,

@@ -9,8 +9,8 @@ struct flag {
 	const char *name;
 	char letter;	      /* or 0 */
 	const char *argument; /* its name in the help, or NULL for a switch */
-	const char *help;
-	const char **value; /* set to the argument, or for want of one to NAME itself */
+	const char *help;     /* or NULL for one that is only there to be refused */
+	const char **value;   /* set to the argument, or for want of one to NAME itself */
 };
 
 /* Begins the name of an argument that may be left out, and so must follow an equals sign. */
