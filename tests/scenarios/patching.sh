@@ -404,7 +404,7 @@ test_code_in_no_known_function() {
 	expect_between "unknown bytes" "$unknown" 100001 100400
 	gmon report --json >out 2>err
 	expect_json "unknown bytes" '.coverage[0].unknown_bytes' "$unknown"
-	{ gmon plan app && gmon report; } 2>err | tr '\n' ' ' >out
+	{ gmon plan app && gmon report --all; } 2>err | tr '\n' ' ' >out
 	expect_text out "(9[0-9]% of its code \\($unknown of [0-9]+ bytes\\) lies in no known function.*){2}"
 	build counting plain
 	gmon plan app >out

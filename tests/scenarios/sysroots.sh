@@ -34,7 +34,7 @@ check_glibc() {
 	expect_equal glibc "$(cat out)" "$1"
 	if [[ -e $prefix/bin/gmon ]]; then
 		run_quietly GMON_DETAIL=gmon.data timers
-		"$root/lib64/ld-linux-x86-64.so.2" --library-path "$root/lib64" "$prefix/bin/gmon" report >listing
+		"$root/lib64/ld-linux-x86-64.so.2" --library-path "$root/lib64" "$prefix/bin/gmon" report --all >listing
 		expect_text listing ' 1 .*on_timer'
 	fi
 	# shellcheck disable=SC2086 # several words
