@@ -12,6 +12,7 @@
 
 int in_library(int number);
 void library_allocates(void);
+void library_releases(void (*release)(void *));
 
 #ifdef LIBRARY
 
@@ -31,6 +32,15 @@ KEPT void library_allocates(void)
 	}
 	TIMES(9)
 	in_library(i);
+}
+
+KEPT void library_releases(void (*release)(void *))
+{
+	TIMES(4)
+	{
+		release(block = NULL);
+		free(block);
+	}
 }
 
 KEPT __attribute__((destructor)) static void library_ends(void)
@@ -95,10 +105,29 @@ KEPT static void also_by_pointer(void)
 	}
 }
 
+KEPT static void also_by_name(void)
+{
+	pid_t (*volatile found)(void) = (pid_t(*)(void))dlsym(RTLD_DEFAULT, "getpgrp");
+
+	TIMES(6)
+	{
+		getpgrp();
+		found();
+	}
+}
+
 KEPT static void copies(void)
 {
 	TIMES(1000)
 	memcpy(to, from, size);
+}
+
+KEPT static void copies_by_pointer(void)
+{
+	void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+
+	TIMES(1000)
+	copy(to, from, size);
 }
 
 KEPT static void copies_as_of_old(void)
@@ -131,15 +160,23 @@ KEPT static void *in_thread(void *unused)
 	return unused;
 }
 
-/* The arguments are how often to allocate, how often to copy, and a library to open and close. */
+/*
+ * The arguments are how often to allocate, how often to copy (through a pointer if negative), and a
+ * library to open and close.
+ */
 int main(int count, char **arguments)
 {
+	const int rounds = count > 2 ? atoi(arguments[2]) : 1;
 	pthread_t thread;
 
 	allocates(count > 1 ? atoi(arguments[1]) : 1000);
 	also_by_pointer();
-	TIMES(count > 2 ? atoi(arguments[2]) : 1)
+	also_by_name();
+	library_releases(free);
+	TIMES(rounds > 0 ? rounds : 1)
 	copies();
+	TIMES(-rounds)
+	copies_by_pointer();
 	copies_as_of_old();
 	calls_others();
 	pthread_create(&thread, NULL, in_thread, NULL);

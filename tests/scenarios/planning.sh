@@ -39,6 +39,25 @@ test_a_programs_files_are_planned_together() {
 	expect_calls leaf 8
 }
 
+# What the holder leaves is another file's plan, so that it can be told from one that is made anew.
+test_a_planner_waits_for_the_one_that_has_the_lock() {
+	local lock
+	needs_planner
+	needs flock strace
+	build counting plain
+	compile libone.so gcc -shared -fPIC -DNAME=in_one -DCALLS=1000 "$tests/programs/plugin.c"
+	gmon plan --for-runtime "$PWD/other" libone.so >/dev/null
+	exec {lock}>kept.lock
+	flock "$lock"
+	strace -qq -o tries -e trace=flock "$prefix/bin/gmon" plan --for-runtime "$PWD/kept" app >given {lock}>&- &
+	until grep -qs EAGAIN tries || [[ -s given ]]; do sleep 0.02; done
+	cp -p other kept
+	exec {lock}>&-
+	wait $!
+	cmp given other
+	[[ ! -e kept.lock ]] || fail "the lock's file was left"
+}
+
 test_a_plan_is_the_same_on_one_cpu() {
 	local cpu
 	needs_planner

@@ -110,6 +110,7 @@ void code_close(struct code *code)
 	free(code->marks);
 	free(code->pieces.items);
 	free(code->branches.items);
+	free(code->try_ranges.items);
 	free(code->strays.items);
 	free(code->slots.items);
 	free(code->slots_of_stubs.items);

@@ -46,6 +46,7 @@ struct piece {
 	bool takes_own_start, takes_own_label;
 	bool uses_pointers; /* it calls or jumps through one that is no import's slot */
 	uint32_t owner;	    /* the function that it has been split from, or NONE */
+	uint32_t next_part; /* in a list that begins at the owner: a position plus 1, or 0 */
 	enum obstacle flaw; /* why none of its own bytes may change */
 
 	/* The jump at ENTRY leads to its stub, by way of HOP if that is set; see entry.h. */
@@ -88,6 +89,11 @@ struct branch {
 	bool is_load;	 /* it only reads it, into a register */
 };
 
+/* An exception from a call between START and END goes to the landing pad. */
+struct try_range {
+	uint64_t start, end, pad;
+};
+
 struct code {
 	Elf *elf;
 	GElf_Ehdr header;
@@ -97,9 +103,10 @@ struct code {
 	uint16_t *marks;
 	LIST(struct piece) pieces; /* in order, and apart */
 	LIST(struct branch) branches;
-	LIST(uint64_t) strays;	/* functions that start no piece */
-	uint64_t got;		/* what the large code model's offsets count from */
-	uint64_t unknown_bytes; /* of the text, in no piece and not padding */
+	LIST(struct try_range) try_ranges; /* in order */
+	LIST(uint64_t) strays;		   /* functions that start no piece */
+	uint64_t got;			   /* what the large code model's offsets count from */
+	uint64_t unknown_bytes;		   /* of the text, in no piece and not padding */
 	bool uses_pg;
 	bool counts; /* its own functions; if not, only those that are timed get stubs */
 

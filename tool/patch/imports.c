@@ -1,11 +1,12 @@
 #include "tool/patch/imports.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "tool/patch/liveness.h"
 #include "tool/util/parallel.h"
 
-enum { SHARD_BRANCHES = 4096 };
+enum { SHARD_BRANCHES = 4096, SHORTEST_NAME = 3 };
 
 /* The profiler's own ways in.  A hook's callers expect more registers to be kept than others do. */
 static bool is_profilers(const char *name)
@@ -100,12 +101,41 @@ static void read_stubs(struct code *code, const struct section *plt)
 	}
 }
 
+/* A linker lets a name share the end of a longer string. */
+static void add_last_words(struct index *words, const struct section *data)
+{
+	for (size_t at = 0, start = 0; at < data->size; at++) {
+		if (!data->bytes[at] && at - start >= SHORTEST_NAME)
+			index_add_string(words, 0, (const char *)data->bytes + start);
+		if (!isalnum(data->bytes[at]) && data->bytes[at] != '_')
+			start = at + 1;
+	}
+}
+
+/* The imports that dlsym() may be asked for count as taken. */
+static void find_looked_up(struct code *code)
+{
+	struct index words = { 0 };
+	bool looks_up = false;
+
+	EACH(slot, code->slots)
+		looks_up |= strcmp(slot->name, "dlsym") == 0 || strcmp(slot->name, "dlvsym") == 0;
+	EACH(section, code->sections)
+		if (looks_up && strncmp(section->name, ".rodata", strlen(".rodata")) == 0)
+			add_last_words(&words, section);
+	EACH(slot, code->slots)
+		if (index_find_string(&words, 0, slot->name) != NONE)
+			index_add(&code->taken_symbols, slot->symbol, 0);
+	index_free(&words);
+}
+
 void imports_find(struct code *code)
 {
 	EACH(section, code->sections)
 		if (section->type == SHT_RELA)
 			read_relocations(code, section);
 	SORT_BY_KEY(code->slots);
+	find_looked_up(code);
 	EACH(section, code->sections)
 		if (strncmp(section->name, ".plt", strlen(".plt")) == 0)
 			read_stubs(code, section);
@@ -158,6 +188,8 @@ static uint32_t callee_for(struct slot *slot, bool is_lower_bound, const struct 
 
 void imports_choose(struct code *code)
 {
+	/* Its callers may pass it a pointer to any function. */
+	const bool is_library = !code_section_named(code, ".interp");
 	struct index missed = { 0 }; /* pairs of a piece and a symbol */
 
 	parallel_for(code->branches.count / SHARD_BRANCHES + 1, choose_for_some, code);
@@ -178,7 +210,8 @@ void imports_choose(struct code *code)
 
 		struct slot *slot = AT(code->slots, branch->import - 1);
 		const bool is_lower_bound =
-			(AT(code->pieces, branch->piece)->uses_pointers && is_taken(code, slot)) ||
+			(AT(code->pieces, branch->piece)->uses_pointers &&
+			 (is_library || is_taken(code, slot))) ||
 			index_find(&missed, branch->piece, slot->symbol) != NONE;
 
 		branch->callee = callee_for(slot, is_lower_bound, branch);

@@ -184,6 +184,32 @@ static void reach(struct index *places, uint64_t address, unsigned held)
 		index_add(places, address, held);
 }
 
+/* Returns false if a jump through a pointer in PIECE may go to a label that is in no table. */
+static bool reach_cases(const struct code *code, struct index *places, const struct piece *piece,
+			unsigned held)
+{
+	const struct piece *part = piece->owner == NONE ? piece : AT(code->pieces, piece->owner);
+
+	for (; part; part = part->next_part ? AT(code->pieces, part->next_part - 1) : NULL) {
+		if (part->takes_own_label)
+			return false;
+		for (uint64_t at = part->start; at < part->end; at++)
+			if (code_has(code, at,
+				     part->is_function ? MARK_CASE : MARK_CASE | MARK_OPEN))
+				reach(places, at, held);
+	}
+	return true;
+}
+
+static void reach_landing_pad(const struct code *code, struct index *places, uint64_t end,
+			      unsigned held)
+{
+	const size_t rank = RANK(code->try_ranges, end - 1);
+
+	if (rank && end <= AT(code->try_ranges, rank - 1)->end)
+		reach(places, AT(code->try_ranges, rank - 1)->pad, held);
+}
+
 /* Add to PLACES where control goes after ADDRESS.  Returns false if the program may see HELD. */
 static bool follow_instruction(const struct code *code, struct index *places, uint64_t address,
 			       unsigned held)
@@ -208,15 +234,16 @@ static bool follow_instruction(const struct code *code, struct index *places, ui
 
 	if (form.mnemonic == ZYDIS_MNEMONIC_RET)
 		return !(held & RESULT_REGISTERS);
+	/* With -fnon-call-exceptions, any instruction may throw. */
+	reach_landing_pad(code, places, next, held & ~(unsigned)SCRATCH_REGISTERS);
 	if (!called && !follow_data(&form, operands, &held))
 		return false;
 	if (other && (other == piece || !other->is_function || other->start != target))
 		reach(places, target, held);
 	else if ((is_call || is_jump || is_direct) && held & SCRATCH_REGISTERS & ~called)
 		return false; /* It may be an argument. */
-	for (uint64_t at = piece->start; is_jump && !is_direct && !called && at < piece->end; at++)
-		if (code_has(code, at, MARK_CASE))
-			reach(places, at, held);
+	if (is_jump && !is_direct && !called && held && !reach_cases(code, places, piece, held))
+		return false;
 	if (is_call)
 		held &= ~(unsigned)SCRATCH_REGISTERS;
 	if (!code_has(code, next, MARK_STOP) && !(is_call && next >= piece->end))

@@ -12,7 +12,7 @@ unsigned liveness_dead_at(const struct code *code, uint64_t address);
 
 /*
  * Whether the instruction at ADDRESS loads a register that is then only called or jumped to, on
- * every path but an exception's.  The program cannot tell if that gets another address.
+ * every path.  The program cannot tell if that gets another address.
  */
 bool liveness_is_only_called(const struct code *code, uint64_t address);
 

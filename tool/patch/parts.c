@@ -125,6 +125,11 @@ void survey_parts(struct code *code)
 	EACH(piece, code->pieces) {
 		piece->is_function |= piece->is_unsure && piece->owner == NONE;
 		piece->is_unsure &= !piece->is_function;
+		if (piece->owner != NONE && AT(code->pieces, piece->owner)->owner == NONE) {
+			piece->next_part = AT(code->pieces, piece->owner)->next_part;
+			AT(code->pieces, piece->owner)->next_part =
+				(uint32_t)(piece - code->pieces.items) + 1;
+		}
 	}
 	free(ties);
 }

@@ -107,8 +107,9 @@ static struct common read_common(struct code *code, const struct section *sectio
 	return common;
 }
 
-static bool mark_landing_pads(struct code *code, uint64_t table, uint64_t base)
+static bool mark_landing_pads(struct code *code, uint64_t table, const struct piece *piece)
 {
+	uint64_t base = piece->start, next = piece->start;
 	size_t size;
 	const uint8_t *bytes = code_bytes(code, table, &size);
 
@@ -128,14 +129,18 @@ static bool mark_landing_pads(struct code *code, uint64_t table, uint64_t base)
 		return false;
 	/* With a section for each block, clang gives all their tables one end. */
 	for (reader.end = reader.next + size; !reader.has_failed && reader.next < reader.end;) {
-		take_number(&reader, form); /* where the calls start */
-		take_number(&reader, form); /* and their size */
-
-		uint64_t pad = take_number(&reader, form);
+		const uint64_t first = piece->start + take_number(&reader, form);
+		const uint64_t end = first + take_number(&reader, form);
+		const uint64_t pad = take_number(&reader, form);
 
 		take_leb128(&reader); /* the action */
-		if (pad)
-			code_mark(code, base + pad, MARK_OPEN | MARK_CASE);
+		if (!pad)
+			continue;
+		code_mark(code, base + pad, MARK_OPEN | MARK_CASE);
+		/* A later block's rows count from its own start, and must not overlap these. */
+		if (first >= next && end <= piece->end)
+			PUSH(code->try_ranges, (struct try_range){ first, end, base + pad });
+		next = end > next ? end : next;
 	}
 	return !reader.has_failed;
 }
@@ -165,9 +170,9 @@ static void add_piece(struct code *code, struct reader reader, const struct comm
 
 	if (common->table_form != DW_EH_PE_omit)
 		table = take_address(&reader, common->table_form);
-	if (reader.has_failed || (table && !mark_landing_pads(code, table, piece.start)))
-		piece.flaw = OBSTACLE_UNDECODED;
 	piece.end = piece.start + size;
+	if (reader.has_failed || (table && !mark_landing_pads(code, table, &piece)))
+		piece.flaw = OBSTACLE_UNDECODED;
 	/* An offset of 0 means no landing pad, so a part that would begin with one begins with a
 	 * NOP. */
 	piece.has_usual_entry = common->has_usual_entry && begins_without_rules(rules) &&
@@ -203,5 +208,6 @@ void survey_unwind_entries(struct code *code)
 				  (struct reader){ entry.fde.start, entry.fde.end, section, false },
 				  common);
 	}
+	SORT_BY_KEY(code->try_ranges);
 	free(commons.items);
 }
