@@ -26,6 +26,21 @@ enum {
 THREAD_LOCAL struct skew_phases skew_own_phases;
 uint64_t skew_phase_factor;
 
+/*
+ * On a crowded CPU, ticks hit a thread more or less often than its time deserves, whatever it does.
+ * Its weights make up for that.  So only the kernel's share of such a stretch can be wrong.
+ */
+static int64_t error_of(struct stretch stretch, struct tick_weight weight)
+{
+	if (!stretch.has_event || !stretch.preemptions || stretch.sleeps || !stretch.kernel_ns)
+		return weight.missed_ns;
+
+	const int64_t hit = stretch.user_ns + stretch.kernel_ns;
+
+	return weight.missed_ns +
+	       (hit - stretch.cpu_ns) / (hit / NS_PER_US) * (stretch.kernel_ns / NS_PER_US);
+}
+
 int64_t skew_test_errors(struct skew_errors *errors, struct stretch stretch,
 			 struct tick_weight weight)
 {
@@ -34,8 +49,9 @@ int64_t skew_test_errors(struct skew_errors *errors, struct stretch stretch,
 	if (weight.missed_ns - wake_ups > SKEW_TICKS_UNSEEN * settings.tick_ns)
 		return weight.missed_ns;
 
-	int64_t error = (weight.missed_ns < NS_PER_SECOND && weight.missed_ns > -NS_PER_SECOND) *
-			weight.missed_ns / NS_PER_US;
+	int64_t error = error_of(stretch, weight);
+
+	error = (error < NS_PER_SECOND && error > -NS_PER_SECOND) * error / NS_PER_US;
 
 	if (errors->has_event != stretch.has_event)
 		*errors = (struct skew_errors){ .has_event = stretch.has_event };

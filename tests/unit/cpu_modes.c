@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "base/process/settings.h"
+#include "frame.h"
 #include "profil/sample/cpu_mode.h"
 
 enum { TICK = 4000000, TICKS = 20000 };
@@ -75,6 +76,28 @@ TEST(measured_kernel_time_that_calls_leave_over_is_that_of_faults)
 	assert_in_range(measured_faults(50, 0), 0, 2);
 }
 
-RUN_TESTS(cmocka_unit_test(a_fault_needs_a_kernel_tick_outside_a_call_and_a_count_that_rose),
+/* The kernel sets the PC back to a call that a signal has cut short. */
+TEST(a_call_that_will_be_restarted_is_a_system_call)
+{
+	struct peek peek = { 0 };
+	ucontext_t context = { 0 };
+#ifdef __x86_64__
+	static const uint8_t code[] = { 0x90, 0x90, 0x0f, 0x05, 0x90, 0x90 };
+
+	context.uc_mcontext.gregs[REG_RIP] = (greg_t)&code[2];
+	assert_false(frame_is_in_system_call(&peek, &context));
+	context.uc_mcontext.gregs[REG_RCX] = (greg_t)&code[4];
+#else
+	static const uint32_t code[] = { 0, 0, 0xd4000001, 0 };
+
+	context.uc_mcontext.pc = (uintptr_t)&code[1];
+	assert_false(frame_is_in_system_call(&peek, &context));
+	context.uc_mcontext.pc = (uintptr_t)&code[2];
+#endif
+	assert_true(frame_is_in_system_call(&peek, &context));
+}
+
+RUN_TESTS(cmocka_unit_test(a_call_that_will_be_restarted_is_a_system_call),
+	  cmocka_unit_test(a_fault_needs_a_kernel_tick_outside_a_call_and_a_count_that_rose),
 	  cmocka_unit_test(ticks_that_gathered_share_their_sample_unless_an_event_has_the_users),
 	  cmocka_unit_test(measured_kernel_time_that_calls_leave_over_is_that_of_faults))

@@ -15,7 +15,7 @@
 struct simulation {
 	struct weights weights;
 	struct skew_errors errors;
-	int64_t cpu_ns, cpu_at_tick_ns, skewed_ns;
+	int64_t cpu_ns, cpu_at_tick_ns, skewed_ns, preemptions;
 	bool has_event;
 };
 
@@ -34,6 +34,7 @@ static int64_t tick_after(struct simulation *thread, int64_t cpu_ns, int64_t use
 {
 	struct stretch stretch = { .cpu_ns = (thread->cpu_ns += cpu_ns) - thread->cpu_at_tick_ns,
 				   .sleeps = sleeps,
+				   .preemptions = thread->preemptions,
 				   .user_ns = user_ticks * TICK,
 				   .kernel_ns = kernel_ticks * TICK,
 				   .age_factor = AGE_FACTOR_ONE,
@@ -200,6 +201,25 @@ TEST(kernel_time_beside_perf_is_right_or_known_to_be_wrong)
 	assert_int_equal(weighed[1], 0);
 }
 
+/* Ticks hit the thread a quarter more or less often than its time deserves. */
+TEST(a_crowded_cpu_alone_does_not_skew_kernel_time)
+{
+	for (int64_t gap = TICK * 3 / 4; gap < 2 * TICK; gap += TICK / 2) {
+		struct simulation fair = begin(true), in_step = begin(true);
+		int64_t weighed = 0;
+
+		fair.preemptions = in_step.preemptions = 1;
+		for (int i = 0; i < 1000; i++) {
+			weighed += tick_after(&fair, gap, 0, 1, 0);
+			period_after(&in_step, gap / 2, gap / 2);
+			tick_after(&in_step, gap / 2, 0, 1, 0);
+		}
+		assert_int_equal(fair.skewed_ns, 0);
+		assert_in_range(weighed / gap, 985, 1015);
+		assert_in_range(in_step.skewed_ns / gap, 450, 500);
+	}
+}
+
 /* Ticks and periods each end in the kernel one time in 40.  Runs last 250 ticks. */
 TEST(rare_kernel_time_beside_perf_is_not_lost)
 {
@@ -340,6 +360,7 @@ RUN_TESTS(cmocka_unit_test(seconds_are_right_at_any_rate),
 	  cmocka_unit_test(a_first_event_goes_on_from_the_last_tick),
 	  cmocka_unit_test(queued_perf_signals_stand_for_nothing),
 	  cmocka_unit_test(kernel_time_beside_perf_is_right_or_known_to_be_wrong),
+	  cmocka_unit_test(a_crowded_cpu_alone_does_not_skew_kernel_time),
 	  cmocka_unit_test(rare_kernel_time_beside_perf_is_not_lost),
 	  cmocka_unit_test(the_hidden_cost_of_sleeps_goes_to_the_ticks_that_hit_them),
 	  cmocka_unit_test(time_that_no_tick_saw_is_not_passed_on),
