@@ -25,7 +25,7 @@ expect_programs_arcs() {
 	expect_arcs 'allocates malloc 1100' 'allocates free 1100' 'jumps malloc 10' 'also_by_pointer free 5+' \
 		'copies memcpy 1000' 'copies_as_of_old memcpy 11' 'calls_others clock_gettime 12' \
 		'calls_others in_library 13' 'calls_others aligned_alloc 14' 'holds_address getppid 45' \
-		'shows_address getuid 1+' 'main pthread_create 1'
+		'shows_address getuid 1+' 'also_by_name getpgrp 6+' 'main pthread_create 1'
 	expect_equal "modules" "$(jq -r '[.arcs[] | select(.calls > 0 and (.callee | test("^(malloc|clock_gettime|pthread_create)$"))) |
 		.callee_module | test("/lib(c|pthread)[.-]")] | all' listed)" true
 }
@@ -78,7 +78,8 @@ test_from_libraries_and_never_twice() {
 		compile libown.so gcc -fno-builtin -shared -fPIC -DLIBRARY "$tests/programs/imports.c" $flags
 		build_both -fno-pie -no-pie
 		counted --count=own
-		expect_arcs 'calls_others in_library 13' 'library_allocates in_library 9' 'library_allocates free 70' 'library_ends free 3'
+		expect_arcs 'calls_others in_library 13' 'library_allocates in_library 9' 'library_allocates free 70' 'library_ends free 3' \
+			'library_releases free 4+'
 	done
 	counted
 	expect_arcs 'calls_others in_library 13'
@@ -90,6 +91,15 @@ test_from_a_library_that_is_closed() {
 	cp libown.so libplugin.so
 	counted --count=plugin 1 1 ./libplugin.so
 	expect_arcs 'library_allocates malloc 70' 'library_ends free 3' 'library_allocates in_library 9'
+}
+
+test_an_address_that_the_program_sees_stays() {
+	needs_planner
+	needs g++
+	compile app g++ -fPIE -pie "$tests/programs/held_address.cc"
+	app=app mode=plain
+	counted
+	expect_equal "whether each saw it" "$(cat out)" '1 1 1'
 }
 
 test_an_interposed_function() {
@@ -121,4 +131,14 @@ test_a_gate_on_malloc() {
 	gmon diff --fail-over calls=10% -f malloc before more >out 2>err || status=$?
 	expect_equal status $status 3
 	expect_text <(cat out err) 'malloc.*10,?110.*15,?110'
+}
+
+test_a_gate_on_calls_that_go_through_a_pointer() {
+	needs_planner
+	build_both
+	gmon run -q --no-names --count -o direct -- ./app 1 100
+	exits_with 0 diff --fail-over calls=10% -f memcpy direct direct
+	gmon run -q --no-names --count -o indirect -- ./app 1 -300
+	exits_with 1 diff --fail-over calls=10% -f memcpy indirect indirect
+	expect_text <(cat out err | tr -s '\n ' ' ') 'not counted, as from copies_by_pointer'
 }

@@ -32,6 +32,9 @@ enum verdict {
 	UNDECIDED /* the same as far as noise shows, but it may be over a limit */
 };
 
+/* So few samples may be in any function by luck. */
+enum { STRAY_SAMPLES = 3 };
+
 struct estimate {
 	double value, error; /* half the 95% interval */
 };
@@ -55,7 +58,8 @@ struct change {
 	bool is_named;			      /* a pattern of --function chose it alone */
 	bool is_unreliable;		      /* its times are, in some run */
 	bool is_inexact[SIDES], lacks_counts; /* its count is missing or short in some run */
-	bool is_imported; /* its counts are only of the calls that patched code made */
+	bool is_imported;	      /* its counts are only of the calls that patched code made */
+	const char *uncounted_caller; /* the chief one, if much of its time is from such calls */
 
 	/* The rest is from diff_judge().  TIME is total time, or self time if there is none. */
 	struct series self[SIDES], time[SIDES], calls[SIDES];

@@ -8,9 +8,6 @@
 /* and below this share of the calls that the limit would allow the whole. */
 #define TRIFLING_CALLS 0.01
 
-/* So few samples may be in any function by luck. */
-enum { STRAY_SAMPLES = 3 };
-
 /* With no limit, runs go on until they have excluded a change of this share. */
 #define RESOLUTION 0.03
 
@@ -85,6 +82,13 @@ static void check_counted(struct comparison *comparison, const struct change *ch
 		     format_string(
 			     "the limit on calls cannot be checked for %s, which %s exact count",
 			     change->display, has_lost ? "no longer has an" : "has no"));
+	else if (change->is_named && change->uncounted_caller)
+		PUSH(comparison->gate.gaps,
+		     format_string(
+			     "the limit on calls cannot be checked for %s: much of its time is "
+			     "in calls that are not counted, as from %s, since they go through "
+			     "a pointer or come from a library that is not patched",
+			     change->display, change->uncounted_caller));
 }
 
 /* A new function may only be a renamed one.  What it costs shows in its callers and the whole. */

@@ -2,6 +2,9 @@
 
 #include "tool/model/imports.h"
 
+/* Of an import's time; libc makes a few calls of its own of most. */
+#define MOST_UNCOUNTED_SHARE 0.25
+
 void diff_level_imports(struct comparison *comparison)
 {
 	const char *without = NULL;
@@ -40,4 +43,50 @@ void diff_mark_imports(struct comparison *comparison)
 		if (change->is_imported)
 			change->lacks_counts = is_patched[change - comparison->changes.items];
 	free(is_patched);
+}
+
+/* After a tail call, a stack has the counted caller's own caller in its place. */
+static bool may_be_counted(const struct summary *summary, const struct index *counted,
+			   const struct edge *edge)
+{
+	const struct edge *first = edge, *end = summary->edges.items + summary->edges.count;
+
+	while (first > summary->edges.items && first[-1].caller == edge->caller)
+		first--;
+	for (const struct edge *next = first; next < end && next->caller == edge->caller; next++)
+		if (next->calls > 0 && index_find(counted, next->callee, edge->callee) != NONE)
+			return true;
+	return false;
+}
+
+void diff_find_uncounted_callers(struct comparison *comparison, const struct compared_run *run,
+				 const struct summary *summary)
+{
+	const struct profile *profile = &run->profile;
+	struct index counted = { 0 };
+	struct uncounted {
+		double seconds;
+		const struct edge *chief;
+	} *sums = allocate(profile->functions.count, sizeof *sums);
+
+	EACH(edge, summary->edges)
+		if (edge->calls > 0 && AT(profile->functions, edge->callee)->is_imported)
+			index_add(&counted, edge->caller, edge->callee);
+	EACH(edge, summary->edges) {
+		struct uncounted *sum = &sums[edge->callee];
+
+		if (!AT(profile->functions, edge->callee)->is_imported || edge->calls > 0 ||
+		    edge->caller == edge->callee || may_be_counted(summary, &counted, edge))
+			continue;
+		sum->seconds += edge->total.all;
+		if (!sum->chief || edge->total.all > sum->chief->total.all)
+			sum->chief = edge;
+	}
+	for (uint32_t i = 0; i < profile->functions.count; i++)
+		if (sums[i].chief && sums[i].seconds - STRAY_SAMPLES / (double)profile->rate >
+					     MOST_UNCOUNTED_SHARE * summary->functions[i].total.all)
+			AT(comparison->changes, run->change_of_function[i])->uncounted_caller =
+				AT(profile->functions, sums[i].chief->caller)->display;
+	index_free(&counted);
+	free(sums);
 }

@@ -100,6 +100,7 @@ static void sum_run(struct comparison *comparison, size_t position)
 						 exactness_of(&run->profile, i) != CALLS_EXACT;
 		change->lacks_counts |= change->is_inexact[run->side];
 	}
+	diff_find_uncounted_callers(comparison, run, &summary);
 	run->time = summary.time;
 	run->quality = quality_of(&run->profile, &summary, !comparison->selection.thread);
 
