@@ -83,6 +83,28 @@ bool machine_jump_target(unsigned machine, const uint8_t *code, size_t size, uin
 	return machine == EM_X86_64;
 }
 
+size_t machine_next_exit(unsigned machine, const uint8_t *code, size_t size, size_t at)
+{
+	enum { SHORT_REACH = 130, WIDE = 1, SHORT = 2, ESCAPE = 4, GROUP_5 = 8 };
+	/* Tables, since a test of each opcode would be mispredicted too often. */
+	static const uint8_t first[256] = {
+		[0x0f] = ESCAPE, [0x70 ... 0x7f] = SHORT, [0xe8] = WIDE,
+		[0xe9] = WIDE,	 [0xeb] = SHORT,	  [0xff] = GROUP_5
+	};
+	static const uint8_t second[32] = { [0x80 >> 3] = ESCAPE,  [0x88 >> 3] = ESCAPE,
+					    [0x20 >> 3] = GROUP_5, [0x60 >> 3] = GROUP_5,
+					    [0xa0 >> 3] = GROUP_5, [0xe0 >> 3] = GROUP_5 };
+
+	for (; machine == EM_X86_64 && at + 1 < size; at++) {
+		const unsigned any =
+			at < SHORT_REACH || size - at < SHORT_REACH ? WIDE | SHORT : WIDE;
+
+		if (first[code[at]] & (any | second[code[at + 1] >> 3]))
+			break;
+	}
+	return at;
+}
+
 /* Whether the 0xff at CODE + AT is likely to be the top of a negative number. */
 static bool ends_negative_number(const uint8_t *code, size_t at)
 {

@@ -24,6 +24,12 @@ bool machine_may_end_hook(unsigned machine, const uint8_t *code);
 bool machine_jump_target(unsigned machine, const uint8_t *code, size_t size, uint64_t address,
 			 uint64_t *target);
 
+/*
+ * The first offset from AT on where the function of SIZE bytes could have a call, a jump through a
+ * pointer, or a direct jump out of itself; or SIZE.  It only spares a closer look at the rest.
+ */
+size_t machine_next_exit(unsigned machine, const uint8_t *code, size_t size, size_t at);
+
 /* Whether a jump through a pointer, and not a switch's, could begin AT bytes into a function. */
 bool machine_jumps_by_pointer(unsigned machine, const uint8_t *code, size_t size, size_t at);
 

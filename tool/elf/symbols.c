@@ -22,11 +22,13 @@ static bool is_code_symbol(const GElf_Sym *symbol, const char *name)
 {
 	int type = GELF_ST_TYPE(symbol->st_info);
 
-	if (!name || !*name || symbol->st_shndx == SHN_UNDEF)
+	if (!name || symbol->st_shndx == SHN_UNDEF || type == STT_OBJECT || !*name)
 		return false;
+
+	const char *suffix = strrchr(name, '$');
+
 	/* mold names the PLT's stubs, which must not pass for functions. */
-	if (strrchr(name, '$') &&
-	    (strcmp(strrchr(name, '$'), "$plt") == 0 || strcmp(strrchr(name, '$'), "$pltgot") == 0))
+	if (suffix && (strcmp(suffix, "$plt") == 0 || strcmp(suffix, "$pltgot") == 0))
 		return false;
 	/* Hand-written assembly often has no types, but local labels are not functions. */
 	return type == STT_FUNC || type == STT_GNU_IFUNC ||
@@ -246,6 +248,10 @@ static int compare_symbols(const void *left_item, const void *right_item)
 	if (left->is_sized != right->is_sized || !left->name || !right->name)
 		return ORDER(right->is_sized + !!right->name, left->is_sized + !!left->name);
 
+	/* Most are one symbol, from both tables. */
+	if (left->is_global == right->is_global && strcmp(left->name, right->name) == 0)
+		return 0;
+
 	size_t left_marks = strspn(left->name, "_"), right_marks = strspn(right->name, "_");
 	size_t left_length = strcspn(left->name, "@"), right_length = strcspn(right->name, "@");
 
@@ -309,8 +315,9 @@ static void note_folded(symbol_list *symbols, struct pool *pool)
 
 		for (end = first + 1;
 		     end < symbols->count && items[end].start == items[first].start; end++)
-			has_others |= items[first].name && could_be_folded(&items[end]) &&
-				      strcmp(items[end].name, items[first].name) != 0;
+			has_others |= items[first].name && items[end].name &&
+				      strcmp(items[end].name, items[first].name) != 0 &&
+				      could_be_folded(&items[end]);
 		if (has_others)
 			items[first].others = other_names(pool, &items[first], &items[end]);
 	}

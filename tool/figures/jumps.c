@@ -18,7 +18,8 @@ static struct exits exits_of(struct jumps *jumps, uint32_t position)
 	struct exits exits = { .first = jumps->addresses.count };
 
 	/* Every byte is tried as an instruction; a false one rarely names a function's start. */
-	for (size_t at = 0; code && at < size; at++) {
+	for (size_t at = 0; code && (at = machine_next_exit(machine, code, size, at)) < size;
+	     at++) {
 		exits.has_pointer |= machine_jumps_by_pointer(machine, code, size, at);
 		if (machine_jump_target(machine, code + at, size - at, start + at, &target) &&
 		    target - start >= size && (symbol = symbols_find(&module->symbols, target)) &&

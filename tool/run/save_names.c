@@ -1,5 +1,6 @@
 #include "tool/run/save_names.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "tool/elf/machine.h"
@@ -7,10 +8,13 @@
 #include "tool/load/load.h"
 #include "tool/model/module.h"
 #include "tool/util/output.h"
+#include "tool/util/parallel.h"
 
 enum need { NEEDS_NOTHING, NEEDS_NAME, NEEDS_ALL };
 
-static void need_name_at(const struct module *module, uint8_t *needs, uint64_t address)
+enum { SHARD_SYMBOLS = 4096 };
+
+static void need_name_at(const struct module *module, _Atomic uint8_t *needs, uint64_t address)
 {
 	const struct symbol *symbol = symbols_find(&module->symbols, address);
 
@@ -19,13 +23,15 @@ static void need_name_at(const struct module *module, uint8_t *needs, uint64_t a
 }
 
 /* A listing of instructions names whatever they call or jump to.  Every byte is tried as one. */
-static void need_targets(const struct module *module, uint8_t *needs, const struct symbol *symbol)
+static void need_targets(const struct module *module, _Atomic uint8_t *needs,
+			 const struct symbol *symbol)
 {
 	unsigned machine = module->binary.header.e_machine;
 	uint64_t size = symbol->end - symbol->start, target;
 	const uint8_t *code = binary_bytes(&module->binary, symbol->start, size);
 
-	for (uint64_t at = 0; code && at < size; at++) {
+	for (size_t at = 0; code && (at = machine_next_exit(machine, code, size, at)) < size;
+	     at++) {
 		if (machine_jump_target(machine, code + at, size - at, symbol->start + at,
 					&target) &&
 		    target - symbol->start >= size)
@@ -35,6 +41,22 @@ static void need_targets(const struct module *module, uint8_t *needs, const stru
 					symbol->start + at + LONGEST_DIRECT_CALL, &target))
 			need_name_at(module, needs, target);
 	}
+}
+
+struct search {
+	const struct module *module;
+	_Atomic uint8_t *needs;
+};
+
+static void need_targets_of_shard(void *context, size_t shard)
+{
+	const struct search *search = context;
+	const symbol_list *symbols = &search->module->symbols;
+
+	for (size_t i = shard * SHARD_SYMBOLS;
+	     i < (shard + 1) * SHARD_SYMBOLS && i < symbols->count; i++)
+		if (search->needs[i] == NEEDS_ALL)
+			need_targets(search->module, search->needs, AT(*symbols, i));
 }
 
 /* These tell how the program was built. */
@@ -47,7 +69,7 @@ static bool is_mark(const char *name)
 static void put_symbols(struct saved_writer *writer, const struct module *module,
 			const struct saved_binary *earlier)
 {
-	uint8_t *needs = allocate(module->symbols.count, sizeof *needs);
+	_Atomic uint8_t *needs = allocate(module->symbols.count, sizeof *needs);
 
 	EACH(symbol, module->symbols) {
 		if (is_mark(symbol->name))
@@ -56,12 +78,13 @@ static void put_symbols(struct saved_writer *writer, const struct module *module
 		    (earlier && index_find(&earlier->whole_symbols, symbol->start, 0) != NONE))
 			continue;
 		needs[symbol - module->symbols.items] = NEEDS_ALL;
-		need_targets(module, needs, symbol);
 	}
+	parallel_for(module->symbols.count / SHARD_SYMBOLS + 1, need_targets_of_shard,
+		     &(struct search){ module, needs });
 	for (size_t i = 0; i < module->symbols.count; i++)
 		if (needs[i] != NEEDS_NOTHING)
 			saved_put_symbol(writer, &module->symbols.items[i], needs[i] == NEEDS_ALL);
-	free(needs);
+	free((void *)needs);
 }
 
 /* Those that threads have waited for. */
