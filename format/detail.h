@@ -254,7 +254,15 @@ enum wait_type {
 };
 
 /* A stack that waits, and the object if that is a module's variable. */
-enum { SITE_KIND, SITE_MODULE, SITE_ADDRESS, SITE_FRAME, SITE_NUMBERS };
+enum {
+	SITE_KIND,
+	SITE_MODULE,
+	SITE_ADDRESS,
+	SITE_FRAME,
+	SITE_SET,      /* equal for sites that are known to have used one object; or 0 */
+	SITE_IS_TAKEN, /* a semaphore that was posted by a thread that had waited for it too */
+	SITE_NUMBERS
+};
 
 /* Who ended a wait.  If that thread was itself waiting: at which site, and in the end for whom. */
 enum { BLAME_SITE, BLAME_HOLDER, BLAME_HOLDERS_SITE, BLAME_CAUSE, BLAME_TIMED_OUT, BLAME_NUMBERS };
@@ -268,6 +276,9 @@ enum {
 	OPEN_WAIT_UNTIL_NS,
 	OPEN_WAIT_COUNT,
 	OPEN_WAIT_OWNER, /* the tid of the thread that it is for, or 0 */
+	OPEN_WAIT_OWNER_IS_GONE,
+	OPEN_WAIT_MAY_END, /* it has a deadline, or its owner is in another process */
+	OPEN_WAIT_THREADS, /* how many the process had */
 	OPEN_WAIT_NUMBERS
 };
 

@@ -2,20 +2,20 @@
 #include "waits/locks.h"
 
 static int wait_for_signal(function *next, void *condition, pthread_mutex_t *mutex, long b, long c,
-			   const void *caller)
+			   bool has_deadline, const void *caller)
 {
 	return wait_in(next,
 		       &(struct wait_call){ WAIT_CONDITION, condition, mutex,
-					    mutex_keeps_waiters(mutex), caller, false },
+					    mutex_keeps_waiters(mutex), caller, false, has_deadline },
 		       (long)mutex, b, c);
 }
 
 /* Each defines a function of the kind that HEAD gives.  Unused arguments are passed on unread. */
-#define CONDITION_WAIT(head, name, is_old)                                                         \
+#define CONDITION_WAIT(head, name, is_old, has_deadline)                                                         \
 	head(int, name, void *condition, pthread_mutex_t *mutex, long b, long c)                   \
 	{                                                                                          \
 		return wait_for_signal(NEXT_VERSION(function, name, is_old), condition, mutex, b,  \
-				       c, CALLER);                                                 \
+				       c, has_deadline, CALLER);                                                 \
 	}
 
 #define WAKE(head, name, is_old, how)                                                              \
@@ -26,8 +26,8 @@ static int wait_for_signal(function *next, void *condition, pthread_mutex_t *mut
 	}
 
 #define CONDITION_FUNCTIONS(head, is_old)                                                          \
-	CONDITION_WAIT(head, pthread_cond_wait, is_old)                                            \
-	CONDITION_WAIT(head, pthread_cond_timedwait, is_old)                                       \
+	CONDITION_WAIT(head, pthread_cond_wait, is_old, false)                                            \
+	CONDITION_WAIT(head, pthread_cond_timedwait, is_old, true)                                       \
 	WAKE(head, pthread_cond_signal, is_old, RELEASE_SIGNAL)                                    \
 	WAKE(head, pthread_cond_broadcast, is_old, RELEASE_BROADCAST)
 
@@ -48,14 +48,14 @@ static int wait_for_semaphore(function *next, void *semaphore, long a, long b, b
 	if (NEXT_UNARY(sem_trywait)(semaphore) == 0)
 		return 0;
 	errno = saved_errno;
-	return wait_in(next, &(struct wait_call){ WAIT_SEMAPHORE, semaphore, .caller = caller }, a,
+	return wait_in(next, &(struct wait_call){ WAIT_SEMAPHORE, semaphore, .caller = caller, .has_deadline = a || b }, a,
 		       b, 0);
 }
 
-#define ALWAYS_WAITS(name, kind)                                                                   \
+#define ALWAYS_WAITS(name, kind, is_timed)                                                                   \
 	WRAPPER(int, name, void *object, long a, long b, long c)                                   \
 	{                                                                                          \
-		return wait_in(NEXT(name), &(struct wait_call){ kind, object, .caller = CALLER },  \
+		return wait_in(NEXT(name), &(struct wait_call){ kind, object, .caller = CALLER, .has_deadline = (is_timed) },  \
 			       a, b, c);                                                           \
 	}
 
@@ -67,17 +67,17 @@ CONDITION_FUNCTIONS(NEW_WRAPPER, false)
 #else
 CONDITION_FUNCTIONS(WRAPPER, false)
 #endif
-CONDITION_WAIT(WRAPPER, pthread_cond_clockwait, false)
-CONDITION_WAIT(WRAPPER, cnd_wait, false)
-CONDITION_WAIT(WRAPPER, cnd_timedwait, false)
+CONDITION_WAIT(WRAPPER, pthread_cond_clockwait, false, true)
+CONDITION_WAIT(WRAPPER, cnd_wait, false, false)
+CONDITION_WAIT(WRAPPER, cnd_timedwait, false, true)
 WAKE(WRAPPER, cnd_signal, false, RELEASE_SIGNAL)
 WAKE(WRAPPER, cnd_broadcast, false, RELEASE_BROADCAST)
 WAKE(WRAPPER, sem_post, false, RELEASE_PLAIN)
-ALWAYS_WAITS(pthread_barrier_wait, WAIT_BARRIER)
-ALWAYS_WAITS(pthread_join, WAIT_JOIN)
-ALWAYS_WAITS(pthread_timedjoin_np, WAIT_JOIN)
-ALWAYS_WAITS(pthread_clockjoin_np, WAIT_JOIN)
-ALWAYS_WAITS(thrd_join, WAIT_JOIN)
+ALWAYS_WAITS(pthread_barrier_wait, WAIT_BARRIER, false)
+ALWAYS_WAITS(pthread_join, WAIT_JOIN, false)
+ALWAYS_WAITS(pthread_timedjoin_np, WAIT_JOIN, true)
+ALWAYS_WAITS(pthread_clockjoin_np, WAIT_JOIN, true)
+ALWAYS_WAITS(thrd_join, WAIT_JOIN, false)
 
 /* clang-format on */
 /* This and the next act on a cancellation even if they need not wait, which a try does not. */

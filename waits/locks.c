@@ -42,7 +42,7 @@ static inline int try_mutex(pthread_mutex_t *mutex)
 __attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, function *next,
 						   enum wait_type kind, const void *caller)
 {
-	return wait_in(next, &(struct wait_call){ kind, lock, .caller = caller }, a, b, 0);
+	return wait_in(next, &(struct wait_call){ kind, lock, .caller = caller, .has_deadline = a || b }, a, b, 0);
 }
 
 #define LOCK(name, kind, try, a, b)                                                                \
@@ -136,6 +136,24 @@ WRAPPER(int, mtx_unlock, pthread_mutex_t *mutex)
 	return unlock_mutex(mutex, NEXT_UNARY(mtx_unlock), CALLER);
 }
 
+/* An object without a name goes by this place.  Conditions are left out: many serve one wait. */
+#define INIT(name, kind) \
+	WRAPPER(int, name, void *object, long a, long b) \
+	{ \
+		const struct waits_recorder *recorder = library.recorder; \
+ \
+		if (recorder) \
+			recorder->init(kind, object, CALLER); \
+		return NEXT(name)(object, a, b, 0); \
+	}
+
+/* clang-format off */
+INIT(pthread_mutex_init, WAIT_MUTEX)
+INIT(mtx_init, WAIT_MUTEX)
+INIT(pthread_rwlock_init, WAIT_RWLOCK)
+INIT(sem_init, WAIT_SEMAPHORE)
+
+/* clang-format on */
 static unary *_Atomic next_unlock;
 
 __attribute__((noinline)) static int find_and_unlock(pthread_mutex_t *mutex, const void *caller)

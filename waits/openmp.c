@@ -103,13 +103,16 @@ static atomic_uint *contenders_for(const void *section)
 		unlock((const void *)lock, CALLER, RUNTIME(unset), lock, 0, 0);                    \
 	}
 
-#define BARRIER(name)                                                                              \
-	WRAPPER(long, name, long a, long b)                                                        \
-	{                                                                                          \
-		return call_runtime(current_region &&                                              \
-					    begin(WAIT_OPENMP_BARRIER, current_region, CALLER),    \
-				    OUTCOME_RAN_TASKS, RUNTIME(name), a, b, 0, 0, 0, 0, 0, 0);     \
+#define BARRIER_AT(name, object) \
+	WRAPPER(long, name, WORDS) \
+	{ \
+		return call_runtime(current_region && begin(WAIT_OPENMP_BARRIER, object, CALLER), \
+				    OUTCOME_RAN_TASKS, RUNTIME(name), PASSED); \
 	}
+#define BARRIER(name) BARRIER_AT(name, current_region)
+
+/* A reduction waits at its start only in large teams, so that must not open the team's barrier. */
+#define REDUCTION(name) BARRIER_AT(name, &current_region->count)
 
 /* Threads run tasks while they are at a barrier, so its time may be work. */
 #define MAKES_TASKS(name)                                                                          \
@@ -215,6 +218,10 @@ BARRIER(GOMP_sections_end)
 BARRIER(GOMP_sections_end_cancel)
 BARRIER(__kmpc_barrier)
 BARRIER(__kmpc_cancel_barrier)
+BARRIER(__kmpc_copyprivate)
+BARRIER(__kmpc_end_reduce)
+REDUCTION(__kmpc_reduce)
+REDUCTION(__kmpc_reduce_nowait)
 MAKES_TASKS(GOMP_task)
 MAKES_TASKS(GOMP_taskloop)
 MAKES_TASKS(GOMP_taskloop_ull)

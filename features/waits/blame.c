@@ -156,7 +156,7 @@ uint32_t blame_current_site(const struct waiter *waiter)
 	if (!waiter->is_signalled)
 		return waiter->site;
 	return waiter->mutex_site ? waiter->mutex_site
-				  : totals_site(WAIT_MUTEX, waiter->mutex, waiter->stack);
+				  : totals_site(WAIT_MUTEX, waiter->mutex, waiter->stack, false);
 }
 
 /*
@@ -195,9 +195,12 @@ void blame_release(enum wait_release how, uintptr_t object, struct release relea
 
 	/* Of the readers, only the last has kept anyone out.  It is known when a waiter gets in. */
 	int64_t until = how == RELEASE_SHARED ? 0 : next_step(queue, release.at);
+	bool is_taken = release.by && release.by->last_semaphore == object;
 
 	for (struct waiter *waiter = until ? queue->first : NULL, *next; waiter; waiter = next) {
 		next = waiter->next;
+		if (is_taken && waiter->kind == WAIT_SEMAPHORE)
+			waiter->site = totals_site(WAIT_SEMAPHORE, object, waiter->stack, true);
 		charge(waiter, blame_current_site(waiter), release,
 		       waiter->gave_up_at ? waiter->gave_up_at : until);
 		if (waiter->gave_up_at)
@@ -302,7 +305,7 @@ void blame_end(struct waiter *waiter, int64_t now, enum wait_outcome outcome)
 }
 
 void blame_begin(struct waiter *waiter, int64_t now, enum wait_type kind, uintptr_t object,
-		 uintptr_t mutex, uint32_t stack)
+		 uintptr_t mutex, uint32_t stack, bool has_deadline)
 {
 	/* Tries that time out are one wait, until the holder is known. */
 	if (waiter->gave_up_at && waiter->object == object && waiter->stack == stack) {
@@ -320,12 +323,20 @@ void blame_begin(struct waiter *waiter, int64_t now, enum wait_type kind, uintpt
 	waiter->object = object;
 	waiter->mutex = mutex;
 	waiter->stack = stack;
-	waiter->site = totals_site(kind, object, stack);
+	waiter->has_deadline = has_deadline;
+	waiter->last_semaphore = kind == WAIT_SEMAPHORE ? object : waiter->last_semaphore;
+	waiter->site = totals_site(kind, object, stack, false);
 	waiter->mutex_site = 0;
 	waiter->uncounted = 1;
 	waiter->began = waiter->since = now;
 	waiter->waker = (struct release){ 0 };
 	enqueue(waiter, object, now);
+
+	/* Two that wait at one address at once have the same object. */
+	const struct waiter *other = waiter->queue ? waiter->previous : NULL;
+
+	if (other && other->kind == kind && !other->gave_up_at && kind != WAIT_OPENMP_BARRIER)
+		totals_link(waiter->site, other->site);
 }
 
 void blame_flush(struct waiter *waiter)

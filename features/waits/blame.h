@@ -22,8 +22,9 @@ struct waiter {
 
 	bool is_waiting;
 	bool is_signalled; /* it is taking back its condition's mutex, and is in that queue */
+	bool has_deadline;
 	enum wait_type kind;
-	uintptr_t object, mutex;
+	uintptr_t object, mutex, last_semaphore;
 	uint32_t stack, site, mutex_site;
 	uint32_t uncounted; /* waits at SITE that have had no time yet */
 	int64_t began, queued_at;
@@ -45,7 +46,7 @@ struct waiter {
 };
 
 void blame_begin(struct waiter *waiter, int64_t now, enum wait_type kind, uintptr_t object,
-		 uintptr_t mutex, uint32_t stack);
+		 uintptr_t mutex, uint32_t stack, bool has_deadline);
 void blame_release(enum wait_release how, uintptr_t object, struct release release);
 void blame_end(struct waiter *waiter, int64_t now, enum wait_outcome outcome);
 

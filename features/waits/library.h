@@ -11,7 +11,7 @@
 #include "format/detail.h"
 
 /* The number changes with anything in this file. */
-#define WAITS_LIBRARY __libgmon_waits_1
+#define WAITS_LIBRARY __libgmon_waits_2
 
 enum wait_outcome {
 	OUTCOME_SUCCESS,
@@ -37,6 +37,7 @@ struct wait_call {
 	bool releases_contended_mutex;
 	const void *caller;   /* the wrapper's return address, or the function below */
 	bool is_after_caller; /* CALLER has returned, and counts as the innermost frame */
+	bool has_deadline;
 };
 
 struct wait_event;
@@ -46,6 +47,9 @@ struct waits_recorder {
 	/* If this returns true, end() follows, unless the thread is cancelled or jumps away. */
 	bool (*begin)(const struct wait_call *call);
 	void (*end)(enum wait_outcome outcome);
+
+	/* The program initialises OBJECT. */
+	void (*init)(enum wait_type kind, const void *object, const void *caller);
 
 	/* Call before waking the waiters of OBJECT. */
 	void (*wake)(enum wait_release how, const void *object, const void *caller);

@@ -6,6 +6,7 @@
 #include "base/process/process.h"
 #include "base/util/bounds.h"
 #include "base/util/vector.h"
+#include "features/waits/sharing.h"
 
 struct wait_log *logs;
 
@@ -34,7 +35,7 @@ struct wait_log *logs_open(const struct thread *thread)
 	log->head = log->tail = 0;
 	log->is_busy = false;
 	log->waiter.thread = thread;
-	log->waiter.past_count = 0;
+	log->waiter.past_count = log->waiter.last_semaphore = 0;
 	log->previous = NULL;
 	log->next = logs;
 	if (logs)
@@ -73,7 +74,10 @@ static void pass_on(struct waiter *waiter, const struct wait_event *event, uint3
 {
 	read_until = most(read_until, event->time);
 	if (event->type == WAIT_BEGINS)
-		blame_begin(waiter, read_until, event->detail, event->object, event->other, stack);
+		blame_begin(waiter, read_until, event->detail, event->object, event->other, stack,
+			    event->has_deadline);
+	else if (event->type == WAIT_INITIALISES)
+		sharing_note_init(event->detail, event->object, stack);
 	else if (event->type == WAIT_ENDS)
 		blame_end(waiter, read_until, event->detail);
 	else if (stack != STACK_OF_NO_EVENT)

@@ -14,7 +14,7 @@ enum { LOG_EVENTS = 2048 };
 #define STACK_TO_COME UINT32_MAX
 #define STACK_OF_NO_EVENT (UINT32_MAX - 1)
 
-enum wait_event_type { WAIT_BEGINS, WAIT_ENDS, WAIT_RELEASES };
+enum wait_event_type { WAIT_BEGINS, WAIT_ENDS, WAIT_RELEASES, WAIT_INITIALISES };
 
 struct wait_event {
 	int64_t time;
@@ -23,6 +23,7 @@ struct wait_event {
 	_Atomic uint32_t stack;
 	uint8_t type;
 	uint8_t detail; /* by type: the kind, the outcome or how it releases */
+	bool has_deadline;
 };
 
 struct wait_log {

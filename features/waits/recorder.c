@@ -133,9 +133,9 @@ static bool begin_wait(const struct wait_call *call)
 	watch(&log->raised[1], call->mutex);
 	if (call->releases_contended_mutex)
 		put(log, &(struct wait_event){ now, (uintptr_t)call->mutex, 0, stack, WAIT_RELEASES,
-					       RELEASE_PLAIN });
+					       RELEASE_PLAIN, false });
 	put(log, &(struct wait_event){ now, (uintptr_t)call->object, (uintptr_t)call->mutex, stack,
-				       WAIT_BEGINS, call->kind });
+				       WAIT_BEGINS, call->kind, call->has_deadline });
 	leave(log);
 	return true;
 }
@@ -153,6 +153,26 @@ static void end_wait(enum wait_outcome outcome)
 	leave(log);
 }
 
+/* A stack may take microseconds, so only the first objects get one.  An allocator may be calling. */
+static void note_init(enum wait_type kind, const void *object, const void *caller)
+{
+	enum { MOST_STACKS = 4096 };
+	static atomic_uint taken;
+	struct wait_log *log = thread_self ? enter() : NULL;
+
+	if (!log)
+		return;
+
+	uint32_t stack = taken < MOST_STACKS && ++taken
+				 ? stacks_take(&log->stacks, thread_self,
+					       (struct stack_origin){ .caller = (uintptr_t)caller })
+				 : 0;
+
+	put(log, &(struct wait_event){ read_clock(), (uintptr_t)object, 0, stack, WAIT_INITIALISES,
+				       kind, false });
+	leave(log);
+}
+
 static struct wait_event *put_release(enum wait_release how, const void *object, const void *caller,
 				      bool with_stack)
 {
@@ -167,7 +187,7 @@ static struct wait_event *put_release(enum wait_release how, const void *object,
 				 : STACK_TO_COME;
 	struct wait_event *event =
 		put(log, &(struct wait_event){ read_clock(), (uintptr_t)object, (uintptr_t)caller,
-					       stack, WAIT_RELEASES, how });
+					       stack, WAIT_RELEASES, how, false });
 
 	leave(log);
 	return event;
@@ -206,7 +226,7 @@ bool waits_library_is_loaded(void)
 
 static void start(void)
 {
-	static const struct waits_recorder recorder = { begin_wait, end_wait, wake, before_unlock,
+	static const struct waits_recorder recorder = { begin_wait, end_wait, note_init, wake, before_unlock,
 							after_unlock };
 	static struct stub_area wrappers;
 
@@ -323,14 +343,19 @@ static void adjust_sleep(int64_t *ns)
 	*ns = least(*ns, time_to_next_round);
 }
 
+static uintptr_t mutex_of(const struct waiter *waiter)
+{
+	return waiter->is_signalled ? waiter->mutex : waiter->kind == WAIT_MUTEX ? waiter->object : 0;
+}
+
 /* The kernel's id of the thread that WAITER is waiting for, where the object tells; else 0. */
 static uint64_t owner_for(const struct waiter *waiter)
 {
 	struct peek peek = { .copies = &(struct peek_copies){ 0 } };
-	uintptr_t mutex = waiter->is_signalled ? waiter->mutex : waiter->object;
+	uintptr_t mutex = mutex_of(waiter);
 	pid_t owner = 0;
 
-	if (waiter->is_signalled || waiter->kind == WAIT_MUTEX)
+	if (mutex)
 		peek_copy(&peek, mutex + offsetof(pthread_mutex_t, __data.__owner), &owner,
 			  sizeof owner);
 	else if (waiter->kind == WAIT_RWLOCK)
@@ -343,8 +368,33 @@ static uint64_t owner_for(const struct waiter *waiter)
 	return positive(owner);
 }
 
-static void put_open_wait(struct detail_writer *writer, const struct waiter *waiter, int64_t now)
+/* How many threads have not ended; or if TID is not 0, whether that one is among them. */
+static uint64_t count_alive(uint64_t tid)
 {
+	uint64_t count = 0;
+
+	FOR_EACH_THREAD_SLOT(slot)
+		count += !slot->thread->exiting && (!tid || (uint64_t)slot->tid == tid);
+	return count;
+}
+
+static bool may_be_shared(const struct waiter *waiter)
+{
+	enum { PROCESS_SHARED = 128 };
+	struct peek peek = { .copies = &(struct peek_copies){ 0 } };
+	int kind = PROCESS_SHARED;
+
+	if (mutex_of(waiter))
+		peek_copy(&peek, mutex_of(waiter) + offsetof(pthread_mutex_t, __data.__kind), &kind,
+			  sizeof kind);
+	return kind & PROCESS_SHARED;
+}
+
+static void put_open_wait(struct detail_writer *writer, const struct waiter *waiter, int64_t now,
+			  uint64_t threads)
+{
+	const uint64_t owner = owner_for(waiter);
+	const bool is_gone = owner && !count_alive(owner);
 	const int64_t origin = call_totals.started_at;
 	int64_t from, until;
 
@@ -357,7 +407,11 @@ static void put_open_wait(struct detail_writer *writer, const struct waiter *wai
 		[OPEN_WAIT_FROM_NS] = positive(most(waiter->since, from) - origin),
 		[OPEN_WAIT_UNTIL_NS] = positive(least(now, until) - origin),
 		[OPEN_WAIT_COUNT] = waiter->is_signalled ? !waiter->mutex_site : waiter->uncounted,
-		[OPEN_WAIT_OWNER] = owner_for(waiter),
+		[OPEN_WAIT_OWNER] = owner,
+		[OPEN_WAIT_OWNER_IS_GONE] = is_gone,
+		[OPEN_WAIT_MAY_END] = (waiter->has_deadline && !waiter->is_signalled) ||
+				      (is_gone && may_be_shared(waiter)),
+		[OPEN_WAIT_THREADS] = threads,
 	};
 
 	if (numbers[OPEN_WAIT_SITE])
@@ -367,6 +421,7 @@ static void put_open_wait(struct detail_writer *writer, const struct waiter *wai
 static void put_items(struct detail_writer *writer)
 {
 	int64_t now = read_clock();
+	uint64_t threads = count_alive(0);
 
 	/* This may add sites, which must come first. */
 	for (const struct wait_log *log = logs; log; log = log->next)
@@ -374,7 +429,7 @@ static void put_items(struct detail_writer *writer)
 	totals_write(writer);
 	for (const struct wait_log *log = logs; log; log = log->next)
 		if (log->waiter.is_waiting)
-			put_open_wait(writer, &log->waiter, now);
+			put_open_wait(writer, &log->waiter, now, threads);
 }
 
 const struct feature waits_feature = {

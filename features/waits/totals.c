@@ -6,12 +6,14 @@
 #include "base/process/process.h"
 #include "base/util/bounds.h"
 #include "features/detail/history.h"
+#include "features/waits/sharing.h"
 
 #define SLICE_NS (20 * NS_PER_MS)
 
 enum { MOST_SITES = 1 << 16, MOST_BLAMES = 1 << 18, MOST_OBJECTS_OF_A_STACK = 64, STRETCHES = 256 };
 
-static struct tally sites;  /* by kind, place and stack */
+/* By kind, place and stack.  The sum is the id of an earlier one that it is linked to, or 0. */
+static struct tally sites;
 static struct tally blames; /* by the fields of struct blame */
 /* By stack: how many variables it has waited for, and above that the last one's site. */
 static struct tally objects;
@@ -27,9 +29,9 @@ static uint32_t id_of(const struct tally *tally, const struct tally_entry *entry
 	return entry ? (uint32_t)(entry - tally_at(tally, 0)) + 1 : 0;
 }
 
-uint32_t totals_site(enum wait_type kind, uintptr_t object, uint32_t stack)
+static uint32_t find_site(enum wait_type kind, place variable, uint32_t stack, bool is_taken)
 {
-	struct tally_key key = { kind, modules_place_of_data(object), stack };
+	struct tally_key key = { (uint64_t)is_taken << 32 | kind, variable, stack };
 	uint32_t id = id_of(&sites, tally_find(&sites, key));
 
 	if (id)
@@ -48,6 +50,35 @@ uint32_t totals_site(enum wait_type kind, uintptr_t object, uint32_t stack)
 	if (seen && key.b)
 		seen->sum = (uint64_t)id << 32 | ((uint32_t)seen->sum + 1);
 	return id;
+}
+
+uint32_t totals_site(enum wait_type kind, uintptr_t object, uint32_t stack, bool is_taken)
+{
+	place variable = modules_place_of_data(object);
+	uint32_t id = find_site(kind, variable, stack, is_taken);
+
+	/* Each new thread or parallel region is apt to get the address of the last. */
+	if (!variable && kind != WAIT_JOIN && kind != WAIT_OPENMP_BARRIER)
+		sharing_note_use(kind, object, id);
+	return id;
+}
+
+static uint32_t first_linked(uint32_t site)
+{
+	uint32_t first = site;
+
+	while (tally_at(&sites, first - 1)->sum)
+		first = (uint32_t)tally_at(&sites, first - 1)->sum;
+	if (first != site)
+		tally_at(&sites, site - 1)->sum = first;
+	return first;
+}
+
+void totals_link(uint32_t one, uint32_t other)
+{
+	if (one && other && one != other &&
+	    (one = first_linked(one)) != (other = first_linked(other)))
+		tally_at(&sites, most(one, other) - 1)->sum = (uint64_t)least(one, other);
 }
 
 static uint32_t blame_id(struct blame blame)
@@ -150,8 +181,9 @@ void totals_write(struct detail_writer *writer)
 	detail_put(writer, DETAIL_HAS_WAITS, NULL, 0, NULL, 0);
 	for (size_t i = 0; i < tally_size(&sites); i++) {
 		struct tally_key key = tally_at(&sites, i)->key;
-		const uint64_t numbers[SITE_NUMBERS] = { key.a, place_module(key.b),
-							 place_address(key.b), key.c };
+		const uint64_t numbers[SITE_NUMBERS] = {
+			(uint32_t)key.a, place_module(key.b), place_address(key.b), key.c,
+			first_linked((uint32_t)i + 1), key.a >> 32 };
 
 		detail_put(writer, DETAIL_WAIT_SITE, numbers, SITE_NUMBERS, NULL, 0);
 	}
@@ -166,6 +198,7 @@ void totals_write(struct detail_writer *writer)
 
 void totals_start_in_child(void)
 {
+	sharing_start_in_child();
 	tally_abandon(&sites, process.is_whole);
 	tally_abandon(&blames, process.is_whole);
 	tally_abandon(&objects, process.is_whole);

@@ -27,7 +27,10 @@ struct pending_waits {
 };
 
 /* The id for a wait at STACK, or 0 if memory ran out.  It outlives a reset. */
-uint32_t totals_site(enum wait_type kind, uintptr_t object, uint32_t stack);
+uint32_t totals_site(enum wait_type kind, uintptr_t object, uint32_t stack, bool is_taken);
+
+/* Two sites have used one object.  Either may be 0. */
+void totals_link(uint32_t one, uint32_t other);
 
 /* Add as much of the time from START to END as was being recorded, and COUNT waits. */
 void totals_add(const struct thread *thread, struct pending_waits *pending, struct blame blame,

@@ -368,6 +368,116 @@ static void many(void)
 	use_cells();
 }
 
+#define WAITS_ONCE(name) \
+	COUNTED void *hold_##name(void *mutex) \
+	{ \
+		pthread_mutex_lock(mutex); \
+		stage++; \
+		await_sleeper(mutex); \
+		REQUIRE(pthread_mutex_unlock(mutex) == 0); \
+		return NULL; \
+	} \
+	COUNTED void want_##name(pthread_mutex_t *mutex) \
+	{ \
+		int before = stage; \
+		pthread_t thread = start(hold_##name, mutex); \
+ \
+		await_stage(before + 1); \
+		pthread_mutex_lock(mutex); \
+		pthread_mutex_unlock(mutex); \
+		pthread_join(thread, NULL); \
+	}
+
+/* clang-format off */
+WAITS_ONCE(a)
+WAITS_ONCE(b)
+WAITS_ONCE(c)
+WAITS_ONCE(d)
+WAITS_ONCE(e)
+
+/* clang-format on */
+COUNTED void open_ledger(pthread_mutex_t *mutex)
+{
+	REQUIRE(pthread_mutex_init(mutex, NULL) == 0);
+}
+
+/* Three mutexes, two of them at one address.  No two places ever wait for each other. */
+static void unrelated_users(void)
+{
+	pthread_mutex_t mutexes[2] = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER };
+
+	open_ledger(&mutexes[0]);
+	want_a(&mutexes[0]);
+	want_b(&mutexes[0]);
+	pthread_mutex_init(&mutexes[0], NULL);
+	want_c(&mutexes[0]);
+	for (volatile int i = 0; i < 2; i++) {
+		want_d(&mutexes[1]);
+		want_e(&mutexes[1]);
+	}
+}
+
+static sem_t *semaphores;
+
+/* As in Python, it serves for locks and for joins. */
+COUNTED void acquire_lock(sem_t *semaphore)
+{
+	REQUIRE(sem_wait(semaphore) == 0);
+}
+
+COUNTED void interpret(sem_t *semaphore)
+{
+	acquire_lock(semaphore);
+	stage++;
+}
+
+COUNTED void *share_semaphore(void *unused)
+{
+	REPEAT(6) {
+		interpret(&semaphores[0]);
+		sleep_ms(10);
+		sem_post(&semaphores[0]);
+		sleep_ms(1);
+	}
+	sem_post(&semaphores[1]);
+	return unused;
+}
+
+static void semaphore_lock(void)
+{
+	semaphores = calloc(2, sizeof *semaphores);
+	sem_init(&semaphores[0], 0, 1);
+	sem_init(&semaphores[1], 0, 0);
+	REPEAT(3)
+		start(share_semaphore, NULL);
+	REPEAT(3)
+		interpret(&semaphores[1]);
+}
+
+COUNTED void *get_stuck(void *unused)
+{
+	struct timespec until = in_ms(CLOCK_REALTIME, 60000);
+
+	REQUIRE((IS("reader") ? pthread_rwlock_rdlock(&gate.rwlock) : pthread_mutex_lock(&inner)) == 0);
+	stage = 1;
+	if (!IS("ended"))
+		REQUIRE((IS("timed") ? pthread_mutex_timedlock(&outer, &until) : pthread_mutex_lock(&outer)) == 0);
+	return unused;
+}
+
+/* KIND.  The main thread waits for one that has ended, or waits too: as a reader, or timed. */
+static void hang(void)
+{
+	pthread_mutex_lock(&outer);
+
+	pthread_t thread = start(get_stuck, NULL);
+
+	await_stage(1);
+	IS("ended") ? (void)pthread_join(thread, NULL) : await_sleeper(&outer);
+	ualarm(400000, 0);
+	REQUIRE((IS("reader") ? pthread_rwlock_wrlock(&gate.rwlock) : pthread_mutex_lock(&inner)) == 0);
+}
+
 static pthread_barrier_t meeting;
 
 COUNTED void *latecomer(void *unused)
@@ -530,4 +640,4 @@ static void semantics(void)
 }
 
 MAIN_WITH_MODES(MODE(turns), MODE(readers), MODE(retake), MODE(chain), MODE(deadlock), MODE(many),
-		MODE(barrier), MODE(tail_calls), MODE(semantics))
+		MODE(barrier), MODE(tail_calls), MODE(semantics), MODE(unrelated_users), MODE(semaphore_lock), MODE(hang))

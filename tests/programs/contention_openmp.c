@@ -59,10 +59,24 @@ int main(void)
 			for_barrier += finished_at = omp_get_wtime();
 		}
 	}
-	printf("%f %f %f\n", for_critical, for_lock, for_barrier + omp_get_wtime() - finished_at);
+	for_barrier += omp_get_wtime() - finished_at;
+
+	int turns = 0;
+
+#pragma omp parallel num_threads(2)
+	{
+		double asked = omp_get_wtime();
+
+#pragma omp for schedule(static) reduction(+ : turns)
+		for (int i = 0; i < 2; i++)
+			turns += 1 + (i ? usleep(150000) : 0);
+#pragma omp master
+		for_barrier += omp_get_wtime() - asked;
+	}
+	printf("%f %f %f\n", for_critical, for_lock, for_barrier);
 #pragma omp parallel num_threads(2)
 #pragma omp single
 #pragma omp task
 	tasks = usleep(150000) + 1;
-	return sum != 140 || tasks != 1;
+	return sum != 140 || tasks != 1 || turns != 2;
 }

@@ -120,6 +120,27 @@ test_locks_of_one_kind_form_one_row() {
 		"mutex in use_cells 70 hold_cells,mutex in use_rows 70 hold_rows,stripes 70 hold_stripes"
 }
 
+test_one_lock_is_one_row() {
+	contend unrelated_users
+	expect_equal rows "$(jq -r '[.waits[] | select(.kind == "mutex") | "\(.object | sub(" \\(.*"; "")): \([.waiters[].name] | sort | join(" "))"] | sort | join(", ")' waits.json)" \
+		"mutex in open_ledger: want_a want_b, mutex in unrelated_users: want_c, mutex in want_d: want_d want_e"
+}
+
+test_a_lock_made_of_a_semaphore() {
+	contend semaphore_lock
+	expect_equal groups "$(jq -r '[.waits[] | select(.kind == "semaphore") | .group] | sort | join(" ")' waits.json)" "contention idle"
+}
+
+test_deadlocks_without_a_circle() {
+	expected_status=142 contend hang reader
+	expect_text waits.json 'Likely deadlock, as every thread waits.* in get_stuck .* for outer, held by tid'
+	expect_equal "waits in a range" "$(gmon waits --json --from -0.02 2>said | jq -c '[.waits[].count]')" '[1,1]'
+	expected_status=142 record hang ended
+	expect_text waits.json 'Deadlock: .* for inner, held by tid [0-9]+, which has ended'
+	expected_status=142 record hang timed
+	expect_equal "with a deadline" "$(jq -c '[(.unfinished | length), .deadlocks]' waits.json)" '[2,[]]'
+}
+
 test_barrier_and_join() {
 	contend barrier
 	expect_waited barrier "$(held_by meeting latecomer)" "$first"

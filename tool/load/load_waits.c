@@ -20,6 +20,8 @@ static bool add_site(struct loader *loader, const uint64_t *numbers)
 	     !loader_read_location(loader, &numbers[SITE_MODULE], &object)) ||
 	    !loader_read_frame_id(loader, numbers[SITE_FRAME], &site.frame))
 		return false;
+	site.set = numbers[SITE_SET] ? loader->first_wait_site + numbers[SITE_SET] : 0;
+	site.is_taken = numbers[SITE_IS_TAKEN];
 	site.module = object.module;
 	site.address = object.address;
 	PUSH(loader->profile->waits.sites, site);
@@ -49,6 +51,9 @@ static bool add_open_wait(struct loader *loader, const uint64_t *numbers)
 	uint64_t origin = process[PROCESS_STARTED_MONOTONIC_NS], end = process[PROCESS_ELAPSED_NS];
 	struct open_wait open = { .thread = loader_thread_for(loader, numbers[OPEN_WAIT_THREAD]),
 				  .owner_tid = numbers[OPEN_WAIT_OWNER],
+				  .owner_is_gone = numbers[OPEN_WAIT_OWNER_IS_GONE],
+				  .may_end = numbers[OPEN_WAIT_MAY_END],
+				  .threads = numbers[OPEN_WAIT_THREADS],
 				  .seconds = seconds_of(end -
 							lesser(numbers[OPEN_WAIT_BEGAN_NS], end)) };
 

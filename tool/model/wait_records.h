@@ -10,6 +10,8 @@ struct wait_site {
 	uint32_t frame;
 	uint32_t module; /* NO_MODULE unless the object is a variable */
 	uint64_t address;
+	uint64_t set;  /* equal for sites that have used one object; or 0 */
+	bool is_taken; /* a semaphore that was posted by a thread that had waited for it too */
 };
 
 struct wait_blame {
@@ -32,6 +34,9 @@ struct open_wait {
 	uint32_t thread, site;
 	uint64_t owner_tid; /* or 0 */
 	double seconds;
+	bool owner_is_gone;
+	bool may_end;	  /* it has a deadline, or its owner may be in another process */
+	uint64_t threads; /* of its process; 0 if unknown */
 };
 
 struct wait_records {

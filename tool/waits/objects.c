@@ -6,7 +6,7 @@
 
 #define CRITICAL_PREFIX ".gomp_critical_user_"
 
-enum node_kind { BY_CALL, BY_LINE, BY_ADDRESS, BY_PAIR };
+enum node_kind { BY_CALL, BY_LINE, BY_ADDRESS, BY_PAIR, BY_SET };
 
 /* Sets of whatever shows objects to be the same.  Those of two scopes are never joined. */
 struct sets {
@@ -37,7 +37,7 @@ static uint32_t node_for(struct sets *sets, uint32_t scope, enum node_kind kind,
 			 uint64_t b)
 {
 	uint32_t node =
-		index_add(&sets->nodes, (uint64_t)scope << 2 | kind, index_add(&sets->keys, a, b));
+		index_add(&sets->nodes, (uint64_t)scope << 3 | kind, index_add(&sets->keys, a, b));
 
 	AT_OR_PUSH(sets->parents, node, node);
 	return node;
@@ -85,7 +85,16 @@ struct known_site {
 	uint32_t scope, node;
 	char *name;
 	uint64_t start;
+	bool is_lock;
 };
+
+static bool is_lock(const struct wait_site *site, const struct wait_place *place, const char *name)
+{
+	/* That variable's conditions make up CPython's global lock. */
+	if (site->kind == WAIT_CONDITION)
+		return name && strcmp(name, "_PyRuntime") == 0;
+	return place->is_in_lock && (site->kind == WAIT_FUTEX || site->is_taken);
+}
 
 static struct known_site add_site(struct sets *sets, struct wait_places *places,
 				  const struct wait_site *site)
@@ -94,8 +103,10 @@ static struct known_site add_site(struct sets *sets, struct wait_places *places,
 	struct known_site known = { 0 };
 
 	known.name = name_of(places->code.profile, site, &known.start);
-	known.scope =
-		index_add(&sets->scopes, (uint64_t)site->module << 8 | site->kind, known.start);
+	known.is_lock = is_lock(site, &place, known.name);
+	/* Python has one function for its locks, joins and queues. */
+	known.scope = index_add(&sets->scopes, (uint64_t)site->module << 8 | site->kind,
+				known.name ? known.start : known.start << 1 | (known.is_lock && site->is_taken));
 	known.node = call_node(sets, known.scope, &place);
 	if (place.users_line.number)
 		join(sets, known.node,
@@ -104,6 +115,9 @@ static struct known_site add_site(struct sets *sets, struct wait_places *places,
 	if (site->module != NO_MODULE ? known.name || !known.start || site->kind != WAIT_FUTEX
 				      : site->kind == WAIT_OPENMP_CRITICAL)
 		join(sets, known.node, node_for(sets, known.scope, BY_ADDRESS, site->address, 0));
+	/* A Rust thread parks on one futex, whichever channel it waits for. */
+	if (site->set && site->module == NO_MODULE && (site->kind != WAIT_FUTEX || known.is_lock))
+		join(sets, known.node, node_for(sets, known.scope, BY_SET, site->set, 0));
 	return known;
 }
 
@@ -117,7 +131,7 @@ static void add_blame(struct sets *sets, struct wait_places *places, const struc
 
 	struct wait_place waiter = wait_place_of(places, site->frame, false);
 	struct wait_place holder = wait_place_of(places, blame->holder, false);
-	uint32_t reverse = index_find(&sets->nodes, (uint64_t)known->scope << 2 | BY_PAIR,
+	uint32_t reverse = index_find(&sets->nodes, (uint64_t)known->scope << 3 | BY_PAIR,
 				      index_find(&sets->keys, holder.user, waiter.user));
 
 	join(sets, known->node, call_node(sets, known->scope, &holder));
@@ -138,7 +152,7 @@ static struct wait_object describe(struct wait_places *places, const struct wait
 {
 	if (known->name)
 		return (struct wait_object){ site->kind, format_string("%s", known->name), true,
-					     false, site->address - known->start };
+					     false, false, site->address - known->start };
 
 	struct wait_place place = wait_place_of(places, site->frame, false);
 	char *words = wait_place_words(places->code.profile, &place);
@@ -168,6 +182,7 @@ struct wait_objects wait_objects_find(struct wait_places *places)
 		struct wait_object *object = AT_OR_PUSH(objects.all, objects.of_site[i],
 							describe(places, site, &known[i]));
 
+		object->is_lock |= known[i].is_lock;
 		object->is_many |=
 			known[i].name && site->address - known[i].start != object->offset;
 		free(known[i].name);

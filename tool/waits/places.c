@@ -24,6 +24,12 @@ static bool is_named(const struct profile *profile, uint32_t function, const cha
 	return matches;
 }
 
+/* In a stripped program, the function that calls libc is taken for one. */
+static bool may_be_wrapper(const struct profile *profile, uint32_t function, bool is_innermost)
+{
+	return is_named(profile, function, is_innermost ? WRAPPER_NAMES ",*+0x*" : WRAPPER_NAMES);
+}
+
 static struct wait_place find(struct own_code *code, uint32_t innermost, bool outermost)
 {
 	const struct profile *profile = code->profile;
@@ -35,6 +41,7 @@ static struct wait_place find(struct own_code *code, uint32_t innermost, bool ou
 		struct own_call call = OWN_CALL_START;
 		bool is_own =
 			!is_named(profile, at.function, "*@plt") && own_code_step(code, at, &call);
+		bool is_first = place.function == NONE;
 
 		if (is_own) {
 			place.user = call.function;
@@ -46,7 +53,7 @@ static struct wait_place find(struct own_code *code, uint32_t innermost, bool ou
 			place.line = call.line;
 			place.call = at;
 		}
-		if (is_own && !outermost && !is_named(profile, call.function, WRAPPER_NAMES))
+		if (is_own && !outermost && !may_be_wrapper(profile, call.function, is_first))
 			break;
 		place.is_in_lock |= is_named(profile, at.function, LOCK_NAMES);
 		place.is_in_barrier |= is_named(profile, at.function, "*barrier*");

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "tool/waits/waits.h"
 
 struct summer {
@@ -105,6 +107,7 @@ static void add_amounts(struct summer *summer)
 	const struct wait_records *records = &profile->waits;
 	struct wait_amount *sums = allocate(records->blames.count, sizeof *sums);
 	struct index threads = { 0 };
+	double *least_counts = allocate(summer->waits->rows.count, sizeof *least_counts);
 
 	EACH(amount, records->amounts) {
 		uint32_t object =
@@ -117,6 +120,7 @@ static void add_amounts(struct summer *summer)
 		sums[amount->blame].count += amount->count;
 		if (index_add(&threads, object, amount->thread) < before)
 			continue;
+		least_counts[object]++;
 		row->threads += thread_count(thread);
 		row->thread_seconds += seconds_of(thread->numbers[THREAD_CPU_NS]) +
 				       seconds_of(thread->numbers[THREAD_RUNQUEUE_NS]) +
@@ -126,7 +130,11 @@ static void add_amounts(struct summer *summer)
 		if (sums[i].seconds > 0)
 			summer->waits->charges[i] = add_blame(summer, *AT(records->blames, i),
 							      sums[i].seconds, sums[i].count);
+	/* A range may cut off the start of a wait, which is where it counts. */
+	EACH(row, summer->waits->rows)
+		row->count = fmax(row->count, least_counts[row - summer->waits->rows.items]);
 	index_free(&threads);
+	free(least_counts);
 	free(sums);
 }
 
@@ -202,6 +210,8 @@ static enum wait_group group_of(const struct wait_row *row)
 {
 	const struct wait_place *place = &AT(AT(row->waiters, 0)->lines, 0)->place;
 
+	if (row->object->is_lock)
+		return GROUP_CONTENTION;
 	switch (row->object->kind) {
 	case WAIT_BARRIER:
 	case WAIT_OPENMP_BARRIER:
@@ -209,9 +219,6 @@ static enum wait_group group_of(const struct wait_row *row)
 	case WAIT_JOIN:
 		return GROUP_IDLE;
 	case WAIT_FUTEX:
-		if (place->is_in_lock)
-			return GROUP_CONTENTION;
-		__attribute__((fallthrough));
 	case WAIT_CONDITION:
 	case WAIT_SEMAPHORE:
 		return place->is_in_barrier ? GROUP_IMBALANCE

@@ -23,12 +23,19 @@ const char *waits_group_title(enum wait_group group)
 	return titles[group];
 }
 
-char *waits_object_words(const struct wait_object *object)
+static char *name_with_offset(const struct wait_object *object)
 {
 	char *words = format_string("%s", object->name);
 
 	if (object->is_variable && object->offset && !object->is_many)
 		append_string(&words, "", "+%" PRIu64, object->offset);
+	return words;
+}
+
+char *waits_object_words(const struct wait_object *object)
+{
+	char *words = name_with_offset(object);
+
 	if (object->is_variable)
 		append_string(&words, " ", "(%s%s)", wait_kind_name(object->kind),
 			      object->is_many ? ", several" : "");
@@ -41,7 +48,7 @@ char *waits_party_words(const struct profile *profile, const struct wait_place *
 	static const char *const explanations[] = {
 		[ENDED_BY_TIMEOUT] = "nobody: the wait timed out",
 		[ENDED_UNSEEN] = "not seen: another process, a signal or a cancellation",
-		[NOT_ENDED] = "nobody yet: the wait had not ended",
+		[NOT_ENDED] = "not known: the wait had not ended",
 	};
 
 	if (place->function == NONE && ending)
@@ -57,9 +64,10 @@ char *waits_party_words(const struct profile *profile, const struct wait_place *
 char *waits_chain_words(const struct profile *profile, const struct wait_chain *chain)
 {
 	char *cause = wait_place_words(profile, &chain->cause);
-	char *words =
-		format_string("of which it waited for %s, kept by %s", chain->object->name, cause);
+	char *name = name_with_offset(chain->object);
+	char *words = format_string("of which it waited for %s, kept by %s", name, cause);
 
+	free(name);
 	free(cause);
 	return words;
 }
@@ -145,7 +153,7 @@ static void print_row(const struct profile *profile, const struct wait_row *row,
 	printf("\n  %.3f s in %.0f wait%s of %s: %.0f%% of the time of %" PRIu64 " thread%s\n",
 	       row->seconds, count, count == 1 ? "" : "s", mean, 100 * share_of_life(row),
 	       row->threads, row->threads == 1 ? "" : "s");
-	if (row->waking_seconds >= LEAST_SHARE * row->seconds)
+	if (row->waking_seconds >= fmax(LEAST_SHARE * row->seconds, 0.005))
 		printf("  and about %.2f s of CPU time to wake them\n", row->waking_seconds);
 	print_parties(profile, "waited in", &row->waiters, row->seconds, most);
 	print_parties(profile, waits_holders_label(row->object->kind), &row->holders, row->seconds,
@@ -253,13 +261,19 @@ static void print_verdict(const struct waits *waits)
 		return;
 	}
 
-	char *name = as_text(worst->object->name);
+	char *words = name_with_offset(worst->object), *name = as_text(words);
 	double gain = (worst->seconds + worst->waking_seconds) / worst->thread_seconds;
+	uint64_t threads = 0;
 
+	EACH(thread, waits->profile->threads)
+		threads += thread->is_selected && !thread->is_sampler ? thread_count(thread) : 0;
 	grid_print_paragraph(
 		"The most time is lost to %s%s.  Without those waits and their wake-ups, "
-		"and with a core each, its threads would take about %.0f%% less time.",
-		worst->object->is_variable ? "" : "the ", name, 100 * fmin(gain, 1));
+		"and with a core each, the threads that waited (%" PRIu64 " of %" PRIu64
+		") would take about %.0f%% less time.",
+		worst->object->is_variable ? "" : "the ", name, worst->threads, threads,
+		100 * fmin(gain, 1));
+	free(words);
 	free(name);
 }
 

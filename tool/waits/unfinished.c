@@ -1,5 +1,6 @@
-/* The waits that had not ended, and the circles among them. */
+/* The waits that had not ended, and the deadlocks among them. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "tool/waits/waits.h"
 
@@ -36,50 +37,117 @@ static uint32_t *follow_owners(struct waits *waits)
 	return next;
 }
 
-static void describe_circle(struct waits *waits, const uint32_t *next, uint32_t first)
+/* Threads go on while the profile is written.  One that has just got its mutex seems to wait. */
+static bool is_lasting(const struct waits *waits, const struct unfinished_wait *wait)
 {
-	char *sentence = format_string("Deadlock:");
-	uint32_t at = first;
+	const double shortest_seconds = 0.05;
 
-	do {
-		struct unfinished_wait *wait = AT(waits->unfinished, at);
-		char *place = wait_place_words(waits->profile, &wait->place);
+	return wait->seconds >= shortest_seconds && !wait->record->may_end &&
+	       process_of(waits->profile, wait->thread)->is_selected;
+}
 
-		append_string(&sentence, " ",
-			      "%s (tid %" PRIu64 ") waits in %s for %s%s, %s tid %" PRIu64 "%s",
-			      wait->thread->name, wait->thread->numbers[THREAD_TID], place,
-			      wait->object->is_variable ? "" : "its ",
-			      wait->object->is_variable ? wait->object->name
-							: wait_kind_name(wait->object->kind),
-			      wait->object->kind == WAIT_JOIN ? "of" : "held by", wait->owner_tid,
-			      next[at] == first ? "." : ";");
-		wait->is_deadlocked = true;
-		free(place);
-	} while ((at = next[at]) != first);
+static void add_clause(const struct waits *waits, char **sentence, struct unfinished_wait *wait)
+{
+	const struct wait_object *object = wait->object;
+	const char *kind = wait_kind_name(object->kind);
+	char *place = wait_place_words(waits->profile, &wait->place);
+
+	append_string(sentence, (*sentence)[strlen(*sentence) - 1] == ':' ? " " : "; ",
+		      "%s (tid %" PRIu64 ") waits in %s for", wait->thread->name,
+		      wait->thread->numbers[THREAD_TID], place);
+	if (object->is_variable)
+		append_string(sentence, " ", "%s", object->name);
+	else if (object->kind == WAIT_JOIN)
+		append_string(sentence, " ", "the end of%s", wait->owner_tid ? "" : " a thread");
+	else
+		append_string(sentence, " ", "%s %s", *kind == 'O' ? "an" : "a", kind);
+	if (wait->owner_tid)
+		append_string(sentence, object->kind == WAIT_JOIN ? " " : ", held by ",
+			      "tid %" PRIu64 "%s", wait->owner_tid,
+			      wait->record->owner_is_gone ? ", which has ended" : "");
+	wait->is_deadlocked = true;
+	free(place);
+}
+
+static void add_deadlock(struct waits *waits, char *sentence)
+{
+	append_string(&sentence, "", ".");
 	PUSH(waits->deadlocks, sentence);
 }
 
-/*
- * Threads go on while the profile is written.  One that has just got its mutex seems to wait for
- * itself, so a circle must have lasted.
- */
-static void find_circles(struct waits *waits, const uint32_t *next)
+/* A circle of owners, or an owner that has ended. */
+static void find_by_owners(struct waits *waits, const uint32_t *next)
 {
-	const double shortest_seconds = 0.05;
 	uint32_t *reached_from = allocate(waits->unfinished.count, sizeof *reached_from);
 
 	for (uint32_t start = 0; start < waits->unfinished.count; start++) {
+		struct unfinished_wait *wait = AT(waits->unfinished, start);
 		uint32_t at = start;
 
-		for (; at != NONE && !reached_from[at] &&
-		       AT(waits->unfinished, at)->seconds >= shortest_seconds;
+		for (; at != NONE && !reached_from[at] && is_lasting(waits, AT(waits->unfinished, at));
 		     at = next[at])
 			reached_from[at] = start + 1;
-		if (at != NONE && reached_from[at] == start + 1 &&
-		    process_of(waits->profile, AT(waits->unfinished, at)->thread)->is_selected)
-			describe_circle(waits, next, at);
+
+		bool is_circle = at != NONE && reached_from[at] == start + 1;
+
+		if (!is_circle && !(wait->owner && wait->record->owner_is_gone && is_lasting(waits, wait)))
+			continue;
+
+		char *sentence = format_string("Deadlock:");
+		uint32_t first = at = is_circle ? at : start;
+
+		do
+			add_clause(waits, &sentence, AT(waits->unfinished, at));
+		while (is_circle && (at = next[at]) != first);
+		add_deadlock(waits, sentence);
 	}
 	free(reached_from);
+}
+
+static bool is_for_lock(const struct unfinished_wait *wait)
+{
+	enum wait_type kind = wait->object->kind;
+
+	return wait->object->is_lock || kind == WAIT_MUTEX || kind == WAIT_RWLOCK ||
+	       kind == WAIT_OPENMP_CRITICAL || kind == WAIT_OPENMP_LOCK;
+}
+
+/* Many locks show no owner, but none is released if every thread waits.  These are one process's. */
+static void find_standstill(struct waits *waits, struct unfinished_wait *first, size_t count)
+{
+	enum { MOST_CLAUSES = 4 };
+	size_t locks = 0, named = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (first[i].is_deadlocked || !is_lasting(waits, &first[i]))
+			return;
+		locks += is_for_lock(&first[i]);
+	}
+	if (locks == 0 || count != first->record->threads)
+		return;
+
+	char *sentence = format_string("Likely deadlock, as every thread waits without a deadline:");
+
+	for (size_t i = 0; i < count; i++) {
+		first[i].is_deadlocked = is_for_lock(&first[i]);
+		if (first[i].is_deadlocked && named++ < MOST_CLAUSES)
+			add_clause(waits, &sentence, &first[i]);
+	}
+	if (locks > MOST_CLAUSES)
+		append_string(&sentence, "; ", "and %zu more", locks - MOST_CLAUSES);
+	add_deadlock(waits, sentence);
+}
+
+static void find_standstills(struct waits *waits)
+{
+	for (size_t start = 0, end = 0; start < waits->unfinished.count; start = end) {
+		struct unfinished_wait *first = AT(waits->unfinished, start);
+
+		while (end < waits->unfinished.count &&
+		       AT(waits->unfinished, end)->thread->process == first->thread->process)
+			end++;
+		find_standstill(waits, first, end - start);
+	}
 }
 
 uint32_t *waits_find_unfinished(struct waits *waits, struct wait_places *places)
@@ -94,11 +162,13 @@ uint32_t *waits_find_unfinished(struct waits *waits, struct wait_places *places)
 			     .object = AT(waits->objects.all, waits->objects.of_site[open->site]),
 			     .place = wait_place_of(
 				     places, AT(profile->waits.sites, open->site)->frame, false),
-			     .owner_tid = open->owner_tid });
+			     .owner_tid = open->owner_tid,
+			     .record = open });
 
 	uint32_t *next = follow_owners(waits);
 
-	find_circles(waits, next);
+	find_by_owners(waits, next);
+	find_standstills(waits);
 	KEEP(wait, waits->unfinished, wait->thread->is_selected);
 	SORT(waits->unfinished, waits_compare_seconds);
 	return next;

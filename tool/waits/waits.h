@@ -52,6 +52,7 @@ struct unfinished_wait {
 	struct wait_place place;
 	uint64_t owner_tid;	    /* of the thread that it is for, or 0 */
 	const struct thread *owner; /* or NULL */
+	const struct open_wait *record;
 	bool is_deadlocked;
 };
 

@@ -9,7 +9,7 @@ import { Table } from "tool/page/ui/table.js";
 /** @typedef {{words: string, fn: number, seconds: number, share: number, isChain: boolean}} Entry */
 
 /** @param {Row} row */
-const countOf = ({ count }) => Math.max(1, Math.ceil(count - 1e-6));
+const countOf = ({ count, threads }) => Math.max(threads.size, Math.ceil(count - 1e-6));
 
 /** @param {number} share */
 const percent = (share) => `${fixed(100 * share, 0)}%`;
