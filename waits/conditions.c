@@ -6,16 +6,17 @@ static int wait_for_signal(function *next, void *condition, pthread_mutex_t *mut
 {
 	return wait_in(next,
 		       &(struct wait_call){ WAIT_CONDITION, condition, mutex,
-					    mutex_keeps_waiters(mutex), caller, false, has_deadline },
+					    mutex_keeps_waiters(mutex), caller, false,
+					    has_deadline },
 		       (long)mutex, b, c);
 }
 
 /* Each defines a function of the kind that HEAD gives.  Unused arguments are passed on unread. */
-#define CONDITION_WAIT(head, name, is_old, has_deadline)                                                         \
+#define CONDITION_WAIT(head, name, is_old, has_deadline)                                           \
 	head(int, name, void *condition, pthread_mutex_t *mutex, long b, long c)                   \
 	{                                                                                          \
 		return wait_for_signal(NEXT_VERSION(function, name, is_old), condition, mutex, b,  \
-				       c, has_deadline, CALLER);                                                 \
+				       c, has_deadline, CALLER);                                   \
 	}
 
 #define WAKE(head, name, is_old, how)                                                              \
@@ -26,8 +27,8 @@ static int wait_for_signal(function *next, void *condition, pthread_mutex_t *mut
 	}
 
 #define CONDITION_FUNCTIONS(head, is_old)                                                          \
-	CONDITION_WAIT(head, pthread_cond_wait, is_old, false)                                            \
-	CONDITION_WAIT(head, pthread_cond_timedwait, is_old, true)                                       \
+	CONDITION_WAIT(head, pthread_cond_wait, is_old, false)                                     \
+	CONDITION_WAIT(head, pthread_cond_timedwait, is_old, true)                                 \
 	WAKE(head, pthread_cond_signal, is_old, RELEASE_SIGNAL)                                    \
 	WAKE(head, pthread_cond_broadcast, is_old, RELEASE_BROADCAST)
 
@@ -48,14 +49,18 @@ static int wait_for_semaphore(function *next, void *semaphore, long a, long b, b
 	if (NEXT_UNARY(sem_trywait)(semaphore) == 0)
 		return 0;
 	errno = saved_errno;
-	return wait_in(next, &(struct wait_call){ WAIT_SEMAPHORE, semaphore, .caller = caller, .has_deadline = a || b }, a,
-		       b, 0);
+	return wait_in(next,
+		       &(struct wait_call){ WAIT_SEMAPHORE, semaphore, .caller = caller,
+					    .has_deadline = a || b },
+		       a, b, 0);
 }
 
-#define ALWAYS_WAITS(name, kind, is_timed)                                                                   \
+#define ALWAYS_WAITS(name, kind, is_timed)                                                         \
 	WRAPPER(int, name, void *object, long a, long b, long c)                                   \
 	{                                                                                          \
-		return wait_in(NEXT(name), &(struct wait_call){ kind, object, .caller = CALLER, .has_deadline = (is_timed) },  \
+		return wait_in(NEXT(name),                                                         \
+			       &(struct wait_call){ kind, object, .caller = CALLER,                \
+						    .has_deadline = (is_timed) },                  \
 			       a, b, c);                                                           \
 	}
 

@@ -30,7 +30,8 @@ WRAPPER(long, syscall, long number, long a, long b, long c, long d, long e, long
 		return next(number, a, b, c, d, e, f);
 	}
 
-	bool is_recorded = wait_begin(&(struct wait_call){ WAIT_FUTEX, word, .caller = CALLER, .has_deadline = d != 0 });
+	bool is_recorded = wait_begin(
+		&(struct wait_call){ WAIT_FUTEX, word, .caller = CALLER, .has_deadline = d != 0 });
 	long result = next(number, a, b, c, d, e, f);
 
 	if (is_recorded)

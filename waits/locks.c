@@ -42,7 +42,9 @@ static inline int try_mutex(pthread_mutex_t *mutex)
 __attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, function *next,
 						   enum wait_type kind, const void *caller)
 {
-	return wait_in(next, &(struct wait_call){ kind, lock, .caller = caller, .has_deadline = a || b }, a, b, 0);
+	return wait_in(next,
+		       &(struct wait_call){ kind, lock, .caller = caller, .has_deadline = a || b },
+		       a, b, 0);
 }
 
 #define LOCK(name, kind, try, a, b)                                                                \
@@ -137,14 +139,14 @@ WRAPPER(int, mtx_unlock, pthread_mutex_t *mutex)
 }
 
 /* An object without a name goes by this place.  Conditions are left out: many serve one wait. */
-#define INIT(name, kind) \
-	WRAPPER(int, name, void *object, long a, long b) \
-	{ \
-		const struct waits_recorder *recorder = library.recorder; \
- \
-		if (recorder) \
-			recorder->init(kind, object, CALLER); \
-		return NEXT(name)(object, a, b, 0); \
+#define INIT(name, kind)                                                                           \
+	WRAPPER(int, name, void *object, long a, long b)                                           \
+	{                                                                                          \
+		const struct waits_recorder *recorder = library.recorder;                          \
+                                                                                                   \
+		if (recorder)                                                                      \
+			recorder->init(kind, object, CALLER);                                      \
+		return NEXT(name)(object, a, b, 0);                                                \
 	}
 
 /* clang-format off */

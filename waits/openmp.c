@@ -103,11 +103,11 @@ static atomic_uint *contenders_for(const void *section)
 		unlock((const void *)lock, CALLER, RUNTIME(unset), lock, 0, 0);                    \
 	}
 
-#define BARRIER_AT(name, object) \
-	WRAPPER(long, name, WORDS) \
-	{ \
-		return call_runtime(current_region && begin(WAIT_OPENMP_BARRIER, object, CALLER), \
-				    OUTCOME_RAN_TASKS, RUNTIME(name), PASSED); \
+#define BARRIER_AT(name, object)                                                                   \
+	WRAPPER(long, name, WORDS)                                                                 \
+	{                                                                                          \
+		return call_runtime(current_region && begin(WAIT_OPENMP_BARRIER, object, CALLER),  \
+				    OUTCOME_RAN_TASKS, RUNTIME(name), PASSED);                     \
 	}
 #define BARRIER(name) BARRIER_AT(name, current_region)
 

@@ -2,7 +2,7 @@
 # What --waits costs, and how right it is.  DB_BENCH may name leveldb's db_bench.
 
 bench_waits() {
-	local plain="GMON_DETAIL=data $preload" round truth job command
+	local plain="GMON_DETAIL=data $preload" round truth
 	local waits="GMON_DETAIL=data LD_PRELOAD=$prefix/lib/gmon/libgmon-waits.so:${preload#*=}"
 	printf '\nWaits\n'
 	gcc -O2 -g -pthread "$source/bench/work/locks.c" -o locks
@@ -17,11 +17,38 @@ bench_waits() {
 	done >rounds
 	row "time waited, over what the program measured" "$(median %.3f 'cpu(1)')"
 	has "${DB_BENCH:-db_bench}" || { skip db_bench "leveldb's db_bench" && return; }
-	for job in "fillrandom --num=15000" "readrandom --use_existing_db=1 --num=15000 --reads=50000"; do
-		command="${DB_BENCH:-db_bench} --db=db --threads=8 --benchmarks=$job"
-		measure "$rounds" "$command" "$plain $command" "$waits $command"
-		row "db_bench ${job%% *}, 8 threads: throughput under gmon run" "$(median %.3f 'elapsed(1) / elapsed(2)')"
-		row "the same with --waits" "$(median %.3f 'elapsed(1) / elapsed(3)')"
-	done
-	rm -rf data db turns
+	bench_db "$waits"
+	rm -rf data turns
+}
+
+# db_times COMMAND... prints db_bench's own mean time of a write and of a read.
+db_times() {
+	"$@" --threads=8 --num=1000 --reads=4000 --benchmarks=fillrandom,readrandom,fillrandom,readrandom 2>/dev/null |
+		awk '/micros.op/ { sum[$1] += $3 } END { printf "%f %f ", sum["fillrandom"], sum["readrandom"] }'
+}
+
+# Of the sums of two columns of ./rounds, with its standard error.
+ratio_of_sums() {
+	awk -v i="$1" -v j="$2" '{ x[NR] = $i; y[NR] = $j; xs += $i; ys += $j } END {
+		for (n = 1; n <= NR; n++) squares += (x[n] - y[n] * xs / ys) ^ 2
+		printf "%.3f ±%.3f", xs / ys, sqrt(squares) / ys }' rounds
+}
+
+# On several cores, db_bench's speed varies by a third with where its threads happen to run.  So
+# those runs are short and many.  Sharing one core has little noise, but also fewer waits.
+bench_db() {
+	local waits=$1 db command end=$((SECONDS + 52))
+	db=$(mktemp -d -p /dev/shm)
+	command="${DB_BENCH:-db_bench} --threads=8 --num=5000 --reads=15000 --benchmarks=fillrandom,readrandom,fillrandom,readrandom"
+	measure_together 5 3 "$command --db=$db/a" "$waits $command --db=$db/b"
+	row "db_bench, 8 threads on one core: throughput with --waits" "$(median %.3f 'cpu(1) / cpu(2)')"
+	while ((SECONDS < end)); do
+		db_times env "${DB_BENCH:-db_bench}" --db="$db/a"
+		# shellcheck disable=SC2086 # several settings
+		db_times env $waits "${DB_BENCH:-db_bench}" --db="$db/a"
+		echo
+	done >rounds
+	row "the same on all cores, fillrandom" "$(ratio_of_sums 1 3)"
+	row "the same on all cores, readrandom" "$(ratio_of_sums 2 4)"
+	rm -rf "$db"
 }

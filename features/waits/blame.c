@@ -6,6 +6,7 @@
 #include "base/os/pages.h"
 #include "base/process/losses.h"
 #include "base/util/bounds.h"
+#include "features/waits/sharing.h"
 
 /* A shorter wait that nobody was seen to end had found the object free after all. */
 #define SHORTEST_UNEXPLAINED_NS NS_PER_US
@@ -156,7 +157,7 @@ uint32_t blame_current_site(const struct waiter *waiter)
 	if (!waiter->is_signalled)
 		return waiter->site;
 	return waiter->mutex_site ? waiter->mutex_site
-				  : totals_site(WAIT_MUTEX, waiter->mutex, waiter->stack, false);
+				  : sharing_site(WAIT_MUTEX, waiter->mutex, waiter->stack, false);
 }
 
 /*
@@ -200,7 +201,7 @@ void blame_release(enum wait_release how, uintptr_t object, struct release relea
 	for (struct waiter *waiter = until ? queue->first : NULL, *next; waiter; waiter = next) {
 		next = waiter->next;
 		if (is_taken && waiter->kind == WAIT_SEMAPHORE)
-			waiter->site = totals_site(WAIT_SEMAPHORE, object, waiter->stack, true);
+			waiter->site = sharing_site(WAIT_SEMAPHORE, object, waiter->stack, true);
 		charge(waiter, blame_current_site(waiter), release,
 		       waiter->gave_up_at ? waiter->gave_up_at : until);
 		if (waiter->gave_up_at)
@@ -325,7 +326,7 @@ void blame_begin(struct waiter *waiter, int64_t now, enum wait_type kind, uintpt
 	waiter->stack = stack;
 	waiter->has_deadline = has_deadline;
 	waiter->last_semaphore = kind == WAIT_SEMAPHORE ? object : waiter->last_semaphore;
-	waiter->site = totals_site(kind, object, stack, false);
+	waiter->site = sharing_site(kind, object, stack, false);
 	waiter->mutex_site = 0;
 	waiter->uncounted = 1;
 	waiter->began = waiter->since = now;

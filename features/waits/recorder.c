@@ -11,6 +11,7 @@
 #include "base/util/bounds.h"
 #include "features/detail/frames.h"
 #include "features/waits/logs.h"
+#include "features/waits/sharing.h"
 #include "libgmon/output/call_totals.h"
 
 #define SHORTEST_ROUND_NS (2 * NS_PER_MS)
@@ -153,7 +154,8 @@ static void end_wait(enum wait_outcome outcome)
 	leave(log);
 }
 
-/* A stack may take microseconds, so only the first objects get one.  An allocator may be calling. */
+/* A stack may take microseconds, so only the first objects get one.  An allocator may be calling.
+ */
 static void note_init(enum wait_type kind, const void *object, const void *caller)
 {
 	enum { MOST_STACKS = 4096 };
@@ -226,8 +228,8 @@ bool waits_library_is_loaded(void)
 
 static void start(void)
 {
-	static const struct waits_recorder recorder = { begin_wait, end_wait, note_init, wake, before_unlock,
-							after_unlock };
+	static const struct waits_recorder recorder = { begin_wait, end_wait,	   note_init,
+							wake,	    before_unlock, after_unlock };
 	static struct stub_area wrappers;
 
 	offset_in_thread = threads_reserve(sizeof(struct thread_waits));
@@ -244,6 +246,7 @@ static void start_in_child(void)
 			WAITS_LIBRARY.waiters[i] = 0;
 	logs_start_in_child();
 	blame_start_in_child();
+	sharing_start_in_child();
 	totals_start_in_child();
 }
 
@@ -345,7 +348,9 @@ static void adjust_sleep(int64_t *ns)
 
 static uintptr_t mutex_of(const struct waiter *waiter)
 {
-	return waiter->is_signalled ? waiter->mutex : waiter->kind == WAIT_MUTEX ? waiter->object : 0;
+	return waiter->is_signalled	    ? waiter->mutex
+	       : waiter->kind == WAIT_MUTEX ? waiter->object
+					    : 0;
 }
 
 /* The kernel's id of the thread that WAITER is waiting for, where the object tells; else 0. */

@@ -14,17 +14,8 @@ static struct uses {
 	uint32_t sites[RECENT_SITES]; /* the latest first */
 } recent[1 << WAITS_COUNTER_BITS] LARGE;
 
-void sharing_note_init(enum wait_type kind, uintptr_t object, uint32_t stack)
-{
-	if (modules_place_of_data(object))
-		return;
-	recent[waits_hash((const void *)object)] = (struct uses){ object, kind, true, { 0 } };
-	if (stack)
-		totals_site(kind, object, stack, false);
-}
-
 /* With no initialisation to go by, sites share an object if they take turns at its address. */
-void sharing_note_use(enum wait_type kind, uintptr_t object, uint32_t site)
+static void note_use(enum wait_type kind, uintptr_t object, uint32_t site)
 {
 	struct uses *uses = &recent[waits_hash((const void *)object)];
 	size_t at = 0;
@@ -42,6 +33,26 @@ void sharing_note_use(enum wait_type kind, uintptr_t object, uint32_t site)
 		uses->sites[at] = uses->sites[at - 1];
 	}
 	uses->sites[0] = site;
+}
+
+uint32_t sharing_site(enum wait_type kind, uintptr_t object, uint32_t stack, bool is_taken)
+{
+	place variable = modules_place_of_data(object);
+	uint32_t site = totals_site(kind, variable, stack, is_taken);
+
+	/* Each new thread or parallel region is apt to get the address of the last. */
+	if (!variable && kind != WAIT_JOIN && kind != WAIT_OPENMP_BARRIER)
+		note_use(kind, object, site);
+	return site;
+}
+
+void sharing_note_init(enum wait_type kind, uintptr_t object, uint32_t stack)
+{
+	if (modules_place_of_data(object))
+		return;
+	recent[waits_hash((const void *)object)] = (struct uses){ object, kind, true, { 0 } };
+	if (stack)
+		sharing_site(kind, object, stack, false);
 }
 
 void sharing_start_in_child(void)

@@ -10,8 +10,8 @@
 /* The program has initialised OBJECT at STACK, which may be 0.  Earlier uses were of another. */
 void sharing_note_init(enum wait_type kind, uintptr_t object, uint32_t stack);
 
-/* Links SITE to the others that are known to have used OBJECT. */
-void sharing_note_use(enum wait_type kind, uintptr_t object, uint32_t site);
+/* As totals_site(), and links that site to the others that are known to have used OBJECT. */
+uint32_t sharing_site(enum wait_type kind, uintptr_t object, uint32_t stack, bool is_taken);
 
 void sharing_start_in_child(void);
 

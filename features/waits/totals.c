@@ -6,7 +6,6 @@
 #include "base/process/process.h"
 #include "base/util/bounds.h"
 #include "features/detail/history.h"
-#include "features/waits/sharing.h"
 
 #define SLICE_NS (20 * NS_PER_MS)
 
@@ -29,7 +28,7 @@ static uint32_t id_of(const struct tally *tally, const struct tally_entry *entry
 	return entry ? (uint32_t)(entry - tally_at(tally, 0)) + 1 : 0;
 }
 
-static uint32_t find_site(enum wait_type kind, place variable, uint32_t stack, bool is_taken)
+uint32_t totals_site(enum wait_type kind, place variable, uint32_t stack, bool is_taken)
 {
 	struct tally_key key = { (uint64_t)is_taken << 32 | kind, variable, stack };
 	uint32_t id = id_of(&sites, tally_find(&sites, key));
@@ -49,17 +48,6 @@ static uint32_t find_site(enum wait_type kind, place variable, uint32_t stack, b
 	id = id_of(&sites, tally_add(&sites, key, 0));
 	if (seen && key.b)
 		seen->sum = (uint64_t)id << 32 | ((uint32_t)seen->sum + 1);
-	return id;
-}
-
-uint32_t totals_site(enum wait_type kind, uintptr_t object, uint32_t stack, bool is_taken)
-{
-	place variable = modules_place_of_data(object);
-	uint32_t id = find_site(kind, variable, stack, is_taken);
-
-	/* Each new thread or parallel region is apt to get the address of the last. */
-	if (!variable && kind != WAIT_JOIN && kind != WAIT_OPENMP_BARRIER)
-		sharing_note_use(kind, object, id);
 	return id;
 }
 
@@ -182,8 +170,9 @@ void totals_write(struct detail_writer *writer)
 	for (size_t i = 0; i < tally_size(&sites); i++) {
 		struct tally_key key = tally_at(&sites, i)->key;
 		const uint64_t numbers[SITE_NUMBERS] = {
-			(uint32_t)key.a, place_module(key.b), place_address(key.b), key.c,
-			first_linked((uint32_t)i + 1), key.a >> 32 };
+			(uint32_t)key.a, place_module(key.b),		place_address(key.b),
+			key.c,		 first_linked((uint32_t)i + 1), key.a >> 32
+		};
 
 		detail_put(writer, DETAIL_WAIT_SITE, numbers, SITE_NUMBERS, NULL, 0);
 	}
@@ -198,7 +187,6 @@ void totals_write(struct detail_writer *writer)
 
 void totals_start_in_child(void)
 {
-	sharing_start_in_child();
 	tally_abandon(&sites, process.is_whole);
 	tally_abandon(&blames, process.is_whole);
 	tally_abandon(&objects, process.is_whole);

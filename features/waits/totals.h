@@ -5,6 +5,7 @@
 #ifndef FEATURES_WAITS_TOTALS_H
 #define FEATURES_WAITS_TOTALS_H
 
+#include "base/process/modules.h"
 #include "base/process/threads.h"
 #include "format/detail.h"
 
@@ -27,7 +28,7 @@ struct pending_waits {
 };
 
 /* The id for a wait at STACK, or 0 if memory ran out.  It outlives a reset. */
-uint32_t totals_site(enum wait_type kind, uintptr_t object, uint32_t stack, bool is_taken);
+uint32_t totals_site(enum wait_type kind, place variable, uint32_t stack, bool is_taken);
 
 /* Two sites have used one object.  Either may be 0. */
 void totals_link(uint32_t one, uint32_t other);

@@ -68,3 +68,9 @@ check("the number of running threads, and the serial part", async () => {
   assert.ok(gmon("report", "--elapsed", "crowd").replace(/\s+/g, " ").includes(await text("#scaling")));
   assert.match(await text("#scaling"), /% serial/);
 });
+
+check("a thread that spins does not count as running", async () => {
+  await open("spins/a.gmon");
+  assert.match(await tipAt(...await placeOf(-1, 1 / 4)), /Threads running: 1.0/);
+  assert.match(await tipAt(...await placeOf(-1, 3 / 4)), /Threads running: 2.0/);
+});

@@ -368,24 +368,24 @@ static void many(void)
 	use_cells();
 }
 
-#define WAITS_ONCE(name) \
-	COUNTED void *hold_##name(void *mutex) \
-	{ \
-		pthread_mutex_lock(mutex); \
-		stage++; \
-		await_sleeper(mutex); \
-		REQUIRE(pthread_mutex_unlock(mutex) == 0); \
-		return NULL; \
-	} \
-	COUNTED void want_##name(pthread_mutex_t *mutex) \
-	{ \
-		int before = stage; \
-		pthread_t thread = start(hold_##name, mutex); \
- \
-		await_stage(before + 1); \
-		pthread_mutex_lock(mutex); \
-		pthread_mutex_unlock(mutex); \
-		pthread_join(thread, NULL); \
+#define WAITS_ONCE(name)                                                                           \
+	COUNTED void *hold_##name(void *mutex)                                                     \
+	{                                                                                          \
+		pthread_mutex_lock(mutex);                                                         \
+		stage++;                                                                           \
+		await_sleeper(mutex);                                                              \
+		REQUIRE(pthread_mutex_unlock(mutex) == 0);                                         \
+		return NULL;                                                                       \
+	}                                                                                          \
+	COUNTED void want_##name(pthread_mutex_t *mutex)                                           \
+	{                                                                                          \
+		int before = stage;                                                                \
+		pthread_t thread = start(hold_##name, mutex);                                      \
+                                                                                                   \
+		await_stage(before + 1);                                                           \
+		pthread_mutex_lock(mutex);                                                         \
+		pthread_mutex_unlock(mutex);                                                       \
+		pthread_join(thread, NULL);                                                        \
 	}
 
 /* clang-format off */
@@ -458,10 +458,12 @@ COUNTED void *get_stuck(void *unused)
 {
 	struct timespec until = in_ms(CLOCK_REALTIME, 60000);
 
-	REQUIRE((IS("reader") ? pthread_rwlock_rdlock(&gate.rwlock) : pthread_mutex_lock(&inner)) == 0);
+	REQUIRE((IS("reader") ? pthread_rwlock_rdlock(&gate.rwlock) : pthread_mutex_lock(&inner)) ==
+		0);
 	stage = 1;
 	if (!IS("ended"))
-		REQUIRE((IS("timed") ? pthread_mutex_timedlock(&outer, &until) : pthread_mutex_lock(&outer)) == 0);
+		REQUIRE((IS("timed") ? pthread_mutex_timedlock(&outer, &until)
+				     : pthread_mutex_lock(&outer)) == 0);
 	return unused;
 }
 
@@ -475,7 +477,8 @@ static void hang(void)
 	await_stage(1);
 	IS("ended") ? (void)pthread_join(thread, NULL) : await_sleeper(&outer);
 	ualarm(400000, 0);
-	REQUIRE((IS("reader") ? pthread_rwlock_wrlock(&gate.rwlock) : pthread_mutex_lock(&inner)) == 0);
+	REQUIRE((IS("reader") ? pthread_rwlock_wrlock(&gate.rwlock) : pthread_mutex_lock(&inner)) ==
+		0);
 }
 
 static pthread_barrier_t meeting;
@@ -640,4 +643,5 @@ static void semantics(void)
 }
 
 MAIN_WITH_MODES(MODE(turns), MODE(readers), MODE(retake), MODE(chain), MODE(deadlock), MODE(many),
-		MODE(barrier), MODE(tail_calls), MODE(semantics), MODE(unrelated_users), MODE(semaphore_lock), MODE(hang))
+		MODE(barrier), MODE(tail_calls), MODE(semantics), MODE(unrelated_users),
+		MODE(semaphore_lock), MODE(hang))

@@ -129,3 +129,30 @@ made_up() {
 expect_json() { expect_equal "$1" "$(jq -c "$2" out | paste -s -d ' ')" "$3"; }
 
 expect_no_text() { [[ $(grep -Ec -- "$2" "$1" || true) == 0 ]] || fail "'$2' is in $1: $(head -c 600 "$1")"; }
+
+# timeline FILE PID START END makes a process's file, with all times in ms, from lines of:
+#   THREAD FROM TO CPU RUNQUEUE [FUNCTION SAMPLES]...
+# There are 1000 samples a second.  The functions naps and pthread_mutex_lock wait; others run.
+timeline() {
+	needs_reader
+	[[ -e app ]] || functions app alone together gomp_barrier_wait naps pthread_mutex_lock
+	mkdir -p "$(dirname "$1")"
+	printf 'GMONDTL\n\2' >"$1"
+	{ "${CROSS}nm" -t d app && cat; } | awk -v app="$PWD/app" -v pid="$2" -v start="$3" -v end="$4" '
+		function ns(ms) { return sprintf(" %.0f", ms * 1e6) }
+		# Twice a number is its byte in a slice, which must not be a newline.
+		BEGIN { for (; ids < 5; ids++) { frames = frames "4 0 1 0\n"; counters = counters "9 0 1\n" } }
+		$2 == "t" { id[$3] = ++ids; frames = frames "4 0 1 " $1 + 8 "\n"; counters = counters "9 " ($3 ~ /naps|lock/) " " ids "\n" }
+		$2 ~ /^[0-9]/ {
+			cpu[$1] += $4; queue[$1] += $5; all += $4
+			slices = slices "10 " $1 ns($2) ns($3) ns($4) ns($4) ns($5) "\n"
+			for (i = 6; i < NF; i += 2)
+				for (left = $(i + 1); left > 0; left -= 100)
+					slices = slices "10 " $1 ns($2) ns($3) " 0 0 0|" sprintf("%c%c", 2 * id[$i], left < 100 ? left : 100) "\n"
+		}
+		END {
+			print "1 " pid " 1 0" ns(start) ns(end - start) " 1000 0 1 0" ns(all) ns(all) " 0 0 1|app\n2|" app
+			for (i = 1; i in cpu; i++) print "3 " i " " pid + i - 1 " 0" ns(end - start) ns(cpu[i]) " 0 0" ns(queue[i]) "|thread" i
+			printf "%s%s%s", frames, counters, slices
+		}' | detail_file | tail -c +10 >>"$1"
+}

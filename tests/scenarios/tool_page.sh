@@ -113,6 +113,9 @@ make_profiles() {
 	make_log 1 1000000000 | detail_file >slow.gmon
 	make_log 1 1000000000 | with_slices >sliced.gmon
 	{ make_log 8 500000000 && printf '%s\n' '8 4 1 4000000000|load' '8 4 1 12000000000|compact'; } | with_slices >marked.gmon
+	mkdir spins
+	printf '%s\n' '1 0 1000 1000 0 alone 1000' '2 0 1000 1000 0 gomp_barrier_wait 1000' \
+		{1,2}' 1000 2000 1000 0 together 1000' | (cd spins && timeline a.gmon 7 0 2000)
 	make_timed | with_slices >timed.gmon
 	make_log 20000 50000 | detail_file >fast.gmon
 	build shop library-only

@@ -131,6 +131,14 @@ test_a_lock_made_of_a_semaphore() {
 	expect_equal groups "$(jq -r '[.waits[] | select(.kind == "semaphore") | .group] | sort | join(" ")' waits.json)" "contention idle"
 }
 
+test_a_stripped_program_shows_callers() {
+	build contention plain -s
+	record semaphore_lock
+	gmon waits >text 2>said
+	expect_text text 'waited in .* app\+0x[0-9a-f]+ < app\+0x'
+	expect_text text '^app is stripped; for names'
+}
+
 test_deadlocks_without_a_circle() {
 	expected_status=142 contend hang reader
 	expect_text waits.json 'Likely deadlock, as every thread waits.* in get_stuck .* for outer, held by tid'

@@ -2,6 +2,7 @@
 #include "tool/elf/source_text.h"
 #include "tool/figures/concurrency.h"
 #include "tool/figures/kernel_time.h"
+#include "tool/figures/thread_work.h"
 #include "tool/page/amounts.h"
 #include "tool/page/document.h"
 #include "tool/page/latency.h"
@@ -9,8 +10,32 @@
 #include "tool/page/schedule.h"
 #include "tool/page/waits.h"
 
-/* As gmon report does.  The page can show idle threads and inlined code too, so both are kept. */
-static void sum_as_text(struct report *report)
+/* The share of each slice's running time that was spinning.  Empty unless there was some. */
+static void put_spinning(struct json *json, const struct profile *profile, struct thread_work work)
+{
+	uint64_t origin = profile_origin(profile);
+	LIST(struct time_slice) slices = { 0 };
+	LIST(double) shares = { 0 };
+
+	for (size_t i = 0; work.slices && i < profile->slices.count; i++) {
+		if (work.slices[i].sampled == 0)
+			continue;
+		PUSH(slices, *AT(profile->slices, i));
+		PUSH(shares, work.slices[i].spun / work.slices[i].sampled);
+	}
+	json_open(json, "spun", '{');
+	PUT_COLUMN(json, "thread", json_count, slice, slices, slice->thread);
+	PUT_COLUMN(json, "start", json_count, slice, slices, slice->start - origin);
+	PUT_COLUMN(json, "length", json_count, slice, slices, slice->end - slice->start);
+	PUT_COLUMN(json, "share", json_number, share, shares, *share);
+	json_close(json, '}');
+	free(slices.items);
+	free(shares.items);
+}
+
+/* As gmon report does.  The page can show idle threads and inlined code too, so both are kept.
+ * Returns what the threads did in each slice, if any spun. */
+static struct thread_work sum_as_text(struct report *report)
 {
 	struct profile *profile = &report->profile;
 	__typeof__(profile->samples) all = { 0 };
@@ -28,8 +53,15 @@ static void sum_as_text(struct report *report)
 	if (concurrency_is_known(profile))
 		report->concurrency =
 			concurrency_measure(profile, &report->summary, &report->spinning);
+
+	struct thread_work work = { 0 };
+
+	if (report->spinning.time.all > 0 && concurrency_is_known(profile))
+		work = thread_work_start(profile, &report->summary, &report->spinning,
+					 &report->concurrency);
 	free(profile->samples.items);
 	profile->samples = all;
+	return work;
 }
 
 static void put_quality(struct json *json, const struct report *report)
@@ -199,13 +231,15 @@ void page_write_profile(FILE *out, struct profile *profile, struct page_options 
 	/* A report holds its profile, so it borrows this one. */
 	struct report report = { .profile = *profile, .is_by_thread = options.selection.thread };
 	struct json json = { .out = out };
+	struct thread_work work = sum_as_text(&report);
 
-	sum_as_text(&report);
 	document_begin(out);
 	json_open(&json, NULL, '{');
+	put_spinning(&json, &report.profile, work);
 	put_all(&json, &report, options);
 	json_close(&json, '}');
 	document_end(out, "tool/page/profile/main.js");
+	thread_work_free(&work);
 	summary_free(&report.summary);
 	concurrency_free(&report.concurrency);
 	warnings_free(&report.warnings);

@@ -121,6 +121,13 @@ static bool is_stripped(const struct profile *profile, const struct row *row)
 	       strchr(row->module->path, '/');
 }
 
+char *notes_on_name(const struct profile *profile, uint32_t function)
+{
+	struct row row = { .function = function, .module = module_of(profile, function) };
+
+	return is_stripped(profile, &row) ? how_to_name(row.module) : NULL;
+}
+
 string_list notes_on_rows(struct report *report, const struct row *rows, size_t count)
 {
 	string_list notes = { 0 };

@@ -157,6 +157,9 @@ string_list heading_sentences(struct report *report);
 /* notes.c.  Sentences on the first of COUNT ROWS, the most useful first. */
 string_list notes_on_rows(struct report *report, const struct row *rows, size_t count);
 
+/* How to get a name for FUNCTION if its file is stripped, allocated; else NULL. */
+char *notes_on_name(const struct profile *profile, uint32_t function);
+
 /* screen_rows.c.  All the rows that the first screen may show, in order. */
 row_list screen_rows(struct report *report);
 

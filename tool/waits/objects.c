@@ -106,7 +106,8 @@ static struct known_site add_site(struct sets *sets, struct wait_places *places,
 	known.is_lock = is_lock(site, &place, known.name);
 	/* Python has one function for its locks, joins and queues. */
 	known.scope = index_add(&sets->scopes, (uint64_t)site->module << 8 | site->kind,
-				known.name ? known.start : known.start << 1 | (known.is_lock && site->is_taken));
+				known.name ? known.start
+					   : known.start << 1 | (known.is_lock && site->is_taken));
 	known.node = call_node(sets, known.scope, &place);
 	if (place.users_line.number)
 		join(sets, known.node,
@@ -151,8 +152,9 @@ static struct wait_object describe(struct wait_places *places, const struct wait
 				   const struct known_site *known)
 {
 	if (known->name)
-		return (struct wait_object){ site->kind, format_string("%s", known->name), true,
-					     false, false, site->address - known->start };
+		return (struct wait_object){ site->kind, format_string("%s", known->name),
+					     true,	 false,
+					     false,	 site->address - known->start };
 
 	struct wait_place place = wait_place_of(places, site->frame, false);
 	char *words = wait_place_words(places->code.profile, &place);

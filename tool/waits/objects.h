@@ -1,7 +1,10 @@
 /*
  * Which of the waits are for one object, or for many of one kind.
  *
- * A variable is known by its address.  Others are known only by the code that uses them: two places use the same kind if the runtime saw them share an object, if one has waited for the other, or if each one's function has waited for the other's.  The same rule joins the elements of an array, and keeps a structure's apart.
+ * A variable is known by its address.  Others are known only by the code that uses them: two places
+ * use the same kind if the runtime saw them share an object, if one has waited for the other, or if
+ * each one's function has waited for the other's.  The same rule joins the elements of an array,
+ * and keeps a structure's apart.
  */
 #ifndef TOOL_WAITS_OBJECTS_H
 #define TOOL_WAITS_OBJECTS_H
@@ -12,7 +15,7 @@ struct wait_object {
 	enum wait_type kind;
 	char *name; /* its variable's, or else where it was initialised or first waited for */
 	bool is_variable, is_many;
-	bool is_lock; /* although its kind is no lock's */
+	bool is_lock;	 /* although its kind is no lock's */
 	uint64_t offset; /* of the first in that variable */
 };
 

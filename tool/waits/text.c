@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "tool/report/grid.h"
+#include "tool/report/report.h"
 #include "tool/util/escape.h"
 #include "tool/waits/waits.h"
 
@@ -270,7 +271,7 @@ static void print_verdict(const struct waits *waits)
 	grid_print_paragraph(
 		"The most time is lost to %s%s.  Without those waits and their wake-ups, "
 		"and with a core each, the threads that waited (%" PRIu64 " of %" PRIu64
-		") would take about %.0f%% less time.",
+		") might take roughly %.0f%% less time.",
 		worst->object->is_variable ? "" : "the ", name, worst->threads, threads,
 		100 * fmin(gain, 1));
 	free(words);
@@ -293,11 +294,29 @@ static void print_crowding(const struct profile *profile)
 			queued);
 }
 
+static void print_naming_advice(const struct waits *waits)
+{
+	const struct wait_party *waiter = AT(AT(waits->rows, 0)->waiters, 0);
+	uint32_t user = AT(waiter->lines, 0)->place.user;
+	char *advice = user == NONE ? NULL : notes_on_name(waits->profile, user);
+
+	if (!advice)
+		return;
+
+	char *text = as_text(advice);
+
+	grid_print_paragraph("%s", text);
+	free(text);
+	free(advice);
+}
+
 void waits_print(const struct waits *waits, size_t most)
 {
 	print_verdict(waits);
-	if (waits->rows.count)
+	if (waits->rows.count) {
 		print_crowding(waits->profile);
+		print_naming_advice(waits);
+	}
 	print_unfinished(waits, most);
 	for (enum wait_group group = 0; group < WAIT_GROUPS; group++)
 		print_group(waits, group, most);

@@ -84,13 +84,15 @@ static void find_by_owners(struct waits *waits, const uint32_t *next)
 		struct unfinished_wait *wait = AT(waits->unfinished, start);
 		uint32_t at = start;
 
-		for (; at != NONE && !reached_from[at] && is_lasting(waits, AT(waits->unfinished, at));
+		for (; at != NONE && !reached_from[at] &&
+		       is_lasting(waits, AT(waits->unfinished, at));
 		     at = next[at])
 			reached_from[at] = start + 1;
 
 		bool is_circle = at != NONE && reached_from[at] == start + 1;
 
-		if (!is_circle && !(wait->owner && wait->record->owner_is_gone && is_lasting(waits, wait)))
+		if (!is_circle &&
+		    !(wait->owner && wait->record->owner_is_gone && is_lasting(waits, wait)))
 			continue;
 
 		char *sentence = format_string("Deadlock:");
@@ -112,7 +114,8 @@ static bool is_for_lock(const struct unfinished_wait *wait)
 	       kind == WAIT_OPENMP_CRITICAL || kind == WAIT_OPENMP_LOCK;
 }
 
-/* Many locks show no owner, but none is released if every thread waits.  These are one process's. */
+/* Many locks show no owner, but none is released if every thread waits.  These are one process's.
+ */
 static void find_standstill(struct waits *waits, struct unfinished_wait *first, size_t count)
 {
 	enum { MOST_CLAUSES = 4 };
@@ -126,7 +129,8 @@ static void find_standstill(struct waits *waits, struct unfinished_wait *first, 
 	if (locks == 0 || count != first->record->threads)
 		return;
 
-	char *sentence = format_string("Likely deadlock, as every thread waits without a deadline:");
+	char *sentence =
+		format_string("Likely deadlock, as every thread waits without a deadline:");
 
 	for (size_t i = 0; i < count; i++) {
 		first[i].is_deadlocked = is_for_lock(&first[i]);

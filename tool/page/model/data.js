@@ -107,6 +107,7 @@
  *   the ids of lists, and each of SUSPECTLISTS is an id and then functions
  * @property {Record<"step" | "length" | "running" | "queued", number[]>[]} spells by thread, as stretches are; see spells.h
  * @property {Record<"thread" | "start" | "length" | "running" | "user", number[]>} slices in nanoseconds
+ * @property {Record<"thread" | "start" | "length" | "share", number[]>} spun of the running time of slices; empty if no thread spun
  * @property {Record<"slice" | "frame" | "waiting" | "mode" | "seconds" | "variance", number[]>} samples see kernel.js for MODE
  * @property {number[]} locks the frames at which a thread waited for a lock
  * @property {Record<"caller" | "callee" | "isInexact", number[]>} arcs between sites

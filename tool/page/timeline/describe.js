@@ -131,6 +131,7 @@ export function describeSum(tracks, threads, x) {
     `${fixed(tracks.timeAt(x), tracks.decimals)} s`,
     markText(markNear(tracks, x)),
     `Threads running: ${fixed(running[x], 1)}; waiting for a CPU: ${fixed(queued[x], 1)}`,
+    tracks.profile.data.spun.thread.length > 0 ? "Threads that spin are not counted" : "",
   ];
 }
 

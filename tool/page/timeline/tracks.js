@@ -57,9 +57,19 @@ export class Tracks {
     return this.once(`thread ${thread}`, (levels) => this.addThreads(levels, [thread]));
   }
 
-  /** @param {number[]} threads */
+  /**
+   * Threads that spin have no work, and do not count.
+   * @param {number[]} threads
+   */
   ofThreads(threads) {
-    return this.once(threads, (levels) => this.addThreads(levels, threads));
+    return this.once(threads, (levels) => {
+      /** @type {Map<number, number[]>} */
+      const slices = new Map(threads.map((thread) => [thread, []]));
+
+      this.addThreads(levels, threads);
+      this.profile.data.spun.thread.forEach((thread, slice) => slices.get(thread)?.push(slice));
+      for (const [thread, own] of slices) if (own.length > 0) this.takeSpinning(levels, thread, own);
+    });
   }
 
   /** @param {number} cpu */
@@ -98,6 +108,31 @@ export class Tracks {
       compute(levels);
     }
     return levels;
+  }
+
+  /**
+   * Between samples, a thread is taken to go on as it was.
+   * @private
+   * @param {Levels} levels
+   * @param {number} thread
+   * @param {number[]} slices its own, in data.spun
+   */
+  takeSpinning(levels, thread, slices) {
+    const { start, length, share } = this.profile.data.spun;
+    const { running, queued } = this.ofThread(thread);
+    const [sampled, spun] = [new Float32Array(this.width), new Float32Array(this.width)];
+
+    for (const i of slices) {
+      const [left, right] = [this.xOf(start[i] / NS), this.xOf((start[i] + length[i]) / NS)];
+
+      add(sampled, left, right, 1);
+      add(spun, left, right, share[i]);
+    }
+    for (let x = 0, part = 0; x < this.width; x++) {
+      if (sampled[x] > 0) part = spun[x] / sampled[x];
+      levels.running[x] = Math.max(0, levels.running[x] - part * running[x]);
+      levels.queued[x] = Math.max(0, levels.queued[x] - part * queued[x]);
+    }
   }
 
   /**
