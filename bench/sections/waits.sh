@@ -17,14 +17,13 @@ bench_waits() {
 	done >rounds
 	row "time waited, over what the program measured" "$(median %.3f 'cpu(1)')"
 	has "${DB_BENCH:-db_bench}" || { skip db_bench "leveldb's db_bench" && return; }
-	bench_db "$waits"
+	bench_db "$plain" "$waits"
 	rm -rf data turns
 }
 
-# db_times COMMAND... prints db_bench's own mean time of a write and of a read.
-db_times() {
-	"$@" --threads=8 --num=1000 --reads=4000 --benchmarks=fillrandom,readrandom,fillrandom,readrandom 2>/dev/null |
-		awk '/micros.op/ { sum[$1] += $3 } END { printf "%f %f ", sum["fillrandom"], sum["readrandom"] }'
+# write_time COMMAND... prints the seconds for a megabyte, from db_bench's own rate.
+write_time() {
+	"$@" --threads=8 --num=2000 --benchmarks=fillrandom 2>/dev/null | awk '/MB.s/ { printf "%f ", 1 / $(NF - 1) }'
 }
 
 # Of the sums of two columns of ./rounds, with its standard error.
@@ -37,18 +36,18 @@ ratio_of_sums() {
 # On several cores, db_bench's speed varies by a third with where its threads happen to run.  So
 # those runs are short and many.  Sharing one core has little noise, but also fewer waits.
 bench_db() {
-	local waits=$1 db command end=$((SECONDS + 52))
+	local plain=$1 waits=$2 program=${DB_BENCH:-db_bench} db command end=$((SECONDS + 55))
 	db=$(mktemp -d -p /dev/shm)
-	command="${DB_BENCH:-db_bench} --threads=8 --num=5000 --reads=15000 --benchmarks=fillrandom,readrandom,fillrandom,readrandom"
-	measure_together 5 3 "$command --db=$db/a" "$waits $command --db=$db/b"
-	row "db_bench, 8 threads on one core: throughput with --waits" "$(median %.3f 'cpu(1) / cpu(2)')"
+	command="$program --threads=8 --num=5000 --reads=25000 --benchmarks=fillrandom,readrandom,fillrandom,readrandom"
+	measure_together 5 4 "$command --db=$db/a" "$plain $command --db=$db/b" "$waits $command --db=$db/c"
+	row "db_bench, 8 threads on one core: throughput under gmon run" "$(median %.3f 'cpu(1) / cpu(2)')"
+	row "the same with --waits" "$(median %.3f 'cpu(1) / cpu(3)')"
 	while ((SECONDS < end)); do
-		db_times env "${DB_BENCH:-db_bench}" --db="$db/a"
+		write_time env "$program" --db="$db/a"
 		# shellcheck disable=SC2086 # several settings
-		db_times env $waits "${DB_BENCH:-db_bench}" --db="$db/a"
+		write_time env $waits "$program" --db="$db/a"
 		echo
 	done >rounds
-	row "the same on all cores, fillrandom" "$(ratio_of_sums 1 3)"
-	row "the same on all cores, readrandom" "$(ratio_of_sums 2 4)"
+	row "its writes on all cores, with --waits" "$(ratio_of_sums 1 2)"
 	rm -rf "$db"
 }

@@ -278,9 +278,19 @@ static void begin_thread(struct thread *thread, bool is_caller)
 		waits_of(thread)->handle = (uintptr_t)pthread_self();
 }
 
+/* A sample from libc's start or end of the thread does not show what it was for. */
+static bool is_under_start(const struct thread *thread, uint32_t frame)
+{
+	uint32_t module = place_module(modules_place((uintptr_t)thread->start));
+
+	while (frame && place_module(tally_at(&frames, frame - 1)->key.b) != module)
+		frame = (uint32_t)tally_at(&frames, frame - 1)->key.a;
+	return frame || !thread->start;
+}
+
 static void add_samples(struct samples *samples)
 {
-	if (samples->kind == COUNTER_RUNNING)
+	if (samples->kind == COUNTER_RUNNING && is_under_start(samples->thread, frames_of(samples)))
 		waits_of(samples->thread)->last_sample = frames_of(samples);
 }
 

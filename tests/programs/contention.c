@@ -483,12 +483,25 @@ static void hang(void)
 
 static pthread_barrier_t meeting;
 
+/* The calling thread's last samples will have none of the program's frames. */
+static void end_in_libc(void)
+{
+	enum { SIZE = 2 << 20 };
+	pthread_key_t key;
+	char *text = calloc(SIZE + 1, 1);
+
+	REQUIRE(text && pthread_key_create(&key, (void (*)(void *))(void (*)(void))strfry) == 0);
+	memset(text, 'a', SIZE);
+	pthread_setspecific(key, text);
+}
+
 COUNTED void *latecomer(void *unused)
 {
 	await_stage(1);
 	sleep_ms(200);
 	pthread_barrier_wait(&meeting);
 	sleep_ms(200);
+	end_in_libc();
 	return unused;
 }
 

@@ -168,6 +168,7 @@ check_openmp() {
 	expect_waited critical "$(held_by ledger hold)" "$first"
 	expect_waited lock "$(held_by door hold)" "$second"
 	expect_waited barriers "$(jq '[.waits[] | select(.kind == "OpenMP barrier") | .seconds] | add' waits.json)" "$third"
+	cat err >>said
 	expect_text said 'barrier.* left out'
 }
 
