@@ -483,26 +483,17 @@ static void hang(void)
 
 static pthread_barrier_t meeting;
 
-/* The calling thread's last samples will have none of the program's frames. */
-static void end_in_libc(void)
-{
-	enum { SIZE = 2 << 20 };
-	pthread_key_t key;
-	char *text = calloc(SIZE + 1, 1);
-
-	REQUIRE(text && pthread_key_create(&key, (void (*)(void *))(void (*)(void))strfry) == 0);
-	memset(text, 'a', SIZE);
-	pthread_setspecific(key, text);
-}
-
+/* It ends with a tail call, so its last samples have none of the program's frames. */
 COUNTED void *latecomer(void *unused)
 {
+	static char text[2 << 20];
+
+	(void)unused;
 	await_stage(1);
 	sleep_ms(200);
 	pthread_barrier_wait(&meeting);
 	sleep_ms(200);
-	end_in_libc();
-	return unused;
+	return strfry(memset(text, 'a', sizeof text - 1));
 }
 
 /* Prints the waits at a barrier and in a join. */

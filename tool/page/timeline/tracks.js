@@ -67,7 +67,7 @@ export class Tracks {
       const slices = new Map(threads.map((thread) => [thread, []]));
 
       this.addThreads(levels, threads);
-      this.profile.data.spun.thread.forEach((thread, slice) => slices.get(thread)?.push(slice));
+      this.profile.data.spun.thread.forEach((thread, slice) => (slices.get(thread) || []).push(slice));
       for (const [thread, own] of slices) if (own.length > 0) this.takeSpinning(levels, thread, own);
     });
   }
