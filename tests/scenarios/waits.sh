@@ -179,6 +179,16 @@ test_openmp() {
 	check_openmp
 }
 
+# Needs libomp-dev.  A large team reduces by a tree, with a barrier at the start.
+stress_llvm_openmp() {
+	local method
+	compile app clang -fopenmp "$tests/programs/contention_openmp.c"
+	for method in atomic tree; do
+		KMP_FORCE_REDUCTION=$method OMP_WAIT_POLICY=passive record
+		check_openmp
+	done
+}
+
 # As Python's packages have it: under another name, and out of the global scope.
 test_openmp_in_a_plugin() {
 	export OMP_WAIT_POLICY=passive
