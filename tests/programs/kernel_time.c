@@ -87,6 +87,13 @@ static void brief(void)
 	work(50);
 }
 
+/* The call fails, but the runtime has seen it. */
+static void after_io_uring(void)
+{
+	syscall(SYS_io_uring_enter, -1, 0, 0, 0, NULL, 0);
+	brief();
+}
+
 /* The kernel's own record of the peak, in getrusage(), would stay that of the program before. */
 static void large_then_brief(void)
 {
@@ -96,4 +103,4 @@ static void large_then_brief(void)
 	execl("/proc/self/exe", "app", "brief", NULL);
 }
 
-MAIN_WITH_MODES(MODE(mixed), MODE(brief), MODE(large_then_brief))
+MAIN_WITH_MODES(MODE(mixed), MODE(brief), MODE(after_io_uring), MODE(large_then_brief))

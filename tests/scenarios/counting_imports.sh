@@ -83,6 +83,9 @@ test_from_libraries_and_never_twice() {
 	done
 	counted
 	expect_arcs 'calls_others in_library 13'
+	LD_BIND_NOT=1 counted --count=own
+	expect_arcs 'calls_others in_library 13' 'allocates malloc@plt 1100'
+	expect_no_text arcs 'calls_others in_library@plt'
 }
 
 test_from_a_library_that_is_closed() {

@@ -54,6 +54,9 @@ test_unsampled_is_unknown() {
 	run GMON_DETAIL=gmon.data GMON_KERNEL_TIME=0 brief
 	exits_with 0 report --json
 	expect_json "kernel time" '[.kernel_seconds, .functions[].self_kernel_seconds] | unique' '[null]'
+	run GMON_DETAIL=ring.data after_io_uring
+	exits_with 0 report --json ring.data
+	expect_json "with io_uring" '[.kernel_seconds, (.functions[] | select(.name == "work").total_kernel_seconds)]' '[null,null]'
 }
 
 test_peak_is_not_the_last_programs() {

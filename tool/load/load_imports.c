@@ -51,18 +51,28 @@ void imports_end_file(struct loader *loader, size_t first)
 {
 	struct profile *profile = loader->profile;
 	bool *counts_itself = allocate(profile->modules.count, sizeof *counts_itself);
+	struct index counted_sites = { 0 }; /* whose calls another file has counted */
 	size_t kept = first;
 
-	for (size_t i = first; i < profile->arcs.count; i++)
-		counts_itself[AT(profile->arcs, i)->callee.module] |= !AT(profile->arcs, i)->import;
 	for (size_t i = first; i < profile->arcs.count; i++) {
 		const struct arc *arc = AT(profile->arcs, i);
 
-		if (!arc->import || !counts_itself[arc->callee.module] || is_unbound(loader, arc))
+		counts_itself[arc->callee.module] |= !arc->import;
+		if (!arc->import && arc->caller.module != arc->callee.module)
+			index_add(&counted_sites, arc->caller.module, arc->caller.address);
+	}
+	for (size_t i = first; i < profile->arcs.count; i++) {
+		const struct arc *arc = AT(profile->arcs, i);
+
+		if (!arc->import ||
+		    (is_unbound(loader, arc) ? index_find(&counted_sites, arc->caller.module,
+							  arc->caller.address) == NONE
+					     : !counts_itself[arc->callee.module]))
 			*AT(profile->arcs, kept++) = *arc;
 	}
 	profile->arcs.count = kept;
 	free(counts_itself);
+	index_free(&counted_sites);
 	index_free(&loader->import_keys);
 	free(loader->import_arcs.items);
 }

@@ -8,7 +8,8 @@
 
 static inline bool text_starts(const char *text, const char *prefix)
 {
-	return strncmp(text, prefix, strlen(prefix)) == 0;
+	/* The first letter spares most calls, for those who try each place in a long name. */
+	return (!*prefix || *text == *prefix) && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 /* Whether LETTER can be part of an identifier. */
