@@ -17,6 +17,9 @@ enum { MOST_SLOW_CALLS = 32, RUNNING_STACKS = 48, BLOCKED_STACKS = 16 };
 /* A cut of the thread's slices takes microseconds, so only a call of this length gets one. */
 #define WORTH_A_CUT_NS NS_PER_MS
 
+/* Even in a hurry, the sampler would seldom see a shorter call. */
+#define WORTH_A_LOOK_NS (NS_PER_MS / 2)
+
 struct slow_call {
 	uint64_t numbers[SLOW_NUMBERS]; /* all 0 if there is none */
 	size_t stack_count;
@@ -65,7 +68,7 @@ static void learn_from(const uint64_t *numbers, struct timer *timer)
 		 blocked = ns - numbers[SLOW_RUNNING_NS] - numbers[SLOW_RUNQUEUE_NS];
 
 	/* This hurries the sampler, so a sleep that may have come before the call will not do. */
-	if (2 * blocked > ns + 2 * numbers[SLOW_UNSURE_NS])
+	if (ns >= WORTH_A_LOOK_NS && 2 * blocked > ns + 2 * numbers[SLOW_UNSURE_NS])
 		blocked_ns = (int64_t)ns;
 	if (!timer->quick_ns || ns < timer->quick_ns) {
 		timer->quick_ns = ns;

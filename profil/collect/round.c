@@ -13,12 +13,12 @@
 /* Waking costs far more than a round does, so the sampler hurries only while there is a reason. */
 #define CALM_ROUND_NS (50 * NS_PER_MS)
 
-enum { ROUNDS_BEFORE_CALM = 50, CHORES_SHARE = 100 };
+enum { ROUNDS_BEFORE_CALM = 50, REFRESH_SHARE = 500, SHARING_SHARE = 100 };
 
 static void (*_Atomic write_snapshot)(void);
 static PER_PROCESS atomic_bool has_sampler;
 static _Atomic int64_t last_round_at;
-static int64_t next_chores_at;
+static int64_t next_refresh_at, next_sharing_at;
 static atomic_uint brisk_rounds_left = 1;
 static _Atomic int64_t next_snapshot_at = INT64_MAX, wanted_at = INT64_MAX;
 
@@ -71,24 +71,27 @@ void round_expect_sampler(bool expected)
 	has_sampler = expected;
 }
 
-static void do_chores_if_due(void)
+/* With many libraries or threads, a CHORE is done less often, to take one part in SHARE of a core.
+ */
+static void do_if_due(void (*chore)(void), int64_t *due, int64_t share)
 {
 	int64_t now = clock_now();
 
-	if (now < next_chores_at)
+	if (now < *due)
 		return;
+	chore();
+	*due = now + between(CALM_ROUND_NS, share * (clock_now() - now), NS_PER_SECOND);
+}
+
+static void refresh_features(void)
+{
 	FEATURES_CALL(refresh);
-	timer_sharing_run();
-
-	/* With thousands of libraries, do them less often rather than take more of a core. */
-	int64_t pause = CHORES_SHARE * (clock_now() - now);
-
-	next_chores_at = now + between(CALM_ROUND_NS, pause, NS_PER_SECOND);
 }
 
 void round_run(pid_t sampler)
 {
-	do_chores_if_due();
+	do_if_due(refresh_features, &next_refresh_at, REFRESH_SHARE);
+	do_if_due(timer_sharing_run, &next_sharing_at, SHARING_SHARE);
 	source_choice_review_all();
 	samples_collect();
 	FEATURES_CALL(round);

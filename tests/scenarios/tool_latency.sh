@@ -173,9 +173,10 @@ test_gate_passes_over_what_is_never_called() {
 }
 
 test_trace_without_a_log() {
-	local spans='[.traceEvents[] | select(.ph == "X") | [.tid, .ts, .dur, .args.cpu_seconds]]'
+	local spans='[.traceEvents[] | select(.ph == "X") | [.tid, .ts, .dur, .name, .args.sampled_seconds]]'
 	prepare
 	timed 7 "9 2 1 $handle 1 $scan" "$(slice 0 100 1)" "$(slice 90 200 1)" >a.gmon
 	exits_with 0 export --format trace a.gmon
-	expect_json slices "$spans | .[:2]" '[[7,0,100000,0.1],[7,100000,100000,0.11]]'
+	expect_json slices "$spans | .[]" \
+		'[7,0,100000,"no samples",0] [7,100000,100000,"no samples",0] [7,200000,8800000,"mostly handle",0.001]'
 }

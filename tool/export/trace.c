@@ -146,11 +146,16 @@ static void put_slices(struct json *json, const struct timeline *timeline)
 	index_free(&named);
 }
 
-/* By slice, the function that most of its running samples are in, plus 1; or 0.  Allocated. */
-static uint32_t *find_hottest(const struct profile *profile)
+/* A slice's running samples, and the function that has most of them. */
+struct slice_work {
+	double seconds, most_seconds;
+	uint32_t function;
+};
+
+/* By slice, allocated. */
+static struct slice_work *find_work(const struct profile *profile)
 {
-	uint32_t *hottest = allocate(profile->slices.count, sizeof *hottest);
-	double *most = allocate(profile->slices.count, sizeof *most);
+	struct slice_work *works = allocate(profile->slices.count, sizeof *works);
 	LIST(double) sums = { 0 };
 	struct index pairs = { 0 };
 
@@ -159,18 +164,17 @@ static uint32_t *find_hottest(const struct profile *profile)
 		    sample->frame == NONE)
 			continue;
 
+		struct slice_work *work = &works[sample->slice];
 		uint32_t function = AT(profile->frames, sample->frame)->at.function;
 		double *sum = AT_OR_PUSH(sums, index_add(&pairs, sample->slice, function), 0);
 
-		if ((*sum += sample->seconds) > most[sample->slice]) {
-			most[sample->slice] = *sum;
-			hottest[sample->slice] = function + 1;
-		}
+		work->seconds += sample->seconds;
+		if ((*sum += sample->seconds) > work->most_seconds)
+			*work = (struct slice_work){ work->seconds, *sum, function };
 	}
 	index_free(&pairs);
 	free(sums.items);
-	free(most);
-	return hottest;
+	return works;
 }
 
 /* Without a scheduler log, these show when each thread was busy, and mostly with what. */
@@ -181,7 +185,7 @@ static void put_time_slices(struct json *json, const struct profile *profile, ui
 		uint32_t slice;
 	};
 	LIST(struct ending) in_order = { 0 };
-	uint32_t *hottest = find_hottest(profile);
+	struct slice_work *works = find_work(profile);
 	uint64_t *ends = allocate(profile->threads.count, sizeof *ends);
 	const struct stretch hull = range_hull(profile);
 
@@ -211,23 +215,22 @@ static void put_time_slices(struct json *json, const struct profile *profile, ui
 		}
 		ends[slice->thread] = end;
 
+		const struct slice_work *work = &works[each->slice];
 		char *name =
-			hottest[each->slice]
-				? format_string(
-					  "mostly %s",
-					  AT(profile->functions, hottest[each->slice] - 1)->display)
+			work->most_seconds > 0
+				? format_string("mostly %s",
+						AT(profile->functions, work->function)->display)
 				: format_string("no samples");
 
 		open_span(json, name, track, start - origin, end - origin);
 		json_open(json, "args", '{');
-		json_number(json, "cpu_seconds", seconds_of(slice->cpu_ns));
-		json_number(json, "runqueue_seconds", seconds_of(slice->runqueue_ns));
+		json_number(json, "sampled_seconds", work->seconds);
 		json_close(json, '}');
 		json_close(json, '}');
 		free(name);
 	}
 	free(in_order.items);
-	free(hottest);
+	free(works);
 	free(ends);
 }
 

@@ -91,8 +91,14 @@ static uint64_t exported_as(const struct module *module, const char *name)
 	EACH_SECTION(at, elf) {
 		Elf_Data *table =
 			at.header.sh_type == SHT_DYNSYM ? elf_getdata(at.section, NULL) : NULL;
+		Elf_Data *names =
+			table ? elf_getdata(elf_getscn(elf, at.header.sh_link), NULL) : NULL;
 
-		for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
+		/* One search of the strings is far quicker than a look at each symbol. */
+		if (!names || !names->d_buf ||
+		    !memmem(names->d_buf, names->d_size, name, strlen(name) + 1))
+			continue;
+		for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
 			const char *own = elf_strptr(elf, at.header.sh_link, symbol.st_name);
 			const struct symbol *function =
 				own && strcmp(own, name) == 0
