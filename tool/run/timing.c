@@ -392,7 +392,9 @@ static void close_files(void)
 
 bool run_prepare_timing(char *const *command)
 {
-	read_patterns(getenv("GMON_LATENCY") ? getenv("GMON_LATENCY") : "");
+	const char *typed = getenv("GMON_LATENCY");
+
+	read_patterns(typed ? typed : "");
 	unsetenv(PLAN_TIMING_REQUEST);
 	if (patterns.count == 0)
 		return false;
