@@ -8,10 +8,12 @@ enum { OFF, ON, PATIENCE_MS = 1000 };
 
 /* OFF, or ON plus the number of open brackets. */
 static atomic_int state;
+static bool was_begun;
 
 void thread_hold_begin(void)
 {
 	state = ON;
+	was_begun = true;
 }
 
 void thread_hold_end(void)
@@ -22,6 +24,14 @@ void thread_hold_end(void)
 bool thread_hold_is_on(void)
 {
 	return state != OFF;
+}
+
+const char *thread_hold_why_off(void)
+{
+	return was_begun
+		       ? "the program's malloc() has waited for a thread of its own, which may be "
+			 "running that code"
+		       : "the program had started threads before libgmon was loaded";
 }
 
 static void add_unless_off(int change)

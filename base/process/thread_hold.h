@@ -13,6 +13,7 @@ void thread_hold_end(void);
 
 /* Whether the thread that began the hold is still the only one to have run the program's code. */
 bool thread_hold_is_on(void);
+const char *thread_hold_why_off(void);
 
 /*
  * Bracket a call that can reach the program's code.  That may wait for a thread that it has made,

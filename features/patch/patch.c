@@ -132,7 +132,6 @@ static struct patched *earlier_load(const struct patched *module)
 	return NULL;
 }
 
-#define STARTED_THREADS "the program had started threads before libgmon was loaded"
 #define NOT_TIMED "the functions of %s are not timed: %s"
 
 /* FORMAT takes the path, and then the problem, if MODULE has one. */
@@ -252,7 +251,7 @@ static struct patched *patch_module(struct patched *module, struct target target
 	if (!target.is_executable && is_reserved(target.path))
 		patched_fail(module, "the profiler itself runs on it");
 	else if (target.is_lasting && !thread_hold_is_on())
-		patched_fail(module, STARTED_THREADS);
+		patched_fail(module, "%s", thread_hold_why_off());
 	else if (target.uses_pg || !can_plan_for(module))
 		return use_nops(module, &target, NULL);
 	else
@@ -309,7 +308,7 @@ static void time_target(const struct target *target)
 	const struct plan_header *plan = can_plan_for(module) ? open_plan(module, target) : NULL;
 
 	if (plan && !*plan->refusal && target->is_lasting && !thread_hold_is_on())
-		patched_fail(module, STARTED_THREADS);
+		patched_fail(module, "%s", thread_hold_why_off());
 	else if (plan && !*plan->refusal)
 		used = use_plan(module, target, plan);
 	if (plan)

@@ -176,8 +176,7 @@ bool stub_memory_map(struct patched *module, struct stub_request request)
 		start = reserve(&module->elf, size, request.reach);
 	thread_hold_leave_program();
 	if (module->is_lasting && !thread_hold_is_on())
-		return patched_fail(module, "the program's malloc() has waited for a thread of its "
-					    "own, which may be running that code");
+		return patched_fail(module, "%s", thread_hold_why_off());
 	if (!start)
 		return patched_fail(module, "the loader could not load the stubs near it; that "
 					    "takes memfd_create() and /proc");
