@@ -62,7 +62,8 @@ gmon_SOURCES += tool/run/child.c tool/run/counting.c tool/run/directory.c tool/r
 	tool/run/save_names.h tool/run/search.c tool/run/tree.c tool/run/tree.h tool/run/witness.c \
 	tool/run/witness.h tool/run/keeper.c tool/run/keeper.h
 gmon_SOURCES += tool/figures/concurrency.c tool/figures/concurrency.h tool/figures/elapsed.c \
-	tool/figures/elapsed.h tool/figures/thread_work.c tool/figures/thread_work.h \
+	tool/figures/elapsed.h tool/figures/interpreter_lock.c tool/figures/interpreter_lock.h \
+	tool/figures/thread_work.c tool/figures/thread_work.h \
 	tool/figures/bins.h tool/report/scaling.c
 gmon_SOURCES += tool/report/fit.c tool/report/fit.h tool/report/heading.c tool/report/hot_path.c \
 	tool/report/hot_path.h tool/report/notes.c tool/report/screen.c tool/report/screen_rows.c

@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 
 #include "base/os/clock.h"
+#include "base/os/sys.h"
 #include "base/process/message.h"
 #include "base/process/process.h"
 #include "base/util/text.h"
@@ -101,6 +102,14 @@ bool settings_ask_for_counts(void)
 bool settings_ask_for_timing(void)
 {
 	return typed_for("GMON_LATENCY") && !getauxval(AT_SECURE);
+}
+
+bool settings_is_detail_base(const char *path)
+{
+	struct stat status;
+
+	return sys_stat(path, &status, 0) == 0 && status.st_ino == settings.detail_base.inode &&
+	       status.st_dev == settings.detail_base.device;
 }
 
 static void read_run(const struct text *directory)

@@ -54,4 +54,7 @@ bool settings_ask_for_timing(void);
 /* Fill in the settings, with a line for each that is bad.  Needs process_start(). */
 void settings_read(void);
 
+/* Whether PATH leads to the directory of DETAIL_BASE. */
+bool settings_is_detail_base(const char *path);
+
 #endif

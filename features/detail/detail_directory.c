@@ -6,21 +6,13 @@
 #include "base/process/settings.h"
 #include "format/run.h"
 
-static bool is_base(const char *path)
-{
-	struct stat status;
-
-	return sys_stat(path, &status, 0) == 0 && status.st_ino == settings.detail_base.inode &&
-	       status.st_dev == settings.detail_base.device;
-}
-
 static bool ask_runner_for_base(char buffer[PATH_MAX])
 {
 	const char *link = settings.detail_base.link;
 	long length = *link ? SYS(readlinkat, AT_FDCWD, link, buffer, PATH_MAX - 1) : 0;
 
 	buffer[length > 0 ? length : 0] = '\0';
-	return is_base(buffer);
+	return settings_is_detail_base(buffer);
 }
 
 static bool look_for_base_above(char buffer[PATH_MAX])
@@ -28,7 +20,7 @@ static bool look_for_base_above(char buffer[PATH_MAX])
 	if (SYS(getcwd, buffer, PATH_MAX) < 0 || buffer[0] != '/')
 		return false;
 	for (; *buffer; buffer[text_base_name(buffer) - buffer - 1] = '\0')
-		if (is_base(buffer))
+		if (settings_is_detail_base(buffer))
 			return true;
 	return false;
 }
@@ -39,7 +31,7 @@ static struct text follow_base(char buffer[PATH_MAX])
 	struct text path = text_start(buffer, PATH_MAX);
 
 	text_add_bytes(&path, settings.detail_directory, base_length);
-	if (base_length > 0 && !is_base(buffer)) {
+	if (base_length > 0 && !settings_is_detail_base(buffer)) {
 		if (ask_runner_for_base(buffer) || look_for_base_above(buffer)) {
 			path.length = strlen(buffer);
 		} else {

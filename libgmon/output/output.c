@@ -125,21 +125,33 @@ void output_to_path(void (*fill)(struct sink *sink))
 	current_write.result = *path ? file_write(&file, path, REPLACE) : -ENOENT;
 }
 
+/* Whether gmon run has yet to read the files.  It holds their base open until it does. */
+static bool will_be_read(void)
+{
+	return settings.run_id && current_write.result == 0 &&
+	       settings_is_detail_base(settings.detail_base.link);
+}
+
 static void say_how_it_went(void)
 {
 	uint64_t cut = losses_count(LOSS_STACKS_CUT);
 
-	/* Many processes would say the same, so gmon run says it once, from their files. */
-	if (settings.run_id && !settings.verbose && current_write.result == 0)
-		return;
 	if (settings.verbose || cpu_accounting_is_poor(&current_write.account))
 		cpu_accounting_say(&current_write.account);
+	/* Many processes would say the same, so gmon run says it once, from their files. */
+	if (!settings.verbose && will_be_read())
+		return;
 	if (cut < FEWEST_CUT_SAID || cut < current_write.account.samples / SAMPLES_PER_CUT_SAID)
 		losses_leave_unsaid(LOSS_STACKS_CUT);
 	if (source_choice_all_unreliable_ns() <
 	    current_write.account.cpu / CPU_PER_UNRELIABLE_SAID) {
 		losses_leave_unsaid(LOSS_THREAD_IN_STEP);
 		losses_leave_unsaid(LOSS_KERNEL_IN_STEP);
+	}
+	/* The machine or a setting causes these, and gmon run has said so. */
+	if (settings.run_id && !settings.verbose) {
+		losses_leave_unsaid(LOSS_THREAD_PERF);
+		losses_leave_unsaid(LOSS_RATE_CUT);
 	}
 	losses_say();
 }

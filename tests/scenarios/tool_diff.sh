@@ -139,7 +139,7 @@ test_cpu_and_wall_time_are_not_compared() {
 	refused 'one has CPU time and two has wall time' diff one two
 	refused 'one has CPU time and two has wall time' diff two one
 	gmon report --diff two one 2>err || true
-	expect_text err "use 'gmon diff'"
+	expect_text err "'gmon diff' is a command"
 }
 
 test_paused_runs_do_not_pass_the_gate() {

@@ -191,3 +191,14 @@ test_target_that_would_be_misread() {
 	refused 'ppc64 ELFv1' gprof app gmon.out
 	refused 'ppc64 ELFv1' doctor app
 }
+
+test_a_library_that_is_not_found() {
+	needs_tool
+	echo 'int main(void) { return 0; }' >main.c
+	functions libgone.so gone
+	gcc -pg main.c -o app -Wl,--no-as-needed -L. -lgone "-L$libdir" -lgmon
+	LD_LIBRARY_PATH='' expect_findings no-library app
+	expect_text advice 'cannot start: the loader does not find libgone.so'
+	[[ $(LD_LIBRARY_PATH='' ldd app) != *'libgmon.so.0 => not'* ]] || expect_text advice 'does not find libgmon.so.0'
+	LD_LIBRARY_PATH=.:$libdir expect_findings '' app
+}

@@ -21,13 +21,14 @@ test_a_serial_phase_stands_out() {
 	} | timeline a.gmon 7 0 1600
 	expect_elapsed '1000 500 100 1000 500' 1.455 a.gmon
 	expect_json order '[.functions[].name]' '["alone","together"]'
-	expect_json figures '.elapsed | [.seconds, .mean_running_threads, (.speedups[] | select(.cores == 8).speedup)]' '[1.6,1.875,1.185]'
+	expect_json figures '.elapsed | [.seconds, .mean_running_threads, (.speedups[] | select(.cores == 8).speedup)]' '[1.6,1.875,2.296]'
 	expect_elapsed '250 250 0 250 250' 2 --from 0.75 --to 1.25 a.gmon
 	expect_elapsed '0 500 1100 0 500' 1.455 --thread thread2,thread3 a.gmon
 	gmon report --elapsed a.gmon >out 2>err
 	expect_text out '^Elapsed 1\.60 s: 6[23]% serial, 31% parallel, 6% with no thread running'
 	expect_text out '^On average 1\.9 threads ran\.'
-	expect_text out '^More cores could gain at most 1\.5x: 1\.2x on 8 cores'
+	expect_text out '^More cores could gain at most 1\.5x over this run'
+	expect_text out '^Over one free core \(3\.10 s\): 2\.3x on 8 cores'
 	expect_text out '^ *6[23]% +6[23]% +alone +1\.00 ±0\.07 +33%$'
 	gmon report a.gmon >out 2>err
 	expect_text out '^Only one thread had work for 6[23]% of the 1\.60 s; --elapsed'
@@ -47,11 +48,41 @@ test_many_processes_get_the_mention_too() {
 
 test_one_core_is_not_a_serial_program() {
 	printf '%s\n' '1 0 1000 1000 0 alone 1000' {1,2}' 1000 3000 1000 1000 together 1000' | timeline a.gmon 7 0 3000
-	expect_elapsed '1000 2000 0 1000 2000' 3 a.gmon
+	expect_elapsed '1000 2000 0 1000 2000' 2 a.gmon
 	expect_json "on two cores" '.elapsed.speedups[] | select(.cores == 2).speedup' 1.5
 	# In brief turns, the second thread waits until the first has done its share.
 	printf '%s\n' '1 0 3000 2000 0 alone 1000 together 1000' '2 0 3000 1000 1000 together 1000' | timeline b.gmon 7 0 3000
-	expect_elapsed '1000 2000 0 1000 2000' 3 b.gmon
+	expect_elapsed '1000 2000 0 1000 2000' 2 b.gmon
+}
+
+# Other processes took three quarters of each core.
+test_a_crowded_cpu_is_no_gain_from_cores() {
+	printf '%s\n' '1 0 3600 900 2700 alone 900' {1,2}' 3600 4000 100 300 together 100' | timeline a.gmon 7 0 4000
+	expect_elapsed '3600 400 0 3600 400' 1.111 a.gmon
+	gmon report --elapsed a.gmon >out 2>err
+	expect_text out '^With a free core for each thread, it would have taken 1\.00 s'
+	expect_text out '^More cores could gain at most 1\.1x over that'
+	expect_text out '^Over one free core \(1\.10 s\): 1\.1x on 2 cores, 1\.2x on 4'
+}
+
+test_threads_that_want_the_interpreters_lock_have_no_work() {
+	local executable
+	for executable in python3.11 python3.13t; do
+		printf '%d 0 3000 400 1600 together 400\n' 1 2 3 | timeline $executable.gmon 7 0 3000
+		cp app $executable
+	done
+	expect_elapsed '3000 0 0 0 3000' 1 python3.11.gmon
+	expect_elapsed '0 3000 0 0 3000' null python3.13t.gmon
+	executable=python3.11
+	timeline run/7.gmon 7 0 3000 <<<'1 0 3000 1000 2000 together 1000'
+	timeline run/8.gmon 8 0 3000 <<<'1 0 3000 1000 2000 together 1000'
+	expect_elapsed '0 3000 0 0 3000' null run
+}
+
+test_a_spinning_thread_is_running() {
+	printf '%s\n' '1 0 800 800 0 alone 800' '2 0 1000 1000 0 gomp_barrier_wait 1000' | timeline a.gmon 7 0 1000
+	gmon report --elapsed a.gmon >out 2>err
+	expect_text out '^Elapsed 1\.00 s: 80% serial, 0% parallel, 20% only spinning, 0% with no'
 }
 
 test_spinning_is_not_work() {

@@ -90,6 +90,7 @@ functions() {
 #   calls CALLER;FUNCTION COUNT [THREAD]
 #   lost NAME COUNT
 #   set pid|rank|host|wall|ending|hook_ns|extra_ns|paused_ns|minor_faults|major_faults|peak_bytes VALUE
+#   set runqueue_ns_of_THREAD VALUE
 # Thread 1 is the first.  NAME#2 is the second function of that name, by address.
 made_up() {
 	local module
@@ -120,7 +121,7 @@ made_up() {
 			if (has_modes) memory = sprintf(" 0 0 0 0 0 1 %.0f %.0f %.0f", it["minor_faults"] + 1, it["major_faults"], it["peak_bytes"])
 			printf "1 %d 1 0 0 0 1000 %d %d 0 %.0f %.0f %.0f %.0f 0 %d 0 0 %.0f%s|app|%s\n%s", it["pid"], it["wall"], it["ending"],
 				ns + it["hook_ns"] + it["extra_ns"] + it["paused_ns"], ns, it["hook_ns"], it["paused_ns"], it["rank"] + 1, it["hook_ns"], memory, it["host"], modules
-			for (i = 1; i <= threads; i++) printf "3 %d %d 0 0 %.0f|thread%d\n", i, it["pid"] + i - 1, cpu[i], i
+			for (i = 1; i <= threads; i++) printf "3 %d %d 0 0 %.0f 0 0 %.0f|thread%d\n", i, it["pid"] + i - 1, cpu[i], it["runqueue_ns_of_" i], i
 			printf "%s%s%s%s", frames, samples, arcs, losses
 		}' | detail_file >"$1"
 }
@@ -138,7 +139,7 @@ timeline() {
 	[[ -e app ]] || functions app alone together gomp_barrier_wait naps pthread_mutex_lock
 	mkdir -p "$(dirname "$1")"
 	printf 'GMONDTL\n\2' >"$1"
-	{ "${CROSS}nm" -t d app && cat; } | awk -v app="$PWD/app" -v pid="$2" -v start="$3" -v end="$4" '
+	{ "${CROSS}nm" -t d app && cat; } | awk -v app="$PWD/${executable:-app}" -v pid="$2" -v start="$3" -v end="$4" '
 		function ns(ms) { return sprintf(" %.0f", ms * 1e6) }
 		# Twice a number is its byte in a slice, which must not be a newline.
 		BEGIN { for (; ids < 5; ids++) { frames = frames "4 0 1 0\n"; counters = counters "9 0 1\n" } }

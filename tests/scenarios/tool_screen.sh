@@ -81,6 +81,11 @@ test_waits_for_workers() {
 	printf '%s\n' 'waits main;pthread_join 1000 1' 'waits worker;sleep 1000 2' | made_up asleep.gmon app libc.so.6
 	screen asleep.gmon
 	expect_text out '^ *100% +worker in sleep '
+	printf '%s\n' 'waits main;pthread_join 1000 1' 'runs worker 200 2' 'set runqueue_ns_of_2 800000000' 'waits pool;sleep 1000 3' |
+		made_up crowded.gmon app libc.so.6
+	screen crowded.gmon
+	expect_text out '^Left out: 1 idle thread'
+	expect_no_text out pool
 	printf '%s\n' 'waits main;wait4 1000' | made_up unprofiled.gmon app libc.so.6
 	screen unprofiled.gmon
 	expect_text out '^ *100% +main in wait4 '
@@ -165,6 +170,13 @@ test_a_loss_in_every_process_is_said_once() {
 	build "$PWD/app.c" pie
 	gmon run -q -- sh -c './app; ./app; ./app' 2>err
 	expect_equal "words on labels" "$(grep -c 'were not timed' err)" 1
+	gmon run -q --no-names -- ./app 2>err
+	expect_equal "words without names" "$(grep -c 'were not timed' err)" 1
+	OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_SIZE=2 gmon run -q -o ranks -- ./app 2>err
+	expect_equal "words from a rank" "$(grep -c 'were not timed' err)" 1
+	mkfifo go
+	{ gmon run -q -- sh -c '{ read -r _ <go; exec ./app; } &' && echo >go; } 2>&1 | cat >err
+	expect_equal "words from a survivor" "$(grep -c 'were not timed' err)" 1
 }
 
 # Only the planner's own time is left out, and not that of other short children.
@@ -185,4 +197,23 @@ test_planning_is_not_warned_of() {
 	GMON_CACHE=$scratch/plans gmon run --count=all -- gmon --version >out 2>err
 	gmon report --all >out 2>>err
 	expect_no_text err 'in no profile|plans'
+}
+
+test_a_run_with_waits_points_to_them() {
+	needs_tool
+	gmon run -q --waits --paused -- true
+	screen
+	expect_text out '^Waits were recorded; gmon waits shows'
+}
+
+test_an_option_of_another_command_names_it() {
+	needs_reader
+	exits_with 2 report --waits
+	expect_text err "has no --waits; it is an option of 'gmon run' and 'gmon compare', and 'gmon waits' is a command"
+	exits_with 2 run --elapsed -- true
+	expect_text err "gmon run has no --elapsed; it is an option of 'gmon report';"
+	exits_with 2 report --fail-over=time=5%
+	expect_text err "has no --fail-over; it is an option of 'gmon compare' and 'gmon diff'"
+	exits_with 2 report --nonsense
+	expect_text err 'unknown or ambiguous option --nonsense'
 }

@@ -14,6 +14,7 @@
 #include "tool/util/escape.h"
 #include "tool/util/file.h"
 #include "tool/util/json.h"
+#include "tool/util/text.h"
 
 static void examine_names(warning_list *findings, const char *path)
 {
@@ -35,6 +36,25 @@ static void examine_names(warning_list *findings, const char *path)
 	binary_close(&binary);
 }
 
+static void examine_libraries(warning_list *findings, const char *path)
+{
+	string_list missing = { 0 }, found = { 0 };
+	struct binary binary;
+
+	binary_open(&binary, path, "");
+	if (binary.code)
+		found = run_list_libraries(path, binary.code, &missing);
+	EACH(name, missing)
+		warnings_add(findings, "no-library",
+			     "%s cannot start%s: the loader does not find %s; add its directory to "
+			     "LD_LIBRARY_PATH, or link with -Wl,-rpath,DIRECTORY",
+			     path, text_starts(*name, "libgmon.so") ? " without 'gmon run'" : "",
+			     *name);
+	strings_free(&missing);
+	strings_free(&found);
+	binary_close(&binary);
+}
+
 static void examine_program(warning_list *findings, const char *path)
 {
 	struct traits traits = traits_read(path);
@@ -53,6 +73,8 @@ static void examine_program(warning_list *findings, const char *path)
 
 		fail("cannot examine %s: %s", path, binary_open(&binary, path, ""));
 	}
+	if (!traits.is_foreign && !traits.has_other_libc && !traits.is_library)
+		examine_libraries(findings, path);
 	if (obstacle)
 		warnings_add(findings, "not-loaded", "'gmon run' cannot profile %s: %s", path,
 			     obstacle);

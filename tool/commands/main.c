@@ -42,10 +42,9 @@ static void print_help(FILE *out)
 
 static const struct command *find(const char *name)
 {
-	for (size_t i = 0; i < COUNT_OF(tasks); i++)
-		for (const struct command *const *each = tasks[i].commands; *each; each++)
-			if (strcmp(name, (*each)->name) == 0)
-				return *each;
+	EACH(command, command_all)
+		if (strcmp(name, (*command)->name) == 0)
+			return *command;
 	command_misused(NULL, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
 }
 
@@ -60,6 +59,9 @@ int main(int count, char **arguments)
 
 	const char *word = arguments[1];
 
+	for (size_t i = 0; i < COUNT_OF(tasks); i++)
+		for (const struct command *const *each = tasks[i].commands; *each; each++)
+			PUSH(command_all, *each);
 	if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0)
 		command_show_version();
 	if (strcmp(word, "help") == 0 && count > 2)

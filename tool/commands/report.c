@@ -168,12 +168,6 @@ static int run(int count, char **arguments)
 		DEBUG_DIRECTORY_FLAG,
 		{ 0 },
 	};
-
-	for (int i = 1; i < count; i++)
-		if (strcmp(arguments[i], "--diff") == 0)
-			command_misused(&diff_command,
-					"use 'gmon diff' in place of 'report --diff'");
-
 	char **operands = command_parse(&report_command, flags, count, arguments, false);
 
 	prepare(&report, operands, &choices);

@@ -11,7 +11,7 @@ struct load {
 
 /* One of the equal intervals that the run is cut into. */
 struct bin {
-	struct load all;
+	struct load all, spinning;
 	struct load first, second; /* of the two threads that did most */
 	uint32_t first_thread;
 	double busy;  /* the share in which any thread had work */
@@ -24,8 +24,9 @@ struct concurrency {
 	double width;		/* of a bin, in seconds */
 	LIST(struct bin) bins;
 
-	/* In seconds.  The three after ELAPSED add up to it. */
-	double elapsed, serial, parallel, idle;
+	/* In seconds.  The four after ELAPSED add up to it. */
+	double elapsed, serial, parallel, only_spinning, idle;
+	double spinning_on_cpu;		  /* the part of ONLY_SPINNING that was no wait for a core */
 	double least_serial;		  /* however the threads took turns within their slices */
 	double cpu, serial_cpu, runqueue; /* of work */
 };

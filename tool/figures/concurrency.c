@@ -99,6 +99,8 @@ static void add_work(struct bin *bin, uint32_t thread, const struct work *work)
 
 	bin->all.working += work->working;
 	bin->all.running += work->running;
+	bin->spinning.working += work->spinning.working;
+	bin->spinning.running += work->spinning.running;
 	if (does_more(each, bin->first)) {
 		bin->second = count > 1 ? each : bin->first;
 		bin->first = each;
@@ -124,10 +126,17 @@ static void sum_bin(struct concurrency *concurrency, struct bin *bin)
 	double lead_on_cpu = on_cpu > 0 ? (bin->first.running - bin->second.running) / on_cpu : 0;
 	double delayed = fmin(busy - serial, runqueue);
 
-	serial = fmax(0, fmin(serial, fmax(serial - delayed, lead_on_cpu)));
+	serial = fmax(0, fmin(fmin(serial, busy), fmax(serial - delayed, lead_on_cpu)));
+
+	double only_spinning = fmin(1 - busy, bin->spinning.working);
+
 	bin->busy = busy;
 	bin->alone = fmin(fmin(serial, bin->first.working), fmax(lead, lead_on_cpu));
-	concurrency->idle += width * (1 - busy);
+	concurrency->idle += width * (1 - busy - only_spinning);
+	concurrency->only_spinning += width * only_spinning;
+	if (only_spinning > 0)
+		concurrency->spinning_on_cpu +=
+			width * only_spinning * bin->spinning.running / bin->spinning.working;
 	concurrency->serial += width * serial;
 	concurrency->parallel += width * (busy - serial);
 	concurrency->least_serial += width * fmin(serial, spread_out);
@@ -163,12 +172,18 @@ struct concurrency concurrency_measure(struct profile *profile, const struct sum
 	return concurrency;
 }
 
-double concurrency_speedup(const struct concurrency *concurrency, double cores)
+double concurrency_seconds_on(const struct concurrency *concurrency, double cores)
 {
-	double left = concurrency->idle + concurrency->serial_cpu +
-		      fmax(0, concurrency->cpu - concurrency->serial_cpu) / cores;
+	return concurrency->idle + concurrency->spinning_on_cpu + concurrency->serial_cpu +
+	       fmax(0, concurrency->cpu - concurrency->serial_cpu) / cores;
+}
 
-	return left > 0 ? concurrency->elapsed / left : concurrency->elapsed > 0 ? INFINITY : 1;
+double concurrency_seconds_uncrowded(const struct concurrency *concurrency)
+{
+	double work = concurrency->cpu + concurrency->runqueue - concurrency->serial;
+	double threads = concurrency->parallel > 0 ? work / concurrency->parallel : 0;
+
+	return fmin(concurrency->elapsed, concurrency_seconds_on(concurrency, fmax(2, threads)));
 }
 
 void concurrency_free(struct concurrency *concurrency)

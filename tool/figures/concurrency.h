@@ -16,8 +16,11 @@ bool concurrency_is_known(const struct profile *profile);
 struct concurrency concurrency_measure(struct profile *profile, const struct summary *summary,
 				       const struct spinning *spinning);
 
-/* How many times as fast the run would be on CORES, which may be INFINITY, by Amdahl's law. */
-double concurrency_speedup(const struct concurrency *concurrency, double cores);
+/* How long the run would take on so many free CORES, which may be INFINITY, by Amdahl's law. */
+double concurrency_seconds_on(const struct concurrency *concurrency, double cores);
+
+/* How long it would have taken if each of its threads had had a free core. */
+double concurrency_seconds_uncrowded(const struct concurrency *concurrency);
 
 void concurrency_free(struct concurrency *concurrency);
 

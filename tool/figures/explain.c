@@ -16,6 +16,11 @@ enum { FEW_SAMPLES = 25, MOST_START_UP_SAMPLES = 3 };
 /* The first screen has nothing on a smaller share of stacks that were cut short. */
 #define LEAST_CUT_SHARE 0.01
 
+/* gmon run says a loss from the size at which the runtime would. */
+enum { FEWEST_CUT_AFTER_RUN = 5 };
+#define LEAST_CUT_SHARE_AFTER_RUN 0.05
+#define LEAST_UNRELIABLE_SHARE 0.01
+
 /* Only the report can mark them, so every other reader needs telling. */
 static void add_coverage(warning_list *warnings, const struct profile *profile)
 {
@@ -121,13 +126,19 @@ static void add_loss(warning_list *warnings, const struct process *process, cons
 
 void explain_add_run_losses(warning_list *warnings, const struct profile *profile, bool is_terse)
 {
-	EACH(process, profile->processes)
+	bool are_many_cut = explain_cut_share(profile) >= LEAST_CUT_SHARE_AFTER_RUN;
+	double cpu = 0;
+
+	EACH(process, profile->processes) {
+		cpu += seconds_of(process->numbers[PROCESS_CPU_NS]);
 		EACH(loss, process->losses)
-			if (!text_starts(loss->name, "stacks-cut") &&
-			    !(is_terse && brief_of(loss)) &&
-			    !unreliable_covers(profile, process, loss))
+			if (text_starts(loss->name, "stacks-cut")
+				    ? are_many_cut && loss->count >= FEWEST_CUT_AFTER_RUN
+				    : !(is_terse && brief_of(loss)) &&
+					      !unreliable_covers(profile, process, loss))
 				add_loss(warnings, process, loss);
-	if (!is_terse)
+	}
+	if (!is_terse || unreliable_seconds(profile) >= LEAST_UNRELIABLE_SHARE * cpu)
 		unreliable_add_warnings(warnings, profile);
 }
 
@@ -213,8 +224,11 @@ bool explain_can_raise_rate(const struct profile *profile)
 	return true;
 }
 
-static const char *brief_on_samples(double samples, bool can_raise_rate)
+static const char *brief_on_samples(const struct profile *profile, double samples,
+				    bool can_raise_rate)
 {
+	if (samples < 0.5 && profile->waits.are_recorded)
+		return "no samples: the run was too short, or only waited; see gmon waits";
 	if (samples < 0.5)
 		return "no samples: the run was too short, or only waited; try --clock wall";
 	return can_raise_rate
@@ -266,7 +280,7 @@ static void explain_samples(warning_list *warnings, const struct profile *profil
 						  : "the run was too short; run it for longer",
 			     or_faster);
 	if (samples < FEW_SAMPLES && !profile->range.words && !has_paused_time(profile))
-		warnings_set_brief(warnings, "%s", brief_on_samples(samples, *or_faster));
+		warnings_set_brief(warnings, "%s", brief_on_samples(profile, samples, *or_faster));
 }
 
 void explain_add_warnings(warning_list *warnings, struct profile *profile)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "tool/figures/interpreter_lock.h"
+
 /* MOMENT in bins from the first one's start. */
 static double position_of(const struct concurrency *concurrency, uint64_t moment)
 {
@@ -44,8 +46,12 @@ struct thread_work thread_work_start(const struct profile *profile, const struct
 				    .slices = allocate(profile->slices.count, sizeof *work.slices),
 				    .first_slices = allocate(profile->threads.count,
 							     sizeof *work.first_slices),
-				    .bins = allocate(concurrency->bins.count, sizeof *work.bins) };
+				    .bins = allocate(concurrency->bins.count, sizeof *work.bins),
+				    .locked_process = NONE };
+	bool *is_locked = interpreter_lock_find(profile);
 
+	if (is_locked)
+		work.locked = allocate(concurrency->bins.count, sizeof *work.locked);
 	EACH(sample, profile->samples) {
 		struct slice_work *slice = &work.slices[sample->slice];
 
@@ -58,7 +64,10 @@ struct thread_work thread_work_start(const struct profile *profile, const struct
 		slice->sampled += sample->seconds;
 		if (spinning->is_in_node[summary->node_of_frame[sample->frame]])
 			slice->spun += sample->seconds;
+		if (is_locked && is_locked[sample->frame] && sample->mode != MODE_SYSTEM_CALL)
+			slice->locked += sample->seconds;
 	}
+	free(is_locked);
 	return work;
 }
 
@@ -89,10 +98,10 @@ static void add_spell(struct thread_work *work, const struct spell *spell)
 	}
 }
 
-/* Returns the share of all THREAD's samples that spun. */
-static double add_samples(struct thread_work *work, uint32_t thread)
+/* Returns the sums over all THREAD's samples. */
+static struct slice_work add_samples(struct thread_work *work, uint32_t thread)
 {
-	double sampled = 0, spun = 0;
+	struct slice_work all = { 0 };
 
 	for (uint32_t next = work->first_slices[thread]; next; next = work->slices[next - 1].next) {
 		const struct slice_work *sums = &work->slices[next - 1];
@@ -100,16 +109,20 @@ static double add_samples(struct thread_work *work, uint32_t thread)
 		struct bin_span span = bin_span_of(work->concurrency, slice->start, slice->end);
 
 		for (size_t i = span.first; i < span.end; i++) {
-			thread_work_in(work, i)->sampled += bin_span_share(span, i) * sums->sampled;
-			thread_work_in(work, i)->spun += bin_span_share(span, i) * sums->spun;
+			struct work *bin = thread_work_in(work, i);
+
+			bin->sampled += bin_span_share(span, i) * sums->sampled;
+			bin->spun += bin_span_share(span, i) * sums->spun;
+			bin->locked += bin_span_share(span, i) * sums->locked;
 		}
-		sampled += sums->sampled;
-		spun += sums->spun;
+		all.sampled += sums->sampled;
+		all.spun += sums->spun;
+		all.locked += sums->locked;
 	}
-	return spun > 0 ? spun / sampled : 0;
+	return all;
 }
 
-void thread_work_visit(struct thread_work *work, uint32_t thread)
+static void lay_out(struct thread_work *work, uint32_t thread)
 {
 	work->visit++;
 	work->touched.count = 0;
@@ -117,21 +130,74 @@ void thread_work_visit(struct thread_work *work, uint32_t thread)
 		add_spell(work, spell);
 
 	/* Between samples, the thread is taken to go on as it was. */
-	double spun = add_samples(work, thread);
+	struct slice_work all = add_samples(work, thread);
+	double spun = all.spun > 0 ? all.spun / all.sampled : 0;
+	double locked = all.locked > 0 ? all.locked / all.sampled : 0;
 
 	EACH(position, work->touched) {
 		struct work *bin = &work->bins[*position];
 
 		spun = bin->sampled > 0 ? bin->spun / bin->sampled : spun;
+		locked = bin->sampled > 0 ? bin->locked / bin->sampled : locked;
+		bin->locked_share = locked;
+		bin->spinning = (struct load){ spun * bin->working, spun * bin->running };
 		bin->working *= 1 - spun;
 		bin->running *= 1 - spun;
 	}
+}
+
+/* The threads of a process are together in the profile, and THREAD is one of them. */
+static void sum_locked_work(struct thread_work *work, uint32_t thread)
+{
+	const struct thread *threads = work->profile->threads.items;
+
+	work->locked_process = threads[thread].process;
+	work->locked_visit++;
+	while (thread > 0 && threads[thread - 1].process == work->locked_process)
+		thread--;
+	for (; thread < work->profile->threads.count &&
+	       threads[thread].process == work->locked_process;
+	     thread++) {
+		if (!threads[thread].is_selected)
+			continue;
+		lay_out(work, thread);
+		EACH(position, work->touched) {
+			const struct work *own = &work->bins[*position];
+			struct work *sum = &work->locked[*position];
+
+			if (sum->visit != work->locked_visit)
+				*sum = (struct work){ .visit = work->locked_visit };
+			sum->working += own->locked_share * own->working;
+			sum->running += own->locked_share * own->running;
+		}
+	}
+}
+
+/* Only the holder of the lock has work, so waits for a CPU beyond one thread's worth are none. */
+static void discount_locked_work(struct work *own, const struct work *sum)
+{
+	double excess = sum->working - fmax(1, sum->running);
+
+	if (excess > 0)
+		own->working -= own->locked_share * (own->working - own->running) * excess /
+				(sum->working - sum->running);
+}
+
+void thread_work_visit(struct thread_work *work, uint32_t thread)
+{
+	if (work->locked && work->locked_process != AT(work->profile->threads, thread)->process)
+		sum_locked_work(work, thread);
+	lay_out(work, thread);
+	EACH(position, work->touched)
+		if (work->locked && work->locked[*position].visit == work->locked_visit)
+			discount_locked_work(&work->bins[*position], &work->locked[*position]);
 }
 
 void thread_work_free(struct thread_work *work)
 {
 	free(work->slices);
 	free(work->first_slices);
+	free(work->locked);
 	free(work->bins);
 	free(work->touched.items);
 }

@@ -17,16 +17,18 @@ struct bin_span bin_span_of(const struct concurrency *concurrency, uint64_t star
 /* The share of SPAN that is in BIN. */
 double bin_span_share(struct bin_span span, size_t bin);
 
-/* What one thread did in one bin.  The first two are as in struct load, and the rest in seconds. */
+/* What one thread did in one bin.  The first two are as in struct load. */
 struct work {
 	double working, running;
-	double sampled, spun;
+	struct load spinning;
+	double sampled, spun, locked; /* seconds of samples */
+	double locked_share;	      /* of its work, that needs the interpreter's lock */
 	uint64_t visit; /* the rest is stale unless this is the current one */
 };
 
 /* The running samples of one slice, in seconds. */
 struct slice_work {
-	double sampled, spun;
+	double sampled, spun, locked;
 	uint32_t next; /* the same thread's, plus 1; or 0 */
 };
 
@@ -35,6 +37,11 @@ struct thread_work {
 	const struct concurrency *concurrency;
 	struct slice_work *slices;
 	uint32_t *first_slices; /* by thread, plus 1; or 0 */
+
+	/* By bin, the work of one process that needs its interpreter's lock; NULL if none has one. */
+	struct work *locked;
+	uint64_t locked_visit;
+	uint32_t locked_process;
 
 	struct work *bins;
 	uint64_t visit;

@@ -160,6 +160,10 @@ string_list heading_sentences(struct report *report)
 	if (report->profile.timed.count > 0)
 		PUSH(lines,
 		     format_string("Calls were timed; gmon latency shows the slowest, and why."));
+	if (report->profile.waits.are_recorded)
+		PUSH(lines,
+		     format_string("Waits were recorded; gmon waits shows the locks, and who held "
+				   "them."));
 	add_if(&lines, !report->is_by_elapsed,
 	       kernel_time_sentence(&report->profile, report->summary.time));
 	add_if(&lines, !report->is_by_elapsed,

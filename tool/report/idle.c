@@ -132,6 +132,12 @@ static struct workforce *measure_workforces(const struct idle *idle, const struc
 	struct workforce *forces = allocate(profile->processes.count, sizeof *forces);
 
 	find_parents(profile, forces);
+	/* No sample has a wait for a CPU, though whoever joins the thread waits through it. */
+	EACH(thread, profile->threads)
+		if (thread->is_selected && idle_is_possible(profile, thread) &&
+		    !idle->threads[thread - profile->threads.items])
+			forces[thread->process].working +=
+				seconds_of(thread->numbers[THREAD_RUNQUEUE_NS]);
 	EACH(sample, profile->samples) {
 		const struct thread *thread = AT(profile->threads, sample->thread);
 		struct workforce *force = &forces[thread->process];

@@ -52,8 +52,8 @@ static bool file_has(const char *path, const char *text)
 /* The Debian package that installed PATH, allocated; or NULL.  It may list /usr/lib as /lib. */
 static char *package_of(const char *path)
 {
-	char *line =
-		format_string("%s\n", path + (text_starts(path, "/usr/") ? strlen("/usr") : 0));
+	const char *rest = path + (text_starts(path, "/usr/") ? strlen("/usr") : 0);
+	char *line = format_string("\n%s\n", rest), *in_usr = format_string("\n/usr%s\n", rest);
 	char *package = NULL;
 	glob_t lists = { 0 };
 
@@ -61,12 +61,13 @@ static char *package_of(const char *path)
 	for (size_t i = 0; i < lists.gl_pathc && !package; i++) {
 		const char *name = basename(lists.gl_pathv[i]);
 
-		if (file_has(lists.gl_pathv[i], line))
+		if (file_has(lists.gl_pathv[i], in_usr) || file_has(lists.gl_pathv[i], line))
 			package = copy_string(
 				name, lesser(strcspn(name, ":"), strlen(name) - strlen(".list")));
 	}
 	globfree(&lists);
 	free(line);
+	free(in_usr);
 	return package;
 }
 

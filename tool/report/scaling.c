@@ -16,6 +16,9 @@
 /* The serial share is called an estimate if it could be lower by this share of the run. */
 #define NOTABLE_DOUBT 0.1
 
+/* A smaller share of the run, that is parallel or was lost for want of a core, is not mentioned. */
+#define NOTABLE_SHARE 0.05
+
 enum { SPEEDUPS_SHOWN = 3, MOST_CORES = 1024, ENDLESS_SPEEDUP = 100 };
 
 static bool is_threaded(const struct profile *profile)
@@ -106,44 +109,73 @@ static int next_cores(const struct concurrency *run)
 	return cores;
 }
 
-static char *gain_sentence(const struct concurrency *run)
+/* How many times as fast as in SECONDS the run would be on so many free CORES. */
+static double gain_over(const struct concurrency *run, double seconds, double cores)
 {
-	double most = concurrency_speedup(run, INFINITY);
-	char *text = most < ENDLESS_SPEEDUP
-			     ? format_string("More cores could gain at most %.1fx", most)
-			     : format_string("More cores could gain over %dx", ENDLESS_SPEEDUP);
-	bool has_parallel_part = share_of_run(run, run->parallel) >= 0.05;
+	double left = concurrency_seconds_on(run, cores);
 
-	for (int i = 0, cores = next_cores(run); i < SPEEDUPS_SHOWN && has_parallel_part;
-	     i++, cores *= 2)
-		append_string(&text, i ? ", " : ": ", "%.1fx on %d%s",
-			      concurrency_speedup(run, cores), cores, i ? "" : " cores");
-	append_string(&text, "", ".");
-	return text;
+	/* What is left of a wholly parallel run is rounding. */
+	return left > 1e-9 * seconds ? seconds / left : seconds > 0 ? INFINITY : 1;
+}
+
+static double most_gain(const struct concurrency *run)
+{
+	return gain_over(run, concurrency_seconds_uncrowded(run), INFINITY);
+}
+
+static double gain_over_one_core(const struct concurrency *run, double cores)
+{
+	return gain_over(run, concurrency_seconds_on(run, 1), cores);
+}
+
+/* Time that was lost to a crowded CPU is kept apart from what more cores could gain. */
+static void add_gains(string_list *sentences, const struct concurrency *run)
+{
+	double uncrowded = concurrency_seconds_uncrowded(run), most = most_gain(run);
+	bool is_crowded = share_of_run(run, run->elapsed - uncrowded) >= NOTABLE_SHARE;
+
+	if (is_crowded)
+		PUSH(*sentences,
+		     format_string("With a free core for each thread, it would have taken %.2f s.",
+				   uncrowded));
+	PUSH(*sentences, format_string("More cores could gain %s %.*fx over %s.",
+				       most < ENDLESS_SPEEDUP ? "at most" : "more than",
+				       most < ENDLESS_SPEEDUP, fmin(most, ENDLESS_SPEEDUP),
+				       is_crowded ? "that" : "this run"));
+	if (share_of_run(run, run->parallel) < NOTABLE_SHARE)
+		return;
+	PUSH(*sentences,
+	     format_string("Over one free core (%.2f s)", concurrency_seconds_on(run, 1)));
+	for (int i = 0, cores = next_cores(run); i < SPEEDUPS_SHOWN; i++, cores *= 2)
+		append_string(LAST(*sentences), i ? ", " : ": ", "%.1fx on %d%s",
+			      gain_over_one_core(run, cores), cores, i ? "" : " cores");
+	append_string(LAST(*sentences), "", ".");
 }
 
 string_list scaling_sentences(const struct concurrency *run)
 {
 	string_list sentences = { 0 };
 	double waiting = share_of_run(run, run->runqueue);
+	double spinning = share_of_run(run, run->only_spinning);
 
-	PUSH(sentences,
-	     format_string("Elapsed %.2f s: %.0f%% serial, %.0f%% parallel, %.0f%% with no thread "
-			   "running.",
-			   run->elapsed, 100 * share_of_run(run, run->serial),
-			   100 * share_of_run(run, run->parallel),
-			   100 * share_of_run(run, run->idle)));
+	PUSH(sentences, format_string("Elapsed %.2f s: %.0f%% serial, %.0f%% parallel",
+				      run->elapsed, 100 * share_of_run(run, run->serial),
+				      100 * share_of_run(run, run->parallel)));
+	if (spinning >= 0.005)
+		append_string(LAST(sentences), ", ", "%.0f%% only spinning", 100 * spinning);
+	append_string(LAST(sentences), ", ", "%.0f%% with no thread running.",
+		      100 * share_of_run(run, run->idle));
 	if (run->serial - run->least_serial > NOTABLE_DOUBT * run->elapsed)
 		PUSH(sentences,
 		     format_string("Brief bursts are taken to coincide; if they took turns, %.0f%% "
 				   "was serial.",
 				   100 * share_of_run(run, run->least_serial)));
 	PUSH(sentences, format_string("On average %.1f threads ran", share_of_run(run, run->cpu)));
-	if (waiting >= 0.05)
+	if (waiting >= NOTABLE_SHARE)
 		append_string(LAST(sentences), "", ", and %.1f more waited for a free core",
 			      waiting);
 	append_string(LAST(sentences), "", ".");
-	PUSH(sentences, gain_sentence(run));
+	add_gains(&sentences, run);
 	return sentences;
 }
 
@@ -158,14 +190,17 @@ char *scaling_mention(const struct concurrency *run)
 
 void scaling_put_json(struct json *json, const struct concurrency *run)
 {
-	double most = concurrency_speedup(run, INFINITY);
+	double most = most_gain(run);
 
 	json_open(json, "elapsed", '{');
 	json_number(json, "seconds", run->elapsed);
 	json_number(json, "serial_seconds", run->serial);
 	json_number(json, "least_serial_seconds", run->least_serial);
 	json_number(json, "parallel_seconds", run->parallel);
+	json_number(json, "spinning_seconds", run->only_spinning);
 	json_number(json, "idle_seconds", run->idle);
+	json_number(json, "free_cores_seconds", concurrency_seconds_uncrowded(run));
+	json_number(json, "one_core_seconds", concurrency_seconds_on(run, 1));
 	report_put_estimate(json, "mean_running_threads", share_of_run(run, run->cpu), true);
 	report_put_estimate(json, "mean_runqueue_threads", share_of_run(run, run->runqueue), true);
 	report_put_estimate(json, "max_speedup", most, isfinite(most));
@@ -173,7 +208,7 @@ void scaling_put_json(struct json *json, const struct concurrency *run)
 	for (int cores = 1; cores <= MOST_CORES; cores *= 2) {
 		json_open(json, NULL, '{');
 		json_count(json, "cores", (uint64_t)cores);
-		report_put_estimate(json, "speedup", concurrency_speedup(run, cores), true);
+		report_put_estimate(json, "speedup", gain_over_one_core(run, cores), true);
 		json_close(json, '}');
 	}
 	json_close(json, ']');

@@ -396,6 +396,7 @@ char *directory_find(void)
 	if (owner && owner != own.id)
 		say("a later run has taken %s, so this one's files are in %s", own.path, found);
 	mkdir(found, 0777);
+	close(own.parent);
 	free(link);
 	free(parent);
 	free(now);

@@ -19,7 +19,10 @@ uint64_t directory_run_id(void);
 /* Call after this process has given its record locks away. */
 void directory_lock_again(void);
 
-/* Where the run's files are now, by the rules that its processes follow.  Allocated. */
+/*
+ * Where the run's files are now, by the rules that its processes follow; allocated.  Call it once,
+ * before reading them: a process that ends after this says its own losses.
+ */
 char *directory_find(void);
 
 /* Call before saving names in DIRECTORY.  The first rank to do so holds the others until it exits.

@@ -76,7 +76,7 @@ static void say_warnings(const struct launch *launch, struct profile *profile)
 	warning_list losses = { 0 };
 	warning_list *warnings = launch->is_quiet ? &losses : &profile->name_warnings;
 
-	explain_add_run_losses(warnings, profile, launch->is_quiet || job_size() > 1);
+	explain_add_run_losses(warnings, profile, launch->is_quiet || job_rank() > 0);
 	if (!launch->is_quiet)
 		give_advice(launch, profile);
 
@@ -165,9 +165,7 @@ static void conclude_profile(const struct launch *launch, const string_list *fil
 	if (launch->saves_names)
 		directory_wait_for_first_names(launch->directory);
 	say_if_slow(launch->saves_names && !launch->is_quiet);
-	if (launch->saves_names || !launch->is_quiet || has_counts ||
-	    (launch->times && job_size() == 1))
-		load_own_run(&profile, launch, files);
+	load_own_run(&profile, launch, files);
 	/* Saving the names puts back the frames of tail calls, which a gmon.out does not have. */
 	if (has_counts)
 		parts = parts_make(&profile, BY_PROGRAM);

@@ -23,8 +23,11 @@ struct launch {
 /* The path that NAME stands for, allocated, or NULL. */
 char *run_find_program(const char *name);
 
-/* The paths of the libraries that the loader would give PROGRAM, which is open as ELF. */
-string_list run_list_libraries(const char *program, Elf *elf);
+/*
+ * The paths of the libraries that the loader would give PROGRAM, which is open as ELF.  The names of
+ * those that it cannot find are added to MISSING, unless that is NULL.
+ */
+string_list run_list_libraries(const char *program, Elf *elf, string_list *missing);
 
 /* Set the variables that load the library into each program started from now on. */
 void run_preload_library(bool with_waits);

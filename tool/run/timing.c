@@ -65,7 +65,7 @@ static void add_program(const char *word)
 	if (module != NONE && !traits.is_foreign && !traits.has_other_libc) {
 		string_list libraries =
 			run_list_libraries(AT(files.modules, module)->path,
-					   profile_open_module(&files, module)->binary.code);
+					   profile_open_module(&files, module)->binary.code, NULL);
 
 		EACH(library, libraries)
 			add_file(*library, false);

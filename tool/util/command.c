@@ -6,10 +6,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "tool/util/memory.h"
 
 enum { MOST_FLAGS = 64, FIRST_FLAG = 256, HELP = 'h', VERSION_FLAG = FIRST_FLAG + MOST_FLAGS };
+
+command_list command_all;
+
+/* In a process that asks a command for its help, only to learn whether it has this flag. */
+static const char *sought_flag;
 
 int command_finish(int status)
 {
@@ -36,6 +43,11 @@ static int argument_kind(const struct flag *flag)
 
 void command_show_help(const struct command *command, const struct flag *flags)
 {
+	if (sought_flag) {
+		while (flags->name && strcmp(flags->name, sought_flag) != 0)
+			flags++;
+		_exit(flags->name ? STATUS_OK : STATUS_FAILED);
+	}
 	printf("Usage: gmon %s %s\n%s.\n\nOptions:\n", command->name, command->operands,
 	       command->summary);
 	for (; flags->name; flags++) {
@@ -73,6 +85,43 @@ static const struct flag *flag_for(const struct flag *flags, int code)
 	return NULL;
 }
 
+/* A command shows its flags only once it runs, and never returns from its help. */
+static bool has_flag(const struct command *command, const char *name)
+{
+	pid_t child = fork();
+	int status = -1;
+
+	if (child == 0) {
+		sought_flag = name;
+		optind = 0;
+		command->run(2, (char *[]){ (char *)command->name, "--help", NULL });
+		_exit(STATUS_FAILED);
+	}
+	return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+static _Noreturn void refuse_option(const struct command *command, const char *typed)
+{
+	const char *start = typed + strspn(typed, "-");
+	char *name = copy_string(start, strcspn(start, "=")), *places = copy_string(NULL, 0);
+	command_list owners = { 0 };
+	bool is_command = false;
+
+	EACH(other, command_all) {
+		is_command |= *other != command && strcmp((*other)->name, name) == 0;
+		if (has_flag(*other, name))
+			PUSH(owners, *other);
+	}
+	EACH(owner, owners)
+		append_string(&places, owner == LAST(owners) ? " and " : ", ", "%s'gmon %s'",
+			      owner == owners.items ? "it is an option of " : "", (*owner)->name);
+	if (is_command)
+		append_string(&places, ", and ", "'gmon %s' is a command", name);
+	if (*places)
+		command_misused(command, "gmon %s has no --%s; %s", command->name, name, places);
+	command_misused(command, "unknown or ambiguous option %s", typed);
+}
+
 char **command_parse(const struct command *command, const struct flag *flags, int count,
 		     char **arguments, bool stop_at_operand)
 {
@@ -108,8 +157,7 @@ char **command_parse(const struct command *command, const struct flag *flags, in
 		else if (optopt != 0)
 			command_misused(command, "unknown option -%c", optopt);
 		else
-			command_misused(command, "unknown or ambiguous option %s",
-					arguments[optind - 1]);
+			refuse_option(command, arguments[optind - 1]);
 	}
 	return arguments + optind;
 }

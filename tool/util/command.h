@@ -25,6 +25,11 @@ struct command {
 	int (*run)(int count, char **arguments);
 };
 
+typedef LIST(const struct command *) command_list;
+
+/* Filled in by main(), so that an option in the wrong command can be traced to its own. */
+extern command_list command_all;
+
 /*
  * Read FLAGS, which end with one that has no name, and return the operands, which end with NULL.
  * Serves --help and --version.  With STOP_AT_OPERAND, all that follows the first is left alone.
