@@ -145,3 +145,11 @@ test_a_gate_on_calls_that_go_through_a_pointer() {
 	exits_with 1 diff --fail-over calls=10% -f memcpy indirect indirect
 	expect_text <(cat out err | tr -s '\n ' ' ') 'not counted, as from copies_by_pointer'
 }
+
+test_compare_counts_nothing_of_its_own_shell() {
+	needs_planner
+	gcc -x c - -o app <<<'int main(void) { return 0; }'
+	gmon compare -q --count --warmup 0 --runs 1 ./app ./app >out 2>err
+	gmon compare -q --count --warmup 0 --runs 1 --json gmon.compare/after.pack 'A=1 ./app' >out 2>err
+	expect_equal "change in calls" "$(jq '.whole | [.calls_before > 0, .calls_after - .calls_before]' -c out)" '[true,0]'
+}

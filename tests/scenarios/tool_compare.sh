@@ -77,3 +77,40 @@ test_recorded_runs_are_for_diff() {
 	exits_with 2 compare one two
 	expect_text err "two is not a command; 'gmon diff' compares"
 }
+
+test_a_limit_on_calls_that_are_not_counted_stops_at_once() {
+	needs_tool
+	exits_with 1 compare -q --json --fail-over calls=2% true true
+	exits_with 0 diff --json gmon.compare
+	expect_json runs '[.runs_before, .runs_after]' '[1,1]'
+}
+
+test_a_failure_in_a_pipe_is_no_gain() {
+	start
+	exits_with 0 compare -q --max-runs 4 './app 10 | cat' 'ls missing | cat'
+	expect_text out '^Before: 3 runs'
+	expect_text out 'not comparable'
+	expect_equal warnings "$(grep -c 'ls .*status 2' err)" 1
+}
+
+test_a_new_wait_is_mentioned() {
+	needs_tool
+	exits_with 0 compare -q --warmup 0 --runs 1 'sleep 0' 'sleep 2'
+	expect_text out 'Elapsed time rose from'
+}
+
+test_mistyped_commands() {
+	needs_tool
+	exits_with 1 compare 'no-such-command x' true
+	expect_no_text err allow-status
+	exits_with 1 compare "printf 'a\\tb' >&2; exit 2" true
+	expect_text err '^a b$'
+}
+
+test_a_process_that_outlives_the_warm_up_is_no_run() {
+	start
+	mkfifo go back
+	exits_with 0 compare -q --runs 1 --json './app 1' \
+		'if mkdir warmed; then { read -r _ <go; ./app 1; echo >back; } & else echo >go; read -r _ <back; fi'
+	expect_json runs .runs_after 1
+}

@@ -104,7 +104,7 @@ test_gate() {
 	compared 0 --fail-over calls=2%,time=10% base within
 	expect_text out '^Passed'
 	compared 3 --fail-over ' Calls = 2 %, time=10% ' base calls
-	expect_text out '^f: calls went from 1000 to 1021 \(\+2\.1%\), over the limit of 2%'
+	expect_text out '^f: calls went from 1,000 to 1,021 \(\+2\.1%\), over the limit of 2%'
 	compared 0 --fail-over time=10% base calls
 	compared 3 --fail-over time=10% --json base slow
 	expect_json "over" '[.functions[] | select(.name != "main" and .over_limits != []) | .name, .over_limits]' '["f",["time"]]'

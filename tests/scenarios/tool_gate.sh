@@ -186,3 +186,20 @@ slow_work_that_moves_out_of_sight() {
 	refused 'is in no profile; --process' diff --fail-over time=10% child child
 	refused 'sleep was still running' diff --fail-over time=10% seen left
 }
+
+test_a_longer_loop_is_one_failure() {
+	start
+	made one 'calls main;outer 1' 'calls outer;'{'inner 1000','leaf 3000','other 2000','rare 1000'} 'runs main 100'
+	made two 'calls main;outer 1' 'calls outer;'{'inner 1500','leaf 4400','other 3000','rare 9000'} 'runs main 100'
+	gated 3 calls=2% --json one two
+	expect_json failures '.gate.failures | map(split(":")[0]) | sort' '["leaf","rare"]'
+	expect_text out 'from 3,000 to 4,400 .* from outer, as are those of 2 more functions'
+}
+
+test_a_trifle_beside_a_large_rise() {
+	start
+	made one 'calls main;leaf 2400000' 'calls other;rare 735' 'runs main 100'
+	made two 'calls main;leaf 4800000' 'calls other;rare 1301' 'runs main 100'
+	gated 3 calls=2% --json one two
+	expect_failures '["leaf"]'
+}

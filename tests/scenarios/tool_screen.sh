@@ -217,3 +217,10 @@ test_an_option_of_another_command_names_it() {
 	exits_with 2 report --nonsense
 	expect_text err 'unknown or ambiguous option --nonsense'
 }
+
+test_rows_with_a_total_come_before_those_without() {
+	start
+	printf '%s\n' 'runs main;get;heavy 500' 'calls main;get 1' 'calls main;unseen 7000' 'calls main;tiny 9000' | made_up 1.gmon app
+	screen 1.gmon
+	expect_equal rows "$(sed -n '/^self/,/^$/p' out | grep -oE 'heavy|get|unseen|tiny' | xargs)" 'heavy get tiny unseen'
+}

@@ -17,7 +17,7 @@
 #include "tool/util/duration.h"
 #include "tool/util/file.h"
 
-enum { USUAL_MOST_RUNS = 30, MOST_RUNS = 1000, STATUS_UNSETTLED = 9 };
+enum { USUAL_MOST_RUNS = 30, MOST_RUNS = 1000, STATUS_UNSETTLED = 9, STATUS_NO_SUCH_COMMAND = 127 };
 
 /* A look reads every run, so between looks the runs get this many times as long as it took. */
 enum { RUNNING_PER_LOOKING = 3 };
@@ -109,6 +109,8 @@ static void find_commands(struct session *session)
 		session->commands[side] =
 			series_shell_command(session->lines[side], run_count_setting());
 	}
+	if (needs_shell && run_count_setting())
+		setenv(SERIES_SHELL_VARIABLE, "1", 1);
 }
 
 static struct session read_session(int count, char **arguments)
@@ -152,8 +154,11 @@ static char *path_of(const struct session *session, enum side side, const char *
 	return format_string("%s/%s%s", session->directory, side_names[side], ending);
 }
 
+/* A process that outlives a warm-up may write there later, so that is kept apart from the runs. */
 static char *run_path(const struct session *session, enum side side, size_t number)
 {
+	if (number == 0)
+		return format_string("%s/warm-up", session->directory);
 	return format_string("%s/%s/%zu", session->directory, side_names[side], number);
 }
 
@@ -213,7 +218,12 @@ static bool run_once(const struct session *session, enum side side, size_t numbe
 
 		series_show_log(session->log);
 		say("'%s' %s%s", session->lines[side], how,
-		    has_profile ? "; if that is as it should be, give --allow-status" : "");
+		    ending_status(status) == STATUS_NO_SUCH_COMMAND
+			    ? ", as for a command that is not found"
+		    : !has_profile ? ""
+		    : strchr(session->lines[side], ' ')
+			    ? "; if that is as it should be, give --allow-status"
+			    : "; put any arguments in quotes with it, or give --allow-status");
 		free(how);
 	}
 	if (number == 0)
@@ -241,6 +251,10 @@ static int look(void *argument)
 
 	add_runs(session, path_of(session, BEFORE, ""), path_of(session, AFTER, ""));
 	diff_load(session->comparison);
+	if (session->comparison->limits.calls >= 0 && !session->comparison->has_calls)
+		return STATUS_OK;
+	if (session->pairs < DIFF_FIRST_LOOK && session->pairs < session->most_runs)
+		return STATUS_UNSETTLED;
 	diff_judge(session->comparison);
 	return diff_is_settled(session->comparison) ? STATUS_OK : STATUS_UNSETTLED;
 }
@@ -284,15 +298,20 @@ static bool run_pairs(struct session *session)
 		bool is_last = session->pairs == session->most_runs ||
 			       (!session->is_fixed && now - start >= session->most_seconds);
 
+		/* One pair shows whether there are counts to judge. */
+		bool checks_counts = session->pairs == 1 && session->comparison->limits.calls >= 0;
+
 		if (!session->is_fixed &&
-		    (is_last || (session->pairs >= DIFF_FIRST_LOOK && now >= next_look))) {
+		    (is_last || checks_counts || (session->pairs >= DIFF_FIRST_LOOK && now >= next_look))) {
 			if (ending_status(series_call(look, session, session->log)) !=
 			    STATUS_UNSETTLED)
 				return !series_signal();
 			if (is_last && !session->is_quiet)
 				say("stopped at --max-%s before the question was settled",
 				    session->pairs == session->most_runs ? "runs" : "time");
-			next_look = seconds_now() + RUNNING_PER_LOOKING * (seconds_now() - now);
+			if (!checks_counts)
+				next_look = seconds_now() +
+					    RUNNING_PER_LOOKING * (seconds_now() - now);
 		}
 		if (is_last)
 			return true;

@@ -12,6 +12,9 @@
 /* A function with this share of the whole, such as main, has unrelated parts below it. */
 #define TOP_SHARE 0.9
 
+/* So many callees of one caller that rise alike are one regression, in that caller. */
+enum { FEWEST_ALIKE = 3 };
+
 struct means {
 	double of[SIDES];
 };
@@ -352,6 +355,56 @@ static void report_once(struct tracer *tracer)
 	free(reported);
 }
 
+static bool is_raised_by_caller(const struct change *change)
+{
+	return diff_is_failure(change) && change->calls_standing == OVER_LIMIT &&
+	       change->main_caller && change->verdict != SLOWER_CALLS;
+}
+
+static bool rises_like(const struct change *change, const struct change *other)
+{
+	if (!is_raised_by_caller(other) || other->main_caller != change->main_caller)
+		return false;
+
+	double ratio = rise_of(other->calls) / other->calls[BEFORE].mean /
+		       (rise_of(change->calls) / change->calls[BEFORE].mean);
+
+	return ratio >= LIKE_RISE && ratio <= 1 / LIKE_RISE;
+}
+
+static void follow(struct comparison *comparison, struct change *change, struct change *cause)
+{
+	EACH(other, comparison->changes)
+		if (other == change || other->follows == change->display)
+			other->follows = cause->display;
+	cause->rises_alike += 1 + change->rises_alike;
+}
+
+/* A loop that runs longer raises all that it calls, but not its own count.  The largest stays. */
+static void join_alike(struct comparison *comparison)
+{
+	EACH(change, comparison->changes) {
+		struct change *largest = change;
+		size_t count = 0;
+
+		if (!is_raised_by_caller(change))
+			continue;
+		EACH(other, comparison->changes) {
+			if (!rises_like(change, other))
+				continue;
+			count++;
+			largest = weight_of(other) > weight_of(largest) ? other : largest;
+		}
+		if (count < FEWEST_ALIKE)
+			continue;
+		EACH(other, comparison->changes)
+			if (other != largest && other != change && rises_like(change, other))
+				follow(comparison, other, largest);
+		if (change != largest)
+			follow(comparison, change, largest);
+	}
+}
+
 /* Only the runs still know the names of functions that were not chosen. */
 static const char **find_names(const struct tracer *tracer)
 {
@@ -399,6 +452,7 @@ void diff_find_causes(struct comparison *comparison)
 	for (uint32_t entry; (entry = find_entry(&tracer)) != NONE; follow_links(&tracer))
 		tracer.rises[entry].cause = entry;
 	report_once(&tracer);
+	join_alike(comparison);
 	free(names);
 	free(tracer.rises);
 	free(tracer.links.items);

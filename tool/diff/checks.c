@@ -89,6 +89,7 @@ static void check_endings(struct comparison *comparison)
 {
 	ending_list *endings = allocate(comparison->runs.count, sizeof *endings);
 	size_t most[SIDES][STATUSES] = { 0 }; /* processes in any one run */
+	bool is_said[SIDES][STATUSES] = { 0 };
 
 	for (size_t i = 0; i < comparison->runs.count; i++) {
 		endings[i] = endings_of(&AT(comparison->runs, i)->profile);
@@ -113,10 +114,13 @@ static void check_endings(struct comparison *comparison)
 			if (comparison->allowed_statuses[ending->status] ||
 			    (ending->is_routine && is_shared) || (ending->is_minor && is_signal))
 				continue;
+			comparison->is_unlike |= !is_shared;
+			if (is_said[run->side][ending->status])
+				continue;
+			is_said[run->side][ending->status] = true;
 			if (ending->is_minor && !diff_has_limits(comparison))
 				warnings_add(&comparison->warnings, "ending", "%s: %s", run->name,
 					     ending->words);
-			comparison->is_unlike |= !is_shared && !ending->is_minor;
 			diff_refuse(comparison,
 				    "in %s, %s; if that is as it should be, give --allow-status %d",
 				    run->name, ending->words, ending->status);

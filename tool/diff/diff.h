@@ -75,6 +75,7 @@ struct change {
 	size_t runs_needed;	 /* if it may be over a limit; see noise_runs_needed() */
 	const char *follows;	 /* the failure that accounts for its being over a limit */
 	const char *main_caller; /* which makes most of its new calls */
+	size_t rises_alike;	 /* other functions that this caller has raised as much */
 	const char *main_part;	 /* in which most of its new time is */
 };
 

@@ -7,6 +7,8 @@
 #define TRIFLING_TIME 0.001
 /* and below this share of the calls that the limit would allow the whole. */
 #define TRIFLING_CALLS 0.01
+/* Where the whole is far over that limit, this share of its rise takes the place of that. */
+#define TRIFLING_RISE 0.001
 
 /* With no limit, runs go on until they have excluded a change of this share. */
 #define RESOLUTION 0.03
@@ -29,9 +31,11 @@ bool diff_is_trifling_count(const struct comparison *comparison, const struct ch
 	const struct change *all = diff_subject(comparison);
 	double before = change->calls[BEFORE].mean, after = change->calls[AFTER].mean;
 	enum side more = after > before ? AFTER : BEFORE;
+	double rise = limit > 0 ? all->calls[AFTER].mean - all->calls[BEFORE].mean : 0;
 
 	return change != all && !change->is_named &&
-	       fabs(after - before) <= TRIFLING_CALLS * limit * all->calls[BEFORE].mean &&
+	       fabs(after - before) <= fmax(TRIFLING_CALLS * limit * all->calls[BEFORE].mean,
+					    TRIFLING_RISE * rise) &&
 	       sure_time(change, more) * fabs(after - before) <=
 		       TRIFLING_TIME * all->time[BEFORE].mean * change->calls[more].mean;
 }
@@ -217,6 +221,8 @@ bool diff_is_settled(const struct comparison *comparison)
 	const struct series *calls = all->calls, *time = all->time;
 	struct limits limits = comparison->limits;
 
+	if (comparison->is_unlike)
+		return true;
 	if (!diff_has_limits(comparison))
 		return !has_suspect(comparison, RESOLUTION) &&
 		       (all->verdict != SAME || (is_below(comparison, time, AFTER, RESOLUTION) &&

@@ -56,6 +56,9 @@ static char *rise_text(struct printer printer, const struct change *change, enum
 		add_hint(&text, printer, "most of the new calls are from", change->main_caller);
 	else if (change->main_part && (change->display || printer.comparison->changes.count > 1))
 		add_hint(&text, printer, "most of the rise is in", change->main_part);
+	if (change->rises_alike)
+		append_string(&text, ", ", "as are those of %zu more functions that rose alike",
+			      change->rises_alike);
 	free(name);
 	free(rises);
 	return text;
@@ -93,8 +96,7 @@ static char *undecided_reason(struct printer printer)
 			      runs_needed);
 	else
 		append_string(&text, ", ",
-			      "but so narrowly that %d runs a side would not settle it.",
-			      MOST_FORECAST_RUNS);
+			      "but too narrowly to tell how many more runs would settle it.");
 	return text;
 }
 

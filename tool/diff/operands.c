@@ -45,6 +45,21 @@ static char *add_side(struct comparison *comparison, enum side side, char **oper
 	return program;
 }
 
+/* Returns false unless DIRECTORY is one that gmon compare has filled. */
+static bool add_compared(struct comparison *comparison, const char *directory)
+{
+	char *packs[] = { format_string("%s/before.pack", directory),
+			  format_string("%s/after.pack", directory) };
+	bool has_both = access(packs[BEFORE], F_OK) == 0 && access(packs[AFTER], F_OK) == 0;
+
+	for (enum side side = BEFORE; side < SIDES; side++) {
+		if (has_both)
+			add_side(comparison, side, &packs[side], 1, NULL);
+		free(packs[side]);
+	}
+	return has_both;
+}
+
 void diff_add_runs(struct comparison *comparison, const struct command *command, char **operands)
 {
 	size_t count = 0, border = SIZE_MAX;
@@ -60,6 +75,8 @@ void diff_add_runs(struct comparison *comparison, const struct command *command,
 			command_misused(command, "name at least one run on each side of 'vs'");
 		return;
 	}
+	if (count == 1 && add_compared(comparison, operands[0]))
+		return;
 
 	char *program = count > 0 && input_is_elf(operands[0]) ? (count--, *operands++) : NULL;
 	static char last[] = USUAL_DIRECTORY, earlier[] = USUAL_DIRECTORY ".old";

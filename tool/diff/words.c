@@ -7,19 +7,23 @@
 #include "tool/diff/waits_change.h"
 #include "tool/report/grid.h"
 
+/* A rise in elapsed time is mentioned from so many seconds, and from this share. */
+#define LEAST_ELAPSED_RISE 0.1
+#define LEAST_ELAPSED_SHARE 0.2
+
 char *diff_quoted(struct printer printer, const char *name)
 {
 	return printer.as_markdown ? grid_markdown_code(name) : format_string("%s", name);
 }
 
-/* The page writes all its counts as in "12,345.5". */
+/* As in "12,345", or on the page "12,345.5". */
 static char *count_text(struct printer printer, double count)
 {
 	double tenths = round(10 * count);
 	char *text = printer.as_page ? format_string("%.*f", fmod(tenths, 10) != 0, tenths / 10)
 				     : format_string("%.0f", count);
 
-	for (int at = (int)strcspn(text, ".") - 3; printer.as_page && at > 0; at -= 3) {
+	for (int at = (int)strcspn(text, ".") - 3; at > 0; at -= 3) {
 		char *longer = format_string("%.*s,%s", at, text, text + at);
 
 		free(text);
@@ -167,6 +171,51 @@ static char *whole_verdict_text(const struct comparison *comparison)
 		    : format_string("not yet beyond noise; more runs would tell");
 }
 
+/* Of the commands, as gmon run timed them; 0 if a run has no record. */
+static double mean_elapsed(const struct comparison *comparison, enum side side)
+{
+	double sum = 0;
+
+	EACH(run, comparison->runs) {
+		uint64_t longest = 0;
+
+		EACH(record, run->profile.runs)
+			if (record->ended > record->started)
+				longest = greater(longest, record->ended - record->started);
+		if (longest == 0 || run->profile.range.words)
+			return 0;
+		sum += run->side == side ? seconds_of(longest) : 0;
+	}
+	return sum / (double)comparison->run_counts[side];
+}
+
+static double mean_runqueue(const struct comparison *comparison, enum side side)
+{
+	double sum = 0;
+
+	EACH(run, comparison->runs)
+		EACH(thread, run->profile.threads)
+			if (run->side == side)
+				sum += seconds_of(thread->numbers[THREAD_RUNQUEUE_NS]);
+	return sum / (double)comparison->run_counts[side];
+}
+
+/* A new sleep or wait takes no CPU time, so nothing else would show it. */
+static void add_elapsed(string_list *sentences, const struct comparison *comparison)
+{
+	double before = mean_elapsed(comparison, BEFORE), after = mean_elapsed(comparison, AFTER);
+	double crowding = mean_runqueue(comparison, AFTER) - mean_runqueue(comparison, BEFORE);
+	double unexplained =
+		after - before - fmax(0, comparison->whole.time_change.value) - fmax(0, crowding);
+
+	if (!comparison->is_wall_clock && before > 0 &&
+	    unexplained > fmax(LEAST_ELAPSED_RISE, LEAST_ELAPSED_SHARE * before))
+		PUSH(*sentences,
+		     format_string("Elapsed time rose from %.2f s to %.2f s, by more than CPU time "
+				   "did; record with --clock wall to compare waiting too.",
+				   before, after));
+}
+
 string_list diff_whole_sentences(struct printer printer)
 {
 	const struct comparison *comparison = printer.comparison;
@@ -184,6 +233,7 @@ string_list diff_whole_sentences(struct printer printer)
 	if (comparison->has_calls)
 		PUSH(sentences,
 		     format_string("Calls %s %s.", is_same ? "stayed at" : "went", calls));
+	add_elapsed(&sentences, comparison);
 	kernel_change_add_sentences(&sentences, comparison);
 	waits_change_add_sentences(&sentences, comparison);
 	free(time);

@@ -71,6 +71,16 @@ static void fill(row_list *rows, row_list others, enum sort_key key, size_t most
 	free(others.items);
 }
 
+/* Those that show a total come first, by that; and then the others, by their calls. */
+static void order_added(const struct report *report, row_list added)
+{
+	EACH(row, added)
+		row->weight = report_supports(report, row->figures.total)
+				      ? row->figures.total.all
+				      : -1 / (1 + (double)row->figures.calls);
+	table_sort(&added, SORT_TOTAL);
+}
+
 /* A short table is filled with functions that have a supported total, and then the most called. */
 static row_list choose_rows(const struct report *report, const row_list *all, size_t most)
 {
@@ -88,8 +98,13 @@ static row_list choose_rows(const struct report *report, const row_list *all, si
 		if (row->figures.calls > 0)
 			PUSH(called, *row);
 	}
+
+	const size_t ranked = rows.count;
+
 	fill(&rows, callers, SORT_TOTAL, MIN(most, ROWS_WITH_CALLERS));
 	fill(&rows, called, SORT_CALLS, MIN(most, ROWS_WITH_MOST_CALLED));
+	if (rows.count > ranked)
+		order_added(report, (row_list){ rows.items + ranked, rows.count - ranked, 0 });
 	return rows;
 }
 

@@ -17,6 +17,7 @@
 #include "tool/run/keeper.h"
 #include "tool/run/proc.h"
 #include "tool/run/run.h"
+#include "tool/run/series.h"
 #include "tool/run/tree.h"
 #include "tool/run/witness.h"
 #include "tool/util/say.h"
@@ -66,6 +67,9 @@ static void start(const char *path, char **arguments)
 		if ((getppid() != runner && getppid() != 0) || read(gate[0], &nothing, 1) != 1)
 			_exit(STATUS_FAILED);
 		take_over_variables(runner);
+		if (getenv(SERIES_SHELL_VARIABLE))
+			unsetenv("GMON_COUNT");
+		unsetenv(SERIES_SHELL_VARIABLE);
 		signal(SIGCHLD, on_child);
 		sigprocmask(SIG_SETMASK, &original, NULL);
 		execvp(path, arguments);

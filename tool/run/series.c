@@ -119,11 +119,10 @@ string_list series_split_command(const char *line)
 /* The shell's own calls depend on the text of the line, so only what it starts is counted. */
 string_list series_shell_command(const char *line, const char *counting)
 {
-	const char *const fixed[] = { "env", "-u", "GMON_COUNT", "/bin/sh", "-c" };
 	string_list words = { 0 };
 
-	for (size_t i = counting ? 0 : COUNT_OF(fixed) - 2; i < COUNT_OF(fixed); i++)
-		PUSH(words, format_string("%s", fixed[i]));
+	PUSH(words, format_string("/bin/sh"));
+	PUSH(words, format_string("-c"));
 	PUSH(words,
 	     format_string("%s%s", counting ? "export GMON_COUNT=\"$1\"; shift; " : "", line));
 	PUSH(words, format_string("sh"));
@@ -203,6 +202,8 @@ void series_show_log(const char *log)
 	fseek(file, -MOST_LOG_BYTES, SEEK_END);
 	text[fread(text, 1, MOST_LOG_BYTES, file)] = '\0';
 	fclose(file);
+	for (char *tab = text; (tab = strchr(tab, '\t'));)
+		*tab = ' ';
 	for (char *line; (line = strsep(&rest, "\n"));)
 		if (*line)
 			PUSH(lines, line);

@@ -4,6 +4,9 @@
 
 #include "tool/util/list.h"
 
+/* Tells gmon run that its command is series_shell_command()'s, and so is not to be counted. */
+#define SERIES_SHELL_VARIABLE "GMON_SERIES_SHELL"
+
 /* From now on, note SIGINT, SIGTERM and SIGHUP, and pass them on to the child of the moment. */
 void series_catch_signals(void);
 
