@@ -302,7 +302,8 @@ static bool run_pairs(struct session *session)
 		bool checks_counts = session->pairs == 1 && session->comparison->limits.calls >= 0;
 
 		if (!session->is_fixed &&
-		    (is_last || checks_counts || (session->pairs >= DIFF_FIRST_LOOK && now >= next_look))) {
+		    (is_last || checks_counts ||
+		     (session->pairs >= DIFF_FIRST_LOOK && now >= next_look))) {
 			if (ending_status(series_call(look, session, session->log)) !=
 			    STATUS_UNSETTLED)
 				return !series_signal();
@@ -310,8 +311,8 @@ static bool run_pairs(struct session *session)
 				say("stopped at --max-%s before the question was settled",
 				    session->pairs == session->most_runs ? "runs" : "time");
 			if (!checks_counts)
-				next_look = seconds_now() +
-					    RUNNING_PER_LOOKING * (seconds_now() - now);
+				next_look =
+					seconds_now() + RUNNING_PER_LOOKING * (seconds_now() - now);
 		}
 		if (is_last)
 			return true;

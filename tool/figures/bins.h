@@ -26,8 +26,8 @@ struct concurrency {
 
 	/* In seconds.  The four after ELAPSED add up to it. */
 	double elapsed, serial, parallel, only_spinning, idle;
-	double spinning_on_cpu;		  /* the part of ONLY_SPINNING that was no wait for a core */
-	double least_serial;		  /* however the threads took turns within their slices */
+	double spinning_on_cpu; /* the part of ONLY_SPINNING that was no wait for a core */
+	double least_serial;	/* however the threads took turns within their slices */
 	double cpu, serial_cpu, runqueue; /* of work */
 };
 

@@ -28,8 +28,9 @@ bool *interpreter_lock_find(const struct profile *profile)
 		const struct frame *frame = AT(profile->frames, i);
 		enum kind kind = kinds[frame->at.module];
 
-		is_held[i] = kind == INTERPRETER || (kind == AS_ITS_CALLER &&
-						     frame->caller != NONE && is_held[frame->caller]);
+		is_held[i] =
+			kind == INTERPRETER ||
+			(kind == AS_ITS_CALLER && frame->caller != NONE && is_held[frame->caller]);
 	}
 	free(kinds);
 	return is_held;

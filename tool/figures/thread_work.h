@@ -23,7 +23,7 @@ struct work {
 	struct load spinning;
 	double sampled, spun, locked; /* seconds of samples */
 	double locked_share;	      /* of its work, that needs the interpreter's lock */
-	uint64_t visit; /* the rest is stale unless this is the current one */
+	uint64_t visit;		      /* the rest is stale unless this is the current one */
 };
 
 /* The running samples of one slice, in seconds. */
@@ -38,7 +38,8 @@ struct thread_work {
 	struct slice_work *slices;
 	uint32_t *first_slices; /* by thread, plus 1; or 0 */
 
-	/* By bin, the work of one process that needs its interpreter's lock; NULL if none has one. */
+	/* By bin, the work of one process that needs its interpreter's lock; NULL if none has one.
+	 */
 	struct work *locked;
 	uint64_t locked_visit;
 	uint32_t locked_process;

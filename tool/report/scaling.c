@@ -138,10 +138,10 @@ static void add_gains(string_list *sentences, const struct concurrency *run)
 		PUSH(*sentences,
 		     format_string("With a free core for each thread, it would have taken %.2f s.",
 				   uncrowded));
-	PUSH(*sentences, format_string("More cores could gain %s %.*fx over %s.",
-				       most < ENDLESS_SPEEDUP ? "at most" : "more than",
-				       most < ENDLESS_SPEEDUP, fmin(most, ENDLESS_SPEEDUP),
-				       is_crowded ? "that" : "this run"));
+	PUSH(*sentences,
+	     format_string("More cores could gain %s %.*fx over %s.",
+			   most < ENDLESS_SPEEDUP ? "at most" : "more than", most < ENDLESS_SPEEDUP,
+			   fmin(most, ENDLESS_SPEEDUP), is_crowded ? "that" : "this run"));
 	if (share_of_run(run, run->parallel) < NOTABLE_SHARE)
 		return;
 	PUSH(*sentences,

@@ -62,8 +62,8 @@ string_list run_list_libraries(const char *program, Elf *elf, string_list *missi
 		posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
 		posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
 
-		const int error =
-			posix_spawn(&child, arguments[0], &actions, NULL, arguments, variables.items);
+		const int error = posix_spawn(&child, arguments[0], &actions, NULL, arguments,
+					      variables.items);
 		FILE *listing = allocated(fdopen(ends[0], "r"));
 
 		close(ends[1]);

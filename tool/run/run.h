@@ -24,8 +24,8 @@ struct launch {
 char *run_find_program(const char *name);
 
 /*
- * The paths of the libraries that the loader would give PROGRAM, which is open as ELF.  The names of
- * those that it cannot find are added to MISSING, unless that is NULL.
+ * The paths of the libraries that the loader would give PROGRAM, which is open as ELF.  The names
+ * of those that it cannot find are added to MISSING, unless that is NULL.
  */
 string_list run_list_libraries(const char *program, Elf *elf, string_list *missing);
 
