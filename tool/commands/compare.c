@@ -253,7 +253,7 @@ static int look(void *argument)
 	diff_load(session->comparison);
 	if (session->comparison->limits.calls >= 0 && !session->comparison->has_calls)
 		return STATUS_OK;
-	if (session->pairs < DIFF_FIRST_LOOK && session->pairs < session->most_runs)
+	if (session->pairs == 1 && session->most_runs > 1)
 		return STATUS_UNSETTLED;
 	diff_judge(session->comparison);
 	return diff_is_settled(session->comparison) ? STATUS_OK : STATUS_UNSETTLED;
@@ -283,6 +283,14 @@ static bool run_pair(struct session *session)
 	return true;
 }
 
+static bool wants_look(const struct session *session, bool is_due)
+{
+	/* One pair shows whether there are counts to judge. */
+	if (session->pairs == 1)
+		return session->comparison->limits.calls >= 0;
+	return session->pairs == DIFF_FIRST_LOOK || (session->pairs > DIFF_FIRST_LOOK && is_due);
+}
+
 /* Returns false if a run failed or was interrupted. */
 static bool run_pairs(struct session *session)
 {
@@ -298,21 +306,14 @@ static bool run_pairs(struct session *session)
 		bool is_last = session->pairs == session->most_runs ||
 			       (!session->is_fixed && now - start >= session->most_seconds);
 
-		/* One pair shows whether there are counts to judge. */
-		bool checks_counts = session->pairs == 1 && session->comparison->limits.calls >= 0;
-
-		if (!session->is_fixed &&
-		    (is_last || checks_counts ||
-		     (session->pairs >= DIFF_FIRST_LOOK && now >= next_look))) {
+		if (!session->is_fixed && (is_last || wants_look(session, now >= next_look))) {
 			if (ending_status(series_call(look, session, session->log)) !=
 			    STATUS_UNSETTLED)
 				return !series_signal();
 			if (is_last && !session->is_quiet)
 				say("stopped at --max-%s before the question was settled",
 				    session->pairs == session->most_runs ? "runs" : "time");
-			if (!checks_counts)
-				next_look =
-					seconds_now() + RUNNING_PER_LOOKING * (seconds_now() - now);
+			next_look = seconds_now() + RUNNING_PER_LOOKING * (seconds_now() - now);
 		}
 		if (is_last)
 			return true;
