@@ -481,6 +481,38 @@ static void hang(void)
 		0);
 }
 
+COUNTED void mutex_sleep(int *word)
+{
+	syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, 0, NULL);
+	NO_TAIL_CALL();
+}
+
+/* As Rust's channels do, it waits now for a lock of its own, and now for a message. */
+COUNTED void cond_receive(int *words)
+{
+	mutex_sleep(&words[0]);
+	syscall(SYS_futex, &words[1], FUTEX_WAIT_PRIVATE, 0, NULL);
+	NO_TAIL_CALL();
+}
+
+COUNTED void *consumer(void *words)
+{
+	cond_receive(words);
+	return NULL;
+}
+
+static void channel(void)
+{
+	int words[2] = { 0 };
+	pthread_t thread = start(consumer, words);
+
+	for (int i = 0; i < 2; i++)
+		do
+			sleep_ms(i ? 100 : 10);
+		while (syscall(SYS_futex, &words[i], FUTEX_WAKE_PRIVATE, 1) != 1);
+	pthread_join(thread, NULL);
+}
+
 static pthread_barrier_t meeting;
 
 /* It ends with a tail call, so its last samples have none of the program's frames. */
@@ -648,4 +680,4 @@ static void semantics(void)
 
 MAIN_WITH_MODES(MODE(turns), MODE(readers), MODE(retake), MODE(chain), MODE(deadlock), MODE(many),
 		MODE(barrier), MODE(tail_calls), MODE(semantics), MODE(unrelated_users),
-		MODE(semaphore_lock), MODE(hang))
+		MODE(semaphore_lock), MODE(hang), MODE(channel))

@@ -131,6 +131,11 @@ test_a_lock_made_of_a_semaphore() {
 	expect_equal groups "$(jq -r '[.waits[] | select(.kind == "semaphore") | .group] | sort | join(" ")' waits.json)" "contention idle"
 }
 
+test_a_channel_is_no_lock_for_having_one() {
+	contend channel
+	expect_equal groups "$(jq -c '[.waits[] | select(.kind == "futex").group] | sort' waits.json)" '["contention","idle"]'
+}
+
 test_a_stripped_program_shows_callers() {
 	build contention plain -s
 	record semaphore_lock

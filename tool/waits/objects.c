@@ -104,10 +104,9 @@ static struct known_site add_site(struct sets *sets, struct wait_places *places,
 
 	known.name = name_of(places->code.profile, site, &known.start);
 	known.is_lock = is_lock(site, &place, known.name);
-	/* Python has one function for its locks, joins and queues. */
+	/* One call can wait for a lock or for work: in a Rust channel, or anywhere in Python. */
 	known.scope = index_add(&sets->scopes, (uint64_t)site->module << 8 | site->kind,
-				known.name ? known.start
-					   : known.start << 1 | (known.is_lock && site->is_taken));
+				known.name ? known.start : known.start << 1 | known.is_lock);
 	known.node = call_node(sets, known.scope, &place);
 	if (place.users_line.number)
 		join(sets, known.node,
