@@ -64,7 +64,7 @@ test_many_arcs() {
 	expect_calls leaf399 2400
 }
 
-test_new_arcs_make_no_system_call() {
+slow_new_arcs_make_no_system_call() {
 	needs_native strace
 	needs strace
 	build "$tests/../bench/work/arcs.c"

@@ -93,7 +93,7 @@ slow_variants_of_loops_in_step() {
 	expect_true_seconds
 }
 
-test_loop_that_no_tick_hits() {
+slow_loop_that_no_tick_hits() {
 	needs_perf
 	build clocks
 	run between_ticks
@@ -137,7 +137,7 @@ stress_threads_that_time_themselves_on_a_crowded_cpu() {
 
 # On a crowded CPU, ticks fall short by chance in about one run in ten, which rightly brings an event
 # at any cost.  A runtime that ignored the cost would keep an event in every run.
-test_a_thread_has_a_perf_event_while_that_is_cheap() {
+slow_a_thread_has_a_perf_event_while_that_is_cheap() {
 	needs_perf
 	build clocks
 	for _ in {1..8}; do
@@ -153,7 +153,7 @@ test_a_thread_has_a_perf_event_while_that_is_cheap() {
 	expect_equal "at the end" "$(cat out)" "0 events"
 }
 
-test_an_event_that_falls_silent_is_replaced() {
+slow_an_event_that_falls_silent_is_replaced() {
 	needs_perf
 	build clocks
 	run GMON_VERBOSE=1 lose_event

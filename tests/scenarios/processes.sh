@@ -129,5 +129,5 @@ check_chaos() {
 	done
 }
 
-test_chaos() { check_chaos 12; }
+slow_chaos() { check_chaos 12; }
 stress_chaos() { check_chaos "${STRESS_SEEDS:-1000}"; }

@@ -20,7 +20,7 @@ test_blocked_signals() {
 	expect_split
 }
 
-test_short_threads() {
+slow_short_threads() {
 	needs_native "short threads, as it has only 32 timers"
 	build sampling
 	run_quietly brief
@@ -102,7 +102,7 @@ test_gprof_by_line() {
 	expect_text graph 'both'
 }
 
-test_high_rate() {
+slow_high_rate() {
 	needs_perf
 	build sampling
 	run_quietly GMON_HZ=10000 GMON_MAX_OVERHEAD=100 split 32 200

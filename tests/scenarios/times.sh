@@ -224,7 +224,7 @@ check_ranges() {
 	done
 }
 
-test_random_ranges_are_possible() { check_ranges 3; }
+slow_random_ranges_are_possible() { check_ranges 3; }
 stress_random_ranges_are_possible() { check_ranges "${RANGES:-50}"; }
 
 test_a_faked_clock() {

@@ -109,7 +109,7 @@ slow_split_dwarf_in_a_package() {
 	expect_equal "lines with --debug-dir" "$(lines_of main --debug-dir debug)" "$expected"
 }
 
-test_split_dwarf_in_the_objects() {
+slow_split_dwarf_in_the_objects() {
 	local expected version
 	needs_tool
 	needs clang

@@ -52,7 +52,7 @@ test_without_counts() {
 	refused 'limit on calls cannot be checked: one has no call counts' diff --fail-over calls=2% one counted
 }
 
-test_several_runs_measure_the_noise() {
+slow_several_runs_measure_the_noise() {
 	start
 	local i=0 samples
 	for samples in 10000:7000 10100:13000 9900:10000 10050:6000 9950:14000; do

@@ -89,7 +89,8 @@ test_firefox_times_come_from_slices() {
 	gmon export --format firefox >out 2>err
 	expect_near "before the sleep's middle" "$(jq "[.threads[0].samples | [.time, .weight] | transpose[] |
 		select(.[0] < 1000 * $middle)[1]] | add / 1000" out)" 0.3
-	expect_equal "around that moment" "$(jq "[.threads[0].samples.time[] | select(. - 1000 * $middle | fabs < 100)] | length" out)" 0
+	# It wakes to print that moment, and a sample may hit it there.
+	expect_equal "around that moment" "$(jq "[.threads[0].samples.time[] | select(. - 1000 * $middle | fabs | . > 20 and . < 100)] | length" out)" 0
 	gmon export --format firefox app gmon.out >out 2>err
 	expect_text err 'order along the timeline means nothing'
 	expect_near "from a gmon.out" "$(firefox 'under("serve")')" 0.3

@@ -176,7 +176,7 @@ test_split_prints_commands_that_work() {
 	done
 }
 
-test_merge() {
+slow_merge() {
 	needs_tool
 	build outside glibc
 	run_quietly unequal

@@ -81,7 +81,7 @@ test_ranks_are_read_as_the_library_reads_them() {
 	expect_calls leaf 2000 gmon.out.{0,1}
 }
 
-test_sanitized_programs() {
+slow_sanitized_programs() {
 	needs_tool
 	for sanitizer in address thread; do
 		build habits glibc "-fsanitize=$sanitizer"
@@ -134,7 +134,7 @@ test_every_subcommand_and_option_is_in_the_manual() {
 	done <commands
 }
 
-test_conventions() {
+slow_conventions() {
 	needs_tool
 	gmon --version >out
 	expect_text out '^gmon .*[0-9]'

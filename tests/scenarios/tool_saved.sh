@@ -79,7 +79,7 @@ test_without_a_build_id() {
 }
 
 # The run ends after the rebuild, so the file that is at the path then is another program.
-test_rebuilt_while_running() {
+slow_rebuilt_while_running() {
 	local flag
 	needs_tool
 	cp "$tests"/programs/{inlining.c,subject.h} .

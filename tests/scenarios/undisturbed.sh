@@ -35,7 +35,7 @@ check_ending() {
 	done
 }
 
-test_raw_exit() {
+slow_raw_exit() {
 	check_ending raw_exit "status 7: "
 	expect_calls leaf 10
 }

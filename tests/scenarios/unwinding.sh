@@ -25,7 +25,7 @@ expect_walks() {
 	expect_between "whole walks from $1" "300 * $whole / ($whole + $cut_short)" "$2" "$3"
 }
 
-test_every_kind_of_stack_ends_whole() {
+slow_every_kind_of_stack_ends_whole() {
 	build_walker gcc
 	for start in direct thread makecontext start-up; do expect_walks $start 297 300; done
 	[[ $target_cpu != aarch64 ]] || expect_walks vectors 297 300
@@ -43,7 +43,7 @@ slow_frame_pointers_are_followed() {
 }
 
 # The register still holds the caller's frame pointer, which would lead past that caller.
-test_no_frame_pointer_is_no_guess() {
+slow_no_frame_pointer_is_no_guess() {
 	build_walker gcc -fomit-frame-pointer
 	for start in nested pointer-to-nested callback; do expect_walks $start 0 10; done
 	expect_walks leaf 290 300
