@@ -245,7 +245,7 @@ struct load_options {
 	const char *needs_detail; /* the name of the command, if a gmon.out will not do for it */
 	bool keeps_few_slices;	  /* with totals: keep slices too, and their samples, while that is
 				     cheap */
-	bool needs_no_callers; /* so a summary has edges only for the calls on stacks */
+	bool needs_no_callers;	  /* so a summary has edges only for the calls on stacks */
 	bool keeps_files, needs_no_lines;
 	bool is_at_end_of_run; /* the binaries are those that ran, and no one is reading yet */
 	bool keeps_quiet;      /* the caller will say name_warnings */
