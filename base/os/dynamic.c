@@ -2,14 +2,30 @@
 
 #include <string.h>
 
+static uintptr_t distance(uintptr_t from, uintptr_t to)
+{
+	return from < to ? to - from : from - to;
+}
+
+/*
+ * The loader adds the bias to an entry, unless that is in read-only memory.  The bias can wrap
+ * around, as that of gVisor's vDSO does, so the reading that is nearer to the entries holds.
+ */
+static const void *address_in(const struct link_map *map, uintptr_t value)
+{
+	const uintptr_t entries = (uintptr_t)map->l_ld, biased = value + map->l_addr;
+
+	return (const void *)(distance(biased, entries) < distance(value, entries) ? biased
+										   : value);
+}
+
 struct dynamic_tables loader_read_tables(const struct link_map *map)
 {
 	struct dynamic_tables tables = { 0 };
 
 	for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag; entry++) {
 		uintptr_t value = entry->d_un.d_val;
-		const void *address =
-			(const void *)(value < map->l_addr ? value + map->l_addr : value);
+		const void *address = address_in(map, value);
 
 		if (entry->d_tag == DT_SYMTAB)
 			tables.symbols = address;

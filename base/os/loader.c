@@ -303,5 +303,3 @@ bool loader_find(struct peek *peek, uintptr_t address, struct loaded_object *obj
 					  answer.link_map };
 	return true;
 }
-
-/* The loader adds the bias to these entries, unless they are in read-only memory. */
