@@ -10,7 +10,8 @@ taken_by() {
 	wait
 }
 
-# side_by_side NAME PID samples it with both at once.  Each share is of the time in user code.
+# side_by_side NAME PID samples it with both at once.  Each share is of the time in user code, and
+# a function's includes its PLT stubs.
 side_by_side() {
 	local stopped
 	"${perf_record[@]}" -F 249 -p "$2" -- sleep 10 &
@@ -21,7 +22,7 @@ side_by_side() {
 		jq -r '.functions[] | "\(.symbol) \((.self_seconds - (.self_kernel_seconds // 0)) * 250)"' | sort -k 2 -gr >ours
 	row "$1: the top 10 functions' shares" "$(awk '
 		NR == FNR { theirs[$1]++; m++; next }
-		{ n += $2 } $1 in theirs && ++rows <= 10 { ours[$1] = $2 }
+		{ n += $2 } $1 in ours || ($1 in theirs && ++rows <= 10) { ours[$1] += $2 }
 		END {
 			for (name in ours) {
 				p = (ours[name] + theirs[name]) / (n + m); gap = ours[name] / n - theirs[name] / m

@@ -224,3 +224,11 @@ test_gmon_out_of_another_program() {
 	gmon report out.pack >out 2>err
 	expect_text err 'another program'
 }
+
+test_json_has_the_linkers_spelling() {
+	needs_reader
+	functions app _ZN4shop4Cart3addEi
+	echo 'runs _ZN4shop4Cart3addEi 5' | made_up gmon.data/app.gmon app
+	exits_with 0 report --json
+	expect_json names '.functions[0] | [.name, .symbol]' '["shop::Cart::add(int)","_ZN4shop4Cart3addEi"]'
+}

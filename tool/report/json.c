@@ -96,6 +96,7 @@ static void put_row(struct json *json, const struct report *report, const struct
 
 	json_text(json, "name", row->name);
 	json_text(json, "display", row->display);
+	json_text(json, "symbol", function->symbol);
 	json_text(json, "module", row->module->path);
 	json_text(json, "file", report->by_line ? row->file : function->file);
 	if (report->by_line)
