@@ -97,7 +97,7 @@ uint32_t logs_read(int64_t now, int64_t forced_until)
 
 	/* A release is stored before the wait that it ends, and NOW was read before these. */
 	for (struct wait_log *log = logs; log; log = log->next) {
-		/* Pairs with the release in put(). */
+		/* Pairs with the release in logs_put(). */
 		log->readable = log->head - log->tail;
 		fullest = (uint32_t)most(fullest, log->readable);
 		if (log->readable)

@@ -42,6 +42,23 @@ struct wait_log {
 	struct wait_event events[LOG_EVENTS];
 };
 
+static inline uint32_t logs_unread(const struct wait_log *log)
+{
+	return log->head - log->tail;
+}
+
+/* Only for its thread, and if there is room. */
+static inline struct wait_event *logs_put(struct wait_log *log, const struct wait_event *event)
+{
+	uint32_t head = atomic_load_explicit(&log->head, memory_order_relaxed);
+	struct wait_event *stored = &log->events[head % LOG_EVENTS];
+
+	*stored = *event;
+	/* Pairs with the load in logs_read(). */
+	atomic_store_explicit(&log->head, head + 1, memory_order_release);
+	return stored;
+}
+
 /* The rest need the lock. */
 extern struct wait_log *logs;
 

@@ -123,6 +123,7 @@ make_profiles() {
 	build contention plain
 	gmon run -q -o chain --waits -- ./app chain >/dev/null
 	gmon run -q -o turns --waits -- ./app turns plain >/dev/null
+	build contention_hangs plain
 	gmon run -q -o deadlock --waits -- ./app deadlock 2>/dev/null || true
 	build times pie
 	gmon run -q -o saves -- ./app saves

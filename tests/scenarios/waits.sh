@@ -19,8 +19,9 @@ record() {
 	gmon waits --json >waits.json 2>said
 }
 
+# contend ARGUMENT... builds $subject first.
 contend() {
-	build contention plain
+	build "${subject:-contention}" plain
 	record "$@"
 }
 
@@ -97,7 +98,7 @@ test_annotate_and_diff() {
 	expect_waited waited "$(jq '.lines[] | select(.text | test("take")) | .waited_seconds' lines.json)" "$first + $second"
 	expect_waited blamed "$(jq '.lines[] | select(.text | test("give")) | .blamed_seconds' lines.json)" "$second"
 	mv gmon.data after
-	record many
+	record tail_calls
 	mv gmon.data before
 	gmon diff before after >text 2>said
 	expect_text text '^Waiting for gate went from 0.000 to [0-9.]+ s'
@@ -105,7 +106,7 @@ test_annotate_and_diff() {
 }
 
 test_deadlock_is_named() {
-	expected_status=130 contend deadlock
+	expected_status=130 subject=contention_hangs contend deadlock
 	expect_equal deadlock "$(jq -c '[.unfinished[] | [.object, .name, .deadlocked]] | sort' waits.json)" \
 		'[["inner","take_both",true],["outer","take_both",true]]'
 	expect_equal owners "$(jq '.unfinished | .[0].owner_tid == .[1].tid and .[1].owner_tid == .[0].tid' waits.json)" true
@@ -115,29 +116,29 @@ test_deadlock_is_named() {
 }
 
 test_locks_of_one_kind_form_one_row() {
-	contend many
+	subject=contention_objects contend many
 	expect_equal rows "$(jq -r '[.waits[] | select(.kind == "mutex") | "\(.object | sub(" \\(.*"; "")) \(.count) \(.holders[0].name)"] | sort | join(",")' waits.json)" \
 		"mutex in use_cells 70 hold_cells,mutex in use_rows 70 hold_rows,stripes 70 hold_stripes"
 }
 
 test_one_lock_is_one_row() {
-	contend unrelated_users
+	subject=contention_objects contend unrelated_users
 	expect_equal rows "$(jq -r '[.waits[] | select(.kind == "mutex") | "\(.object | sub(" \\(.*"; "")): \([.waiters[].name] | sort | join(" "))"] | sort | join(", ")' waits.json)" \
 		"mutex in open_ledger: want_a want_b, mutex in unrelated_users: want_c, mutex in want_d: want_d want_e"
 }
 
 test_a_lock_made_of_a_semaphore() {
-	contend semaphore_lock
+	subject=contention_objects contend semaphore_lock
 	expect_equal groups "$(jq -r '[.waits[] | select(.kind == "semaphore") | .group] | sort | join(" ")' waits.json)" "contention idle"
 }
 
 test_a_channel_is_no_lock_for_having_one() {
-	contend channel
+	subject=contention_objects contend channel
 	expect_equal groups "$(jq -c '[.waits[] | select(.kind == "futex").group] | sort' waits.json)" '["contention","idle"]'
 }
 
 test_a_stripped_program_shows_callers() {
-	build contention plain -s
+	build contention_objects plain -s
 	record semaphore_lock
 	gmon waits >text 2>said
 	expect_text text 'waited in .* app\+0x[0-9a-f]+ < app\+0x'
@@ -145,7 +146,7 @@ test_a_stripped_program_shows_callers() {
 }
 
 test_deadlocks_without_a_circle() {
-	expected_status=142 contend hang reader
+	expected_status=142 subject=contention_hangs contend hang reader
 	expect_text waits.json 'Likely deadlock, as every thread waits.* in get_stuck .* for outer, held by tid'
 	expect_equal "waits in a range" "$(gmon waits --json --from -0.02 2>said | jq -c '[.waits[].count]')" '[1,1]'
 	expected_status=142 record hang ended
@@ -162,7 +163,7 @@ test_barrier_and_join() {
 }
 
 test_semantics_stay_the_same() {
-	build contention plain
+	build contention_semantics plain
 	run_quietly semantics ${#EMULATOR}
 	record semantics ${#EMULATOR}
 	expect_equal "poster" "$(of posts '.holders[0].name')" on_alarm

@@ -1,0 +1,185 @@
+#include "features/waits/calls.h"
+
+#include "base/os/clock.h"
+#include "base/os/link.h"
+#include "base/process/lock.h"
+#include "base/process/losses.h"
+#include "base/process/process.h"
+#include "base/process/thread_stacks.h"
+
+size_t thread_waits_offset;
+
+int64_t wait_calls_clock(void)
+{
+	struct timespec now = { 0 };
+
+	link_libc()->clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+static void make_room(void *thread)
+{
+	struct thread_waits *waits = waits_of(thread);
+	int64_t now = wait_calls_clock();
+
+	if (!waits->log) {
+		waits->log = logs_open(thread);
+		return;
+	}
+	logs_read(now, 0);
+	if (logs_unread(waits->log) > LOG_EVENTS / 2)
+		logs_read(now, now);
+}
+
+/* The caller's log, with room for the events of one call; or NULL.  Follow it with leave(). */
+static struct wait_log *enter(void)
+{
+	enum { MOST_EVENTS_OF_A_CALL = 3 };
+	struct thread *thread = threads_self();
+
+	if (!thread)
+		return NULL;
+
+	struct thread_waits *waits = waits_of(thread);
+
+	if (!waits->log || logs_unread(waits->log) > LOG_EVENTS - 2 * MOST_EVENTS_OF_A_CALL) {
+		if (!process_is_profiled())
+			return NULL;
+
+		signal_mask previous = lock_enter();
+
+		cpu_call_on_stack(make_room, thread, thread_stacks_work_top(thread));
+		lock_leave(previous);
+	}
+	if (!waits->log || waits->log->is_busy) {
+		losses_add(LOSS_WAIT_EVENTS, 1);
+		return NULL;
+	}
+	waits->log->is_busy = true;
+	atomic_signal_fence(memory_order_seq_cst);
+	return waits->log;
+}
+
+static void leave(struct wait_log *log)
+{
+	atomic_signal_fence(memory_order_seq_cst);
+	log->is_busy = false;
+}
+
+void wait_calls_watch(atomic_uint **raised, const void *object)
+{
+	if (*raised)
+		--**raised;
+	*raised = object ? &WAITS_LIBRARY.waiters[waits_hash(object)] : NULL;
+	if (*raised)
+		++**raised;
+}
+
+static bool begin_wait(const struct wait_call *call)
+{
+	struct wait_log *log = thread_self && thread_self->paused ? NULL : enter();
+
+	if (!log)
+		return false;
+
+	bool is_barrier = call->kind == WAIT_BARRIER || call->kind == WAIT_OPENMP_BARRIER;
+	uint32_t stack = stacks_take(
+		&log->stacks, thread_self,
+		(struct stack_origin){ (uintptr_t)call->caller, 0, call->is_after_caller });
+	int64_t now = wait_calls_clock();
+
+	wait_calls_watch(&log->raised[0], is_barrier ? NULL : call->object);
+	wait_calls_watch(&log->raised[1], call->mutex);
+	if (call->releases_contended_mutex)
+		logs_put(log, &(struct wait_event){ now, (uintptr_t)call->mutex, 0, stack,
+						    WAIT_RELEASES, RELEASE_PLAIN, false });
+	logs_put(log, &(struct wait_event){ now, (uintptr_t)call->object, (uintptr_t)call->mutex,
+					    stack, WAIT_BEGINS, call->kind, call->has_deadline });
+	leave(log);
+	return true;
+}
+
+static void end_wait(enum wait_outcome outcome)
+{
+	struct wait_log *log = enter();
+
+	if (!log)
+		return;
+	logs_put(log,
+		 &(struct wait_event){ wait_calls_clock(), .type = WAIT_ENDS, .detail = outcome });
+	if (outcome != OUTCOME_GAVE_UP)
+		wait_calls_watch(&log->raised[0], NULL);
+	wait_calls_watch(&log->raised[1], NULL);
+	leave(log);
+}
+
+/* A stack may take microseconds, so only the first objects get one.  An allocator may be calling.
+ */
+static void note_init(enum wait_type kind, const void *object, const void *caller)
+{
+	enum { MOST_STACKS = 4096 };
+	static atomic_uint taken;
+	struct wait_log *log = thread_self ? enter() : NULL;
+
+	if (!log)
+		return;
+
+	uint32_t stack = taken < MOST_STACKS && ++taken
+				 ? stacks_take(&log->stacks, thread_self,
+					       (struct stack_origin){ .caller = (uintptr_t)caller })
+				 : 0;
+
+	logs_put(log, &(struct wait_event){ wait_calls_clock(), (uintptr_t)object, 0, stack,
+					    WAIT_INITIALISES, kind, false });
+	leave(log);
+}
+
+static struct wait_event *put_release(enum wait_release how, const void *object, const void *caller,
+				      bool with_stack)
+{
+	struct wait_log *log = enter();
+
+	if (!log)
+		return NULL;
+
+	uint32_t stack = with_stack
+				 ? stacks_take(&log->stacks, thread_self,
+					       (struct stack_origin){ .caller = (uintptr_t)caller })
+				 : STACK_TO_COME;
+	struct wait_event *event = logs_put(
+		log, &(struct wait_event){ wait_calls_clock(), (uintptr_t)object, (uintptr_t)caller,
+					   stack, WAIT_RELEASES, how, false });
+
+	leave(log);
+	return event;
+}
+
+static void wake(enum wait_release how, const void *object, const void *caller)
+{
+	put_release(how, object, caller, true);
+}
+
+static struct wait_event *before_unlock(enum wait_release how, const void *object,
+					const void *caller)
+{
+	return put_release(how, object, caller, false);
+}
+
+static void after_unlock(struct wait_event *event, bool has_succeeded, const void *locked_at)
+{
+	struct wait_log *log = event ? enter() : NULL;
+
+	if (!log)
+		return;
+
+	struct stack_origin origin = { event->other, (uintptr_t)locked_at, false };
+	uint32_t stack =
+		has_succeeded ? stacks_take(&log->stacks, thread_self, origin) : STACK_OF_NO_EVENT;
+
+	atomic_store_explicit(&event->stack, stack, memory_order_relaxed);
+	leave(log);
+}
+
+const struct waits_recorder wait_calls_recorder = {
+	begin_wait, end_wait, note_init, wake, before_unlock, after_unlock,
+};
