@@ -1,17 +1,16 @@
 /* gmon waits: its options. */
-#include "tool/waits/waits.h"
-
 #include "tool/commands/commands.h"
 #include "tool/figures/explain.h"
 #include "tool/figures/summary.h"
 #include "tool/load/load.h"
+#include "tool/waits/gain.h"
 
 enum { USUAL_ROWS = 5 };
 
 static int run(int count, char **arguments)
 {
 	struct selection selection = { 0 };
-	struct load_options options = { .needs_detail = "waits" };
+	struct load_options options = { .needs_detail = "waits", .time_detail = KEEP_SLICES };
 	const char *limit = NULL, *all = NULL, *as_json = NULL;
 	const struct flag flags[] = {
 		SELECTION_FLAGS(selection),
@@ -37,6 +36,7 @@ static int run(int count, char **arguments)
 	struct waits waits = waits_sum(&profile);
 	struct json json = { .out = stdout };
 
+	waits_estimate_gains(&waits);
 	explain_losses(&profile);
 	if (as_json) {
 		JSON_WITHIN(&json, NULL, '{', '}', in_all)

@@ -8,7 +8,7 @@
 
 enum { RUN_ITEM = 1, SIGHTING_ITEM };
 
-enum { RUN_STARTED, RUN_ENDED, RUN_CPU_NS, RUN_ID, RUN_WAIT_STATUS, RUN_NUMBERS };
+enum { RUN_STARTED, RUN_ENDED, RUN_CPU_NS, RUN_ID, RUN_WAIT_STATUS, RUN_CORES, RUN_NUMBERS };
 enum { SEEN_PID, SEEN_FIRST, SEEN_LAST, SEEN_CPU_NS, SEEN_IS_RUNNING, SEEN_NUMBERS };
 enum { SEEN_NAME, SEEN_OBSTACLE, SEEN_STRINGS };
 
@@ -28,6 +28,7 @@ const char *run_record_read(run_list *runs, const struct input *input, size_t *o
 						  .cpu_ns = numbers[RUN_CPU_NS],
 						  .id = numbers[RUN_ID],
 						  .wait_status = (uint16_t)numbers[RUN_WAIT_STATUS],
+						  .cores = numbers[RUN_CORES],
 						  .host = input_string(&item, 0) });
 		if (item.type == SIGHTING_ITEM && runs->count > earlier)
 			PUSH(LAST(*runs)->sightings,
@@ -64,7 +65,7 @@ void run_record_write(const struct run_record *run, const char *path)
 	detail_begin(&writer, sink);
 	detail_put(&writer, (enum detail_type)RUN_ITEM,
 		   (const uint64_t[RUN_NUMBERS]){ run->started, run->ended, run->cpu_ns, run->id,
-						  (uint64_t)run->wait_status },
+						  (uint64_t)run->wait_status, run->cores },
 		   RUN_NUMBERS, &(struct detail_string){ run->host, strlen(run->host) }, 1);
 	EACH(seen, run->sightings)
 		put_sighting(&writer, seen);

@@ -13,6 +13,7 @@
 #include "tool/run/run.h"
 #include "tool/util/clock.h"
 #include "tool/util/index.h"
+#include "tool/util/parallel.h"
 
 #define NS_PER_MS INT64_C(1000000)
 
@@ -51,6 +52,7 @@ void tree_start(void)
 
 	uname(&names);
 	record.id = directory_run_id();
+	record.cores = (uint64_t)parallel_cpu_count();
 	record.host = format_string("%s", names.nodename);
 	record.started = (uint64_t)clock_ns(CLOCK_REALTIME);
 	started_at = clock_ns(CLOCK_MONOTONIC);

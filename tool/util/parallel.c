@@ -16,7 +16,7 @@ struct loop {
 /* Beside the first. */
 static atomic_int busy_threads;
 
-static int cpu_count(void)
+int parallel_cpu_count(void)
 {
 	cpu_set_t cpus;
 
@@ -45,7 +45,7 @@ void parallel_for(size_t count, void (*work)(void *context, size_t number), void
 {
 	struct loop loop = { work, context, count, 0 };
 	LIST(pthread_t) helpers = { 0 };
-	const int cpus = count > 1 ? cpu_count() : 1;
+	const int cpus = count > 1 ? parallel_cpu_count() : 1;
 	pthread_t helper;
 
 	for (size_t number; (number = loop.next++) < count;) {

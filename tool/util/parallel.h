@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+int parallel_cpu_count(void);
+
 /*
  * Call WORK with CONTEXT and each number below COUNT, lowest first, and wait for all.  Calls may
  * nest: there is never more than a thread for each CPU.

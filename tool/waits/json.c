@@ -62,6 +62,8 @@ void waits_put_json(struct json *json, const struct waits *waits)
 {
 	static const char *const groups[WAIT_GROUPS] = { "contention", "imbalance", "idle" };
 
+	json_number_or_null(json, "elapsed_seconds", waits->elapsed, waits->elapsed > 0);
+	json_number_or_null(json, "cores", (double)waits->cores, waits->cores);
 	JSON_EACH_OBJECT(json, "waits", row, waits->rows) {
 		put_object(json, row->object);
 		json_text(json, "group", groups[row->group]);
@@ -70,6 +72,8 @@ void waits_put_json(struct json *json, const struct waits *waits)
 		json_count(json, "threads", row->threads);
 		json_number(json, "thread_seconds", row->thread_seconds);
 		json_number(json, "waking_seconds", row->waking_seconds);
+		json_number_or_null(json, "gain_seconds", row->gain_seconds,
+				    row->group != GROUP_IDLE && waits->elapsed > 0);
 		put_parties(json, "waiters", waits->profile, &row->waiters);
 		put_parties(json, "holders", waits->profile, &row->holders);
 	}

@@ -138,48 +138,6 @@ static void add_amounts(struct summer *summer)
 	free(sums);
 }
 
-static uint32_t number_of_call(struct index *calls, struct wait_places *places, uint32_t frame)
-{
-	struct location at = wait_place_of(places, frame, false).call;
-
-	return index_add(calls, at.module, at.address);
-}
-
-/* Waking a thread takes a system call, which a cure saves too.  One in a wait is in that time. */
-static void add_waking(struct waits *waits, struct wait_places *places)
-{
-	enum { DEEPEST_IN_LIBC = 8 };
-	const struct profile *profile = waits->profile;
-	struct index calls = { 0 };
-	LIST(uint32_t) objects = { 0 }; /* by call */
-
-	EACH(site, profile->waits.sites)
-		if (site->frame != NONE)
-			AT_OR_PUSH(objects, number_of_call(&calls, places, site->frame), NONE);
-	EACH(blame, profile->waits.blames)
-		if (blame->holder != NONE &&
-		    AT(profile->waits.sites, blame->site)->kind != WAIT_JOIN)
-			AT_OR_PUSH(objects, number_of_call(&calls, places, blame->holder),
-				   waits->objects.of_site[blame->site]);
-	EACH(sample, profile->samples) {
-		uint32_t frame =
-			sample->is_waiting ? NONE : AT(profile->frames, sample->frame)->caller;
-		uint32_t call = NONE;
-
-		for (int depth = 0; call == NONE && frame != NONE && depth < DEEPEST_IN_LIBC;
-		     depth++) {
-			const struct frame *caller = AT(profile->frames, frame);
-
-			call = index_find(&calls, caller->at.module, caller->at.address);
-			frame = caller->caller;
-		}
-		if (call != NONE && *AT(objects, call) != NONE)
-			AT(waits->rows, *AT(objects, call))->waking_seconds += sample->seconds;
-	}
-	index_free(&calls);
-	free(objects.items);
-}
-
 static void sort_parties(party_list *parties)
 {
 	SORT(*parties, waits_compare_seconds);
@@ -261,7 +219,6 @@ struct waits waits_sum(struct profile *profile)
 	summer.owners_waits = waits_find_unfinished(&waits, &summer.places);
 	waits.charges = allocate(profile->waits.blames.count, sizeof *waits.charges);
 	add_amounts(&summer);
-	add_waking(&waits, &summer.places);
 	order_rows(&waits);
 	wait_places_free(&summer.places);
 	free(summer.owners_waits);

@@ -239,6 +239,21 @@ static void print_unfinished(const struct waits *waits, size_t most)
 		printf("%zu more; --all shows them.\n", count - 4 * most);
 }
 
+static void append_gain(char **verdict, const struct waits *waits, const struct wait_row *row)
+{
+	char *cores = waits->cores ? format_string("%" PRIu64 " core%s", waits->cores,
+						   waits->cores == 1 ? "" : "s")
+				   : format_string("enough cores");
+
+	append_string(
+		verdict, "  ",
+		"Without those waits, this run of %.2f s might take about %.2f s on %s, which "
+		"is %.0f%% less.",
+		waits->elapsed, waits->elapsed - row->gain_seconds, cores,
+		100 * row->gain_seconds / waits->elapsed);
+	free(cores);
+}
+
 static void print_verdict(const struct waits *waits)
 {
 	const struct wait_row *worst = NULL;
@@ -263,17 +278,13 @@ static void print_verdict(const struct waits *waits)
 	}
 
 	char *words = name_with_offset(worst->object), *name = as_text(words);
-	double gain = (worst->seconds + worst->waking_seconds) / worst->thread_seconds;
-	uint64_t threads = 0;
+	char *verdict = format_string("The most time is lost to %s%s.",
+				      worst->object->is_variable ? "" : "the ", name);
 
-	EACH(thread, waits->profile->threads)
-		threads += thread->is_selected && !thread->is_sampler ? thread_count(thread) : 0;
-	grid_print_paragraph(
-		"The most time is lost to %s%s.  Without those waits and their wake-ups, "
-		"and with a core each, the threads that waited (%" PRIu64 " of %" PRIu64
-		") might take roughly %.0f%% less time.",
-		worst->object->is_variable ? "" : "the ", name, worst->threads, threads,
-		100 * fmin(gain, 1));
+	if (waits->elapsed > 0)
+		append_gain(&verdict, waits, worst);
+	grid_print_paragraph("%s", verdict);
+	free(verdict);
 	free(words);
 	free(name);
 }

@@ -41,6 +41,7 @@ struct wait_row {
 	uint64_t threads;      /* that waited */
 	double thread_seconds; /* that those lived */
 	double waking_seconds; /* CPU time that was sampled in the calls that woke them */
+	double gain_seconds;   /* of elapsed time, that a cure might save */
 	party_list waiters, holders;
 };
 
@@ -72,6 +73,8 @@ struct waits {
 	struct wait_charge *charges; /* likewise; known for those that have time */
 	LIST(struct unfinished_wait) unfinished;
 	string_list deadlocks; /* a sentence each */
+	double elapsed; /* 0 if the gains are not known */
+	uint64_t cores; /* that the run could use; 0 if unknown */
 };
 
 /* Needs summary_resolve().  This may add functions after those that a summary knows. */
