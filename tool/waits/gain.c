@@ -89,7 +89,7 @@ static void make_steps(struct estimator *estimator)
 {
 	const struct concurrency *run = &estimator->run;
 
-	estimator->bins_in_step = (run->bins.count + MOST_STEPS - 1) / MOST_STEPS;
+	estimator->bins_in_step = run->bins.count / MOST_STEPS + 1;
 	for (size_t i = 0; i < run->bins.count; i++) {
 		struct step *step = AT_OR_PUSH(estimator->steps, i / estimator->bins_in_step,
 					       (struct step){ 0 });

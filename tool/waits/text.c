@@ -241,7 +241,7 @@ static void print_unfinished(const struct waits *waits, size_t most)
 
 static void append_gain(char **verdict, const struct waits *waits, const struct wait_row *row)
 {
-	char *cores = waits->cores ? format_string("%" PRIu64 " core%s", waits->cores,
+	char *cores = waits->cores ? format_string("%" PRIu64 " free core%s", waits->cores,
 						   waits->cores == 1 ? "" : "s")
 				   : format_string("enough cores");
 
