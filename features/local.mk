@@ -25,5 +25,6 @@ libruntime_la_SOURCES += features/latency/fast_clock.c features/latency/fast_clo
 libruntime_la_SOURCES += features/waits/blame.c features/waits/blame.h features/waits/library.h \
 	features/waits/logs.c features/waits/logs.h features/waits/recorder.c features/waits/recorder.h \
 	features/waits/calls.c features/waits/calls.h features/waits/open_waits.c features/waits/open_waits.h \
+	features/waits/running.c features/waits/running.h \
 	features/waits/sharing.c features/waits/sharing.h \
 	features/waits/stacks.c features/waits/stacks.h features/waits/totals.c features/waits/totals.h

@@ -250,6 +250,8 @@ enum wait_type {
 	WAIT_OPENMP_CRITICAL,
 	WAIT_OPENMP_LOCK,
 	WAIT_OPENMP_BARRIER,
+	WAIT_OPENMP_TASKS,
+	WAIT_OPENMP_ORDERED,
 	WAIT_KINDS
 };
 
@@ -264,7 +266,10 @@ enum {
 	SITE_NUMBERS
 };
 
-/* Who ended a wait.  If that thread was itself waiting: at which site, and in the end for whom. */
+/*
+ * Who ended a wait.  If that thread was itself waiting: at which site, and in the end for whom.  A
+ * cause without a site is what it was running.
+ */
 enum { BLAME_SITE, BLAME_HOLDER, BLAME_HOLDERS_SITE, BLAME_CAUSE, BLAME_TIMED_OUT, BLAME_NUMBERS };
 
 /* A wait that had not ended.  Its time from FROM to UNTIL, and COUNT, are in no slice. */

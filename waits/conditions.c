@@ -6,8 +6,8 @@ static int wait_for_signal(function *next, void *condition, pthread_mutex_t *mut
 {
 	return wait_in(next,
 		       &(struct wait_call){ WAIT_CONDITION, condition, mutex,
-					    mutex_keeps_waiters(mutex), caller, false,
-					    has_deadline },
+					    mutex_keeps_waiters(mutex), caller,
+					    .has_deadline = has_deadline },
 		       (long)mutex, b, c);
 }
 

@@ -10,7 +10,6 @@ struct waits_library library = { .text_start = __ehdr_start, .text_end = _etext 
 extern struct waits_library WAITS_LIBRARY __attribute__((alias("library"), visibility("default")));
 
 THREAD_LOCAL bool is_in_openmp;
-atomic_bool has_openmp_tasks;
 
 static int fail_as_missing(void)
 {

@@ -55,14 +55,11 @@ static inline bool has_waiters(const void *object)
 /* The thread is in OpenMP's runtime, whose own waits are part of one that is recorded already. */
 extern THREAD_LOCAL bool is_in_openmp HIDDEN;
 
-/* Since the last time that no parallel region was active.  That runtime then runs any code. */
-extern atomic_bool has_openmp_tasks HIDDEN;
-
 static inline bool wait_begin(const struct wait_call *call)
 {
 	const struct waits_recorder *recorder = library.recorder;
 
-	return recorder && (!is_in_openmp || has_openmp_tasks) && recorder->begin(call);
+	return recorder && !is_in_openmp && recorder->begin(call);
 }
 
 /* For the RESULT of a POSIX or C11 function.  IF_LATE is the outcome of a timeout. */

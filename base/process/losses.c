@@ -105,9 +105,8 @@ static const struct {
 	[LOSS_WAIT_STACKS] = { "wait-stacks",
 			       "wait(s) lack their waiter or holder, because too many distinct "
 			       "ones were held already; record a shorter part of the run" },
-	[LOSS_TASK_BARRIERS] = { "task-barriers", "OpenMP barrier(s) were left out of the waits, "
-						  "because threads may "
-						  "have run tasks in them" },
+	[LOSS_TASK_FUNCTIONS] = { "task-functions", "OpenMP task(s) may count as waiting, because "
+						    "4,096 functions of tasks were known already" },
 	[LOSS_NEW_STACKS] = { "new-stacks",
 			      "sample(s) lack their callers, because a million frames of distinct "
 			      "stacks were held already; self times are right, but total times are "

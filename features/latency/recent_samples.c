@@ -48,11 +48,13 @@ void recent_samples_add(struct recent_samples *recent, struct recent_sample samp
 size_t recent_samples_choose(const struct recent_samples *recent, bool is_blocked, int64_t start,
 			     int64_t end, struct recent_sample *chosen, size_t room)
 {
+	const struct recent_sample *last = recent->items + recent->count, *each = last;
 	size_t count = 0;
 
-	for (const struct recent_sample *each = recent->items; each < recent->items + recent->count;
-	     each++) {
-		if (each->is_blocked != is_blocked || each->moment < start || each->moment > end)
+	while (each > recent->items && each[-1].moment >= start)
+		each--;
+	for (; each < last; each++) {
+		if (each->is_blocked != is_blocked || each->moment > end)
 			continue;
 
 		size_t same = 0, lightest = 0;

@@ -6,10 +6,14 @@
 #include "base/os/pages.h"
 #include "base/process/losses.h"
 #include "base/util/bounds.h"
+#include "features/waits/running.h"
 #include "features/waits/sharing.h"
 
 /* A shorter wait that nobody was seen to end had found the object free after all. */
 #define SHORTEST_UNEXPLAINED_NS NS_PER_US
+
+/* The same in a team, whose waits are recorded without a try, and take the runtime some work. */
+#define SHORTEST_UNEXPLAINED_IN_TEAM_NS NS_PER_MS
 
 /* A holder's own waits that are shorter count as its work.  This bounds the cost of chains. */
 #define SHORTEST_CHAINED_NS (20 * NS_PER_US)
@@ -115,7 +119,9 @@ static void add_piece(struct waiter *waiter, struct blame blame, int64_t until)
 	else
 		waiter->mutex_site = blame.site;
 
-	uint32_t cause = blame.cause ? blame.cause : blame.holder ? blame.holder : waiter->stack;
+	uint32_t cause = blame.holders_site && blame.cause ? blame.cause
+			 : blame.holder			   ? blame.holder
+							   : waiter->stack;
 	struct past_wait *last = &waiter->past[(waiter->past_count - 1) % PAST_WAITS];
 
 	if (waiter->past_count && last->end == start && last->site == blame.site &&
@@ -125,6 +131,44 @@ static void add_piece(struct waiter *waiter, struct blame blame, int64_t until)
 		waiter->past[waiter->past_count++ % PAST_WAITS] =
 			(struct past_wait){ start, until, object_at(waiter, blame.site), blame.site,
 					    cause };
+}
+
+/* A sample can stand for many short waits, so what is left of it goes to the next at that site. */
+static void add_sampled(struct waiter *waiter, struct blame blame, struct leftover *leftover,
+			int64_t until)
+{
+	int64_t ns = between(0, until - waiter->since, leftover->ns);
+
+	blame.cause = leftover->frame;
+	add_piece(waiter, blame, waiter->since + ns);
+	leftover->ns -= ns;
+}
+
+/* A place of arrival tells little, so a late thread's time is split by what it was running. */
+static void add_work(struct waiter *waiter, struct blame blame, struct release release,
+		     int64_t until)
+{
+	enum { MOST_SAMPLES = 16 };
+	int64_t came = least(release.at, until);
+
+	if ((waiter->kind == WAIT_BARRIER || wait_is_for_team(waiter->kind)) && release.by &&
+	    release.by->thread && came > waiter->since) {
+		struct leftover *leftover = &waiter->leftovers[blame.site % LEFTOVERS];
+		struct recent_sample samples[MOST_SAMPLES];
+		size_t count = running_between(release.by->thread, waiter->since, came, samples,
+					       MOST_SAMPLES);
+
+		if (leftover->site != blame.site)
+			*leftover = (struct leftover){ .site = blame.site };
+		if (count == 0)
+			add_sampled(waiter, blame, leftover, came);
+		for (size_t i = 0; i < count; i++) {
+			leftover->frame = samples[i].frame;
+			leftover->ns += samples[i].ns;
+			add_sampled(waiter, blame, leftover, came);
+		}
+	}
+	add_piece(waiter, blame, until);
 }
 
 /* Where the releaser was itself waiting, the cause is what that wait was charged to. */
@@ -144,12 +188,12 @@ static void charge(struct waiter *waiter, uint32_t site, struct release release,
 		if (end - most(past->start, waiter->since) < SHORTEST_CHAINED_NS ||
 		    past->object == object_at(waiter, site))
 			continue;
-		add_piece(waiter, plain, past->start);
+		add_work(waiter, plain, release, past->start);
 		add_piece(waiter,
 			  (struct blame){ site, release.stack, past->site, past->cause, false },
 			  end);
 	}
-	add_piece(waiter, plain, until);
+	add_work(waiter, plain, release, until);
 }
 
 uint32_t blame_current_site(const struct waiter *waiter)
@@ -209,6 +253,18 @@ void blame_release(enum wait_release how, uintptr_t object, struct release relea
 	}
 }
 
+void blame_progress(uintptr_t team, uint64_t task, struct release release)
+{
+	struct queue *queue = *link_to(team);
+
+	if (!queue)
+		return;
+	queue->latest = release;
+	for (struct waiter *waiter = task ? queue->first : NULL; waiter; waiter = waiter->next)
+		if ((waiter->tasks & task) && waiter != release.by)
+			waiter->waker = release;
+}
+
 /* What has ended WAITER's wait, if that ends now.  Its moment is 0 if none was seen. */
 static struct release last_release(const struct waiter *waiter)
 {
@@ -250,24 +306,40 @@ static void take_over_signal(struct waiter *waiter, int64_t now)
 static void open_barrier(struct queue *queue, int64_t now, enum wait_outcome outcome)
 {
 	struct waiter *late = queue->last;
-	struct release release = { late->began, late->stack, late };
+	/* If it has come back from a task, that is the one that ended last. */
+	struct release release = queue->latest.at >= late->began
+					 ? queue->latest
+					 : (struct release){ late->began, late->stack, late };
 
-	if (outcome == OUTCOME_RAN_TASKS)
-		losses_add(LOSS_TASK_BARRIERS, 1);
 	/* The rest are in other processes. */
-	else if (queue->length == 1 && late->kind == WAIT_BARRIER)
+	if (queue->length == 1 && late->kind == WAIT_BARRIER)
 		return;
 	for (int64_t left = queue->length; left > 0; left--) {
 		struct waiter *waiter = queue->first;
 
+		/* Now, since the late thread may end before the others wake, and its samples with
+		 * it. */
 		waiter->waker = release;
-		if (waiter != late && outcome == OUTCOME_FOR_ALL)
+		if (waiter != late)
 			charge(waiter, waiter->site, release, now);
 		if (waiter == late || outcome != OUTCOME_SUCCESS)
 			leave(waiter);
 		else
 			dequeue(waiter);
 	}
+}
+
+/* Unless it has all the tasks that it wanted, it leaves for the last thing that the team did. */
+static void leave_team(struct waiter *waiter, int64_t now, bool has_its_tasks)
+{
+	struct release release =
+		has_its_tasks && waiter->waker.at ? waiter->waker : last_release(waiter);
+
+	if (release.at && release.by != waiter)
+		charge(waiter, waiter->site, release, now);
+	else if (now - waiter->began >= SHORTEST_UNEXPLAINED_IN_TEAM_NS)
+		add_piece(waiter, (struct blame){ .site = waiter->site }, now);
+	leave(waiter);
 }
 
 static void end_without_release(struct waiter *waiter, int64_t now, bool has_timed_out)
@@ -283,7 +355,14 @@ void blame_end(struct waiter *waiter, int64_t now, enum wait_outcome outcome)
 {
 	bool is_barrier = waiter->kind == WAIT_BARRIER || waiter->kind == WAIT_OPENMP_BARRIER;
 
-	if (waiter->is_waiting && waiter->queue && is_barrier && outcome != OUTCOME_FAILURE)
+	/* The threads of GCC's nested regions end as soon as their last barrier has opened. */
+	if (waiter->kind == WAIT_OPENMP_BARRIER && outcome == OUTCOME_FAILURE)
+		outcome = OUTCOME_FOR_ALL;
+	if (waiter->is_waiting && (outcome == OUTCOME_LEFT || (outcome == OUTCOME_SUCCESS &&
+							       waiter->kind == WAIT_OPENMP_TASKS)))
+		leave_team(waiter, now, outcome == OUTCOME_SUCCESS);
+	if (waiter->is_waiting && waiter->queue && is_barrier &&
+	    (outcome == OUTCOME_SUCCESS || outcome == OUTCOME_FOR_ALL))
 		open_barrier(waiter->queue, now, outcome);
 	if (!waiter->is_waiting || waiter->gave_up_at)
 		return;
@@ -306,7 +385,7 @@ void blame_end(struct waiter *waiter, int64_t now, enum wait_outcome outcome)
 }
 
 void blame_begin(struct waiter *waiter, int64_t now, enum wait_type kind, uintptr_t object,
-		 uintptr_t mutex, uint32_t stack, bool has_deadline)
+		 uintptr_t other, uint32_t stack, bool has_deadline)
 {
 	/* Tries that time out are one wait, until the holder is known. */
 	if (waiter->gave_up_at && waiter->object == object && waiter->stack == stack) {
@@ -322,7 +401,8 @@ void blame_begin(struct waiter *waiter, int64_t now, enum wait_type kind, uintpt
 	waiter->is_waiting = true;
 	waiter->kind = kind;
 	waiter->object = object;
-	waiter->mutex = mutex;
+	waiter->mutex = kind == WAIT_OPENMP_TASKS ? 0 : other;
+	waiter->tasks = kind == WAIT_OPENMP_TASKS ? other : 0;
 	waiter->stack = stack;
 	waiter->has_deadline = has_deadline;
 	waiter->last_semaphore = kind == WAIT_SEMAPHORE ? object : waiter->last_semaphore;
@@ -334,10 +414,10 @@ void blame_begin(struct waiter *waiter, int64_t now, enum wait_type kind, uintpt
 	enqueue(waiter, object, now);
 
 	/* Two that wait at one address at once have the same object. */
-	const struct waiter *other = waiter->queue ? waiter->previous : NULL;
+	const struct waiter *before = waiter->queue ? waiter->previous : NULL;
 
-	if (other && other->kind == kind && !other->gave_up_at && kind != WAIT_OPENMP_BARRIER)
-		totals_link(waiter->site, other->site);
+	if (before && before->kind == kind && !before->gave_up_at && !wait_is_for_team(kind))
+		totals_link(waiter->site, before->site);
 }
 
 void blame_flush(struct waiter *waiter)

@@ -8,7 +8,7 @@
 #include "features/waits/library.h"
 #include "features/waits/totals.h"
 
-enum { PAST_WAITS = 256 };
+enum { PAST_WAITS = 256, LEFTOVERS = 32 };
 
 struct release {
 	int64_t at;
@@ -25,6 +25,7 @@ struct waiter {
 	bool has_deadline;
 	enum wait_type kind;
 	uintptr_t object, mutex, last_semaphore;
+	uint64_t tasks; /* as in struct wait_call */
 	uint32_t stack, site, mutex_site;
 	uint32_t uncounted; /* waits at SITE that have had no time yet */
 	int64_t began, queued_at;
@@ -36,6 +37,12 @@ struct waiter {
 
 	struct pending_waits pending;
 
+	/* By site: the part of a late thread's last sample for which the wait had no room. */
+	struct leftover {
+		uint32_t site, frame;
+		int64_t ns;
+	} leftovers[LEFTOVERS];
+
 	/* Its last waits, for those who were waiting for it meanwhile. */
 	size_t past_count;
 	struct past_wait {
@@ -45,9 +52,11 @@ struct waiter {
 	} past[PAST_WAITS];
 };
 
+/* OTHER is a condition's mutex, or the tasks that are waited for. */
 void blame_begin(struct waiter *waiter, int64_t now, enum wait_type kind, uintptr_t object,
-		 uintptr_t mutex, uint32_t stack, bool has_deadline);
+		 uintptr_t other, uint32_t stack, bool has_deadline);
 void blame_release(enum wait_release how, uintptr_t object, struct release release);
+void blame_progress(uintptr_t team, uint64_t task, struct release release);
 void blame_end(struct waiter *waiter, int64_t now, enum wait_outcome outcome);
 
 /* Put into slices all that WAITER has, but for a wait that goes on. */

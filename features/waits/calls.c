@@ -75,6 +75,23 @@ void wait_calls_watch(atomic_uint **raised, const void *object)
 		++**raised;
 }
 
+static uint32_t stack_for(struct wait_log *log, const struct wait_call *call)
+{
+	/* The child of a fork has a new log, and may have new frames. */
+	if (call->kept && call->kept->log == log)
+		return call->kept->frame;
+
+	uint32_t frame =
+		stacks_take(&log->stacks, thread_self,
+			    (struct stack_origin){ .caller = (uintptr_t)call->caller,
+						   .is_after_caller = call->is_after_caller,
+						   .is_shallow = call->is_shallow });
+
+	if (call->kept)
+		*call->kept = (struct kept_stack){ log, frame };
+	return frame;
+}
+
 static bool begin_wait(const struct wait_call *call)
 {
 	struct wait_log *log = thread_self && thread_self->paused ? NULL : enter();
@@ -82,18 +99,16 @@ static bool begin_wait(const struct wait_call *call)
 	if (!log)
 		return false;
 
-	bool is_barrier = call->kind == WAIT_BARRIER || call->kind == WAIT_OPENMP_BARRIER;
-	uint32_t stack = stacks_take(
-		&log->stacks, thread_self,
-		(struct stack_origin){ (uintptr_t)call->caller, 0, call->is_after_caller });
+	uint32_t stack = stack_for(log, call);
 	int64_t now = wait_calls_clock();
 
-	wait_calls_watch(&log->raised[0], is_barrier ? NULL : call->object);
+	wait_calls_watch(&log->raised[0], call->kind == WAIT_BARRIER ? NULL : call->object);
 	wait_calls_watch(&log->raised[1], call->mutex);
 	if (call->releases_contended_mutex)
 		logs_put(log, &(struct wait_event){ now, (uintptr_t)call->mutex, 0, stack,
 						    WAIT_RELEASES, RELEASE_PLAIN, false });
-	logs_put(log, &(struct wait_event){ now, (uintptr_t)call->object, (uintptr_t)call->mutex,
+	logs_put(log, &(struct wait_event){ now, (uintptr_t)call->object,
+					    call->mutex ? (uintptr_t)call->mutex : call->tasks,
 					    stack, WAIT_BEGINS, call->kind, call->has_deadline });
 	leave(log);
 	return true;
@@ -172,7 +187,7 @@ static void after_unlock(struct wait_event *event, bool has_succeeded, const voi
 	if (!log)
 		return;
 
-	struct stack_origin origin = { event->other, (uintptr_t)locked_at, false };
+	struct stack_origin origin = { event->other, .locked_at = (uintptr_t)locked_at };
 	uint32_t stack =
 		has_succeeded ? stacks_take(&log->stacks, thread_self, origin) : STACK_OF_NO_EVENT;
 
@@ -180,6 +195,20 @@ static void after_unlock(struct wait_event *event, bool has_succeeded, const voi
 	leave(log);
 }
 
+static void note_progress(const struct wait_call *call)
+{
+	struct wait_log *log = enter();
+
+	if (!log)
+		return;
+
+	uint32_t stack = stack_for(log, call);
+
+	logs_put(log, &(struct wait_event){ wait_calls_clock(), (uintptr_t)call->object,
+					    call->tasks, stack, .type = WAIT_PROGRESSES });
+	leave(log);
+}
+
 const struct waits_recorder wait_calls_recorder = {
-	begin_wait, end_wait, note_init, wake, before_unlock, after_unlock,
+	begin_wait, end_wait, note_init, wake, before_unlock, after_unlock, note_progress,
 };

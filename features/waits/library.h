@@ -11,16 +11,16 @@
 #include "format/detail.h"
 
 /* The number changes with anything in this file. */
-#define WAITS_LIBRARY __libgmon_waits_2
+#define WAITS_LIBRARY __libgmon_waits_3
 
 enum wait_outcome {
 	OUTCOME_SUCCESS,
 	OUTCOME_TIMEOUT,
 	OUTCOME_GAVE_UP, /* the same for a lock, whose next release names the holder */
 	OUTCOME_FAILURE,
-	OUTCOME_NO_WAIT,   /* the call returned at once */
-	OUTCOME_FOR_ALL,   /* a barrier has opened, and the other threads will not say so */
-	OUTCOME_RAN_TASKS, /* the same, but its threads may have worked meanwhile */
+	OUTCOME_NO_WAIT, /* the call returned at once */
+	OUTCOME_FOR_ALL, /* a barrier has opened, and the other threads will not say so */
+	OUTCOME_LEFT,	 /* by a thread of a team, which may have had no need to wait */
 };
 
 enum wait_release {
@@ -28,6 +28,19 @@ enum wait_release {
 	RELEASE_SHARED, /* by one of perhaps several readers */
 	RELEASE_SIGNAL,
 	RELEASE_BROADCAST,
+};
+
+/* Its object is an OpenMP team's, whose address the next team is apt to get. */
+static inline bool wait_is_for_team(enum wait_type kind)
+{
+	return kind == WAIT_OPENMP_BARRIER || kind == WAIT_OPENMP_TASKS ||
+	       kind == WAIT_OPENMP_ORDERED;
+}
+
+/* For a wait that goes on after a pause, when its stack is out of reach.  Zeros at first. */
+struct kept_stack {
+	const void *log;
+	uint32_t frame;
 };
 
 struct wait_call {
@@ -38,6 +51,9 @@ struct wait_call {
 	const void *caller;   /* the wrapper's return address, or the function below */
 	bool is_after_caller; /* CALLER has returned, and counts as the innermost frame */
 	bool has_deadline;
+	bool is_shallow;	 /* only the innermost frame is wanted */
+	uint64_t tasks;		 /* a bit for the function of each OpenMP task that can end it */
+	struct kept_stack *kept; /* or NULL */
 };
 
 struct wait_event;
@@ -58,6 +74,10 @@ struct waits_recorder {
 	struct wait_event *(*before_unlock)(enum wait_release how, const void *object,
 					    const void *caller);
 	void (*after_unlock)(struct wait_event *event, bool has_succeeded, const void *locked_at);
+
+	/* In the OpenMP team that is CALL's object, one of its tasks has ended, or with none, a
+	 * task has been made or the region cancelled. */
+	void (*progress)(const struct wait_call *call);
 };
 
 /* Which int of a pthread_rwlock_t has its writer's tid.  glibc has renamed it, but never moved it.
@@ -69,6 +89,7 @@ enum { WAITS_COUNTER_BITS = 12 };
 struct waits_library {
 	const char *text_start, *text_end;
 	const struct waits_recorder *_Atomic recorder; /* NULL until the runtime has started */
+	atomic_uint unseen_tasks;		       /* that found no free entry */
 	/* How many threads wait for the objects that have each hash. */
 	_Alignas(64) atomic_uint waiters[1 << WAITS_COUNTER_BITS];
 };

@@ -48,6 +48,7 @@ void logs_close(struct wait_log *log)
 	*(log->previous ? &log->previous->next : &logs) = log->next;
 	if (log->next)
 		log->next->previous = log->previous;
+	log->waiter.thread = NULL;
 	log->next = spares;
 	spares = log;
 }
@@ -80,6 +81,9 @@ static void pass_on(struct waiter *waiter, const struct wait_event *event, uint3
 		sharing_note_init(event->detail, event->object, stack);
 	else if (event->type == WAIT_ENDS)
 		blame_end(waiter, read_until, event->detail);
+	else if (event->type == WAIT_PROGRESSES)
+		blame_progress(event->object, event->other,
+			       (struct release){ read_until, stack, waiter });
 	else if (stack != STACK_OF_NO_EVENT)
 		blame_release(event->detail, event->object,
 			      (struct release){ read_until,

@@ -14,12 +14,12 @@ enum { LOG_EVENTS = 2048 };
 #define STACK_TO_COME UINT32_MAX
 #define STACK_OF_NO_EVENT (UINT32_MAX - 1)
 
-enum wait_event_type { WAIT_BEGINS, WAIT_ENDS, WAIT_RELEASES, WAIT_INITIALISES };
+enum wait_event_type { WAIT_BEGINS, WAIT_ENDS, WAIT_RELEASES, WAIT_INITIALISES, WAIT_PROGRESSES };
 
 struct wait_event {
 	int64_t time;
 	uintptr_t object;
-	uintptr_t other; /* a condition's mutex, or the caller of a release */
+	uintptr_t other; /* a condition's mutex, the bits of tasks, or the caller of a release */
 	_Atomic uint32_t stack;
 	uint8_t type;
 	uint8_t detail; /* by type: the kind, the outcome or how it releases */

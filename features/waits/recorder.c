@@ -3,11 +3,13 @@
 #include <pthread.h>
 
 #include "base/os/clock.h"
+#include "base/process/losses.h"
 #include "base/process/stub_areas.h"
 #include "base/util/bounds.h"
 #include "features/detail/frames.h"
 #include "features/waits/calls.h"
 #include "features/waits/open_waits.h"
+#include "features/waits/running.h"
 #include "features/waits/sharing.h"
 #include "libgmon/output/call_totals.h"
 
@@ -25,6 +27,7 @@ static void start(void)
 	static struct stub_area wrappers;
 
 	thread_waits_offset = threads_reserve(sizeof(struct thread_waits));
+	running_start();
 	wrappers.start = (uintptr_t)WAITS_LIBRARY.text_start;
 	wrappers.size = (size_t)(WAITS_LIBRARY.text_end - WAITS_LIBRARY.text_start);
 	stub_areas_add(&wrappers);
@@ -49,6 +52,7 @@ static void flush_all(void)
 	logs_read(now, now);
 	for (struct wait_log *log = logs; log; log = log->next)
 		blame_flush(&log->waiter);
+	losses_add(LOSS_TASK_FUNCTIONS, atomic_exchange(&WAITS_LIBRARY.unseen_tasks, 0));
 }
 
 /* The slices are cleared next. */
@@ -82,6 +86,7 @@ static bool is_under_start(const struct thread *thread, uint32_t frame)
 
 static void add_samples(struct samples *samples)
 {
+	running_add_samples(samples);
 	if (samples->kind == COUNTER_RUNNING && is_under_start(samples->thread, frames_of(samples)))
 		waits_of(samples->thread)->last_sample = frames_of(samples);
 }
@@ -112,7 +117,7 @@ static void flush_thread(struct thread *thread)
 					NULL });
 }
 
-static void end_thread(struct thread *thread)
+static void close_log(struct thread *thread)
 {
 	struct wait_log *log = waits_of(thread)->log;
 
@@ -129,6 +134,12 @@ static void end_thread(struct thread *thread)
 	wait_calls_watch(&log->raised[1], NULL);
 	logs_close(log);
 	waits_of(thread)->log = NULL;
+}
+
+static void end_thread(struct thread *thread)
+{
+	close_log(thread);
+	running_end_thread(thread);
 }
 
 /* Come back when the fullest log is a third full, so that its thread need not empty it. */

@@ -41,7 +41,7 @@ uint32_t sharing_site(enum wait_type kind, uintptr_t object, uint32_t stack, boo
 	uint32_t site = totals_site(kind, variable, stack, is_taken);
 
 	/* Each new thread or parallel region is apt to get the address of the last. */
-	if (!variable && kind != WAIT_JOIN && kind != WAIT_OPENMP_BARRIER)
+	if (!variable && kind != WAIT_JOIN && !wait_is_for_team(kind))
 		note_use(kind, object, site);
 	return site;
 }

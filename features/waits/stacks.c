@@ -95,6 +95,10 @@ static void walk_stack(void *argument)
 		memmove(&trace.addresses[1], trace.addresses, trace.depth++ * sizeof innermost);
 		trace.addresses[0] = innermost;
 	}
+	if (walk->origin.is_shallow) {
+		trace.addresses[1] = walk->result->depth = 0;
+		trace.depth = trace.addresses[0] ? 2 : 1;
+	}
 	lock_acquire();
 	walk->result->frame = frames_find(&trace);
 	lock_release();
@@ -112,8 +116,9 @@ static bool is_unchanged(const struct known_stack *known, uintptr_t base)
 __attribute__((noinline)) uint32_t stacks_take(struct stack_cache *cache, struct thread *thread,
 					       struct stack_origin origin)
 {
+	const uintptr_t base = (uintptr_t)__builtin_frame_address(0);
 	const struct stack_key key = { origin.caller, origin.locked_at,
-				       (uintptr_t)__builtin_frame_address(0) };
+				       origin.is_shallow ? 0 : base };
 	size_t set =
 		((key.caller ^ key.base << 16) * UINT64_C(0x9e3779b97f4a7c15) >> 40) % STACK_SETS;
 
@@ -133,7 +138,7 @@ __attribute__((noinline)) uint32_t stacks_take(struct stack_cache *cache, struct
 		return 0;
 
 	size_t way = cache->next_way[set]++ % STACK_WAYS;
-	struct walk walk = { thread, origin, key.base, &cache->stacks[set][way] };
+	struct walk walk = { thread, origin, base, &cache->stacks[set][way] };
 	signal_mask previous = mask_set(MASK_ALL);
 
 	cpu_call_on_stack(walk_stack, &walk, thread_stacks_work_top(thread));

@@ -20,6 +20,7 @@ struct stack_origin {
 	uintptr_t caller;    /* its return address; or if IS_AFTER_CALLER, the innermost frame */
 	uintptr_t locked_at; /* the return address of the call that took the lock, or 0 */
 	bool is_after_caller;
+	bool is_shallow; /* keep only the innermost frame, which CALLER alone decides */
 };
 
 /* All zeros is an empty one. */

@@ -75,6 +75,10 @@ static uint32_t blame_id(struct blame blame)
 				 (uint64_t)blame.holders_site << 32 | blame.cause,
 				 blame.has_timed_out };
 
+	/* Samples make many, and must leave room for holders. */
+	if (!blame.holders_site && tally_size(&blames) >= MOST_BLAMES / 2 &&
+	    !tally_find(&blames, key))
+		key.b = 0;
 	if (tally_size(&blames) >= MOST_BLAMES && !tally_find(&blames, key)) {
 		losses_add(LOSS_WAIT_STACKS, 1);
 		key = (struct tally_key){ .a = (uint64_t)blame.site << 32 };

@@ -45,7 +45,7 @@ __attribute__((noinline)) static void want(void)
 int main(void)
 {
 	/* LLVM passes each of these to the body as an argument of its own. */
-	volatile int a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, sum = 0, tasks = 0;
+	volatile int a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, sum = 0;
 
 	omp_init_lock(&door);
 #pragma omp parallel num_threads(2)
@@ -74,9 +74,5 @@ int main(void)
 		for_barrier += omp_get_wtime() - asked;
 	}
 	printf("%f %f %f\n", for_critical, for_lock, for_barrier);
-#pragma omp parallel num_threads(2)
-#pragma omp single
-#pragma omp task
-	tasks = usleep(150000) + 1;
-	return sum != 140 || tasks != 1 || turns != 2;
+	return sum != 140 || turns != 2;
 }

@@ -174,8 +174,6 @@ check_openmp() {
 	expect_waited critical "$(held_by ledger hold)" "$first"
 	expect_waited lock "$(held_by door hold)" "$second"
 	expect_waited barriers "$(jq '[.waits[] | select(.kind == "OpenMP barrier") | .seconds] | add' waits.json)" "$third"
-	cat err >>said
-	expect_text said 'barrier.* left out'
 }
 
 test_openmp() {
@@ -193,6 +191,65 @@ stress_llvm_openmp() {
 		KMP_FORCE_REDUCTION=$method OMP_WAIT_POLICY=passive record
 		check_openmp
 	done
+}
+
+# kept_by KIND FILTER gives the time of the holders that FILTER selects, in all rows of KIND.
+kept_by() { jq --arg kind "OpenMP $1" "[.waits[] | select(.kind == \$kind) | .holders[] | select($2) | .seconds] | add // 0" waits.json; }
+
+# A task has the line of its pragma, which clang may round to that of its body.
+at_line() { echo "(.line // 0) - $(grep -n "/\* $1 \*/" "$tests/programs/contention_teams.c" | cut -d: -f1) | . == 0 or . == 1"; }
+
+check_teams() {
+	local how
+	record tasks
+	expect_waited "for a task to run" "$(kept_by barrier '.name == "make_slowly"')" "$first"
+	expect_waited "for the last task" "$(kept_by barrier ".name != \"make_slowly\" and ($(at_line long))")" "$second"
+	for how in taskwait taskgroup taskloop depend; do
+		record children $how
+		expect_waited $how "$(kept_by tasks "$(at_line "$([[ $how == taskloop ]] && echo loop || echo child)")")" "$first"
+	done
+	record in_turn
+	expect_waited ordered "$(kept_by ordered '.name == "write_in_order"')" "$first"
+	expect_waited copyprivate "$(kept_by barrier '.name == "read_once"')" "$second"
+	record nested
+	expect_waited "inner barrier" "$(kept_by barrier "$(at_line inner)")" "$first"
+	expect_waited "outer barrier" "$(kept_by barrier '.name == "come_late"')" "$second"
+	record task_data
+	expect_equal "waits left open" "$(jq '.unfinished | length' waits.json)" 0
+	OMP_CANCELLATION=true record cancelled
+	expect_waited cancelled "$(kept_by barrier .line)" "$first"
+}
+
+slow_openmp_teams() {
+	build contention_teams plain -fopenmp
+	OMP_WAIT_POLICY=passive check_teams
+	expect_waited "the line that cancels" "$(kept_by barrier "$(at_line cancel)")" "$first"
+	OMP_WAIT_POLICY=passive record atomic
+	expect_waited atomic "$(kept_by lock '.name == "combine"')" "$first"
+}
+
+stress_openmp_teams() {
+	local runtime
+	for runtime in gcc clang; do
+		compile app $runtime -fopenmp "$tests/programs/contention_teams.c"
+		OMP_WAIT_POLICY=active check_teams
+	done
+	OMP_WAIT_POLICY=passive check_teams
+}
+
+test_what_a_late_thread_ran() {
+	local kind
+	needs_native "samples"
+	build contention_teams plain -fopenmp
+	for kind in posix openmp; do
+		OMP_WAIT_POLICY=passive record late $kind
+		jq '[.waits[] | select(.group == "imbalance") | .holders[].ran[]?] | group_by(.name) | map({(.[0].name): map(.seconds) | add}) | add' waits.json >ran.json
+		expect_between "$kind, first part" "$(jq '.first_part // 0' ran.json)" 0.13 0.28
+		expect_between "$kind, second part" "$(jq '.second_part // 0' ran.json)" 0.06 0.15
+		expect_between "$kind, before the wait" "$(jq '.early_part // 0' ran.json)" 0 0.02
+	done
+	gmon waits >text 2>said
+	expect_text text 'of which it ran first_part$'
 }
 
 # As Python's packages have it: under another name, and out of the global scope.

@@ -19,7 +19,7 @@ static void put_blame(struct json *json, const struct waits *waits, size_t blame
 	json_count(json, "object", waits->row_of_blame[blame]);
 	put_party(json, "waiter", waits->profile, &charge->waiter, ENDED_BY_CODE);
 	put_party(json, "holder", waits->profile, &charge->holder, charge->ending);
-	if (charge->chain.object)
+	if (charge->chain.seconds > 0)
 		document_put_words(json, "chain",
 				   waits_chain_words(waits->profile, &charge->chain));
 }

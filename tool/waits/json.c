@@ -26,6 +26,27 @@ static void put_place(struct json *json, const struct profile *profile,
 	}
 }
 
+static void put_chains(struct json *json, const char *key, const struct profile *profile,
+		       const struct wait_party *party, bool with_objects)
+{
+	LIST(struct wait_chain) chains = { 0 };
+
+	EACH(chain, party->chains)
+		if ((chain->object != NULL) == with_objects)
+			PUSH(chains, *chain);
+	if (chains.count == 0)
+		return;
+	JSON_EACH_OBJECT(json, key, chain, chains) {
+		json_text(json, "name", name_of(profile, chain->cause.function));
+		json_number(json, "seconds", chain->seconds);
+		if (!with_objects)
+			continue;
+		json_text(json, "object", chain->object->name);
+		put_place(json, profile, &chain->cause);
+	}
+	free(chains.items);
+}
+
 static void put_parties(struct json *json, const char *key, const struct profile *profile,
 			const party_list *parties)
 {
@@ -39,14 +60,8 @@ static void put_parties(struct json *json, const char *key, const struct profile
 		}
 		if (party->ending == NOT_ENDED)
 			json_switch(json, "unfinished", true);
-		if (party->chains.count == 0)
-			continue;
-		JSON_EACH_OBJECT(json, "waited_for", chain, party->chains) {
-			json_text(json, "object", chain->object->name);
-			json_text(json, "name", name_of(profile, chain->cause.function));
-			json_number(json, "seconds", chain->seconds);
-			put_place(json, profile, &chain->cause);
-		}
+		put_chains(json, "waited_for", profile, party, true);
+		put_chains(json, "ran", profile, party, false);
 	}
 }
 

@@ -17,8 +17,9 @@ struct sets {
 const char *wait_kind_name(enum wait_type kind)
 {
 	static const char *const names[WAIT_KINDS] = {
-		"mutex", "rwlock", "condition",	      "semaphore",   "barrier",
-		"join",	 "futex",  "OpenMP critical", "OpenMP lock", "OpenMP barrier"
+		"mutex",       "rwlock",	 "condition",	 "semaphore",
+		"barrier",     "join",		 "futex",	 "OpenMP critical",
+		"OpenMP lock", "OpenMP barrier", "OpenMP tasks", "OpenMP ordered",
 	};
 
 	return names[kind];

@@ -51,17 +51,26 @@ static struct wait_chain add_chain(struct summer *summer, struct wait_party *hol
 				   const struct wait_blame *blame, double seconds)
 {
 	const struct wait_objects *objects = &summer->waits->objects;
-	uint32_t object = objects->of_site[blame->holders_site];
-	struct wait_chain chain = { 0, AT(objects->all, object), { 0 } };
+	uint32_t object =
+		blame->holders_site == NONE ? NONE : objects->of_site[blame->holders_site];
+	struct wait_chain chain = { seconds,
+				    object == NONE ? NULL : AT(objects->all, object),
+				    { 0 } };
 
-	chain.cause = wait_place_of(&summer->places, blame->cause, chain.object->kind == WAIT_JOIN);
+	chain.cause = wait_place_of(&summer->places, blame->cause,
+				    chain.object && chain.object->kind == WAIT_JOIN);
+	/* Samples are summed by function. */
+	if (!chain.object)
+		chain.cause = (struct wait_place){ .function = chain.cause.function,
+						   .user = chain.cause.function };
 	key = index_add(&summer->chains, (uint64_t)key << 32 | object,
 			(uint64_t)chain.cause.function << 32 | chain.cause.user);
 
 	uint32_t position =
 		*AT_OR_PUSH(summer->chain_positions, key, (uint32_t)holder->chains.count);
 
-	AT_OR_PUSH(holder->chains, position, chain)->seconds += seconds;
+	AT_OR_PUSH(holder->chains, position, (struct wait_chain){ 0, chain.object, chain.cause })
+		->seconds += seconds;
 	return chain;
 }
 
@@ -96,7 +105,7 @@ static struct wait_charge add_blame(struct summer *summer, struct wait_blame bla
 	struct wait_party *holder = add_to_party(summer, &row->holders, 2 * (uint64_t)object + 1,
 						 charge.holder, ending, seconds, &key);
 
-	if (blame.holders_site != NONE)
+	if (blame.holders_site != NONE || blame.cause != NONE)
 		charge.chain = add_chain(summer, holder, key, &blame, seconds);
 	return charge;
 }
@@ -173,6 +182,7 @@ static enum wait_group group_of(const struct wait_row *row)
 	switch (row->object->kind) {
 	case WAIT_BARRIER:
 	case WAIT_OPENMP_BARRIER:
+	case WAIT_OPENMP_TASKS:
 		return GROUP_IMBALANCE;
 	case WAIT_JOIN:
 		return GROUP_IDLE;

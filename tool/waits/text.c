@@ -65,8 +65,9 @@ char *waits_party_words(const struct profile *profile, const struct wait_place *
 char *waits_chain_words(const struct profile *profile, const struct wait_chain *chain)
 {
 	char *cause = wait_place_words(profile, &chain->cause);
-	char *name = name_with_offset(chain->object);
-	char *words = format_string("of which it waited for %s, kept by %s", name, cause);
+	char *name = chain->object ? name_with_offset(chain->object) : NULL;
+	char *words = name ? format_string("of which it waited for %s, kept by %s", name, cause)
+			   : format_string("of which it ran %s", cause);
 
 	free(name);
 	free(cause);
@@ -134,7 +135,7 @@ const char *waits_holders_label(enum wait_type kind)
 {
 	return kind == WAIT_CONDITION || kind == WAIT_SEMAPHORE || kind == WAIT_FUTEX ? "woken by"
 	       : kind == WAIT_BARRIER || kind == WAIT_OPENMP_BARRIER		      ? "last came"
-	       : kind == WAIT_JOIN						      ? "for"
+	       : kind == WAIT_JOIN || kind == WAIT_OPENMP_TASKS			      ? "for"
 										      : "held by";
 }
 

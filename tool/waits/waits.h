@@ -16,7 +16,7 @@ struct wait_line {
 	struct wait_place place;
 };
 
-/* A part of a holder's time in which it was itself waiting. */
+/* A part of a holder's time in which it was itself waiting, or without an OBJECT, running. */
 struct wait_chain {
 	double seconds;
 	const struct wait_object *object;
@@ -61,8 +61,7 @@ struct unfinished_wait {
 struct wait_charge {
 	struct wait_place waiter, holder;
 	enum wait_ending ending;
-	struct wait_chain
-		chain; /* without seconds; its object is NULL if the holder was not waiting */
+	struct wait_chain chain; /* if that has seconds */
 };
 
 struct waits {
@@ -73,8 +72,8 @@ struct waits {
 	struct wait_charge *charges; /* likewise; known for those that have time */
 	LIST(struct unfinished_wait) unfinished;
 	string_list deadlocks; /* a sentence each */
-	double elapsed; /* 0 if the gains are not known */
-	uint64_t cores; /* that the run could use; 0 if unknown */
+	double elapsed;	       /* 0 if the gains are not known */
+	uint64_t cores;	       /* that the run could use; 0 if unknown */
 };
 
 /* Needs summary_resolve().  This may add functions after those that a summary knows. */
