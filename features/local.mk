@@ -26,5 +26,6 @@ libruntime_la_SOURCES += features/waits/blame.c features/waits/blame.h features/
 	features/waits/logs.c features/waits/logs.h features/waits/recorder.c features/waits/recorder.h \
 	features/waits/calls.c features/waits/calls.h features/waits/open_waits.c features/waits/open_waits.h \
 	features/waits/running.c features/waits/running.h \
-	features/waits/sharing.c features/waits/sharing.h \
+	features/waits/held_locks.h features/waits/holders.c features/waits/holders.h \
+	features/waits/thread_waits.h features/waits/sharing.c features/waits/sharing.h \
 	features/waits/stacks.c features/waits/stacks.h features/waits/totals.c features/waits/totals.h

@@ -282,8 +282,10 @@ enum {
 	OPEN_WAIT_COUNT,
 	OPEN_WAIT_OWNER, /* the tid of the thread that it is for, or 0 */
 	OPEN_WAIT_OWNER_IS_GONE,
-	OPEN_WAIT_MAY_END, /* it has a deadline, or its owner is in another process */
-	OPEN_WAIT_THREADS, /* how many the process had */
+	OPEN_WAIT_MAY_END,	       /* it has a deadline, or its owner is in another process */
+	OPEN_WAIT_THREADS,	       /* how many the process had */
+	OPEN_WAIT_TAKEN_AT,	       /* the frame in which the owner took the lock, or 0 */
+	OPEN_WAIT_OWNER_WAITS_FROM_NS, /* or 0 */
 	OPEN_WAIT_NUMBERS
 };
 

@@ -4,6 +4,8 @@
 #include <gnu/libc-version.h>
 #include <string.h>
 
+#include "waits/held.h"
+
 extern char __libc_single_threaded __attribute__((weak, visibility("default")));
 
 /* libc's flag, where it has one. */
@@ -13,15 +15,6 @@ __attribute__((constructor)) static void find_flag(void)
 {
 	if (&__libc_single_threaded)
 		is_single_threaded = &__libc_single_threaded;
-}
-
-/* Where the thread last took the lock, or one like it, in case it unlocks by a tail call. */
-static inline const void **taker_of(const void *lock)
-{
-	enum { TAKERS = 32 };
-	static THREAD_LOCAL const void *takers[TAKERS];
-
-	return &takers[(uintptr_t)lock / sizeof(void *) % TAKERS];
 }
 
 /*
@@ -39,6 +32,10 @@ static inline int try_mutex(pthread_mutex_t *mutex)
 	return mutex_word(mutex) & (kind & CEILING ? STATE_UNDER_CEILING : ~0U) ? EBUSY : EAGAIN;
 }
 
+/* For a wrapper of a lock, which has RESULT. */
+#define NOTE_IF_TAKEN(result)                                                                      \
+	((result) == 0 || (result) == EOWNERDEAD ? held_add(lock, CALLERS_FRAME, result) : (result))
+
 __attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, function *next,
 						   enum wait_type kind, const void *caller)
 {
@@ -48,15 +45,23 @@ __attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, f
 }
 
 #define LOCK(name, kind, try, a, b)                                                                \
-	*taker_of(lock) = CALLER;                                                                  \
+	int result = (try);                                                                        \
                                                                                                    \
-	int tried = (try);                                                                         \
+	if (__builtin_expect(result == 0, 1))                                                      \
+		return held_add(lock, CALLERS_FRAME, 0);                                           \
+	if (result == EBUSY)                                                                       \
+		result = wait_for_lock(lock, (long)(a), (long)(b), NEXT(name), kind, CALLER);      \
+	else                                                                                       \
+		result = NEXT(name)(lock, (long)(a), (long)(b), 0);                                \
+	return NOTE_IF_TAKEN(result)
+
+#define TRY_LOCK(name)                                                                             \
+	WRAPPER(int, name, void *lock)                                                             \
+	{                                                                                          \
+		int result = NEXT_UNARY(name)(lock);                                               \
                                                                                                    \
-	if (__builtin_expect(tried == 0, 1))                                                       \
-		return 0;                                                                          \
-	if (tried != EBUSY)                                                                        \
-		return NEXT(name)(lock, (long)(a), (long)(b), 0);                                  \
-	return wait_for_lock(lock, (long)(a), (long)(b), NEXT(name), kind, CALLER)
+		return NOTE_IF_TAKEN(result);                                                      \
+	}
 
 #define TIMED_LOCK(name, kind, try)                                                                \
 	WRAPPER(int, name, void *lock, const struct timespec *until)                               \
@@ -75,20 +80,24 @@ __attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, f
 		LOCK(clocked, kind, is_deadline(clock, until) ? (try) : EINVAL, clock, until);     \
 	}
 
-__attribute__((noinline)) static int unlock_for_waiters(void *lock, unary *next,
-							enum wait_release how, const void *caller)
+static int unlock(void *lock, unary *next, bool keeps_waiters, enum wait_release how,
+		  const void *caller)
 {
+	const void *locked_at = held_remove(lock);
+
+	if (!keeps_waiters)
+		return next(lock);
+
 	struct wait_event *event = library.recorder->before_unlock(how, lock, caller);
 	int result = next(lock);
 
-	library.recorder->after_unlock(event, result == 0, *taker_of(lock));
+	library.recorder->after_unlock(event, result == 0, locked_at);
 	return result;
 }
 
 static int unlock_mutex(pthread_mutex_t *mutex, unary *next, const void *caller)
 {
-	return mutex_keeps_waiters(mutex) ? unlock_for_waiters(mutex, next, RELEASE_PLAIN, caller)
-					  : next(mutex);
+	return unlock(mutex, next, mutex_keeps_waiters(mutex), RELEASE_PLAIN, caller);
 }
 
 /* From 2.25 to 2.29, trying a read-write lock can make its waiters sleep for ever (bug 23844). */
@@ -126,6 +135,10 @@ ALL_LOCKS(pthread_rwlock_rdlock, pthread_rwlock_timedrdlock, pthread_rwlock_cloc
 ALL_LOCKS(pthread_rwlock_wrlock, pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock,
 	  WAIT_RWLOCK, try_rwlock(lock, true))
 TIMED_LOCK(mtx_timedlock, WAIT_MUTEX, try_mutex(lock))
+TRY_LOCK(pthread_mutex_trylock)
+TRY_LOCK(pthread_rwlock_tryrdlock)
+TRY_LOCK(pthread_rwlock_trywrlock)
+TRY_LOCK(mtx_trylock)
 
 /* clang-format on */
 WRAPPER(int, mtx_lock, void *lock)
@@ -144,6 +157,7 @@ WRAPPER(int, mtx_unlock, pthread_mutex_t *mutex)
 	{                                                                                          \
 		const struct waits_recorder *recorder = library.recorder;                          \
                                                                                                    \
+		held_remove(object);                                                               \
 		if (recorder)                                                                      \
 			recorder->init(kind, object, CALLER);                                      \
 		return NEXT(name)(object, a, b, 0);                                                \
@@ -170,17 +184,18 @@ WRAPPER(int, pthread_mutex_unlock, pthread_mutex_t *mutex)
 {
 	unary *next = atomic_load_explicit(&next_unlock, memory_order_relaxed);
 
-	return __builtin_expect(next && mutex_word(mutex) <= 1, 1) ? next(mutex)
-								   : find_and_unlock(mutex, CALLER);
+	return __builtin_expect(next && mutex_word(mutex) <= 1 && held_remove_newest(mutex), 1)
+		       ? next(mutex)
+		       : find_and_unlock(mutex, CALLER);
 }
 
 WRAPPER(int, pthread_rwlock_unlock, void *lock)
 {
 	unary *next = NEXT_UNARY(pthread_rwlock_unlock);
+	bool is_waited_for = has_waiters(lock);
 
-	if (!has_waiters(lock))
+	if (!is_waited_for && held_remove_newest(lock))
 		return next(lock);
-	return unlock_for_waiters(
-		lock, next, ((atomic_int *)lock)[RWLOCK_WRITER] ? RELEASE_PLAIN : RELEASE_SHARED,
-		CALLER);
+	return unlock(lock, next, is_waited_for,
+		      ((atomic_int *)lock)[RWLOCK_WRITER] ? RELEASE_PLAIN : RELEASE_SHARED, CALLER);
 }

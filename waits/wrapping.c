@@ -5,7 +5,16 @@
 extern const char __ehdr_start[] HIDDEN;
 extern const char _etext[] HIDDEN;
 
-struct waits_library library = { .text_start = __ehdr_start, .text_end = _etext };
+THREAD_LOCAL struct held_locks held;
+
+static const struct held_locks *held_locks(void)
+{
+	return &held;
+}
+
+struct waits_library library = { .text_start = __ehdr_start,
+				 .text_end = _etext,
+				 .held_locks = held_locks };
 
 extern struct waits_library WAITS_LIBRARY __attribute__((alias("library"), visibility("default")));
 

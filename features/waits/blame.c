@@ -44,6 +44,13 @@ static struct queue **link_to(uintptr_t object)
 	return link;
 }
 
+struct waiter *blame_first_waiter(uintptr_t object)
+{
+	const struct queue *queue = *link_to(object);
+
+	return queue ? queue->first : NULL;
+}
+
 static struct queue *new_queue(uintptr_t object)
 {
 	if (!spares && (spares = pages_allocate(QUEUES_AT_A_TIME * sizeof *spares)))
@@ -98,6 +105,7 @@ static void leave(struct waiter *waiter)
 	dequeue(waiter);
 	waiter->is_waiting = waiter->is_signalled = false;
 	waiter->gave_up_at = 0;
+	waiter->holder = (struct holder){ 0 };
 }
 
 static uintptr_t object_at(const struct waiter *waiter, uint32_t site)

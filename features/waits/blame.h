@@ -16,6 +16,13 @@ struct release {
 	const struct waiter *by; /* or NULL, if its own waits are of no interest */
 };
 
+/* A thread that has a lock and has yet to release it. */
+struct holder {
+	pid_t tid;
+	uint32_t taken_at; /* a frame, or 0 */
+	bool is_waiting;   /* for another lock */
+};
+
 /* A thread, as far as its events have been read.  Its memory must never be unmapped. */
 struct waiter {
 	const struct thread *thread;
@@ -32,6 +39,7 @@ struct waiter {
 	int64_t since;	      /* what came before has been charged */
 	int64_t gave_up_at;   /* if not 0, it stays in the queue only to learn who holds the lock */
 	struct release waker; /* what has taken it out of its object's queue */
+	struct holder holder; /* only while a profile is written */
 	struct queue *queue;
 	struct waiter *previous, *next;
 
@@ -61,6 +69,9 @@ void blame_end(struct waiter *waiter, int64_t now, enum wait_outcome outcome);
 
 /* Put into slices all that WAITER has, but for a wait that goes on. */
 void blame_flush(struct waiter *waiter);
+
+/* The oldest of those that wait for OBJECT, or NULL.  The others are its NEXT. */
+struct waiter *blame_first_waiter(uintptr_t object);
 
 /* The site at which WAITER is now. */
 uint32_t blame_current_site(const struct waiter *waiter);

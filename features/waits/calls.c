@@ -6,6 +6,7 @@
 #include "base/process/losses.h"
 #include "base/process/process.h"
 #include "base/process/thread_stacks.h"
+#include "features/waits/holders.h"
 
 size_t thread_waits_offset;
 
@@ -210,5 +211,6 @@ static void note_progress(const struct wait_call *call)
 }
 
 const struct waits_recorder wait_calls_recorder = {
-	begin_wait, end_wait, note_init, wake, before_unlock, after_unlock, note_progress,
+	begin_wait,    end_wait,     note_init,	    wake,
+	before_unlock, after_unlock, note_progress, holders_copy_stack,
 };

@@ -8,10 +8,11 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "features/waits/held_locks.h"
 #include "format/detail.h"
 
 /* The number changes with anything in this file. */
-#define WAITS_LIBRARY __libgmon_waits_3
+#define WAITS_LIBRARY __libgmon_waits_4
 
 enum wait_outcome {
 	OUTCOME_SUCCESS,
@@ -78,6 +79,9 @@ struct waits_recorder {
 	/* In the OpenMP team that is CALL's object, one of its tasks has ended, or with none, a
 	 * task has been made or the region cancelled. */
 	void (*progress)(const struct wait_call *call);
+
+	/* Keep the caller's frames from STACK on, for a held lock.  Returns whether it has. */
+	bool (*copy_stack)(size_t number, const uintptr_t *stack);
 };
 
 /* Which int of a pthread_rwlock_t has its writer's tid.  glibc has renamed it, but never moved it.
@@ -88,6 +92,7 @@ enum { WAITS_COUNTER_BITS = 12 };
 
 struct waits_library {
 	const char *text_start, *text_end;
+	const struct held_locks *(*held_locks)(void);  /* the calling thread's */
 	const struct waits_recorder *_Atomic recorder; /* NULL until the runtime has started */
 	atomic_uint unseen_tasks;		       /* that found no free entry */
 	/* How many threads wait for the objects that have each hash. */

@@ -5,42 +5,36 @@
 #include "base/os/peek.h"
 #include "base/util/bounds.h"
 #include "features/waits/calls.h"
+#include "features/waits/holders.h"
 #include "libgmon/output/call_totals.h"
 
-static uintptr_t mutex_of(const struct waiter *waiter)
+/* The kernel's id of the thread that WAITER is waiting for, where that is known; else 0. */
+static pid_t owner_for(const struct waiter *waiter)
 {
-	return waiter->is_signalled	    ? waiter->mutex
-	       : waiter->kind == WAIT_MUTEX ? waiter->object
-					    : 0;
-}
+	pid_t owner = holders_read_owner(waiter);
 
-/* The kernel's id of the thread that WAITER is waiting for, where the object tells; else 0. */
-static uint64_t owner_for(const struct waiter *waiter)
-{
-	struct peek peek = { .copies = &(struct peek_copies){ 0 } };
-	uintptr_t mutex = mutex_of(waiter);
-	pid_t owner = 0;
-
-	if (mutex)
-		peek_copy(&peek, mutex + offsetof(pthread_mutex_t, __data.__owner), &owner,
-			  sizeof owner);
-	else if (waiter->kind == WAIT_RWLOCK)
-		peek_copy(&peek, waiter->object + RWLOCK_WRITER * sizeof(int), &owner,
-			  sizeof owner);
-	else if (waiter->kind == WAIT_JOIN)
+	if (waiter->kind == WAIT_JOIN)
 		FOR_EACH_THREAD_SLOT(slot)
 			owner = waits_of(slot->thread)->handle == waiter->object ? slot->tid
 										 : owner;
-	return positive(owner);
+	/* Readers leave no tid in the lock. */
+	return owner || waiter->kind != WAIT_RWLOCK ? owner : waiter->holder.tid;
 }
 
-/* How many threads have not ended; or if TID is not 0, whether that one is among them. */
-static uint64_t count_alive(uint64_t tid)
+static const struct thread *find_alive(pid_t tid)
+{
+	FOR_EACH_THREAD_SLOT(slot)
+		if (!slot->thread->exiting && slot->tid == tid)
+			return slot->thread;
+	return NULL;
+}
+
+static uint64_t count_alive(void)
 {
 	uint64_t count = 0;
 
 	FOR_EACH_THREAD_SLOT(slot)
-		count += !slot->thread->exiting && (!tid || (uint64_t)slot->tid == tid);
+		count += !slot->thread->exiting;
 	return count;
 }
 
@@ -50,17 +44,20 @@ static bool may_be_shared(const struct waiter *waiter)
 	struct peek peek = { .copies = &(struct peek_copies){ 0 } };
 	int kind = PROCESS_SHARED;
 
-	if (mutex_of(waiter))
-		peek_copy(&peek, mutex_of(waiter) + offsetof(pthread_mutex_t, __data.__kind), &kind,
-			  sizeof kind);
+	if (holders_mutex_of(waiter))
+		peek_copy(&peek,
+			  holders_mutex_of(waiter) + offsetof(pthread_mutex_t, __data.__kind),
+			  &kind, sizeof kind);
 	return kind & PROCESS_SHARED;
 }
 
 static void put_open_wait(struct detail_writer *writer, const struct waiter *waiter, int64_t now,
 			  uint64_t threads)
 {
-	const uint64_t owner = owner_for(waiter);
-	const bool is_gone = owner && !count_alive(owner);
+	const pid_t owner = owner_for(waiter);
+	const struct thread *alive = owner ? find_alive(owner) : NULL;
+	const struct wait_log *owners_log = alive ? waits_of(alive)->log : NULL;
+	const bool is_gone = owner && !alive;
 	const int64_t origin = call_totals.started_at;
 	int64_t from, until;
 
@@ -73,11 +70,16 @@ static void put_open_wait(struct detail_writer *writer, const struct waiter *wai
 		[OPEN_WAIT_FROM_NS] = positive(most(waiter->since, from) - origin),
 		[OPEN_WAIT_UNTIL_NS] = positive(least(now, until) - origin),
 		[OPEN_WAIT_COUNT] = waiter->is_signalled ? !waiter->mutex_site : waiter->uncounted,
-		[OPEN_WAIT_OWNER] = owner,
+		[OPEN_WAIT_OWNER] = (uint64_t)owner,
 		[OPEN_WAIT_OWNER_IS_GONE] = is_gone,
 		[OPEN_WAIT_MAY_END] = (waiter->has_deadline && !waiter->is_signalled) ||
 				      (is_gone && may_be_shared(waiter)),
 		[OPEN_WAIT_THREADS] = threads,
+		[OPEN_WAIT_TAKEN_AT] = owner == waiter->holder.tid ? waiter->holder.taken_at : 0,
+		[OPEN_WAIT_OWNER_WAITS_FROM_NS] =
+			owners_log && owners_log->waiter.is_waiting
+				? positive(owners_log->waiter.began - origin)
+				: 0,
 	};
 
 	if (numbers[OPEN_WAIT_SITE])
@@ -93,7 +95,7 @@ void open_waits_find_sites(void)
 void open_waits_write(struct detail_writer *writer)
 {
 	int64_t now = wait_calls_clock();
-	uint64_t threads = count_alive(0);
+	uint64_t threads = count_alive();
 
 	for (const struct wait_log *log = logs; log; log = log->next)
 		if (log->waiter.is_waiting)

@@ -8,6 +8,7 @@
 #include "base/util/bounds.h"
 #include "features/detail/frames.h"
 #include "features/waits/calls.h"
+#include "features/waits/holders.h"
 #include "features/waits/open_waits.h"
 #include "features/waits/running.h"
 #include "features/waits/sharing.h"
@@ -41,6 +42,7 @@ static void start_in_child(void)
 			WAITS_LIBRARY.waiters[i] = 0;
 	logs_start_in_child();
 	blame_start_in_child();
+	holders_start_in_child();
 	sharing_start_in_child();
 	totals_start_in_child();
 }
@@ -53,6 +55,12 @@ static void flush_all(void)
 	for (struct wait_log *log = logs; log; log = log->next)
 		blame_flush(&log->waiter);
 	losses_add(LOSS_TASK_FUNCTIONS, atomic_exchange(&WAITS_LIBRARY.unseen_tasks, 0));
+}
+
+static void copy(void)
+{
+	flush_all();
+	holders_find(wait_calls_clock());
 }
 
 /* The slices are cleared next. */
@@ -70,8 +78,10 @@ static void set_counting(bool enabled)
 
 static void begin_thread(struct thread *thread, bool is_caller)
 {
-	if (is_caller)
-		waits_of(thread)->handle = (uintptr_t)pthread_self();
+	if (!is_caller)
+		return;
+	waits_of(thread)->handle = (uintptr_t)pthread_self();
+	waits_of(thread)->held = WAITS_LIBRARY.held_locks();
 }
 
 /* A sample from libc's start or end of the thread does not show what it was for. */
@@ -97,7 +107,10 @@ static void flush_thread(struct thread *thread)
 	const struct thread_waits *waits = waits_of(thread);
 	bool is_joined = WAITS_LIBRARY.waiters[waits_hash((const void *)waits->handle)];
 
-	if (thread != thread_self || !thread->exiting || !(is_joined || waits->log))
+	if (thread != thread_self || !thread->exiting)
+		return;
+	holders_note_exit(thread);
+	if (!is_joined && !waits->log)
 		return;
 
 	int64_t now = wait_calls_clock();
@@ -178,6 +191,6 @@ const struct feature waits_feature = {
 	.round = make_round,
 	.adjust_sleep = adjust_sleep,
 	.add_samples = add_samples,
-	.copy = flush_all,
+	.copy = copy,
 	.put_items = put_items,
 };

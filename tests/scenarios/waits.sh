@@ -97,12 +97,38 @@ test_annotate_and_diff() {
 	gmon annotate --json later_holder >lines.json 2>said
 	expect_waited waited "$(jq '.lines[] | select(.text | test("take")) | .waited_seconds' lines.json)" "$first + $second"
 	expect_waited blamed "$(jq '.lines[] | select(.text | test("give")) | .blamed_seconds' lines.json)" "$second"
+	expect_equal "the same in both" "$(jq '.lines[] | select(.text | test("take")) | .waited_seconds' lines.json)" "$(of gate '.waiters[0].seconds')"
+	expect_equal "on lines that only call" "$(gmon annotate --json 'main,turns' 2>said | jq '[.lines[] | select(.waited_seconds > 0) | .text | test("join")] | all')" true
+	gmon annotate later_holder >text 2>said
+	if grep 'for longer' said; then fail "waits need no longer run"; fi
 	mv gmon.data after
 	record tail_calls
 	mv gmon.data before
 	gmon diff before after >text 2>said
 	expect_text text '^Waiting for gate went from 0.000 to [0-9.]+ s'
 	expect_equal "changes against itself" "$(gmon diff --json after after 2>said | jq '[.waits[].changed] | any')" false
+}
+
+# expect_takers SOURCE OBJECT...: each one's holder is at the line whose comment says that it takes it.
+expect_takers() {
+	local object
+	for object in "${@:2}"; do
+		expect_equal "where $object was taken" "$(of "$object" '.holders[0] | .caller // . | .line')" \
+			"$(grep -nE "(/\*|//) takes.* $object\b" "$tests/programs/$1" | cut -d: -f1)"
+	done
+}
+
+test_a_holder_that_never_lets_go() {
+	expected_status=142 subject=contention_hangs contend sleeper
+	expect_takers contention_hangs.c tried wrapped recursive left waited
+	expect_equal cause "$(of waited '.holders[0].waited_for[0] | "\(.object) \(.name)"')" "tried sleep_holding"
+	expect_within chain "$(of waited '.holders[0].waited_for[0].seconds')" "$(of tried .seconds)" 1e-5
+}
+
+test_holders_in_unoptimised_cxx() {
+	build contention_locks.cc plain -std=c++17 -O0
+	expected_status=142 record
+	expect_takers contention_locks.cc guarded first_scoped second_scoped shared
 }
 
 test_deadlock_is_named() {
@@ -113,6 +139,8 @@ test_deadlock_is_named() {
 	expect_between seconds "$(of inner .seconds)" 0.1 60
 	gmon waits >text 2>said
 	expect_text text '^Deadlock: .* \(tid [0-9]+\) waits in take_both'
+	expect_takers contention_hangs.c inner outer
+	expect_text waits.json 'held by tid [0-9]+ since take_both'
 }
 
 test_locks_of_one_kind_form_one_row() {
@@ -147,10 +175,12 @@ test_a_stripped_program_shows_callers() {
 
 test_deadlocks_without_a_circle() {
 	expected_status=142 subject=contention_hangs contend hang reader
-	expect_text waits.json 'Likely deadlock, as every thread waits.* in get_stuck .* for outer, held by tid'
+	expect_text waits.json '"Deadlock: .* for gate, held by tid [0-9]+ since get_stuck'
 	expect_equal "waits in a range" "$(gmon waits --json --from -0.02 2>said | jq -c '[.waits[].count]')" '[1,1]'
 	expected_status=142 record hang ended
-	expect_text waits.json 'Deadlock: .* for inner, held by tid [0-9]+, which has ended'
+	expect_text waits.json 'Deadlock: .* for inner, held by tid [0-9]+ since get_stuck .*, and that thread has ended'
+	expected_status=142 record hang futex
+	expect_text waits.json 'Likely deadlock, as every thread waits.* in get_stuck .* for outer, held by tid'
 	expected_status=142 record hang timed
 	expect_equal "with a deadline" "$(jq -c '[(.unfinished | length), .deadlocks]' waits.json)" '[2,[]]'
 }

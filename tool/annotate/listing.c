@@ -6,6 +6,7 @@
 #include "tool/model/match.h"
 #include "tool/model/module.h"
 #include "tool/model/naming.h"
+#include "tool/waits/waits.h"
 
 /* That an address is on a line of a listed function. */
 struct hit {
@@ -177,36 +178,38 @@ static void add_wait(struct cost *cost, size_t wait, bool is_holder, double seco
 	cost->last_wait = wait;
 }
 
-static void add_waits(struct builder *builder, const size_t *first_hits)
+/* To the line of the call, and to that of its caller if it is in a wrapper. */
+static void add_to_place(struct builder *builder, const struct wait_place *place, size_t wait,
+			 bool is_holder, double seconds)
 {
 	struct listing *listing = builder->listing;
-	const struct profile *profile = listing->profile;
-	double *seconds = allocate(2 * profile->frames.count, sizeof *seconds);
 
-	EACH(amount, profile->waits.amounts) {
-		const struct wait_blame *blame = AT(profile->waits.blames, amount->blame);
-		const struct wait_site *site = AT(profile->waits.sites, blame->site);
-
-		if (site->frame != NONE)
-			seconds[2 * (size_t)site->frame] += amount->seconds;
-		/* A join's holder is only some sample of the thread. */
-		if (blame->holder != NONE && site->kind != WAIT_JOIN)
-			seconds[2 * (size_t)blame->holder + 1] += amount->seconds;
+	if (place->function == NONE)
+		return;
+	builder->hits.count = 0;
+	add_hits(builder, place->call);
+	add_hits(builder, place->users_call);
+	EACH(hit, builder->hits) {
+		add_wait(&AT(listing->functions, hit->function)->cost, wait, is_holder, seconds);
+		add_wait(cost_of_line(listing, *hit), wait, is_holder, seconds);
 	}
-	for (size_t wait = 0; wait < 2 * profile->frames.count; wait++) {
-		for (uint32_t at = (uint32_t)(wait / 2); seconds[wait] > 0 && at != NONE;
-		     at = AT(profile->frames, at)->caller) {
-			for (size_t i = first_hits[at]; i < first_hits[at + 1]; i++) {
-				struct hit hit = *AT(builder->hits, i);
+}
 
-				add_wait(&AT(listing->functions, hit.function)->cost, wait + 1,
-					 wait % 2, seconds[wait]);
-				add_wait(cost_of_line(listing, hit), wait + 1, wait % 2,
-					 seconds[wait]);
-			}
-		}
+/* The places and the times are those that `gmon waits` has found. */
+static void add_waits(struct builder *builder)
+{
+	struct waits waits = waits_sum(builder->listing->profile);
+
+	for (size_t i = 0; i < waits.profile->waits.blames.count; i++) {
+		const struct wait_charge *charge = &waits.charges[i];
+
+		if (!(charge->seconds > 0))
+			continue;
+		add_to_place(builder, &charge->waiter, 2 * i + 1, false, charge->seconds);
+		if (!charge->is_for_thread)
+			add_to_place(builder, &charge->holder, 2 * i + 2, true, charge->seconds);
 	}
-	free(seconds);
+	waits_free(&waits);
 }
 
 static void add_samples(struct builder *builder)
@@ -236,7 +239,6 @@ static void add_samples(struct builder *builder)
 			}
 		}
 	}
-	add_waits(builder, first_hits);
 	free(first_hits);
 }
 
@@ -312,6 +314,8 @@ struct listing listing_make(struct profile *profile, const char *patterns, bool 
 
 	choose(&builder, patterns);
 	add_samples(&builder);
+	if (profile->waits.are_recorded)
+		add_waits(&builder);
 	EACH(arc, profile->arcs)
 		add_arc(&builder, arc);
 	if (listing.lines.count == 0)

@@ -266,6 +266,10 @@ static void explain_samples(warning_list *warnings, const struct profile *profil
 		warnings_add(warnings, "no-samples",
 			     "there are no samples in this range: it is too short, or the program "
 			     "used no CPU time in it; widen it, or record with '--clock wall'");
+	else if (samples < FEW_SAMPLES && profile->waits.amounts.count)
+		warnings_add(warnings, samples < 0.5 ? "no-samples" : "few-samples",
+			     "threads used too little CPU time to measure it well; their waits for "
+			     "each other are timed exactly, as 'gmon waits' shows");
 	else if (samples < 0.5)
 		warnings_add(warnings, "no-samples",
 			     "there are no samples: the run was too short, or used no CPU time%s; "

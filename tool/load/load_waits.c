@@ -42,6 +42,17 @@ static bool add_blame(struct loader *loader, const uint64_t *numbers)
 	return true;
 }
 
+/* The part of OPEN, which is added next, between two moments. */
+static void add_open_part(struct wait_records *waits, const struct open_wait *open, uint64_t from,
+			  uint64_t until, uint64_t count, bool owner_waits)
+{
+	PUSH(waits->amounts,
+	     (struct wait_amount){ open->thread, (uint32_t)waits->blames.count, from, until,
+				   seconds_of(until - from), (double)count });
+	PUSH(waits->blames, (struct wait_blame){ open->site, NONE, NONE, NONE,
+						 (uint32_t)waits->open.count, false, owner_waits });
+}
+
 static bool add_open_wait(struct loader *loader, const uint64_t *numbers)
 {
 	struct wait_records *waits = &loader->profile->waits;
@@ -58,14 +69,18 @@ static bool add_open_wait(struct loader *loader, const uint64_t *numbers)
 							lesser(numbers[OPEN_WAIT_BEGAN_NS], end)) };
 
 	if (!read_site_id(loader, numbers[OPEN_WAIT_SITE], &open.site) || open.site == NONE ||
+	    !loader_read_frame_id(loader, numbers[OPEN_WAIT_TAKEN_AT], &open.taken_at) ||
 	    until > LATEST_TIME)
 		return false;
-	PUSH(waits->amounts,
-	     (struct wait_amount){ open.thread, (uint32_t)waits->blames.count, origin + from,
-				   origin + until, seconds_of(until - from),
-				   (double)numbers[OPEN_WAIT_COUNT] });
-	PUSH(waits->blames, (struct wait_blame){ open.site, NONE, NONE, NONE,
-						 (uint32_t)waits->open.count, false });
+
+	uint64_t chained = numbers[OPEN_WAIT_OWNER_WAITS_FROM_NS], count = numbers[OPEN_WAIT_COUNT];
+
+	chained = !chained ? until : chained < from ? from : lesser(chained, until);
+	if (chained > from || chained == until)
+		add_open_part(waits, &open, origin + from, origin + chained, count, false);
+	if (chained < until)
+		add_open_part(waits, &open, origin + chained, origin + until,
+			      chained > from ? 0 : count, true);
 	PUSH(waits->open, open);
 	return true;
 }

@@ -10,6 +10,8 @@ void wait_records_renumber_frames(struct wait_records *records, const uint32_t *
 {
 	EACH(site, records->sites)
 		renumber(&site->frame, moved_to);
+	EACH(open, records->open)
+		renumber(&open->taken_at, moved_to);
 	EACH(blame, records->blames) {
 		renumber(&blame->holder, moved_to);
 		renumber(&blame->cause, moved_to);

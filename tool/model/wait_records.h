@@ -21,6 +21,7 @@ struct wait_blame {
 	uint32_t cause;	       /* the frame at the end of that chain */
 	uint32_t open_wait;    /* if it had not ended */
 	bool has_timed_out;
+	bool owner_waits; /* in this part of an open wait */
 };
 
 /* Of one thread, spread evenly between two moments on the clock of events. */
@@ -32,6 +33,7 @@ struct wait_amount {
 
 struct open_wait {
 	uint32_t thread, site;
+	uint32_t taken_at;  /* the frame in which the owner took the lock */
 	uint64_t owner_tid; /* or 0 */
 	double seconds;
 	bool owner_is_gone;

@@ -58,7 +58,7 @@ static void put_parties(struct json *json, const char *key, const struct profile
 			json_number(json, "seconds", line->seconds);
 			put_place(json, profile, &line->place);
 		}
-		if (party->ending == NOT_ENDED)
+		if (party->ending >= NOT_ENDED)
 			json_switch(json, "unfinished", true);
 		put_chains(json, "waited_for", profile, party, true);
 		put_chains(json, "ran", profile, party, false);
@@ -103,6 +103,13 @@ void waits_put_json(struct json *json, const struct waits *waits)
 		put_place(json, waits->profile, &wait->place);
 		json_number_or_null(json, "owner_tid", (double)wait->owner_tid, wait->owner_tid);
 		json_switch(json, "deadlocked", wait->is_deadlocked);
+		if (wait->taken.function == NONE)
+			continue;
+		JSON_WITHIN(json, "taken_in", '{', '}', in_taken)
+		{
+			json_text(json, "name", name_of(waits->profile, wait->taken.function));
+			put_place(json, waits->profile, &wait->taken);
+		}
 	}
 	PUT_COLUMN(json, "deadlocks", json_text, sentence, waits->deadlocks, *sentence);
 }

@@ -74,6 +74,15 @@ struct wait_place wait_place_of(struct wait_places *places, uint32_t frame, bool
 			   find(&places->code, frame, outermost));
 }
 
+struct wait_place wait_place_of_taking(struct wait_places *places, const struct open_wait *open)
+{
+	struct wait_place place = wait_place_of(places, open->taken_at, false);
+
+	return place.function == NONE || own_code_has(&places->code, place.function)
+		       ? place
+		       : wait_place_of(places, NONE, false);
+}
+
 char *wait_place_words(const struct profile *profile, const struct wait_place *place)
 {
 	if (place->function == NONE)

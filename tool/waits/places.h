@@ -26,6 +26,9 @@ struct wait_places {
 /* FRAME may be NONE.  A thread that is joined goes by its OUTERMOST function. */
 struct wait_place wait_place_of(struct wait_places *places, uint32_t frame, bool outermost);
 
+/* Where OPEN's lock was taken.  Its function is NONE unless that is in the program's own code. */
+struct wait_place wait_place_of_taking(struct wait_places *places, const struct open_wait *open);
+
 /* Such as "Lock < get (db.cc:12)", allocated. */
 char *wait_place_words(const struct profile *profile, const struct wait_place *place);
 

@@ -22,10 +22,10 @@ static struct wait_party *add_to_party(struct summer *summer, party_list *partie
 				       enum wait_ending ending, double seconds, uint32_t *key)
 {
 	static const char *const stand_ins[] = { "[unknown]", "[timed out]", "[not seen]",
-						 "[not ended]" };
+						 "[not ended]", "[not ended]" };
 	const struct profile *profile = summer->waits->profile;
 
-	*key = index_add(&summer->parties, list_key << 2 | ending,
+	*key = index_add(&summer->parties, list_key << 3 | ending,
 			 (uint64_t)place.function << 32 | place.user);
 
 	uint32_t position = *AT_OR_PUSH(summer->party_positions, *key, (uint32_t)parties->count);
@@ -74,6 +74,48 @@ static struct wait_chain add_chain(struct summer *summer, struct wait_party *hol
 	return chain;
 }
 
+static uint32_t frame_of_open(const struct wait_records *records, uint32_t open)
+{
+	return AT(records->sites, AT(records->open, open)->site)->frame;
+}
+
+/* The frame that stands for OPEN's owner: where it took the lock, or else where it waits itself. */
+static uint32_t frame_of_owner(struct summer *summer, uint32_t open)
+{
+	const struct wait_records *records = &summer->waits->profile->waits;
+
+	if (wait_place_of_taking(&summer->places, AT(records->open, open)).function != NONE)
+		return AT(records->open, open)->taken_at;
+	return summer->owners_waits[open] == NONE
+		       ? NONE
+		       : frame_of_open(records, summer->owners_waits[open]);
+}
+
+/* Give BLAME, which is for an open wait, what a release would have.  A circle has no end to find.
+ */
+static enum wait_ending follow_owners(struct summer *summer, struct wait_blame *blame)
+{
+	enum { LONGEST_CHAIN = 256 };
+	const struct wait_records *records = &summer->waits->profile->waits;
+	const uint32_t *next = summer->owners_waits;
+	uint32_t first = next[blame->open_wait], last = first;
+
+	blame->holder = frame_of_owner(summer, blame->open_wait);
+	if (blame->holder == NONE || blame->holder != AT(records->open, blame->open_wait)->taken_at)
+		return NOT_ENDED;
+	if (!blame->owner_waits || first == NONE || first == blame->open_wait)
+		return NOT_RELEASED;
+	for (int steps = 0; steps < LONGEST_CHAIN && next[last] != NONE; steps++)
+		last = next[last];
+	if (next[last] != NONE)
+		last = first;
+	blame->holders_site = AT(records->open, first)->site;
+	blame->cause = frame_of_owner(summer, last);
+	if (blame->cause == NONE)
+		blame->cause = frame_of_open(records, last);
+	return NOT_RELEASED;
+}
+
 static struct wait_charge add_blame(struct summer *summer, struct wait_blame blame, double seconds,
 				    double count)
 {
@@ -81,24 +123,19 @@ static struct wait_charge add_blame(struct summer *summer, struct wait_blame bla
 	const struct wait_site *site = AT(records->sites, blame.site);
 	uint32_t object = summer->waits->objects.of_site[blame.site], key;
 	struct wait_row *row = AT(summer->waits->rows, object);
-	enum wait_ending ending = blame.open_wait != NONE ? NOT_ENDED
+	enum wait_ending ending = blame.open_wait != NONE ? follow_owners(summer, &blame)
 				  : blame.has_timed_out	  ? ENDED_BY_TIMEOUT
 				  : blame.holder == NONE  ? ENDED_UNSEEN
 							  : ENDED_BY_CODE;
 
-	/* An owner that has not let go is known by where it waits itself. */
-	if (ending == NOT_ENDED && summer->owners_waits[blame.open_wait] != NONE)
-		blame.holder = AT(records->sites,
-				  AT(records->open, summer->owners_waits[blame.open_wait])->site)
-				       ->frame;
 	row->seconds += seconds;
 	row->count += count;
 
-	struct wait_charge charge = { .ending = ending };
+	struct wait_charge charge = { .seconds = seconds, .ending = ending };
 
 	charge.waiter = wait_place_of(&summer->places, site->frame, false);
-	charge.holder = wait_place_of(&summer->places, blame.holder,
-				      site->kind == WAIT_JOIN && ending == ENDED_BY_CODE);
+	charge.is_for_thread = site->kind == WAIT_JOIN && ending == ENDED_BY_CODE;
+	charge.holder = wait_place_of(&summer->places, blame.holder, charge.is_for_thread);
 	add_to_party(summer, &row->waiters, 2 * (uint64_t)object, charge.waiter, ENDED_BY_CODE,
 		     seconds, &key);
 

@@ -59,6 +59,8 @@ char *waits_party_words(const struct profile *profile, const struct wait_place *
 
 	if (ending == NOT_ENDED)
 		append_string(&words, ", ", "which was still waiting there");
+	if (ending == NOT_RELEASED)
+		append_string(&words, ", ", "which took it there and had not let go");
 	return words;
 }
 

@@ -63,8 +63,16 @@ static void add_clause(const struct waits *waits, char **sentence, struct unfini
 		append_string(sentence, " ", "%s %s", *kind == 'O' ? "an" : "a", kind);
 	if (wait->owner_tid)
 		append_string(sentence, object->kind == WAIT_JOIN ? " " : ", held by ",
-			      "tid %" PRIu64 "%s", wait->owner_tid,
-			      wait->record->owner_is_gone ? ", which has ended" : "");
+			      "tid %" PRIu64, wait->owner_tid);
+	if (wait->taken.function != NONE) {
+		char *taken = wait_place_words(waits->profile, &wait->taken);
+
+		append_string(sentence, " ", "since %s", taken);
+		free(taken);
+	}
+	if (wait->record->owner_is_gone)
+		append_string(sentence, ", ", "%s has ended",
+			      wait->taken.function == NONE ? "which" : "and that thread");
 	wait->is_deadlocked = true;
 	free(place);
 }
@@ -167,6 +175,7 @@ uint32_t *waits_find_unfinished(struct waits *waits, struct wait_places *places)
 			     .place = wait_place_of(
 				     places, AT(profile->waits.sites, open->site)->frame, false),
 			     .owner_tid = open->owner_tid,
+			     .taken = wait_place_of_taking(places, open),
 			     .record = open });
 
 	uint32_t *next = follow_owners(waits);

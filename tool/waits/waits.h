@@ -7,8 +7,8 @@
 
 enum wait_group { GROUP_CONTENTION, GROUP_IMBALANCE, GROUP_IDLE, WAIT_GROUPS };
 
-/* Why a holder has no place. */
-enum wait_ending { ENDED_BY_CODE, ENDED_BY_TIMEOUT, ENDED_UNSEEN, NOT_ENDED };
+/* How a wait ended.  The last is NOT_ENDED with the place at which the holder took the lock. */
+enum wait_ending { ENDED_BY_CODE, ENDED_BY_TIMEOUT, ENDED_UNSEEN, NOT_ENDED, NOT_RELEASED };
 
 /* Each of the structures that are sorted, largest first, begins with its seconds. */
 struct wait_line {
@@ -53,13 +53,16 @@ struct unfinished_wait {
 	struct wait_place place;
 	uint64_t owner_tid;	    /* of the thread that it is for, or 0 */
 	const struct thread *owner; /* or NULL */
+	struct wait_place taken;    /* where that took the lock; its function may be NONE */
 	const struct open_wait *record;
 	bool is_deadlocked;
 };
 
 /* Whom one of profile->waits.blames is charged to. */
 struct wait_charge {
+	double seconds;
 	struct wait_place waiter, holder;
+	bool is_for_thread; /* HOLDER is the function of a thread that was joined, without a line */
 	enum wait_ending ending;
 	struct wait_chain chain; /* if that has seconds */
 };
