@@ -13,8 +13,7 @@ enum { FAST_CLOCK_SHIFT = 32 };
 /* Nanoseconds for each step of the counter, shifted left; or 0 if the counter is not used. */
 extern uint64_t fast_clock_step;
 
-/* Call before the first reading.  The first call takes about half a millisecond.  Needs the lock.
- */
+/* Call before the first reading.  The first call takes about 0.5 ms.  Needs the lock. */
 void fast_clock_start(void);
 
 static inline int64_t fast_clock_now(void)

@@ -14,9 +14,11 @@ struct open_call {
 	_Alignas(64) _Atomic uintptr_t key; /* 0 if the entry is free */
 	struct open_call *next;
 	uint32_t timer, thread;
-	int64_t start,
-		outer_start; /* on the fast clock; the second is of the call it is in, or 0 */
-	uintptr_t return_address;
+	int64_t start;	     /* on the fast clock */
+	int64_t outer_start; /* of the call that it is in, or 0 */
+	uintptr_t frame, return_address;
+	uint64_t registers;
+	uint64_t twins; /* 0, unless several calls had the key at once: how many are still open */
 	struct reading before;
 };
 

@@ -28,8 +28,7 @@ struct recent_samples {
 
 void recent_samples_add(struct recent_samples *recent, struct recent_sample sample);
 
-/* Fill CHOSEN with up to ROOM that stand for those of one kind from START to END.  Returns how
- * many. */
+/* Fill CHOSEN with up to ROOM that stand for one kind from START to END.  Returns how many. */
 size_t recent_samples_choose(const struct recent_samples *recent, bool is_blocked, int64_t start,
 			     int64_t end, struct recent_sample *chosen, size_t room);
 

@@ -14,9 +14,9 @@
 
 /* Only the recorder's thread writes these, until it is gone. */
 struct timer_sums {
-	uint64_t depth;		 /* of spans that have begun and not ended */
-	uintptr_t outermost_key; /* of its open calls, unless that one was abandoned; or 0 */
-	int64_t explained_at;	 /* when the last slow one had been dealt with */
+	uint64_t depth;		   /* of spans that have begun and not ended */
+	uintptr_t outermost_frame; /* of its open calls, unless that one was abandoned; or 0 */
+	int64_t explained_at;	   /* when the last slow one had been dealt with */
 	uint64_t sums[SUMS];
 };
 

@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include "base/os/link.h"
 #include "base/os/loader.h"
@@ -10,6 +11,7 @@
 #include "base/process/message.h"
 #include "base/process/process.h"
 #include "base/process/stub_areas.h"
+#include "base/util/text.h"
 #include "features/latency/backtraces_shared.h"
 #include "features/latency/timers.h"
 #include "features/latency/timing.h"
@@ -25,7 +27,7 @@ enum { IS_IMPORTED = MOST_TIMERS };
 
 /* These are for hooks.S. */
 #pragma GCC visibility push(hidden)
-void timed_calls_enter(uint32_t function, uintptr_t *frame);
+void timed_calls_enter(uint32_t function, uintptr_t *frame, uint64_t registers);
 
 /* A hash table.  An entry never changes once it is set, so it is right in a fork child too. */
 _Atomic uintptr_t timing_return_addresses[TRAMPOLINES] LARGE;
@@ -79,7 +81,7 @@ static uintptr_t trampoline_for(uintptr_t return_address)
 	return 0;
 }
 
-void timed_calls_enter(uint32_t function, uintptr_t *frame)
+void timed_calls_enter(uint32_t function, uintptr_t *frame, uint64_t registers)
 {
 	const uintptr_t return_address = stub_areas_true_return(*frame);
 	const bool is_tail = return_address != *frame;
@@ -96,7 +98,7 @@ void timed_calls_enter(uint32_t function, uintptr_t *frame)
 			return;
 		*frame = trampoline;
 	}
-	timing_enter(function, (uintptr_t)frame, return_address, is_tail);
+	timing_enter(function, (uintptr_t)frame, registers, return_address, is_tail);
 }
 
 uintptr_t timed_calls_hook(void)
@@ -136,11 +138,23 @@ uint32_t timed_calls_number(uintptr_t address)
 	return timing_add_function(address) + (is_runtimes_import(address) ? IS_IMPORTED : 0);
 }
 
+/* Its calls often have the same registers, so their first overlap would be seen too late. */
+static bool is_greenlet(const struct elf_object *elf)
+{
+	static const char name[] = "_greenlet.";
+	struct loaded_object object;
+
+	return loader_find(&(struct peek){ 0 }, elf->start, &object) &&
+	       strncmp(text_base_name(object.link_map->l_name), name, sizeof name - 1) == 0;
+}
+
 void timed_calls_note_module(const struct elf_object *elf, bool knows_returns)
 {
 	size_t i = 0;
 
 	backtraces_filter_in(elf->start);
+	if (is_greenlet(elf))
+		timing_expect_copied_stacks();
 	if (knows_returns)
 		has_runtime = true;
 	while (i < MOST_MODULES && plain_modules[i].end && plain_modules[i].start != elf->start)

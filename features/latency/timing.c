@@ -36,6 +36,10 @@ enum {
 
 static PER_PROCESS _Atomic int64_t reset_at;
 
+/* Frames, by hash, whose call was taken for abandoned.  If one returns, its stack was copied. */
+static PER_PROCESS _Atomic uintptr_t reused_frames[256];
+static atomic_bool are_stacks_copied;
+
 /*
  * Take the lock, unless the caller may have it already: the runtime blocks every signal, which libc
  * does not let the program do.  The few functions of libc that it calls may be timed too.
@@ -100,7 +104,8 @@ static inline bool wants_reading(const struct lease *lease, uint32_t timer, int6
 					    now - lease->innermost_start > YOUNG_CALL_NS));
 }
 
-static inline void begin(uint32_t timer, uintptr_t key, uintptr_t return_address)
+static inline void begin(uint32_t timer, uintptr_t key, uintptr_t frame, uint64_t registers,
+			 uintptr_t return_address)
 {
 	struct recorder *recorder = own_recorder();
 	struct timer_sums *own = recorder ? recorders_sums(recorder, timer) : NULL;
@@ -117,8 +122,11 @@ static inline void begin(uint32_t timer, uintptr_t key, uintptr_t return_address
 	call->timer = timer;
 	call->thread = lease->thread->id;
 	call->return_address = return_address;
-	if (key > own->outermost_key)
-		own->outermost_key = key;
+	call->frame = frame;
+	call->registers = registers;
+	call->twins = 0;
+	if (frame > own->outermost_frame)
+		own->outermost_frame = frame;
 	cpu_add(&own->sums[SUM_BEGUN], 1);
 	cpu_add(&lease->open_calls, 1);
 
@@ -142,7 +150,7 @@ static RARELY void note_slow(struct ended_call ended, struct timer_sums *own)
 	     seen < ended.ns && !atomic_compare_exchange_weak(longest, &seen, ended.ns);)
 		;
 	/* As a recursion unwinds, every level is the slowest so far. */
-	if (ended.call->key < own->outermost_key && ended.call->start < own->explained_at &&
+	if (ended.call->frame < own->outermost_frame && ended.call->start < own->explained_at &&
 	    ended.call->start + ended.ns - own->explained_at < YOUNG_CALL_NS)
 		return;
 	readings_take(&ended.recorder->lease.reading);
@@ -171,8 +179,8 @@ static inline void end(struct open_call *call, int64_t now)
 		if (ns > timers[call->timer].slow_ns)
 			note_slow((struct ended_call){ call, recorder, ns }, own);
 	}
-	if (own && call->key == own->outermost_key)
-		own->outermost_key = 0;
+	if (own && call->frame == own->outermost_frame)
+		own->outermost_frame = 0;
 	open_calls_remove(call);
 }
 
@@ -185,26 +193,80 @@ uint32_t timing_add_function(uintptr_t address)
 	return id;
 }
 
-void timing_enter(uint32_t function, uintptr_t frame, uintptr_t return_address, bool is_tail)
+static inline _Atomic uintptr_t *reuse_of(uintptr_t frame)
 {
-	FOR_EACH_OPEN_CALL(call, frame) {
-		if (!is_tail)
-			open_calls_remove(call);
-		else if (call->timer == function)
-			end(call, fast_clock_now());
-	}
-	if (function && is_recording())
-		begin(function, frame, return_address);
+	return &reused_frames[open_calls_hash(frame) % COUNT_OF(reused_frames)];
 }
 
-void timing_leave(uintptr_t frame)
+/* The top bit is left to spans. */
+static inline uintptr_t copied_call_key(uintptr_t frame, uint64_t registers)
 {
+	return (frame + registers * UINT64_C(0x9e3779b97f4a7c15)) & INT64_MAX;
+}
+
+/* A call's return could not be told from its twin's, so both stay unfinished. */
+static RARELY void begin_twin(uint32_t timer)
+{
+	struct recorder *recorder = own_recorder();
+	struct timer_sums *own = recorder ? recorders_sums(recorder, timer) : NULL;
+
+	if (own)
+		cpu_add(&own->sums[SUM_BEGUN], 1);
+	else
+		losses_add(LOSS_TIMED_CALLS, 1);
+}
+
+void timing_enter(uint32_t function, uintptr_t frame, uint64_t registers, uintptr_t return_address,
+		  bool is_tail)
+{
+	const bool is_copied = are_stacks_copied;
+	const uintptr_t key = is_copied ? copied_call_key(frame, registers) : frame;
+	bool has_twin = false;
+
+	FOR_EACH_OPEN_CALL(call, key) {
+		if (is_copied && !is_tail)
+			call->twins = (call->twins ? call->twins : 1) + 1;
+		if (call->twins) {
+			has_twin = true;
+		} else if (!is_tail) {
+			open_calls_remove(call);
+			*reuse_of(frame) = frame;
+		} else if (call->timer == function) {
+			end(call, fast_clock_now());
+		}
+	}
+	/* A call that is not recorded finds no entry at its return either, which proves nothing. */
+	if (!is_recording()) {
+		if (*reuse_of(frame) == frame)
+			*reuse_of(frame) = 0;
+	} else if (has_twin) {
+		begin_twin(function);
+	} else {
+		begin(function, key, frame, registers, return_address);
+	}
+}
+
+void timing_leave(uintptr_t frame, uint64_t registers)
+{
+	const uintptr_t key = are_stacks_copied ? copied_call_key(frame, registers) : frame;
 	int64_t now = 0;
 
-	FOR_EACH_OPEN_CALL(call, frame) {
-		now = now ? now : fast_clock_now();
-		end(call, now);
+	FOR_EACH_OPEN_CALL(call, key) {
+		if (call->twins) {
+			if (--call->twins == 0)
+				open_calls_remove(call);
+		} else if (call->registers == registers || *reuse_of(frame) != frame) {
+			now = now ? now : fast_clock_now();
+			end(call, now);
+		}
 	}
+	if (!now && *reuse_of(frame) == frame)
+		timing_expect_copied_stacks();
+}
+
+void timing_expect_copied_stacks(void)
+{
+	are_stacks_copied = true;
 }
 
 /* No frame has the top bit.  As with frames, a deeper one is lower. */
@@ -253,8 +315,13 @@ EXPORT void gmon_span_begin(const char *label)
 		return;
 	}
 	cpu_add(&own->depth, 1);
-	timing_enter(timer, span_key(thread_self, timer, own->depth),
-		     (uintptr_t)__builtin_return_address(0), false);
+
+	const uintptr_t key = span_key(thread_self, timer, own->depth);
+
+	FOR_EACH_OPEN_CALL(call, key)
+		open_calls_remove(call);
+	if (is_recording())
+		begin(timer, key, key, 0, (uintptr_t)__builtin_return_address(0));
 }
 
 EXPORT void gmon_span_end(const char *label)
@@ -266,7 +333,10 @@ EXPORT void gmon_span_end(const char *label)
 	struct timer_sums *own = sums_for_label(label, &timer);
 
 	if (own && own->depth) {
-		timing_leave(span_key(thread_self, timer, own->depth));
+		const uintptr_t key = span_key(thread_self, timer, own->depth);
+
+		FOR_EACH_OPEN_CALL(call, key)
+			end(call, fast_clock_now());
 		cpu_add(&own->depth, UINT64_MAX);
 	} else if (own && is_recording()) {
 		cpu_add(&own->sums[SUM_STRAY_ENDS], 1);
@@ -285,7 +355,7 @@ void timing_drop_spans(const struct thread *thread)
 		struct timer_sums *own = (*recorders_in(thread))->by_timer[timer];
 
 		if (own)
-			own->outermost_key = 0;
+			own->outermost_frame = 0;
 		if (own && own->depth > SPAN_DEPTHS)
 			own->depth = SPAN_DEPTHS;
 		for (; own && own->depth; own->depth--)

@@ -24,11 +24,18 @@ uint32_t timing_add_function(uintptr_t address);
  * call on whatever thread it ends.  IS_TAIL says that it was reached by a jump from a timed call
  * with that frame, which goes on until this one ends.  Otherwise a call that still has that frame
  * was abandoned, and is unfinished.
+ *
+ * REGISTERS is a hash of those that the function must preserve.  It tells apart the calls of
+ * coroutines that run at the same addresses, and copy their stacks in and out.
  */
-void timing_enter(uint32_t function, uintptr_t frame, uintptr_t return_address, bool is_tail);
+void timing_enter(uint32_t function, uintptr_t frame, uint64_t registers, uintptr_t return_address,
+		  bool is_tail);
 
 /* Every call that has FRAME ends.  There may be none. */
-void timing_leave(uintptr_t frame);
+void timing_leave(uintptr_t frame, uint64_t registers);
+
+/* Such coroutines may run from now on.  Calls that are open stay unfinished. */
+void timing_expect_copied_stacks(void);
 
 /* Calls that have begun so far will not be counted.  Needs the lock. */
 void timing_forget_open_calls(void);

@@ -227,6 +227,67 @@ static void coroutines(void)
 		in_threads(1, resume);
 }
 
+/* As Python's greenlets do, these take turns on one stack, which is copied out and in. */
+static struct copied {
+	ucontext_t context;
+	char stack[16384];
+} copies[4];
+static char shared_stack[sizeof copies->stack];
+
+COUNTED long suspends(struct copied *own)
+{
+	swapcontext(&own->context, &resumer);
+	return own - copies;
+}
+
+static void on_copied_stack(int number)
+{
+	REQUIRE(suspends(&copies[number]) == number);
+}
+
+/* This one keeps nothing of its own in a register. */
+static void on_copied_stack_alike(int number)
+{
+	suspends(&copies[number]);
+	NO_TAIL_CALL();
+}
+
+static void switch_to(struct copied *copy)
+{
+	memcpy(shared_stack, copy->stack, sizeof shared_stack);
+	swapcontext(&resumer, &copy->context);
+	memcpy(copy->stack, shared_stack, sizeof shared_stack);
+}
+
+/* Each call takes over 20 ms, but one begins just before another ends. */
+static void overlap_calls(void (*body)(int))
+{
+	for (int i = 0; i < 4; i++) {
+		ucontext_t *context = &copies[i].context;
+
+		*context = coroutine;
+		context->uc_stack =
+			(stack_t){ .ss_sp = shared_stack, .ss_size = sizeof shared_stack };
+		context->uc_link = &resumer;
+		makecontext(context, (void (*)(void))body, 1, i);
+		memcpy(copies[i].stack, shared_stack, sizeof shared_stack);
+	}
+	for (int i = 0; i < 5; i++) {
+		if (i < 4)
+			switch_to(&copies[i]);
+		if (i > 0)
+			switch_to(&copies[i - 1]);
+		usleep(21000);
+	}
+}
+
+static void copied_stacks(void)
+{
+	getcontext(&coroutine);
+	overlap_calls(on_copied_stack);
+	overlap_calls(on_copied_stack_alike);
+}
+
 COUNTED pid_t splits(void)
 {
 	const pid_t child = fork();
@@ -353,5 +414,5 @@ static void uses_libc(void)
 }
 
 MAIN_WITH_MODES(MODE(descends), MODE(nests), MODE(uses_libc), MODE(ways), MODE(results),
-		MODE(stacks), MODE(coroutines), MODE(forks), MODE(crowd), MODE(names), MODE(plugin),
-		MODE(waits))
+		MODE(stacks), MODE(coroutines), MODE(copied_stacks), MODE(forks), MODE(crowd),
+		MODE(names), MODE(plugin), MODE(waits))

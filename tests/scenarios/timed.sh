@@ -128,6 +128,17 @@ test_coroutines_and_forks() {
 	expect_timed splits '1 0' target '23 0'
 }
 
+# The first overlap, or a library, shows that stacks are copied.  Four calls have the same registers.
+test_coroutines_that_copy_their_stacks() {
+	build_timed
+	timed suspends copied_stacks
+	expect_timed suspends '2 6'
+	expect_between "the shorter call" "$(jq '.functions[0].p50_seconds' rows)" 0.02 60
+	compile _greenlet.so gcc -shared -fPIC "$tests/programs/plugin.c"
+	LD_PRELOAD=$PWD/_greenlet.so timed suspends copied_stacks
+	expect_timed suspends '4 4'
+}
+
 test_too_many_call_sites() {
 	local lost
 	build_timed

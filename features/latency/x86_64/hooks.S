@@ -27,6 +27,15 @@
 	.cfi_restore %rbp
 .endm
 
+/* A hash of the registers that a function must preserve, which is the same at both its ends. */
+.macro HASH_PRESERVED_REGISTERS result
+	mov (%rbp), \result
+	.irp register, rbx, r12, r13, r14, r15
+	rol $11, \result
+	add %\register, \result
+	.endr
+.endm
+
 /*
  * A function's stub calls this.  It has saved %r11, and the flags if they matter.
  *
@@ -44,6 +53,7 @@ timing_entry_hook:
 	and $-16, %rsp
 	mov %r11, %rdi
 	mov 16(%rbp), %rsi
+	HASH_PRESERVED_REGISTERS %rdx
 	call timed_calls_enter
 	RESTORE_REGISTERS
 	ret
@@ -145,6 +155,7 @@ timing_exit_hook:
 	push %rax
 	and $-16, %rsp
 	lea 8(%rbp), %rdi
+	HASH_PRESERVED_REGISTERS %rsi
 	call timing_leave
 	mov -80(%rbp), %rax
 	add $127, %al /* which overflows if that flag was set */
