@@ -55,7 +55,8 @@ gmon_SOURCES += tool/figures/explain.c tool/figures/explain.h tool/figures/gmon_
 	tool/figures/parts.c tool/figures/parts.h tool/figures/spinning.c tool/figures/spinning.h \
 	tool/figures/summary.c tool/figures/summary.h tool/figures/summary_doubts.c \
 	tool/figures/summary_doubts.h tool/figures/sums.h tool/figures/table.c tool/figures/table.h \
-	tool/figures/tail_calls.c tool/figures/tail_calls.h tool/figures/unprofiled.c \
+	tool/figures/call_sites.c tool/figures/call_sites.h tool/figures/suspects.c \
+	tool/figures/suspects.h tool/figures/tail_calls.c tool/figures/tail_calls.h tool/figures/unprofiled.c \
 	tool/figures/unprofiled.h tool/figures/unreliable.c tool/figures/unreliable.h
 gmon_SOURCES += tool/run/child.c tool/run/counting.c tool/run/directory.c tool/run/outcome.c \
 	tool/run/preload.c tool/run/proc.c tool/run/proc.h tool/run/run.h tool/run/save_names.c \
