@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/base/os/$(cpu) -I$(srcdir)/p
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes
 
 EXTRA_DIST = LICENSE README.md quickstart .ci .clang-format .clang-tidy .eslintrc.json debian \
-	examples libgmon/libgmon-config.cmake.in libgmon/libgmon-config-version.cmake.in \
+	libgmon/libgmon-config.cmake.in libgmon/libgmon-config-version.cmake.in \
 	libgmon/exports.sym libgmon/link-script.ld libgmon/static-script.ld packaging
 EXTRA_DIST += build-aux/apt-for build-aux/bindist build-aux/cross-libraries \
 	build-aux/fetch-sysroots \

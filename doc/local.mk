@@ -9,14 +9,11 @@ dist_man_MANS += doc/gmon-annotate.1 doc/gmon-attach.1 \
 	doc/gmon-threads.1 doc/gmon-top.1 doc/gmon.1
 endif
 
-dist_doc_DATA = README.md doc/differences.md doc/index.md doc/install.md doc/performance.md \
-	doc/preemption.md doc/recipes.md doc/tutorial.md doc/without-pg.md
-designdir = $(docdir)/design
-dist_design_DATA = doc/design/attaching.md \
-	doc/design/counting.md doc/design/figures.md doc/design/internals.md \
-	doc/design/page.md doc/design/phases.md doc/design/releases.md doc/design/sampling.md \
-	doc/design/scheduling.md doc/design/timed-functions.md doc/design/wrappers.md
-dist_design_DATA += doc/design/waits.md
-dist_doc_DATA += doc/slow-calls.md
-dist_design_DATA += doc/design/latency.md
-EXTRA_DIST += doc/page.png
+# They keep the source's layout, so that their links hold.
+nobase_dist_doc_DATA = README.md doc/differences.md doc/index.md doc/install.md doc/page.png \
+	doc/performance.md doc/preemption.md doc/recipes.md doc/slow-calls.md doc/tutorial.md \
+	doc/without-pg.md doc/design/attaching.md doc/design/counting.md doc/design/figures.md \
+	doc/design/internals.md doc/design/latency.md doc/design/page.md doc/design/phases.md \
+	doc/design/releases.md doc/design/sampling.md doc/design/scheduling.md \
+	doc/design/timed-functions.md doc/design/waits.md doc/design/wrappers.md $(dist_man_MANS) \
+	examples/CMakeLists.txt examples/Makefile examples/periodic.c examples/threads.c

@@ -134,6 +134,17 @@ test_every_subcommand_and_option_is_in_the_manual() {
 	done <commands
 }
 
+test_links_of_the_installed_manual() {
+	needs_tool
+	local page link
+	for page in "$prefix"/share/doc/libgmon/{README,doc/*,doc/design/*}.md; do
+		grep -oP '\]\(\K[^)#:]+(?=[)#])' "$page" >links || [[ -f $page ]] || fail "$page is missing"
+		while read -r link; do
+			[[ -e ${page%/*}/$link ]] || fail "$page has a dead link to $link"
+		done <links
+	done
+}
+
 slow_conventions() {
 	needs_tool
 	gmon --version >out
