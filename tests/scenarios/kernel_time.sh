@@ -39,8 +39,7 @@ test_with_ticks() {
 	expect_scattered "kernel time in the range" "$(jq .kernel_seconds out)" "$(jq .kernel_seconds whole)"
 	gmon report --json --between compute,map >out 2>err
 	expect_between "kernel time before it" "$(jq .kernel_seconds out)" 0 0.08
-	gmon export --format callgrind --between compute,map >out 2>err
-	expect_text out '^desc: Memory, unfiltered: peak'
+	expect_equal "memory in a range" "$(jq -c '[.memory[]]' out)" '[null,null,null]'
 }
 
 slow_with_perf_events() {

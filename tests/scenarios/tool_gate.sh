@@ -193,7 +193,24 @@ test_a_longer_loop_is_one_failure() {
 	made two 'calls main;outer 1' 'calls outer;'{'inner 1500','leaf 4400','other 3000','rare 9000'} 'runs main 100'
 	gated 3 calls=2% --json one two
 	expect_json failures '.gate.failures | map(split(":")[0]) | sort' '["leaf","rare"]'
-	expect_text out 'from 3,000 to 4,400 .* from outer, as are those of 2 more functions'
+	expect_text out 'from 3,000 to 4,400 .* from outer; 2 more functions rose alike'
+}
+
+test_more_input_is_one_failure() {
+	start
+	made one 'calls '{'outer;inner 1000','outer;leaf 3000','main;other 2000','main;rare 10'} 'runs main 100'
+	made two 'calls '{'outer;inner 2000','outer;leaf 6000','main;other 4000','main;rare 900'} 'runs main 100'
+	gated 3 calls=2% --json one two
+	expect_json failures '.gate.failures | map(split(":")[0]) | sort' '["leaf","rare"]'
+}
+
+test_times_without_samples_are_not_shown() {
+	start
+	made one 'calls main;'{leaf,other}' 1000' 'runs main 100'
+	made two 'calls main;'{leaf,other}' 2000' 'runs main 100' 'runs main;other 100'
+	exits_with 0 diff one two
+	expect_text out '^ +- +0\.10 .* other$'
+	expect_text out '^ +\+100% +more calls +leaf$'
 }
 
 test_a_trifle_beside_a_large_rise() {

@@ -170,6 +170,20 @@ test_gate_passes_over_what_is_never_called() {
 	prepare
 	timed 7 "$(handle 1000000 1000)" '15 1000 1 1000' "14 1 $scan 0 0 0" >a.gmon
 	exits_with 0 diff --fail-over p99=20% a.gmon a.gmon
+	exits_with 0 latency a.gmon
+	expect_text out '^Never called: scan\.$'
+	expect_no_text out '^ +0 .*scan'
+}
+
+# Neither a label nor a brief function need be in any sample.
+test_gate_on_what_was_only_timed() {
+	prepare
+	timed 7 "14 0 0 0 1000000 1000|request" '15 1000 1 1000' "14 1 $scan 0 1000000 1000" '15 1000 1 1000' >a.gmon
+	timed 7 "14 0 0 0 3000000 3000|request" '15 3000 1 1000' "14 1 $scan 0 1000000 1000" '15 1000 1 1000' >b.gmon
+	exits_with 3 diff --fail-over p99=20% -f request a.gmon b.gmon
+	exits_with 0 diff --fail-over p99=20% -f scan a.gmon b.gmon
+	refused 'nosuch' diff --fail-over p99=20% -f scan,nosuch a.gmon b.gmon
+	refused 'matches' diff --fail-over p99=20%,time=10% -f scan a.gmon b.gmon
 }
 
 test_trace_without_a_log() {

@@ -51,8 +51,8 @@ make_ranks_and_runs() {
 			runs main;right;shared $((100 + 50 * i)) 2
 			calls main;left $((10 + i))
 		END
-		{ echo "runs main;left $((1000 + 10 * i))" && seq 15 | sed 's,.*,calls step&;part& 1000,'; } | made_up "was$i/a.gmon" tower
-		{ echo "runs main;left $((2000 - 10 * i))" && seq 15 | sed 's,.*,calls step&;part& 3000,'; } | made_up "now$i/a.gmon" tower
+		{ printf '%s\n' "runs main;left $((1000 + 10 * i))" 'calls main;right 30000' && seq 15 | sed 's,.*,calls step&;part& 1000,'; } | made_up "was$i/a.gmon" tower
+		{ printf '%s\n' "runs main;left $((2000 - 10 * i))" 'calls main;right 30000' && seq 15 | sed 's,.*,calls step&;part& 3000,'; } | made_up "now$i/a.gmon" tower
 	done
 	made_up unsure/a.gmon tower <<<'runs main;left 1130'
 }

@@ -12,7 +12,7 @@
 /* A function with this share of the whole, such as main, has unrelated parts below it. */
 #define TOP_SHARE 0.9
 
-/* So many callees of one caller that rise alike are one regression, in that caller. */
+/* So many functions whose calls rise alike are one regression. */
 enum { FEWEST_ALIKE = 3 };
 
 struct means {
@@ -324,6 +324,70 @@ static double weight_of(const struct change *change)
 	return change->calls_standing == OVER_LIMIT ? rise_of(change->calls) : 0;
 }
 
+/* A failure on calls, and what else may have risen for the same reason. */
+struct alike {
+	uint64_t source; /* the name of its main caller; or 0, if it has risen like the whole */
+	double rise;	 /* of its calls, as a share */
+	struct change **reported;
+};
+
+static int compare_rises(const void *left, const void *right)
+{
+	return ORDER(((const struct alike *)left)->rise, ((const struct alike *)right)->rise);
+}
+
+static double share_risen(const struct change *change)
+{
+	return rise_of(change->calls) / change->calls[BEFORE].mean;
+}
+
+static void join(struct alike *first, struct alike *end)
+{
+	struct change *largest = *first->reported;
+
+	for (const struct alike *other = first; other < end; other++)
+		if (weight_of(*other->reported) > weight_of(largest))
+			largest = *other->reported;
+	for (const struct alike *other = first; other < end; other++)
+		*other->reported = largest;
+	largest->rises_alike = (size_t)(end - first) - 1;
+}
+
+/*
+ * A loop that runs longer raises all that it calls, but not its own count; and more input does that
+ * to many loops.  Of the failures in REPORTED that have risen alike, the largest takes their place.
+ */
+static void join_alike(const struct tracer *tracer, struct change **reported)
+{
+	double whole = share_risen(tracer->rises[tracer->all].change);
+	LIST(struct alike) failures = { 0 };
+
+	for (struct change **at = reported; at < reported + tracer->all; at++) {
+		if (!*at || (*at)->calls_standing != OVER_LIMIT || (*at)->verdict == SLOWER_CALLS)
+			continue;
+
+		double rise = share_risen(*at);
+
+		if (fmin(rise, whole) >= LIKE_RISE * fmax(rise, whole))
+			PUSH(failures, (struct alike){ 0, rise, at });
+		else if ((*at)->main_caller)
+			PUSH(failures, (struct alike){ (uintptr_t)(*at)->main_caller, rise, at });
+	}
+	SORT_BY_KEY_THEN(failures, compare_rises);
+	for (size_t first = 0, end; first < failures.count;) {
+		struct alike *least = AT(failures, first);
+
+		for (end = first; end < failures.count &&
+				  AT(failures, end)->source == least->source &&
+				  LIKE_RISE * LIKE_RISE * AT(failures, end)->rise <= least->rise;)
+			end++;
+		if (end - first >= FEWEST_ALIKE)
+			join(least, failures.items + end);
+		first = end - first >= FEWEST_ALIKE ? end : first + 1;
+	}
+	free(failures.items);
+}
+
 /* A cause that is within the limits, such as a new function, is reported by its largest effect. */
 static void report_once(struct tracer *tracer)
 {
@@ -344,6 +408,7 @@ static void report_once(struct tracer *tracer)
 			*best = rise->change;
 		has_calls |= rise->change->calls_standing == OVER_LIMIT;
 	}
+	join_alike(tracer, reported);
 	for (const struct rise *rise = tracer->rises; rise < all; rise++)
 		if (is_over(rise) && reported[rise->cause] != rise->change)
 			rise->change->follows = reported[rise->cause]->display;
@@ -353,56 +418,6 @@ static void report_once(struct tracer *tracer)
 			if (reported[i])
 				all->change->follows = reported[i]->display;
 	free(reported);
-}
-
-static bool is_raised_by_caller(const struct change *change)
-{
-	return diff_is_failure(change) && change->calls_standing == OVER_LIMIT &&
-	       change->main_caller && change->verdict != SLOWER_CALLS;
-}
-
-static bool rises_like(const struct change *change, const struct change *other)
-{
-	if (!is_raised_by_caller(other) || other->main_caller != change->main_caller)
-		return false;
-
-	double ratio = rise_of(other->calls) / other->calls[BEFORE].mean /
-		       (rise_of(change->calls) / change->calls[BEFORE].mean);
-
-	return ratio >= LIKE_RISE && ratio <= 1 / LIKE_RISE;
-}
-
-static void follow(struct comparison *comparison, struct change *change, struct change *cause)
-{
-	EACH(other, comparison->changes)
-		if (other == change || other->follows == change->display)
-			other->follows = cause->display;
-	cause->rises_alike += 1 + change->rises_alike;
-}
-
-/* A loop that runs longer raises all that it calls, but not its own count.  The largest stays. */
-static void join_alike(struct comparison *comparison)
-{
-	EACH(change, comparison->changes) {
-		struct change *largest = change;
-		size_t count = 0;
-
-		if (!is_raised_by_caller(change))
-			continue;
-		EACH(other, comparison->changes) {
-			if (!rises_like(change, other))
-				continue;
-			count++;
-			largest = weight_of(other) > weight_of(largest) ? other : largest;
-		}
-		if (count < FEWEST_ALIKE)
-			continue;
-		EACH(other, comparison->changes)
-			if (other != largest && other != change && rises_like(change, other))
-				follow(comparison, other, largest);
-		if (change != largest)
-			follow(comparison, change, largest);
-	}
 }
 
 /* Only the runs still know the names of functions that were not chosen. */
@@ -452,7 +467,6 @@ void diff_find_causes(struct comparison *comparison)
 	for (uint32_t entry; (entry = find_entry(&tracer)) != NONE; follow_links(&tracer))
 		tracer.rises[entry].cause = entry;
 	report_once(&tracer);
-	join_alike(comparison);
 	free(names);
 	free(tracer.rises);
 	free(tracer.links.items);

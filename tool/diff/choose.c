@@ -17,6 +17,19 @@ static bool is_present(const struct comparison *comparison, const struct compare
 	return figures->total.all > 0 || figures->calls > 0;
 }
 
+/* Whether PATTERN names something that was timed, and so needs no samples or counts. */
+static bool is_judged_by_lengths(struct comparison *comparison, const char *pattern)
+{
+	struct profile *profile = &LAST(comparison->runs)->profile;
+	timing_list timings = latency_sum(profile);
+	bool is_timed = false;
+
+	EACH(timing, timings)
+		is_timed = is_timed || latency_is_named(profile, timing, pattern);
+	latency_free(&timings);
+	return is_timed && comparison->limits.calls < 0 && comparison->limits.time < 0;
+}
+
 /* A PATTERN of NULL takes every function.  Returns whether it took any. */
 static bool choose(struct comparison *comparison, const char *pattern)
 {
@@ -47,7 +60,9 @@ static bool choose(struct comparison *comparison, const char *pattern)
 	}
 	if (pattern && count == 1)
 		last->is_named = true;
-	if (pattern && any && !has_pair)
+	if (pattern && !has_pair && is_judged_by_lengths(comparison, pattern))
+		any = true;
+	else if (pattern && any && !has_pair)
 		diff_refuse(comparison,
 			    "no function that '%s' names is on both sides; it may have been "
 			    "renamed or inlined, or have too few samples",

@@ -52,8 +52,7 @@ struct change {
 	const char *file;
 	const struct module *module;
 	struct figures *by_run;
-	uint32_t number; /* as in CHANGE_OF_FUNCTION, which is not its position once they are judged
-			  */
+	uint32_t number; /* as in CHANGE_OF_FUNCTION; not its position once they are judged */
 	bool is_chosen, has_inlined_part;
 	bool is_named;			      /* a pattern of --function chose it alone */
 	bool is_unreliable;		      /* its times are, in some run */
@@ -75,7 +74,7 @@ struct change {
 	size_t runs_needed;	 /* if it may be over a limit; see noise_runs_needed() */
 	const char *follows;	 /* the failure that accounts for its being over a limit */
 	const char *main_caller; /* which makes most of its new calls */
-	size_t rises_alike;	 /* other functions that this caller has raised as much */
+	size_t rises_alike;	 /* other functions whose calls have risen with its own */
 	const char *main_part;	 /* in which most of its new time is */
 };
 
@@ -228,13 +227,16 @@ bool diff_is_trifling_count(const struct comparison *comparison, const struct ch
 /* The undecided change that the fewest runs would settle, or NULL. */
 const struct change *diff_nearest_undecided(const struct comparison *comparison);
 
+/* Whether SIDE is so surely within LIMIT of the other that runs may end early. */
+bool diff_is_below(const struct comparison *comparison, const struct series sides[SIDES],
+		   enum side side, double limit);
+
 /* Whether more runs are needless; and the CHANCE_SHARE for asking that after so many PAIRS. */
 enum { DIFF_FIRST_LOOK = 3 };
 bool diff_is_settled(const struct comparison *comparison);
 double diff_chance_share(size_t pairs);
 
-/* percentiles.c.  Fill in TIMINGS; then apply the limit, and ask whether more runs could break it.
- */
+/* percentiles.c.  Fill in TIMINGS; apply the limit; ask whether more runs could break it. */
 void diff_compare_percentiles(struct comparison *comparison);
 void diff_limit_p99(struct comparison *comparison);
 bool diff_is_surely_within_p99(const struct comparison *comparison);

@@ -187,8 +187,8 @@ void diff_apply_limits(struct comparison *comparison)
 					   : GATE_PASSED;
 }
 
-static bool is_below(const struct comparison *comparison, const struct series sides[SIDES],
-		     enum side side, double limit)
+bool diff_is_below(const struct comparison *comparison, const struct series sides[SIDES],
+		   enum side side, double limit)
 {
 	return noise_exceeds(sides[!side], sides[side], 1 / (1 + limit),
 			     CHANCE_OF_EARLY_END * comparison->chance_share);
@@ -207,7 +207,7 @@ static bool has_suspect(const struct comparison *comparison, double limit)
 		    (has_limits ? diff_is_absent(change, BEFORE) : change->verdict != SAME))
 			continue;
 		if (noise_exceeds(time[AFTER], time[BEFORE], 1 + limit, CHANCE_OF_SUSPICION) ||
-		    (has_limits ? change->is_named && !is_below(comparison, time, AFTER, limit)
+		    (has_limits ? change->is_named && !diff_is_below(comparison, time, AFTER, limit)
 				: noise_exceeds(time[BEFORE], time[AFTER], 1 + limit,
 						CHANCE_OF_SUSPICION)))
 			return true;
@@ -225,15 +225,16 @@ bool diff_is_settled(const struct comparison *comparison)
 		return true;
 	if (!diff_has_limits(comparison))
 		return !has_suspect(comparison, RESOLUTION) &&
-		       (all->verdict != SAME || (is_below(comparison, time, AFTER, RESOLUTION) &&
-						 is_below(comparison, time, BEFORE, RESOLUTION)));
+		       (all->verdict != SAME ||
+			(diff_is_below(comparison, time, AFTER, RESOLUTION) &&
+			 diff_is_below(comparison, time, BEFORE, RESOLUTION)));
 	if (comparison->gate.outcome != GATE_PASSED)
 		return comparison->gate.outcome != GATE_UNDECIDED;
 	if (limits.p99 >= 0 && !diff_is_surely_within_p99(comparison))
 		return false;
 	return (limits.calls < 0 || calls[BEFORE].squares + calls[AFTER].squares == 0 ||
-		is_below(comparison, calls, AFTER, limits.calls)) &&
-	       (limits.time < 0 || (is_below(comparison, time, AFTER, limits.time) &&
+		diff_is_below(comparison, calls, AFTER, limits.calls)) &&
+	       (limits.time < 0 || (diff_is_below(comparison, time, AFTER, limits.time) &&
 				    !has_suspect(comparison, limits.time)));
 }
 

@@ -26,8 +26,7 @@ static void add_hint(char **text, struct printer printer, const char *words, con
 	free(quoted);
 }
 
-/* As in "f: calls went from 3 to 7 (+133%), over the limit of 50%", for figures of that STANDING.
- */
+/* As in "f: calls went from 3 to 7 (+133%), over the limit of 50%", for figures of STANDING. */
 static char *rise_text(struct printer printer, const struct change *change, enum standing standing)
 {
 	struct limits limits = printer.comparison->limits;
@@ -57,8 +56,7 @@ static char *rise_text(struct printer printer, const struct change *change, enum
 	else if (change->main_part && (change->display || printer.comparison->changes.count > 1))
 		add_hint(&text, printer, "most of the rise is in", change->main_part);
 	if (change->rises_alike)
-		append_string(&text, ", ", "as are those of %zu more functions that rose alike",
-			      change->rises_alike);
+		append_string(&text, "; ", "%zu more functions rose alike", change->rises_alike);
 	free(name);
 	free(rises);
 	return text;

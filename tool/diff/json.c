@@ -3,8 +3,7 @@
 #include "tool/diff/waits_change.h"
 #include "tool/diff/words.h"
 
-/* A double would round a count of more than 15 digits, so one that all runs share is given whole.
- */
+/* A double would round a count of over 15 digits, so one that all runs share is given whole. */
 static void put_calls(struct json *json, const char *key, const struct comparison *comparison,
 		      const struct change *change, enum side side)
 {

@@ -118,8 +118,7 @@ static void measure(const struct comparison *comparison, struct change *change)
 	change->time_change = difference(change->time);
 	change->is_root = is_root(comparison, change);
 
-	/* The hook does not see inlined calls, so their time cannot be shared among the counted
-	 * ones. */
+	/* The hook does not see inlined calls, so the counted ones would get their time. */
 	change->has_cost = diff_has_counts(comparison, change) && !change->has_inlined_part &&
 			   !change->is_imported && change->calls[BEFORE].mean > 0 &&
 			   change->calls[AFTER].mean > 0;
@@ -250,8 +249,7 @@ static int compare_changes(const void *left_item, const void *right_item, void *
 	int calls = ORDER(calls_change(right), calls_change(left));
 	int name = strcmp(left->display, right->display);
 
-	/* A caller's total changes with its callee's, so those whose own time changed are the
-	 * cause. */
+	/* A caller's total changes with its callee's, so a change of self time is the cause. */
 	int cause = ORDER(right->has_self_changed, left->has_self_changed);
 	int real = ORDER(right->verdict != SAME, left->verdict != SAME);
 	const int orders[][5] = {

@@ -114,7 +114,6 @@ static struct memory_use memory_of(const struct comparison *comparison, enum sid
 		struct memory_use use = memory_use_of(&run->profile);
 
 		sum.has_faults &= use.has_faults;
-		sum.exceeds_selection |= use.exceeds_selection;
 		sum.minor_faults += use.minor_faults;
 		sum.major_faults += use.major_faults;
 		sum.peak_bytes += use.peak_bytes;
@@ -142,16 +141,15 @@ static void add_memory_sentence(string_list *sentences, const struct comparison 
 	char *texts[] = { memory_size_text((double)was.peak_bytes),
 			  memory_size_text((double)is.peak_bytes), format_grouped(faults[BEFORE]),
 			  format_grouped(faults[AFTER]) };
-	const char *scope = was.exceeds_selection || is.exceeds_selection ? ", unfiltered," : "";
 
 	if (was.peak_bytes && is.peak_bytes &&
 	    differs_much(was.peak_bytes, is.peak_bytes, LEAST_BYTES))
 		PUSH(*sentences,
-		     format_string("Peak memory%s went from %s to %s.", scope, texts[0], texts[1]));
+		     format_string("Peak memory went from %s to %s.", texts[0], texts[1]));
 	if (was.has_faults && is.has_faults &&
 	    differs_much(faults[BEFORE], faults[AFTER], LEAST_FAULTS))
 		PUSH(*sentences,
-		     format_string("Page faults%s went from %s to %s.", scope, texts[2], texts[3]));
+		     format_string("Page faults went from %s to %s.", texts[2], texts[3]));
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		free(texts[i]);
 }

@@ -116,8 +116,7 @@ static void sum_run(struct comparison *comparison, size_t position)
 	summary_free(&summary);
 }
 
-/* The runs of a side are mostly alike, so each kind of warning is given for the first that has it.
- */
+/* A side's runs are mostly alike, so each kind of warning is given for the first that has it. */
 static void add_warnings(struct comparison *comparison)
 {
 	struct index kinds = { 0 };
@@ -138,8 +137,7 @@ static void add_warnings(struct comparison *comparison)
 	free(firsts.items);
 }
 
-/* A run whose samples were skewed may have missed a function altogether, and then cannot mark it.
- */
+/* A run with skewed samples may have missed a function altogether, and then cannot mark it. */
 static void mark_missed_functions(struct comparison *comparison)
 {
 	EACH(change, comparison->changes) {

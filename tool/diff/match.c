@@ -80,8 +80,7 @@ static void note_modules(struct matcher *matcher, const struct compared_run *run
 	}
 }
 
-/* Assembled code has the name of gcc's temporary object for its file, which is new in each build.
- */
+/* Assembled code has gcc's temporary object for its file, whose name is new in each build. */
 static const char *lasting_file(const struct function *function)
 {
 	return function->file && fnmatch("cc??????.o", function->file, 0) ? function->file : NULL;
@@ -202,8 +201,7 @@ static void add_changes(struct comparison *comparison, const struct namesakes *g
 		if (member->file)
 			index_add_string(&known, 0, path_end(member->file, depth));
 	EACH(member, group->members) {
-		/* A build without debug information has no files, and matches if there is no
-		 * choice. */
+		/* Without debug information there is no file, so only a sole one matches. */
 		const char *end =
 			known.keys.count > 1 && member->file ? path_end(member->file, depth) : NULL;
 

@@ -26,8 +26,7 @@ struct series noise_series(const double *values, size_t runs, double sample);
 /* Whether HIGH is over FACTOR times LOW, by so much that noise has at most CHANCE to do that. */
 bool noise_exceeds(struct series high, struct series low, double factor, double chance);
 
-/* The same if the noise is as it seems.  Few runs cannot prove that it is, so this only suggests.
- */
+/* The same if the noise is as it seems.  Few runs cannot prove that, so this only suggests. */
 bool noise_seems_to_exceed(struct series high, struct series low, double factor, double chance);
 
 enum { MOST_FORECAST_RUNS = 1000 };

@@ -11,7 +11,6 @@
 
 /* Of a false alarm among all the percentiles of a comparison, in each direction. */
 #define FALSE_ALARM_CHANCE 0.001
-#define CHANCE_OF_EARLY_END 0.05
 
 #define TAIL_SHARE_BY_CHANCE (1.0 / 3)
 #define WIDEST_BAND 0.01
@@ -203,10 +202,11 @@ void diff_limit_p99(struct comparison *comparison)
 		PUSH(gate->gaps, format_string("the limit on p99 cannot be checked: %s", problem));
 	EACH(change, comparison->timings) {
 		const struct series *sides = change->lengths[LATENCY_P99];
+		const char *gap = gap_in(change, has_calls);
 
-		if (gap_in(change, has_calls))
+		if (gap)
 			PUSH(gate->gaps, format_string("the limit on p99 cannot be checked: %s %s",
-						       change->display, gap_in(change, has_calls)));
+						       change->display, gap));
 		if (change->verdicts[LATENCY_P99] == UNDECIDED ||
 		    sides[AFTER].mean <= factor * sides[BEFORE].mean)
 			continue;
@@ -224,14 +224,10 @@ void diff_limit_p99(struct comparison *comparison)
 
 bool diff_is_surely_within_p99(const struct comparison *comparison)
 {
-	EACH(change, comparison->timings) {
-		const struct series *sides = change->lengths[LATENCY_P99];
-
-		if (is_called(change) &&
-		    !noise_exceeds(sides[BEFORE], sides[AFTER], 1 / (1 + comparison->limits.p99),
-				   CHANCE_OF_EARLY_END * comparison->chance_share))
+	EACH(change, comparison->timings)
+		if (is_called(change) && !diff_is_below(comparison, change->lengths[LATENCY_P99],
+							AFTER, comparison->limits.p99))
 			return false;
-	}
 	return true;
 }
 

@@ -99,4 +99,10 @@ char *interval_value_text(double value, double error, bool is_signed);
 /* PART as a percentage of WHOLE, as in "45%" or "0.8%". */
 char *interval_share_text(double part, double error, double whole);
 
+/* Whether VALUE is well above its own ERROR, which takes a dozen samples. */
+static inline bool interval_supports(double value, double error)
+{
+	return error < 0.75 * value;
+}
+
 #endif

@@ -76,9 +76,14 @@ char *kernel_time_sentence(const struct profile *profile, struct time whole)
 
 struct memory_use memory_use_of(const struct profile *profile)
 {
-	struct memory_use use = { .has_faults = true, .exceeds_selection = profile->range.words };
-	bool has_peak = true;
+	struct memory_use use = { .has_faults = true };
+	bool has_peak = true, is_part = profile->range.words;
 
+	EACH(thread, profile->threads)
+		is_part |= !thread->is_selected && !thread->is_sampler &&
+			   process_of(profile, thread)->is_selected;
+	if (is_part)
+		return (struct memory_use){ 0 };
 	EACH(process, profile->processes) {
 		const uint64_t *numbers = process->numbers;
 
@@ -92,9 +97,6 @@ struct memory_use memory_use_of(const struct profile *profile)
 		use.peak_bytes =
 			has_peak ? greater(use.peak_bytes, numbers[PROCESS_PEAK_BYTES]) : 0;
 	}
-	EACH(thread, profile->threads)
-		use.exceeds_selection |= !thread->is_selected && !thread->is_sampler &&
-					 process_of(profile, thread)->is_selected;
 	return use;
 }
 
@@ -126,10 +128,9 @@ char *memory_use_sentence(struct memory_use use)
 	     *major = format_grouped(use.major_faults);
 	char *peak = format_string("%s %s", use.processes > 1 ? "largest peak" : "peak", size);
 	char *faults = format_string("%s page faults (%s major)", all, major);
-	char *sentence = format_string(
-		"Memory%s: %s%s%s.", use.exceeds_selection ? ", unfiltered" : "",
-		use.peak_bytes ? peak : "", use.peak_bytes && use.has_faults ? ", " : "",
-		use.has_faults ? faults : "");
+	char *sentence = format_string("Memory: %s%s%s.", use.peak_bytes ? peak : "",
+				       use.peak_bytes && use.has_faults ? ", " : "",
+				       use.has_faults ? faults : "");
 
 	free(size);
 	free(all);

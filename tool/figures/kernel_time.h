@@ -36,8 +36,7 @@ static inline bool kernel_time_is_shown(struct time part, struct time whole)
 	       part.all >= KERNEL_LEAST_SHOWN_SHARE * (whole.all - whole.waiting);
 }
 
-/* The seconds of TIME in MODE.  Those of MODE_USER are all that are not known to be the kernel's.
- */
+/* The seconds of TIME in MODE.  MODE_USER has all that are not known to be the kernel's. */
 double time_in_mode(struct time time, enum cpu_mode mode);
 
 /* By mode, as in "page fault". */
@@ -61,13 +60,12 @@ char *kernel_time_tag(const struct profile *profile, struct time time, struct ti
 void kernel_time_put_json(struct json *json, const char *prefix, const struct profile *profile,
 			  struct time time, struct time whole, bool is_known);
 
-/* Of the selected processes, over all their threads and all of the run. */
+/* Of the selected processes.  Nothing is known of only some threads, or of a part of the run. */
 struct memory_use {
 	bool has_faults;
 	uint64_t minor_faults, major_faults;
 	uint64_t peak_bytes; /* of the largest; 0 if it is not known */
 	size_t processes;
-	bool exceeds_selection; /* only some of the threads, or a part of the run, was chosen */
 };
 
 struct memory_use memory_use_of(const struct profile *profile);

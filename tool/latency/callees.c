@@ -56,8 +56,7 @@ static bool *find_reached(const struct profile *profile, const struct timing *ti
 	return is_reached;
 }
 
-/* The position among TIMING's slow calls of the one that SLICE meets; or else that after the last.
- */
+/* The position among TIMING's slow calls of the one that SLICE meets; or else their count. */
 static uint32_t owner_of(const struct timing *timing, const struct time_slice *slice, double median)
 {
 	uint32_t none = (uint32_t)timing->slowest.count, owner = none;

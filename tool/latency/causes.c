@@ -8,8 +8,7 @@
 /* A call that is no longer than the median by this factor has no excess to explain. */
 #define LEAST_EXCESS 1.05
 
-/* A page fault takes at least the first, and in a call too short for samples is taken as the
- * second. */
+/* A page fault takes at least the first; a call too short for samples is given the second. */
 #define QUICKEST_FAULT_NS 500.0
 #define USUAL_FAULT_NS 2000.0
 
@@ -56,8 +55,7 @@ static enum cause find_cause(const struct profile *profile, const struct explain
 	       blocked = (double)call->blocked_ns - usual_blocked;
 	double own = (double)(call->running_ns + call->blocked_ns),
 	       stretch = (double)call->ns / fmax(own, 1);
-	/* On a crowded CPU, more work brings more waiting with it.  The larger factor is the cause.
-	 */
+	/* On a crowded CPU, more work brings more waiting.  The larger factor is the cause. */
 	bool was_slow_anyway =
 		own > TIME_SLICE_NS && stretch < MOST_STRETCH && own > stretch * median;
 

@@ -77,8 +77,7 @@ bool latency_is_named(const struct profile *profile, const struct timing *timing
 
 void latency_free(timing_list *timings);
 
-/* The length of the call that has RANK, from 1, among TIMING's; and that which SHARE do not exceed.
- */
+/* The length of TIMING's call that has RANK, from 1; and that which SHARE do not exceed. */
 double latency_at_rank(const struct timing *timing, double rank);
 double latency_percentile(const struct timing *timing, double share);
 

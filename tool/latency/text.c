@@ -29,6 +29,8 @@ static char *title_of(const struct profile *profile, const timing_list *timings,
 static void print_table(const struct profile *profile, const timing_list *timings)
 {
 	struct grid grid = { 0 };
+	const struct timing *uncalled = NULL;
+	size_t others = 0;
 
 	grid_add_column(&grid, "calls", COLUMN_NUMBER);
 	grid_add_column(&grid, "unfinished", COLUMN_NUMBER);
@@ -40,6 +42,11 @@ static void print_table(const struct profile *profile, const timing_list *timing
 	EACH(timing, *timings) {
 		bool has_calls = timing->calls;
 
+		if (!has_calls && !timing->unfinished) {
+			others += uncalled != NULL;
+			uncalled = timing;
+			continue;
+		}
 		grid_put(&grid, format_string("%" PRIu64, timing->calls));
 		grid_put_count(&grid, timing->unfinished);
 		grid_put(&grid, has_calls ? latency_length(timing->total_ns / (double)timing->calls)
@@ -52,6 +59,11 @@ static void print_table(const struct profile *profile, const timing_list *timing
 		grid_put(&grid, title_of(profile, timings, timing));
 	}
 	grid_print(&grid);
+	if (others)
+		grid_print_paragraph("Never called: %s, and %zu more.",
+				     latency_name(profile, uncalled), others);
+	else if (uncalled)
+		grid_print_paragraph("Never called: %s.", latency_name(profile, uncalled));
 }
 
 static void print_histogram(const struct timing *timing)
