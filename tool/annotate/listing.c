@@ -158,8 +158,7 @@ static void add_hits(struct builder *builder, struct location at)
 	}
 }
 
-/* The innermost frame is seen first, so a cost that has the sample already has its self time too.
- */
+/* The innermost frame is first, so a cost that has the sample already has its self time too. */
 static void add_time(struct cost *cost, const struct sample *sample, bool is_self)
 {
 	if (cost->last_sample == sample)

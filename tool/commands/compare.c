@@ -11,6 +11,7 @@
 #include "tool/commands/diff.h"
 #include "tool/elf/saved.h"
 #include "tool/figures/endings.h"
+#include "tool/model/input_runs.h"
 #include "tool/run/run.h"
 #include "tool/run/series.h"
 #include "tool/util/clock.h"
@@ -207,8 +208,7 @@ static bool run_once(const struct session *session, enum side side, size_t numbe
 	char *path = run_path(session, side, number);
 	string_list words = run_words(session, side, path);
 	int status = series_run_gmon(&words, session->log);
-	string_list files = { 0 };
-	bool has_profile = input_list_directory(path, DETAIL_SUFFIX, &files) && files.count > 0;
+	bool has_profile = input_holds_profile(path);
 	bool has_ended_well =
 		!status || session->comparison->allowed_statuses[ending_status(status)];
 
@@ -228,7 +228,6 @@ static bool run_once(const struct session *session, enum side side, size_t numbe
 	}
 	if (number == 0)
 		series_remove(path);
-	strings_free(&files);
 	strings_free(&words);
 	free(path);
 	return has_ended_well && has_profile && !series_signal();

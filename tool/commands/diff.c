@@ -17,16 +17,19 @@ static struct comparison comparison;
 static const char *typed_limits, *statuses, *rows, *all, *sort = "change", *markdown, *json, *html;
 static enum diff_order order;
 
+static bool is_word(const char *text, size_t length, const char *word)
+{
+	return length == strlen(word) && strncasecmp(text, word, length) == 0;
+}
+
 /* Read one "calls=2%" at TEXT, and return what follows it; or NULL if that is not what is there. */
 static const char *parse_limit(const char *text, struct limits *limits)
 {
 	size_t length = strcspn(text, "=" SPACES);
-	double *limit =
-		length == strlen("calls") && strncasecmp(text, "calls", length) == 0
-			? &limits->calls
-		: length == strlen("time") && strncasecmp(text, "time", length) == 0 ? &limits->time
-		: length == strlen("p99") && strncasecmp(text, "p99", length) == 0   ? &limits->p99
-										     : NULL;
+	double *limit = is_word(text, length, "calls")	? &limits->calls
+			: is_word(text, length, "time") ? &limits->time
+			: is_word(text, length, "p99")	? &limits->p99
+							: NULL;
 	const char *sign = text + length + strspn(text + length, SPACES);
 	char *end;
 

@@ -32,8 +32,7 @@ static void choose_form(struct report *report, const struct choices *choices)
 			    !choices->json && !choices->function && !choices->lines && !choices->by;
 	if (report->is_screen && !choices->limit)
 		report->limit = 0;
-	/* The full tables have no elapsed times, so the screen's table is made as long as is asked.
-	 */
+	/* The full tables have no elapsed times, so the screen's is made as long as is asked. */
 	report->is_screen |= choices->elapsed && !choices->json;
 }
 
@@ -47,8 +46,7 @@ static enum idle_treatment idle_treatment(const struct report *report,
 				   : IDLE_DROPPED;
 }
 
-/* The JSON's figures are of every thread, so there the idle ones only count for nothing in the
- * order. */
+/* The JSON's figures are of every thread, so idle ones are left out only of the order. */
 static void discount_idle(struct report *report)
 {
 	const struct profile *profile = &report->profile;

@@ -135,8 +135,7 @@ static void put_callee(struct writer *writer, const struct cost *cost)
 {
 	const struct function *function = &writer->profile->functions.items[cost->callee];
 
-	/* callgrind_annotate shows only the lines that have a cost of their own, even if it is 0.
-	 */
+	/* callgrind_annotate shows only lines with a cost of their own, even if it is 0. */
 	fprintf(writer->out, "%d 0\n", cost->line.number);
 	put_name(writer, "cob", &writer->objects, 0,
 		 module_of(writer->profile, cost->callee)->path);

@@ -1,5 +1,4 @@
-/* The Firefox Profiler's processed format: a track for each thread, with its samples and markers.
- */
+/* The Firefox Profiler's processed format: a track for each thread, with samples and markers. */
 
 #include <inttypes.h>
 #include <math.h>
@@ -280,8 +279,7 @@ static void put_markers(struct firefox *firefox, const marker_list *markers, boo
 	json_close(json, '}');
 }
 
-/* The viewer needs distinct ids, but an exec keeps them and another host has the same.  Allocated.
- */
+/* The viewer needs distinct ids, but an exec or another host repeats them.  Allocated. */
 static char *distinct_id(struct writer *writer, uint64_t id, bool is_thread)
 {
 	uint32_t earlier =
@@ -327,8 +325,7 @@ static void put_track(struct writer *writer, const struct thread *thread, const 
 	free(title);
 }
 
-/* With a log, samples that have only a slice would stand beside the wrong markers, so they go
- * apart. */
+/* With a log, samples with only a slice would stand by the wrong markers, so they go apart. */
 static void put_threads(struct writer *writer)
 {
 	const struct profile *profile = writer->profile;

@@ -130,8 +130,7 @@ static uint64_t function_id(struct writer *writer, struct level level)
 	return id;
 }
 
-/* The hook's address in a function that IS_ENTERED may be among inlined code, which was not called.
- */
+/* The hook's address in a function that IS_ENTERED may be in inlined code, never called. */
 static uint64_t location_id(struct writer *writer, struct location at, bool is_entered)
 {
 	size_t before = writer->locations.keys.count;

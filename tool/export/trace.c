@@ -1,5 +1,4 @@
-/* Chrome's trace format, for Perfetto: a track for each thread and each CPU, the marks and the slow
- * calls. */
+/* Chrome's trace format, for Perfetto: tracks for threads and CPUs, with marks and slow calls. */
 #include <inttypes.h>
 
 #include "tool/export/export.h"
@@ -129,8 +128,7 @@ static void put_slices(struct json *json, const struct timeline *timeline)
 		uint64_t start = slice->start;
 		char name[48];
 
-		/* A poll's CPU time can exceed its interval, but spans on a track must not cross.
-		 */
+		/* A poll's CPU time can exceed its interval, but a track's spans must not cross. */
 		if (before && before->thread == slice->thread && before->end > start)
 			start = before->end < slice->end ? before->end : slice->end;
 		snprintf(name, sizeof name, "on CPU %" PRIu32 "%s", slice->cpu,

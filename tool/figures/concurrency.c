@@ -121,8 +121,7 @@ static void sum_bin(struct concurrency *concurrency, struct bin *bin)
 	double lead = fmax(0, bin->first.working - bin->second.working);
 	double serial = fmax(spread_out, lead);
 
-	/* A thread that runs last, having waited for a core, is alone only for want of that core.
-	 */
+	/* A thread that runs last, having waited for a core, is alone only for want of one. */
 	double lead_on_cpu = on_cpu > 0 ? (bin->first.running - bin->second.running) / on_cpu : 0;
 	double delayed = fmin(busy - serial, runqueue);
 

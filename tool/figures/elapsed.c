@@ -4,8 +4,7 @@
 
 #include "tool/figures/thread_work.h"
 
-/* A slice is mixed if its thread was alone for more than this share of its work, and not alone too.
- */
+/* A slice is mixed if its thread was alone for over this share of its work, and not alone too. */
 #define LEAST_MIXED_SHARE 0.05
 
 /* Whether other threads run the same code.  If so, it is the likelier to have run beside them. */
@@ -134,8 +133,7 @@ static void share_out_mixed(const struct weigher *weigher, uint32_t thread, doub
 {
 	double seconds[COMPANIES] = { 0 }, left = 0;
 
-	EACH_SLICE(slice, weigher, thread)
-	{
+	EACH_SLICE(slice, weigher, thread) {
 		for (int i = 0; i < COMPANIES && is_mixed(slice); i++) {
 			seconds[i] += slice->seconds[i];
 			left += slice->alone * slice->seconds[i];
@@ -158,10 +156,9 @@ static void weigh_thread(struct weigher *weigher, uint32_t thread)
 	if (whole.running <= 0)
 		return;
 	EACH_SLICE(slice, weigher, thread)
-	rate_slice(weigher, thread, (uint32_t)(slice - weigher->slices), whole);
+		rate_slice(weigher, thread, (uint32_t)(slice - weigher->slices), whole);
 	share_out_mixed(weigher, thread, mixed_alone);
-	EACH_SLICE(slice, weigher, thread)
-	{
+	EACH_SLICE(slice, weigher, thread) {
 		for (int i = 0; i < COMPANIES; i++) {
 			double alone = is_mixed(slice) ? mixed_alone[i] : slice->alone;
 
@@ -171,14 +168,13 @@ static void weigh_thread(struct weigher *weigher, uint32_t thread)
 		}
 	}
 
-	/* A wait for a CPU may lie outside every slice with samples, so the sum is made to agree.
-	 */
+	/* A wait for a CPU may lie outside every sampled slice, so the sum is made to agree. */
 	double scale =
 		weighed > 0 ? sampled / weighed * (whole.alone + whole.beside) / whole.running : 0;
 
 	EACH_SLICE(slice, weigher, thread)
-	for (int i = 0; i < COMPANIES; i++)
-		slice->weights[i] *= scale;
+		for (int i = 0; i < COMPANIES; i++)
+			slice->weights[i] *= scale;
 }
 
 /* The waits of a bin share the part of it in which no thread had work. */

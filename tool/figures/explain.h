@@ -14,8 +14,7 @@ void explain_losses(const struct profile *profile);
 /* False if a higher rate was refused, or cut. */
 bool explain_can_raise_rate(const struct profile *profile);
 
-/* The losses that the runtime leaves to gmon run; if IS_TERSE, not those that the machine causes.
- */
+/* Losses that the runtime leaves to gmon run; if IS_TERSE, not those that the machine causes. */
 void explain_add_run_losses(warning_list *warnings, const struct profile *profile, bool is_terse);
 
 /* The share of the samples whose stack ended early. */

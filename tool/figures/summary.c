@@ -22,6 +22,7 @@ static void build_tree(struct summary *summary, const struct profile *profile)
 	struct index paths = { 0 };
 
 	summary->node_of_frame = allocate(profile->frames.count, sizeof(uint32_t));
+	summary->self_of_frame = allocate(profile->frames.count, sizeof(struct time));
 	for (size_t i = 0; i < profile->frames.count; i++) {
 		const struct frame *frame = &profile->frames.items[i];
 		uint32_t parent =
@@ -33,13 +34,12 @@ static void build_tree(struct summary *summary, const struct profile *profile)
 			     (struct node){ .parent = parent, .function = frame->at.function });
 	}
 	index_free(&paths);
-	if (summary->nodes.count == 0)
-		return;
-	EACH(sample, profile->samples) {
-		struct time time = time_of(sample);
-
-		time_add(&summary->nodes.items[summary->node_of_frame[sample->frame]].self, time);
-		time_add(&summary->time, time);
+	EACH(sample, profile->samples)
+		time_add(&summary->self_of_frame[sample->frame], time_of(sample));
+	for (size_t i = 0; i < profile->frames.count; i++) {
+		time_add(&AT(summary->nodes, summary->node_of_frame[i])->self,
+			 summary->self_of_frame[i]);
+		time_add(&summary->time, summary->self_of_frame[i]);
 	}
 	for (size_t i = summary->nodes.count; i-- > 0;) {
 		struct node *node = &summary->nodes.items[i];
@@ -241,6 +241,7 @@ void summary_free(struct summary *summary)
 {
 	free(summary->nodes.items);
 	free(summary->node_of_frame);
+	free(summary->self_of_frame);
 	free(summary->functions);
 	free(summary->edges.items);
 }

@@ -134,12 +134,10 @@ void summary_add_doubts(struct summary *summary, const struct profile *profile,
 	struct doubts doubts = { summary, profile, edges,
 				 .in_functions = allocate(profile->functions.count, sizeof(void *)),
 				 .in_edges = allocate(summary->edges.count, sizeof(void *)) };
-	struct time *times = allocate(profile->frames.count, sizeof *times);
+	const struct time *times = summary->self_of_frame;
 	bool *has_doubts = allocate(profile->frames.count, sizeof *has_doubts);
 
 	index_suspects(&doubts);
-	EACH(sample, profile->samples)
-		time_add(&times[sample->frame], time_of(sample));
 	for (size_t i = 0; i < profile->frames.count; i++) {
 		const struct frame *leaf = AT(profile->frames, i);
 
@@ -154,7 +152,6 @@ void summary_add_doubts(struct summary *summary, const struct profile *profile,
 	share_out_suspected(&doubts);
 	free(doubts.in_functions);
 	free(doubts.in_edges);
-	free(times);
 	free(has_doubts);
 }
 

@@ -30,6 +30,7 @@ typedef LIST(struct edge) edge_list;
 struct summary {
 	LIST(struct node) nodes;
 	uint32_t *node_of_frame;
+	struct time *self_of_frame;
 	struct figures *functions;
 	edge_list edges;
 	struct time time;

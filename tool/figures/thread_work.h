@@ -38,8 +38,7 @@ struct thread_work {
 	struct slice_work *slices;
 	uint32_t *first_slices; /* by thread, plus 1; or 0 */
 
-	/* By bin, the work of one process that needs its interpreter's lock; NULL if none has one.
-	 */
+	/* By bin, one process's work that needs its interpreter's lock; NULL if none has one. */
 	struct work *locked;
 	uint64_t locked_visit;
 	uint32_t locked_process;

@@ -7,7 +7,7 @@
 #include "format/run.h"
 #include "tool/model/input.h"
 
-static bool holds_profile(const char *path)
+bool input_holds_profile(const char *path)
 {
 	string_list files = { 0 };
 	bool holds = input_list_directory(path, DETAIL_SUFFIX, &files) && files.count > 0;
@@ -20,7 +20,7 @@ static bool holds_profile(const char *path)
 static bool is_run(const char *path)
 {
 	char *lock = format_string("%s/" RUN_LOCK_NAME, path);
-	bool is = access(lock, F_OK) == 0 || holds_profile(path);
+	bool is = access(lock, F_OK) == 0 || input_holds_profile(path);
 
 	free(lock);
 	return is;
@@ -30,7 +30,7 @@ void input_add_runs(string_list *runs, const char *path)
 {
 	size_t known = runs->count;
 	struct dirent **entries = NULL;
-	int count = holds_profile(path) ? 0 : scandir(path, &entries, NULL, versionsort);
+	int count = input_holds_profile(path) ? 0 : scandir(path, &entries, NULL, versionsort);
 
 	for (int i = 0; i < count; i++) {
 		const char *name = entries[i]->d_name;

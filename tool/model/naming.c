@@ -171,8 +171,7 @@ static uint32_t inlined_function(struct profile *profile, uint32_t module, struc
 	if (scope->function != NONE)
 		return scope->function;
 
-	/* Both strings are from the module's own pool.  Only its line tells a lambda from the next.
-	 */
+	/* Both are from the module's own pool.  Only its line tells a lambda from the next. */
 	uint64_t line =
 		strstr(scope->name, SOURCE_UNNAMED) ? (uint64_t)scope->definition.number : 0;
 	uint64_t file = index_add(&profile->inlined_files, (uintptr_t)scope->definition.file, 0);

@@ -148,18 +148,18 @@ struct own_call own_code_find(struct own_code *code, uint32_t frame)
 {
 	struct profile *profile = code->profile;
 	struct own_call call = OWN_CALL_START;
-	uint32_t innermost = AT(profile->frames, frame)->at.function, public = NONE;
+	uint32_t innermost = AT(profile->frames, frame)->at.function, entry = NONE;
 
 	for (; frame != NONE; frame = AT(profile->frames, frame)->caller) {
 		struct location at = AT(profile->frames, frame)->at;
 
 		if (own_code_step(code, at, &call))
 			return call;
-		if (public == NONE && call.callee != NONE &&
+		if (entry == NONE && call.callee != NONE &&
 		    is_public(AT(profile->functions, call.callee)))
-		public = call.callee;
+			entry = call.callee;
 	}
-	call.callee = public != NONE ? public : innermost;
+	call.callee = entry != NONE ? entry : innermost;
 	return call;
 }
 

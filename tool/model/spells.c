@@ -68,8 +68,7 @@ static spell_list spill_and_reverse(spell_list spells, struct stretch life, stru
 	return result;
 }
 
-/* The kernel counts a wait when it ends, so it goes back.  What finds no room there goes forward.
- */
+/* The kernel counts a wait when it ends, so it goes back.  What finds no room goes forward. */
 static spell_list settle(spell_list spells, struct stretch life)
 {
 	struct spell excess = { 0 };
@@ -174,8 +173,7 @@ static uint64_t *time_in(struct spell *spell, int number)
 	return number == THREAD_CPU_NS ? &spell->cpu_ns : &spell->runqueue_ns;
 }
 
-/* Make them add up to THREAD's time NUMBER.  What they lack was spent in switching, alike for each.
- */
+/* Make them add up to THREAD's time NUMBER.  What they lack went to switching, alike for each. */
 static void fit(spell_list *spells, const struct thread *thread, int number)
 {
 	uint64_t lacking = thread->numbers[number], runs = 0;

@@ -13,8 +13,7 @@ struct wakeup_wait {
 
 typedef LIST(struct wakeup_wait) wakeup_list;
 
-/* Each total is put at the end of the longest sleep that it covers, and what is left in the next.
- */
+/* Each total is put at the end of the longest sleep that it covers, and the rest in the next. */
 wakeup_list wakeups_find(const struct profile *profile, const struct thread *thread);
 
 #endif

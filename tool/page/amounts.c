@@ -72,8 +72,7 @@ static uint32_t *put_frames(struct json *json, struct sites *sites)
 	return merged;
 }
 
-/* SLICES numbers those that the page has.  A gmon.out has none, so each thread gets an empty one.
- */
+/* SLICES numbers the page's.  A gmon.out has none, so each thread gets an empty one. */
 static uint32_t slice_for(struct index *slices, const struct profile *profile, uint32_t slice,
 			  uint32_t thread)
 {

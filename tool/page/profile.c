@@ -33,16 +33,17 @@ static void put_spinning(struct json *json, const struct profile *profile, struc
 	free(shares.items);
 }
 
-/* As gmon report does.  The page can show idle threads and inlined code too, so both are kept.
- * Returns what the threads did in each slice, if any spun. */
+/*
+ * As gmon report does.  The page can show idle threads and inlined code too, so both are kept.
+ * Returns what the threads did in each slice, if any spun.
+ */
 static struct thread_work sum_as_text(struct report *report)
 {
 	struct profile *profile = &report->profile;
 	__typeof__(profile->samples) all = { 0 };
 
 	summary_resolve(profile);
-	EACH(warning, profile->name_warnings)
-		warnings_add(&report->warnings, warning->kind, "%s", warning->message);
+	warnings_add_all(&report->warnings, &profile->name_warnings);
 	EACH(sample, profile->samples)
 		PUSH(all, *sample);
 	report_sum(report, IDLE_DROPPED);
@@ -240,12 +241,6 @@ void page_write_profile(FILE *out, struct profile *profile, struct page_options 
 	json_close(&json, '}');
 	document_end(out, "tool/page/profile/main.js");
 	thread_work_free(&work);
-	summary_free(&report.summary);
-	concurrency_free(&report.concurrency);
-	warnings_free(&report.warnings);
-	free(report.spinning.of_function);
-	free(report.spinning.is_in_node);
-	free(report.rows.items);
-	free(report.idle.threads);
+	report_free(&report);
 	*profile = report.profile;
 }

@@ -34,8 +34,7 @@ struct sites {
 /* The innermost site at a location whose function has been named; added if it is new. */
 uint32_t sites_at(struct sites *sites, struct location at);
 
-/* Write the members "functions", "sites" and "files".  REPORT was summed before any site was added.
- */
+/* Write the members "functions", "sites" and "files".  REPORT was summed before any site came. */
 void sites_put(struct json *json, struct sites *sites, const struct report *report,
 	       bool with_source);
 

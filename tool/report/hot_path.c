@@ -63,11 +63,10 @@ static struct tree make_tree(struct report *report)
 				     frame->caller == NONE ? (struct place){ NONE, NONE }
 							   : places[frame->caller],
 				     frame->at);
+		if (places[i].node != NONE)
+			time_add(&AT(tree.nodes, places[i].node)->total,
+				 report_summary(report)->self_of_frame[i]);
 	}
-	EACH(sample, *report_samples(report))
-		if (places[sample->frame].node != NONE)
-			time_add(&AT(tree.nodes, places[sample->frame].node)->total,
-				 time_of(sample));
 	for (size_t i = tree.nodes.count; i-- > 0;)
 		if (AT(tree.nodes, i)->parent != NONE)
 			time_add(&AT(tree.nodes, AT(tree.nodes, i)->parent)->total,

@@ -42,8 +42,7 @@ static bool spoils_counts(const struct loss *loss)
 struct quality quality_of(const struct profile *profile, const struct summary *summary,
 			  bool has_all_threads)
 {
-	/* glibc's runtime, which is known by its wide bins, loses calls that threads make at once.
-	 */
+	/* glibc's runtime, known by its wide bins, loses calls that threads make at once. */
 	struct quality quality = { .has_exact_calls = !profile->has_vague_callers &&
 						      !profile->range.has_coarse_calls };
 	struct balance *balance = &quality.balance;

@@ -59,10 +59,15 @@ static inline bool report_has_totals(const struct report *report)
 	return !report->profile.is_plain && !report->by_line;
 }
 
-/* The samples that the first screen ranks, and the seconds that its shares are of. */
+/* The samples that the first screen ranks, their sums, and the seconds that its shares are of. */
 static inline const sample_list *report_samples(const struct report *report)
 {
 	return report->is_by_elapsed ? &report->elapsed_samples : &report->profile.samples;
+}
+
+static inline const struct summary *report_summary(const struct report *report)
+{
+	return report->is_by_elapsed ? &report->elapsed : &report->summary;
 }
 
 static inline double report_whole(const struct report *report)
@@ -76,10 +81,9 @@ static inline double report_error(const struct report *report, struct time time)
 	return interval_half_width(time, report->summary.time, report->profile.rate);
 }
 
-/* Whether TIME is well above its own error, which takes a dozen samples. */
 static inline bool report_supports(const struct report *report, struct time time)
 {
-	return report_error(report, time) < 0.75 * time.all;
+	return interval_supports(time.all, report_error(report, time));
 }
 
 /* A line's calls are those that it made, of which any may have been missed. */
@@ -107,6 +111,9 @@ enum idle_treatment { IDLE_RANKED, IDLE_FOUND, IDLE_DROPPED, IDLE_AND_JOINS_DROP
 
 /* sum.c.  Fill in the sums, quality and warnings of REPORT, whose profile has been resolved. */
 void report_sum(struct report *report, enum idle_treatment idle);
+
+/* Free those, and its rows; but not its profile, nor what --by adds. */
+void report_free(struct report *report);
 
 /* quality.c.  HAS_ALL_THREADS says that SUMMARY has every call of the selected processes. */
 struct quality quality_of(const struct profile *profile, const struct summary *summary,

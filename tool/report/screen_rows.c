@@ -66,8 +66,7 @@ static bool add_wait(struct waits *waits, uint32_t frame, struct time time)
 	return true;
 }
 
-/* A row for each place that waits.  Sets, by function, what is LEFT of a self time that HAS_LOST.
- */
+/* A row for each wait.  Sets, by function, what is LEFT of a self time that HAS_LOST. */
 static row_list find_waits(struct report *report, struct time *left, bool *has_lost)
 {
 	const struct profile *profile = &report->profile;
@@ -75,22 +74,29 @@ static row_list find_waits(struct report *report, struct time *left, bool *has_l
 	bool *modules = table_take_modules(profile, report->modules);
 	struct waits waits = { report, modules, { { 0 }, NULL, 0 }, { 0 } };
 
-	EACH(sample, *report_samples(report))
-		time_add(sample->is_waiting ? &leaves[sample->frame].waiting
-					    : &leaves[sample->frame].running,
-			 time_of(sample));
+	/* There may be millions of samples, so they are read only to tell waiting apart. */
+	if (profile->has_waiting)
+		EACH(sample, *report_samples(report))
+			time_add(sample->is_waiting ? &leaves[sample->frame].waiting
+						    : &leaves[sample->frame].running,
+				 time_of(sample));
 	for (uint32_t i = 0; i < profile->frames.count; i++) {
 		uint32_t function = AT(profile->frames, i)->at.function;
+		struct leaf leaf =
+			profile->has_waiting
+				? leaves[i]
+				: (struct leaf){ .running =
+							 report_summary(report)->self_of_frame[i] };
 
-		if (leaves[i].waiting.all > 0 && add_wait(&waits, i, leaves[i].waiting))
+		if (leaf.waiting.all > 0 && add_wait(&waits, i, leaf.waiting))
 			has_lost[function] = true;
 		else
-			time_add(&left[function], leaves[i].waiting);
-		if (leaves[i].running.all > 0 && is_inside_lock(&report->own_code, i) &&
-		    add_wait(&waits, i, leaves[i].running))
+			time_add(&left[function], leaf.waiting);
+		if (leaf.running.all > 0 && is_inside_lock(&report->own_code, i) &&
+		    add_wait(&waits, i, leaf.running))
 			has_lost[function] = true;
 		else
-			time_add(&left[function], leaves[i].running);
+			time_add(&left[function], leaf.running);
 	}
 	free(leaves);
 	free(modules);

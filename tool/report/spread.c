@@ -83,8 +83,7 @@ struct spread *spread_measure(const struct profile *profile, const struct summar
 	struct tallies tallies = { .by_function = allocate(profile->functions.count,
 							   sizeof(struct tally)) };
 
-	/* Each group's items are linked, by their numbers plus 1, so one group is summed at a time.
-	 */
+	/* Each group's items are linked, by their numbers plus 1, to sum one group at a time. */
 	uint32_t *first = allocate(count, sizeof *first), *next = allocate(items, sizeof *next);
 
 	for (size_t i = 0; i < items; i++) {

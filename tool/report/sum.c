@@ -23,3 +23,18 @@ void report_sum(struct report *report, enum idle_treatment idle)
 	report->main_program = profile_busiest_process(profile)->executable;
 	scaling_measure(report);
 }
+
+void report_free(struct report *report)
+{
+	summary_free(&report->summary);
+	own_code_free(&report->own_code);
+	free(report->spinning.of_function);
+	free(report->spinning.is_in_node);
+	free(report->rows.items);
+	warnings_free(&report->warnings);
+	concurrency_free(&report->concurrency);
+	free(report->elapsed_samples.items);
+	summary_free(&report->elapsed);
+	free(report->idle.threads);
+	index_free(&report->idle.joins);
+}
