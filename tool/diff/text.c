@@ -1,5 +1,4 @@
 /* A comparison as text, or as Markdown for a pull request. */
-#include <math.h>
 #include <string.h>
 
 #include "tool/diff/kernel_change.h"
@@ -38,30 +37,12 @@ static char *name_text(const struct change *change)
 			     change->is_unreliable ? " [unreliable]" : "");
 }
 
-/* A row that is there for its calls may rest on a few samples, or none. */
-static bool has_notable_time(const struct change *change)
-{
-	const struct series *time = change->time;
-
-	return fabs(change->time_change.value) > change->time_change.error ||
-	       interval_supports(time[BEFORE].mean, noise_half_width(time[BEFORE], time[AFTER])) ||
-	       interval_supports(time[AFTER].mean, noise_half_width(time[AFTER], time[BEFORE]));
-}
-
-static char *mean_cell(const struct change *change, enum side side)
-{
-	return change->time[side].mean + change->time[side].suspected == 0
-		       ? format_string("-")
-		       : diff_mean_text(change->time, side);
-}
-
 static void put_row(struct grid *grid, struct printer printer, const struct change *change)
 {
-	bool has_times = printer.comparison->shows_unchanged || has_notable_time(change);
-	bool is_split = has_times && diff_is_split(change);
+	bool is_split = diff_is_split(change);
 
-	grid_put(grid, has_times ? mean_cell(change, BEFORE) : NULL);
-	grid_put(grid, has_times ? mean_cell(change, AFTER) : NULL);
+	grid_put(grid, diff_time_cell(change, BEFORE));
+	grid_put(grid, diff_time_cell(change, AFTER));
 	grid_put(grid, printer.comparison->has_totals && change->has_self_changed
 			       ? diff_change_text(change->self_change)
 			       : NULL);

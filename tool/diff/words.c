@@ -39,6 +39,30 @@ char *diff_mean_text(const struct series sides[SIDES], enum side side)
 				     sides[side].suspected);
 }
 
+/* A row that is there for its calls may rest on a few samples, or none. */
+static bool shows_times(const struct change *change)
+{
+	const struct series *time = change->time;
+
+	return change->is_named || fabs(change->time_change.value) > change->time_change.error ||
+	       interval_supports(time[BEFORE].mean, noise_half_width(time[BEFORE], time[AFTER])) ||
+	       interval_supports(time[AFTER].mean, noise_half_width(time[AFTER], time[BEFORE]));
+}
+
+bool diff_is_split(const struct change *change)
+{
+	return change->has_cost && change->time_change.value != 0 && shows_times(change);
+}
+
+char *diff_time_cell(const struct change *change, enum side side)
+{
+	if (!shows_times(change))
+		return NULL;
+	return change->time[side].mean + change->time[side].suspected == 0
+		       ? format_string("-")
+		       : diff_mean_text(change->time, side);
+}
+
 char *diff_change_text(struct estimate change)
 {
 	return change.value == 0 ? NULL : interval_change_text(change.value, change.error);

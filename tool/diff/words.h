@@ -18,13 +18,11 @@ struct gate {
 };
 
 /* Whether to show how much of the change is from the calls, and how much from their cost. */
-static inline bool diff_is_split(const struct change *change)
-{
-	return change->has_cost && change->time_change.value != 0;
-}
+bool diff_is_split(const struct change *change);
 
 /* The cells of a row; NULL for an empty one. */
 char *diff_mean_text(const struct series sides[SIDES], enum side side);
+char *diff_time_cell(const struct change *change, enum side side);
 char *diff_change_text(struct estimate change);
 char *diff_calls_text(struct printer printer, const struct change *change);
 const char *diff_verdict_text(const struct change *change);

@@ -145,6 +145,9 @@ static void put_change(struct json *json, struct printer printer, const struct c
 	json_count(json, "fn", change->number);
 	put_pair(json, "self", change->self, change->self_change, change->has_self_changed);
 	put_pair(json, "time", change->time, change->time_change, true);
+	for (int side = 0; side < SIDES; side++)
+		put_cell(json, side_words[side], change->time[side].mean,
+			 diff_time_cell(change, side));
 	if (calls) {
 		json_open(json, "calls", '{');
 		for (int side = 0; side < SIDES; side++)

@@ -71,6 +71,7 @@ static row_list find_waits(struct report *report, struct time *left, bool *has_l
 {
 	const struct profile *profile = &report->profile;
 	struct leaf *leaves = allocate(profile->frames.count, sizeof *leaves);
+	const struct time *times = report_summary(report)->self_of_frame;
 	bool *modules = table_take_modules(profile, report->modules);
 	struct waits waits = { report, modules, { { 0 }, NULL, 0 }, { 0 } };
 
@@ -83,10 +84,7 @@ static row_list find_waits(struct report *report, struct time *left, bool *has_l
 	for (uint32_t i = 0; i < profile->frames.count; i++) {
 		uint32_t function = AT(profile->frames, i)->at.function;
 		struct leaf leaf =
-			profile->has_waiting
-				? leaves[i]
-				: (struct leaf){ .running =
-							 report_summary(report)->self_of_frame[i] };
+			profile->has_waiting ? leaves[i] : (struct leaf){ .running = times[i] };
 
 		if (leaf.waiting.all > 0 && add_wait(&waits, i, leaf.waiting))
 			has_lost[function] = true;

@@ -41,7 +41,7 @@ function changeColumns({ functions, changes, hasStacks, hasCalls }) {
   const columns = [
     nameColumn(functions, "function"),
     { key: "verdict", title: "verdict", cell: verdictElement, order: ({ verdict }) => verdict },
-    ...SIDES.map((side) => secondsColumn(side, side === "after" ? "is now" : hasStacks ? "total s was" : "self s was", "minor", ({ time }) => time[side])),
+    ...SIDES.map((side) => secondsColumn(side, side === "after" ? "is now" : hasStacks ? "total s was" : "self s was", "minor", (change) => change[side])),
     secondsColumn("change", "change", "", ({ time }) => time.change, "In seconds"),
     hasStacks && secondsColumn("self", "in self", "minor", ({ self }) => self.change, "The change in its own code, if that is beyond noise"),
     ...KERNEL_PARTS.map((part) => changes.some((change) => change[part]) &&

@@ -12,6 +12,8 @@ import { Names } from "tool/page/ui/names.js";
  * @property {number} fn
  * @property {Pair} self
  * @property {Pair} time
+ * @property {Cell} before TIME, as the table shows it
+ * @property {Cell} after
  * @property {Record<Side, number> & {change: string}} [calls] if it has any, and they were counted in every run
  * @property {Cell} fromCalls the parts of the change in TIME
  * @property {Cell} fromCost
