@@ -52,6 +52,8 @@ bench_planning() {
 	measure 5 "$prefix/bin/gmon plan --json $large"
 	row "seconds for 10 MB" "$(median %.2f "elapsed(1) * 10 / $text")"
 	measure 1 "$count_run $large -quiet /dev/null -o /dev/null"
-	measure 9 "${count_run/--count /} $large -quiet /dev/null -o /dev/null" "$count_run $large -quiet /dev/null -o /dev/null"
+	measure 9 "${count_run/--count /} $large -quiet /dev/null -o /dev/null" "$count_run $large -quiet /dev/null -o /dev/null" \
+		"${count_run/--no-names /} $large -quiet /dev/null -o /dev/null"
 	row "what --count adds to a run, once the plan is kept" "$(median '%.0f ms' '1000 * (elapsed(2) - elapsed(1))')"
+	row "what saving its names adds to that" "$(median '%.0f ms' '1000 * (elapsed(3) - elapsed(2))')"
 }

@@ -12,6 +12,7 @@
 
 #include "tool/elf/places.h"
 #include "tool/elf/section.h"
+#include "tool/elf/section_walk.h"
 #include "tool/util/file.h"
 #include "tool/util/home.h"
 #include "tool/util/parallel.h"
@@ -314,9 +315,20 @@ void binary_close(struct binary *binary)
 	free(binary->identity);
 }
 
+static bool has_symbol_table(Elf *elf)
+{
+	EACH_SECTION(at, elf)
+		if (at.header.sh_type == SHT_SYMTAB)
+			return true;
+	return false;
+}
+
 Elf *binary_debug_symbols(struct binary *binary)
 {
-	int count = binary->module && !binary->debug ? dwfl_module_getsymtab(binary->module) : 0;
+	/* libdwfl looks no further than a file that has its own. */
+	int count = binary->module && !binary->debug && !has_symbol_table(binary->main)
+			    ? dwfl_module_getsymtab(binary->module)
+			    : 0;
 	GElf_Sym symbol;
 	GElf_Addr address;
 	Elf *elf;

@@ -10,7 +10,7 @@
 struct symbol {
 	uint64_t start, end;
 	const char *name;   /* as in the file; NULL if it has been stripped */
-	const char *others; /* of other functions with the same code, a line each; or NULL */
+	const char *others; /* names for symbols_folded_into(), a line each; or NULL */
 	const char *file;   /* the source file that the symbol table gives a static one, or NULL */
 	bool is_plt_stub;   /* for the function of that name */
 	bool is_global, is_weak, is_sized;

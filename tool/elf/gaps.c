@@ -50,7 +50,11 @@ static void find_entries(address_list *entries, const symbol_list *gaps,
 	unsigned machine = binary->header.e_machine;
 	uint64_t target;
 
-	for (uint64_t at = 0; at + LONGEST_DIRECT_CALL <= section->sh_size; at++) {
+	for (uint64_t at = 0;; at++) {
+		at = machine_next_reference(machine, code, section->sh_size, at);
+		if (at + LONGEST_DIRECT_CALL > section->sh_size)
+			return;
+
 		uint64_t address = section->sh_addr + at;
 
 		if ((machine_call_target(machine, code + at, address + LONGEST_DIRECT_CALL,

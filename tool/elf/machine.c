@@ -162,6 +162,15 @@ bool machine_address_taken(unsigned machine, const uint8_t *code, size_t size, u
 	return machine == EM_X86_64 && (page & 0xc7fffb) == 0x058d48;
 }
 
+size_t machine_next_reference(unsigned machine, const uint8_t *code, size_t size, size_t at)
+{
+	if (machine != EM_X86_64)
+		return at;
+	while (at + 1 < size && code[at] != 0xe8 && code[at + 1] != 0x8d)
+		at++;
+	return at;
+}
+
 /* adrp x16, PAGE; ldr x17, [x16, OFFSET] */
 static bool arm_plt_slot(const uint8_t *code, uint64_t address, uint64_t *slot)
 {

@@ -38,6 +38,9 @@ bool machine_jumps_by_pointer(unsigned machine, const uint8_t *code, size_t size
 bool machine_address_taken(unsigned machine, const uint8_t *code, size_t size, uint64_t address,
 			   uint64_t *target);
 
+/* The first offset from AT on where the SIZE bytes of CODE could have that, or a direct call. */
+size_t machine_next_reference(unsigned machine, const uint8_t *code, size_t size, size_t at);
+
 /* The GOT slot that the PLT stub of SIZE bytes at ADDRESS jumps through. */
 bool machine_plt_slot(unsigned machine, const uint8_t *code, size_t size, uint64_t address,
 		      uint64_t *slot);

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "tool/elf/saved.h"
+#include "tool/elf/symbols.h"
 #include "tool/util/output.h"
 
 static void put_item(struct saved_writer *writer, enum saved_type type, const uint64_t *numbers,
@@ -170,6 +171,27 @@ static void put_spans(struct saved_writer *writer, const struct symbol *symbol)
 		put_item(writer, SAVED_SPAN, &symbol->end, 1, NULL);
 }
 
+static const char *others_of(struct saved_writer *writer, const struct symbol *symbol)
+{
+	string_list others = symbols_folded_into(symbol);
+	char *text = NULL;
+	size_t size = 0;
+
+	if (others.count > 0) {
+		FILE *lines = allocated(open_memstream(&text, &size));
+
+		EACH(other, others)
+			fprintf(lines, "%s\n", *other);
+		fclose(lines);
+	}
+
+	const char *kept = pool_add(&writer->binary->source.strings, text);
+
+	free(text);
+	strings_free(&others);
+	return kept;
+}
+
 void saved_put_symbol(struct saved_writer *writer, const struct symbol *symbol, bool is_whole)
 {
 	uint64_t size = symbol->end - symbol->start;
@@ -182,7 +204,7 @@ void saved_put_symbol(struct saved_writer *writer, const struct symbol *symbol, 
 	};
 
 	numbers[SYMBOL_NAME] = string_id(writer, symbol->name);
-	numbers[SYMBOL_OTHERS] = string_id(writer, symbol->others);
+	numbers[SYMBOL_OTHERS] = string_id(writer, others_of(writer, symbol));
 	numbers[SYMBOL_FILE] = string_id(writer, symbol->file);
 	if (is_whole)
 		numbers[SYMBOL_CODE] =

@@ -214,16 +214,17 @@ static void add_unnamed(symbol_list *symbols, const struct binary *binary)
 	enum { USUAL_HEADER = 0x3b031b01, COUNT_AT = 8, ROWS_AT = 12, FDE_LENGTH_AT = 12 };
 	const symbol_list named = *symbols;
 	symbol_list unnamed = { 0 };
-	int64_t form, count, start, fde, length;
+	int64_t form, count, length;
 	GElf_Phdr table;
 
 	if (!binary_find_segment(binary, PT_GNU_EH_FRAME, &table) ||
 	    !read_s32(binary, table.p_vaddr, &form) || form != USUAL_HEADER ||
 	    !read_s32(binary, table.p_vaddr + COUNT_AT, &count))
 		return;
-	for (uint64_t row = table.p_vaddr + ROWS_AT;
-	     count-- > 0 && read_s32(binary, row, &start) && read_s32(binary, row + 4, &fde);
-	     row += 8) {
+	for (const uint8_t *row =
+		     binary_bytes(binary, table.p_vaddr + ROWS_AT, 8 * (uint64_t)count);
+	     row && count-- > 0; row += 8) {
+		const int64_t start = machine_s32(row), fde = machine_s32(row + 4);
 		uint64_t address = table.p_vaddr + (uint64_t)start;
 		struct symbol *known = symbols_find(&named, address);
 
@@ -278,48 +279,40 @@ static bool could_be_folded(const struct symbol *symbol)
 	return demangle_is_mangled(name) || (name[0] != '_' && !symbol->is_weak);
 }
 
-/* The constructors of a C++ class differ only in their mangling, so names count as they read. */
+/* Those of the symbols from FIRST to END that could be other functions, a line each; or NULL. */
 static const char *other_names(struct pool *pool, const struct symbol *first,
 			       const struct symbol *end)
 {
-	struct index seen = { 0 };
 	char *text = NULL;
 	size_t size;
-	FILE *lines = allocated(open_memstream(&text, &size));
+	FILE *lines = NULL;
 
-	for (const struct symbol *symbol = first; symbol < end; symbol++) {
-		if (symbol > first && !could_be_folded(symbol))
+	for (const struct symbol *symbol = first + 1; first->name && symbol < end; symbol++) {
+		if (!symbol->name || strcmp(symbol->name, first->name) == 0 ||
+		    !could_be_folded(symbol))
 			continue;
-
-		char *name = symbols_readable_name(symbol, "");
-		size_t before = seen.keys.count;
-
-		if (index_add_string(&seen, 0, name) == before && symbol > first)
-			fprintf(lines, "%s\n", symbol->name);
-		free(name);
+		lines = lines ? lines : allocated(open_memstream(&text, &size));
+		fputs_unlocked(symbol->name, lines);
+		fputc_unlocked('\n', lines);
 	}
+	if (!lines)
+		return first->others;
 	fclose(lines);
 
-	const char *others = size ? pool_add(pool, text) : first->others;
+	const char *others = pool_add(pool, text);
 
 	free(text);
-	index_free(&seen);
 	return others;
 }
 
 static void note_folded(symbol_list *symbols, struct pool *pool)
 {
-	for (size_t first = 0, end; first < symbols->count; first = end) {
-		struct symbol *items = symbols->items;
-		bool has_others = false;
+	struct symbol *items = symbols->items;
 
-		for (end = first + 1;
-		     end < symbols->count && items[end].start == items[first].start; end++)
-			has_others |= items[first].name && items[end].name &&
-				      strcmp(items[end].name, items[first].name) != 0 &&
-				      could_be_folded(&items[end]);
-		if (has_others)
-			items[first].others = other_names(pool, &items[first], &items[end]);
+	for (size_t first = 0, end = 0; first < symbols->count; first = end) {
+		while (end < symbols->count && items[end].start == items[first].start)
+			end++;
+		items[first].others = other_names(pool, &items[first], &items[end]);
 	}
 }
 
@@ -384,4 +377,29 @@ char *symbols_readable_name(const struct symbol *symbol, const char *module)
 	if (symbol->is_plt_stub)
 		append_string(&name, "", "@plt");
 	return name;
+}
+
+/* The constructors of a C++ class differ only in their mangling, so names count as they read. */
+static bool reads_as_new(struct index *seen, const char *symbol)
+{
+	char *name = demangle(symbol, FORM_STABLE, false);
+	const size_t before = seen->keys.count;
+	const bool is_new = index_add_string(seen, 0, name) == before;
+
+	free(name);
+	return is_new;
+}
+
+string_list symbols_folded_into(const struct symbol *symbol)
+{
+	string_list others = { 0 };
+	struct index seen = { 0 };
+
+	if (symbol->others && symbol->name)
+		reads_as_new(&seen, symbol->name);
+	for (const char *at = symbol->others, *end; at && (end = strchr(at, '\n')); at = end + 1)
+		PUSH(others, copy_string(at, (size_t)(end - at)));
+	KEEP(other, others, reads_as_new(&seen, *other) || (free(*other), false));
+	index_free(&seen);
+	return others;
 }

@@ -8,6 +8,7 @@
 #include "tool/elf/perf_map.h"
 #include "tool/elf/variables.h"
 #include "tool/model/selection.h"
+#include "tool/util/parallel.h"
 #include "tool/util/say.h"
 
 void module_warn(struct profile *profile, const char *kind, char *message)
@@ -68,20 +69,75 @@ static const char *open_binary(struct binary *binary, const char *path, const ch
 			: binary_open_descriptor(binary, kept, path, build_id);
 }
 
-static const char *open_file(struct profile *profile, struct module *module)
+static void open_file(struct profile *profile, struct module *module)
 {
 	const char *path = module->named_file ? module->named_file : module->path;
 
-	if (module->is_jit)
-		return perf_map_open(&module->binary, path, module->build_id);
+	module->has_read_file = true;
+	if (module->is_jit) {
+		module->problem = perf_map_open(&module->binary, path, module->build_id);
+		return;
+	}
+	module->problem = open_binary(&module->binary, path, module->build_id);
+	if (!module->problem && !*module->build_id && !profile->is_plain)
+		module->problem = check_without_identity(profile, module);
+}
 
-	const char *problem = open_binary(&module->binary, path, module->build_id);
-
-	if (!problem && !*module->build_id && !profile->is_plain)
-		problem = check_without_identity(profile, module);
+/* This changes nothing but MODULE. */
+static void read_file(const struct profile *profile, struct module *module)
+{
 	if (!profile->options.needs_no_lines)
-		binary_lines(&module->binary);
-	return problem;
+		module->why_no_lines = binary_debug_problem(&module->binary);
+	module->symbols = symbols_read(&module->binary);
+}
+
+static bool needs_reading(const struct profile *profile, const struct module *module)
+{
+	if (module->is_open || module->has_read_file)
+		return false;
+
+	const struct saved_binary *saved =
+		saved_find(&profile->saved, module->path, module->build_id);
+
+	return !saved || module->has_unsaved || saved->binary.knowledge < KNOWS_LINES;
+}
+
+struct batch {
+	const struct profile *profile;
+	LIST(struct module *) modules;
+};
+
+static void read_and_identify(void *context, size_t number)
+{
+	const struct batch *batch = context;
+	struct module *module = *AT(batch->modules, number);
+
+	read_file(batch->profile, module);
+	binary_identity(&module->binary);
+}
+
+static void add_to_batch(struct batch *batch, struct profile *profile, uint32_t position)
+{
+	struct module *module = &profile->modules.items[position];
+
+	if (!needs_reading(profile, module))
+		return;
+	open_file(profile, module);
+	PUSH(batch->modules, module);
+}
+
+void module_read_ahead(struct profile *profile)
+{
+	struct batch batch = { .profile = profile };
+
+	EACH(frame, profile->frames)
+		add_to_batch(&batch, profile, frame->at.module);
+	EACH(arc, profile->arcs) {
+		add_to_batch(&batch, profile, arc->caller.module);
+		add_to_batch(&batch, profile, arc->callee.module);
+	}
+	parallel_for(batch.modules.count, read_and_identify, &batch);
+	free(batch.modules.items);
 }
 
 static void use_saved(struct module *module, struct saved_binary *saved)
@@ -95,20 +151,16 @@ static void use_saved(struct module *module, struct saved_binary *saved)
 
 /* The file wins only if it has more: debug information installed since, or names for a later file.
  */
-static const char *choose_names(struct profile *profile, struct module *module,
-				const char **why_no_lines)
+static const char *choose_names(struct profile *profile, struct module *module)
 {
 	struct saved_binary *saved = saved_find(&profile->saved, module->path, module->build_id);
-	const char *problem = NULL;
 
-	if (!saved || module->has_unsaved || saved->binary.knowledge < KNOWS_LINES) {
-		problem = open_file(profile, module);
-		if (!profile->options.needs_no_lines)
-			*why_no_lines = binary_debug_problem(&module->binary);
-		module->symbols = symbols_read(&module->binary);
+	if (needs_reading(profile, module)) {
+		open_file(profile, module);
+		read_file(profile, module);
 	}
 	if (!saved)
-		return module->binary.knowledge ? NULL : problem;
+		return module->binary.knowledge ? NULL : module->problem;
 	if (module->binary.knowledge > saved->binary.knowledge ||
 	    (module->has_unsaved && module->binary.knowledge)) {
 		/* A debug file has no code and no PLT. */
@@ -123,7 +175,7 @@ static const char *choose_names(struct profile *profile, struct module *module,
 		return NULL;
 	}
 	use_saved(module, saved);
-	return module->has_unsaved ? problem : NULL;
+	return module->has_unsaved ? module->problem : NULL;
 }
 
 const struct symbol *module_find_variable(struct profile *profile, uint32_t position,
@@ -176,7 +228,7 @@ struct module *profile_open_module(struct profile *profile, uint32_t position)
 	if (module->is_open)
 		return module;
 
-	const char *unreadable = NULL, *problem = choose_names(profile, module, &unreadable);
+	const char *problem = choose_names(profile, module);
 
 	module->is_open = true;
 	/* Only at the end of a run is it sure that no more addresses will come. */
@@ -194,9 +246,10 @@ struct module *profile_open_module(struct profile *profile, uint32_t position)
 				module->is_jit ? ""
 					       : " unless you name a copy of the file, as in "
 						 "'gmon report COPY gmon.data'"));
-	if (unreadable)
+	if (module->why_no_lines)
 		module_warn(profile, "no-lines",
-			    format_string("%s has no source lines: %s", module->path, unreadable));
+			    format_string("%s has no source lines: %s", module->path,
+					  module->why_no_lines));
 	if (module->doubt)
 		module_warn(profile, "unverified-binary", format_string("%s", module->doubt));
 	return module;

@@ -7,6 +7,12 @@
 /* MODULE, with its binary and symbols read.  Says so, once, if they cannot be. */
 struct module *profile_open_module(struct profile *profile, uint32_t module);
 
+/*
+ * Read the files of the modules that have samples or calls, and take their identities, on every
+ * CPU.  No debuginfod server may be set, since an old client is not safe for threads.
+ */
+void module_read_ahead(struct profile *profile);
+
 /* The variable of the module at POSITION that holds ADDRESS, or NULL. */
 const struct symbol *module_find_variable(struct profile *profile, uint32_t position,
 					  uint64_t address);

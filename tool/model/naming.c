@@ -30,14 +30,32 @@ static char *name_in_form(const struct module *module, const struct symbol *symb
 	return name;
 }
 
+static void add_shown_names(const struct profile *profile, struct function *function,
+			    const struct symbol *symbol)
+{
+	const struct module *module = &profile->modules.items[function->module];
+
+	function->full = name_in_form(module, symbol, function->file, FORM_FULL);
+	function->brief = name_in_form(module, symbol, function->file, FORM_BRIEF);
+	/* The shortest, until display_tell_apart() has seen the others. */
+	function->display = display_is_whole(profile, function)
+				    ? format_string("%s", function->full)
+				    : shorten(function->brief, false, false);
+	function->others = symbols_folded_into(symbol);
+	EACH(other, function->others) {
+		char *mangled = *other;
+
+		*other = demangle(mangled, FORM_BRIEF, may_be_ada(module, function->file));
+		free(mangled);
+	}
+}
+
 static uint32_t add_function(struct profile *profile, uint32_t position,
 			     const struct symbol *symbol, struct line definition, bool is_inlined)
 {
 	const struct module *module = &profile->modules.items[position];
 	const char *file = definition.file ? definition.file : symbol->file;
 	struct function function = { .name = name_in_form(module, symbol, file, FORM_STABLE),
-				     .full = name_in_form(module, symbol, file, FORM_FULL),
-				     .brief = name_in_form(module, symbol, file, FORM_BRIEF),
 				     .symbol = symbol->name,
 				     .file = file,
 				     .line = definition.number,
@@ -45,15 +63,13 @@ static uint32_t add_function(struct profile *profile, uint32_t position,
 				     .address = symbol->start,
 				     .is_inlined = is_inlined };
 
-	/* The shortest, until display_tell_apart() has seen the others. */
-	function.display = display_is_whole(profile, &function)
-				   ? format_string("%s", function.full)
-				   : shorten(function.brief, false, false);
-	for (const char *at = symbol->others, *end; at && (end = strchr(at, '\n')); at = end + 1) {
-		char *other = copy_string(at, (size_t)(end - at));
-
-		PUSH(function.others, demangle(other, FORM_BRIEF, may_be_ada(module, file)));
-		free(other);
+	/* Nothing is shown then, and making names for people is most of the work. */
+	if (profile->options.is_at_end_of_run) {
+		function.full = copy_string(function.name, strlen(function.name));
+		function.brief = copy_string(function.name, strlen(function.name));
+		function.display = copy_string(function.name, strlen(function.name));
+	} else {
+		add_shown_names(profile, &function, symbol);
 	}
 	PUSH(profile->functions, function);
 	return (uint32_t)profile->functions.count - 1;
@@ -256,7 +272,8 @@ void naming_finish(struct profile *profile)
 	if (options.with_inlines || options.is_at_end_of_run || options.keeps_files)
 		module_warn_of_split_units(profile);
 	free(levels.items);
-	display_tell_apart(profile);
+	if (!options.is_at_end_of_run)
+		display_tell_apart(profile);
 }
 
 struct inlined_share naming_inlined_share(struct profile *profile, uint32_t function)

@@ -31,9 +31,10 @@ struct module {
 	bool has_unsaved; /* some process had it whose names were not saved */
 
 	bool is_open; /* the rest is filled in when it is first needed */
-	bool has_ada, has_warned_of_split;
-	const char *doubt;  /* why its names may be wrong, or NULL */
-	const char *misfit; /* why a gmon.out is not its own, or NULL */
+	bool has_read_file, has_ada, has_warned_of_split;
+	const char *problem, *why_no_lines; /* with its file; or NULL */
+	const char *doubt;		    /* why its names may be wrong, or NULL */
+	const char *misfit;		    /* why a gmon.out is not its own, or NULL */
 	struct binary binary;
 	struct binary stripped; /* saved names that a debug file has been preferred to */
 	symbol_list symbols;

@@ -159,6 +159,8 @@ void saved_load_run(struct profile *profile, const string_list *paths, bool will
 		   (struct load_options){ .needs_no_lines = !will_save,
 					  .is_at_end_of_run = true,
 					  .keeps_quiet = true });
+	if (will_save)
+		module_read_ahead(profile);
 }
 
 void saved_write_beside(struct profile *profile, const char *directory, const char *detail_path)

@@ -43,6 +43,26 @@ static void sort_by_key(char *items, size_t count, size_t item_size)
 	free(from);
 }
 
+/* The first SORTED items are in order, so only the rest are sorted, and put in from the last. */
+static void merge_by_key(char *items, size_t sorted, size_t count, size_t item_size)
+{
+	size_t left = count - sorted;
+	char *rest =
+		memcpy(allocate(left, item_size), items + sorted * item_size, left * item_size);
+
+	sort_by_key(rest, left, item_size);
+	while (left-- > 0) {
+		const char *item = rest + left * item_size;
+		const size_t rank = list_rank(items, sorted, item_size, *(const uint64_t *)item);
+		char *place = items + (rank + left) * item_size;
+
+		memmove(place + item_size, items + rank * item_size, (sorted - rank) * item_size);
+		memcpy(place, item, item_size);
+		sorted = rank;
+	}
+	free(rest);
+}
+
 void list_sort(void *items, size_t count, size_t item_size,
 	       int (*compare)(const void *, const void *))
 {
@@ -54,10 +74,12 @@ void list_sort(void *items, size_t count, size_t item_size,
 		in_order++;
 	if (in_order >= count)
 		return;
-	if (compare == list_compare_keys && count >= FEWEST_FOR_RADIX)
-		sort_by_key(items, count, item_size);
-	else
+	if (compare != list_compare_keys || count < FEWEST_FOR_RADIX)
 		qsort(items, count, item_size, compare);
+	else if (in_order > count / 2)
+		merge_by_key(items, in_order, count, item_size);
+	else
+		sort_by_key(items, count, item_size);
 }
 
 void list_sort_ties(void *items, size_t count, size_t item_size,
