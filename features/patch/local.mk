@@ -6,7 +6,9 @@ libruntime_la_SOURCES += format/library_list.h format/plan.h features/patch/hook
 	features/patch/site_counts.h features/patch/stub_memory.c features/patch/stub_memory.h \
 	features/patch/text_writer.c features/patch/text_writer.h
 libruntime_la_SOURCES += base/process/stub_areas.c base/process/stub_areas.h
-libruntime_la_SOURCES += features/patch/timed_calls.h
+libruntime_la_SOURCES += features/patch/target.c features/patch/target.h features/patch/target_count.c \
+	features/patch/target_count.h features/patch/target_time.c features/patch/target_time.h \
+	features/patch/timed_calls.h
 libgmon_la_SOURCES += features/patch/rebinding_shared.c features/patch/rebinding_shared.h
 libstatic_la_SOURCES += features/patch/timed_calls_absent.c
 if X86_64

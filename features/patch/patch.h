@@ -1,4 +1,4 @@
-/* Counting the calls of code that was not built with -pg, as GMON_COUNT asks. */
+/* Choosing the files to patch, as GMON_COUNT and GMON_LATENCY ask, at the start and later. */
 #ifndef FEATURES_PATCH_PATCH_H
 #define FEATURES_PATCH_PATCH_H
 
