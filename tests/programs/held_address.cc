@@ -1,12 +1,15 @@
 /*
  * Functions that load the address of getpid and call it.  They use it as a number only on a path
- * that no direct jump leads to.  Prints which of them still saw the true address.
+ * that no direct jump leads to, or as that call's argument, or as a third result.  Prints which of
+ * them still saw the true address.
  */
 #include <cstdio>
+#include <cstdlib>
 #include <unistd.h>
 
 extern "C" {
 void *in_landing_pad(void), *in_cold_case(void), *at_computed_label(void);
+void *as_argument(void), *as_third_result(void);
 
 void throws(void)
 {
@@ -50,7 +53,19 @@ __asm__(BEGIN("in_landing_pad")
 	BEGIN("at_computed_label")
 	"	lea 1f(%rip), %rax; jmp *%rax\n"
 	"1:	mov %rbx, %rax;" RETURN
-	END("at_computed_label"));
+	END("at_computed_label")
+
+	BEGIN("as_argument")
+	"	mov labs@GOTPCREL(%rip), %rdi; call *%rdi;" RETURN
+	END("as_argument")
+
+	BEGIN("has_three_results")
+	"	mov %rbx, %rcx;" RETURN
+	END("has_three_results")
+
+	BEGIN("as_third_result")
+	"	call has_three_results; mov %rcx, %rax;" RETURN
+	END("as_third_result"));
 // clang-format on
 
 int main()
@@ -60,7 +75,8 @@ int main()
 	try {
 		throws();
 	} catch (int) {
-		printf("%d %d %d\n", in_landing_pad() == address, in_cold_case() == address,
-		       at_computed_label() == address);
+		printf("%d %d %d %d %d\n", in_landing_pad() == address, in_cold_case() == address,
+		       at_computed_label() == address, as_argument() == (void *)labs,
+		       as_third_result() == address);
 	}
 }

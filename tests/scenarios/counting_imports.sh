@@ -102,7 +102,7 @@ test_an_address_that_the_program_sees_stays() {
 	compile app g++ -fPIE -pie "$tests/programs/held_address.cc"
 	app=app mode=plain
 	counted
-	expect_equal "whether each saw it" "$(cat out)" '1 1 1'
+	expect_equal "whether each saw it" "$(cat out)" '1 1 1 1 1'
 }
 
 test_an_interposed_function() {

@@ -3,8 +3,8 @@
 /* An unwinder restores the others, so they can matter without being read. */
 enum { SCRATCH_REGISTERS = 0x0fc7, MOST_STEPS = 48 };
 
-/* %rax and %rdx; and how far a loaded address is followed. */
-enum { RESULT_REGISTERS = 0x0005, MOST_PLACES = 8192 };
+/* %rcx, %rdx, %rsi, %rdi, %r8 and %r9; and how far a loaded address is followed. */
+enum { ARGUMENT_REGISTERS = 0x03c6, MOST_PLACES = 8192 };
 
 struct effect {
 	unsigned read, overwritten;
@@ -232,8 +232,12 @@ static bool follow_instruction(const struct code *code, struct index *places, ui
 	const unsigned called = is_call || is_jump ? register_of(&operands[0]) & held : 0;
 	const struct piece *other = is_direct && !is_call ? code_piece_at(code, target) : NULL;
 
+	/* LLVM returns results in more than %rax and %rdx. */
 	if (form.mnemonic == ZYDIS_MNEMONIC_RET)
-		return !(held & RESULT_REGISTERS);
+		return !(held & SCRATCH_REGISTERS);
+	/* For dladdr(dladdr, ...), clang writes "call *%rdi". */
+	if (called & ARGUMENT_REGISTERS)
+		return false;
 	/* With -fnon-call-exceptions, any instruction may throw. */
 	reach_landing_pad(code, places, next, held & ~(unsigned)SCRATCH_REGISTERS);
 	if (!called && !follow_data(&form, operands, &held))
