@@ -404,8 +404,13 @@ bool run_prepare_timing(char *const *command)
 	const bool is_script = files.modules.count == 1;
 
 	/* As in "taskset -c 0 ./app", the program that is meant may be an argument. */
-	for (char *const *word = command + 1; *word && !has_all_names(); word++)
-		add_program(*word);
+	for (size_t i = 1, searched = 0; command[i]; i++) {
+		/* A search reads every symbol, and a command may have thousands of words. */
+		if (files.modules.count > searched && has_all_names())
+			break;
+		searched = files.modules.count;
+		add_program(command[i]);
+	}
 	EACH(pattern, patterns)
 		choose_fit(pattern);
 
