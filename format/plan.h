@@ -17,7 +17,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define PLAN_MAGIC "GMONPL1\n"
+#define PLAN_MAGIC "GMONPL2\n"
 
 /*
  * A variable by which gmon run knows a planner among the processes of a run.  The runtime gives it
