@@ -193,6 +193,7 @@ enum {
 	IMPORT_TARGET_MODULE, /* 0 if the loader was not seen to bind it */
 	IMPORT_TARGET_ADDRESS,
 	IMPORT_IS_LOWER_BOUND,
+	IMPORT_IS_TAKEN,
 	IMPORT_NUMBERS
 };
 enum { IMPORT_NAME, IMPORT_STRINGS };

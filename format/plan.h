@@ -110,13 +110,15 @@ struct plan_inexact {
 
 /*
  * A function that is reached through a slot of the GOT.  CALLEE stands for it in sites and entries:
- * an address in its PLT stub, or else inside an instruction that names the slot.  In order of that.
+ * an address in its PLT stub, or else inside an instruction that names the slot; if only its
+ * address is taken, the place of that.  In order of CALLEE.
  */
 struct plan_import {
 	uint32_t callee, slot;
 	uint32_t unbound;	 /* what the file has in the slot */
 	uint32_t name;		 /* an offset */
 	uint32_t is_lower_bound; /* these callers may also reach it by ways that are not counted */
+	uint32_t is_taken;	 /* the file has its address, so any of its code may */
 };
 
 /* What to add to a number in the image, which has 4 bytes but for FIXUP_ADDRESS and FIXUP_IMAGE. */

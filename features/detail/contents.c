@@ -107,9 +107,9 @@ static void put_module(const struct module *module)
 
 static void put_import(const struct patched *module, const struct plan_import *import, place target)
 {
-	const uint64_t numbers[IMPORT_NUMBERS] = { module->module_id, import->callee,
-						   place_module(target), place_address(target),
-						   import->is_lower_bound };
+	const uint64_t numbers[IMPORT_NUMBERS] = { module->module_id,	   import->callee,
+						   place_module(target),   place_address(target),
+						   import->is_lower_bound, import->is_taken };
 	const struct detail_string strings[IMPORT_STRINGS] = { string_of(
 		(const char *)module->area.start + import->name) };
 
@@ -126,7 +126,7 @@ static void put_coverage(const struct patched *module)
 	if (!module->has_only_imports)
 		PUT(DETAIL_COVERAGE, numbers, strings);
 	for (uint32_t i = 0; i < module->import_count; i++)
-		if (module->import_states[i].is_called)
+		if (module->import_states[i].is_called || module->imports[i].is_taken)
 			put_import(module, &module->imports[i], module->import_states[i].target);
 	for (uint32_t i = 0; i < module->inexact_count; i++) {
 		const struct plan_inexact *row = &module->inexact[i];

@@ -146,6 +146,23 @@ test_a_gate_on_calls_that_go_through_a_pointer() {
 	expect_text <(cat out err | tr -s '\n ' ' ') 'not counted, as from copies_by_pointer'
 }
 
+test_the_profile_lists_imports_whose_address_is_taken() {
+	local flags
+	needs_planner
+	for flags in '-fPIE -pie' '-fno-pie -no-pie'; do
+		# shellcheck disable=SC2086 # several words
+		compile app gcc -fno-builtin $flags -x c - <<-'EOF'
+			#include <unistd.h>
+			pid_t (*in_data)(void) = getppid, (*volatile in_code)(void);
+			int main(void) { in_code = getpgrp; return !(in_data() + in_code() + getpid()); }
+		EOF
+		gmon run -q --no-names --count -- ./app
+		gmon dump gmon.data/*.gmon >out
+		expect_equal "with $flags" "$(sed -n 's/^import .*taken=\([01]\).*name="\?\(getp[a-z]*\).*/\2 \1/p' out | sort | xargs)" \
+			'getpgrp 1 getpid 0 getppid 1'
+	done
+}
+
 test_compare_counts_nothing_of_its_own_shell() {
 	needs_planner
 	gcc -x c - -o app <<<'int main(void) { return 0; }'

@@ -21,7 +21,9 @@ const char *imports_add_item(struct loader *loader, const struct detail_item *it
 
 	if (import == profile->imports.count)
 		PUSH(profile->imports,
-		     (struct import){ pool_add(&profile->saved.strings, name), is_lower_bound });
+		     (struct import){ .name = pool_add(&profile->saved.strings, name),
+				      .is_lower_bound = is_lower_bound });
+	AT(profile->imports, import)->is_taken |= item->numbers[IMPORT_IS_TAKEN] != 0;
 	free(name);
 
 	/* A library that has been loaded twice may have been bound only once. */

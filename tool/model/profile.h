@@ -203,6 +203,7 @@ struct arc {
 struct import {
 	const char *name;
 	bool is_lower_bound; /* the caller may have made more, as through a pointer */
+	bool is_taken;	     /* patched code has its address, and may not have called it directly */
 };
 
 /* So many calls took from LOW_NS up to HIGH_NS, both included. */

@@ -113,6 +113,7 @@ void code_close(struct code *code)
 	free(code->try_ranges.items);
 	free(code->strays.items);
 	free(code->slots.items);
+	free(code->pointers.items);
 	free(code->slots_of_stubs.items);
 	index_free(&code->plt_stubs);
 	index_free(&code->taken_symbols);

@@ -69,6 +69,7 @@ struct slot {
 	uint64_t address, stub; /* the second is in the PLT, or 0 */
 	const char *name;
 	uint32_t symbol;
+	bool is_foreign;     /* a function that another file defines */
 	bool needs_stub;     /* it does more than jump through the slot */
 	uint32_t callees[2]; /* as in struct plan_import, by is_lower_bound; or 0 */
 };
@@ -110,7 +111,8 @@ struct code {
 	bool uses_pg;
 	bool counts; /* its own functions; if not, only those that are timed get stubs */
 
-	LIST(struct slot) slots; /* in order */
+	LIST(struct slot) slots;    /* in order */
+	LIST(struct slot) pointers; /* in data, one for each foreign function */
 	struct index plt_stubs;
 	LIST(uint32_t) slots_of_stubs;
 	struct index taken_symbols; /* imports that may be called through a pointer */

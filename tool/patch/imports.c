@@ -50,13 +50,23 @@ static void read_relocations(struct code *code, const struct section *section)
 
 		if (!name)
 			continue;
+
+		const bool is_loaded = code_section_at(code, relocation.r_offset);
+		const bool was_taken = index_find(&code->taken_symbols, number, 0) != NONE;
+		const struct slot slot = { .address = relocation.r_offset,
+					   .name = name,
+					   .symbol = number,
+					   .is_foreign =
+						   symbol.st_shndx == SHN_UNDEF &&
+						   ELF64_ST_TYPE(symbol.st_info) != STT_NOTYPE };
+
 		/* A program at a fixed address takes that of the PLT stub, and says so here. */
 		if (!is_slot || (symbol.st_shndx == SHN_UNDEF && symbol.st_value))
 			index_add(&code->taken_symbols, number, 0);
-		if (is_slot && code_section_at(code, relocation.r_offset))
-			PUSH(code->slots, (struct slot){ .address = relocation.r_offset,
-							 .name = name,
-							 .symbol = number });
+		if (is_slot && is_loaded)
+			PUSH(code->slots, slot);
+		else if (is_loaded && slot.is_foreign && !was_taken)
+			PUSH(code->pointers, slot);
 	}
 }
 
@@ -186,6 +196,23 @@ static uint32_t callee_for(struct slot *slot, bool is_lower_bound, const struct 
 	return *callee;
 }
 
+/* These get a row though nothing calls them directly, so that the profile can tell of them. */
+static void list_taken(struct code *code)
+{
+	EACH(slot, code->slots) {
+		if (!is_taken(code, slot))
+			continue;
+		/* A library's slot may lead to this stub, which stands for the function's address.
+		 */
+		if (slot->stub && code->header.e_type == ET_EXEC)
+			callee_for(slot, false, NULL);
+		else if (slot->is_foreign && !slot->callees[false] && !slot->callees[true])
+			slot->callees[false] = (uint32_t)slot->address;
+	}
+	EACH(pointer, code->pointers)
+		pointer->callees[false] = (uint32_t)pointer->address;
+}
+
 void imports_choose(struct code *code)
 {
 	/* Its callers may pass it a pointer to any function. */
@@ -216,10 +243,7 @@ void imports_choose(struct code *code)
 
 		branch->callee = callee_for(slot, is_lower_bound, branch);
 	}
-	/* A library's slot may lead to this stub, which stands for the function's address. */
-	EACH(slot, code->slots)
-		if (slot->stub && is_taken(code, slot) && code->header.e_type == ET_EXEC)
-			callee_for(slot, false, NULL);
+	list_taken(code);
 	index_free(&missed);
 }
 
@@ -233,7 +257,10 @@ struct plan_table imports_put_table(const struct code *code, struct image *image
 {
 	LIST(struct plan_import) imports = { 0 };
 
-	EACH(slot, code->slots) {
+	for (size_t at = 0; at < code->slots.count + code->pointers.count; at++) {
+		const struct slot *slot = at < code->slots.count
+						  ? AT(code->slots, at)
+						  : AT(code->pointers, at - code->slots.count);
 		const uint32_t name = image_size(image);
 		uint64_t unbound;
 
@@ -244,7 +271,8 @@ struct plan_table imports_put_table(const struct code *code, struct image *image
 			if (slot->callees[i])
 				PUSH(imports, (struct plan_import){ slot->callees[i],
 								    (uint32_t)slot->address,
-								    (uint32_t)unbound, name, i });
+								    (uint32_t)unbound, name, i,
+								    is_taken(code, slot) });
 	}
 	SORT(imports, compare_imports);
 
