@@ -3,15 +3,7 @@
 #ifndef TOOL_PATCH_STUBS_H
 #define TOOL_PATCH_STUBS_H
 
-#include "tool/patch/code.h"
-#include "tool/patch/image.h"
-
-struct stubs {
-	struct image image;
-	LIST(struct plan_site) sites;
-	LIST(struct plan_entry) entries;
-	LIST(struct plan_edit) edits[EDIT_KINDS];
-};
+#include "tool/patch/writer.h"
 
 /* Carry out what choose_patches() has decided for CODE. */
 void stubs_write(struct stubs *stubs, struct code *code);

@@ -2,9 +2,17 @@
 #ifndef TOOL_PATCH_WRITER_H
 #define TOOL_PATCH_WRITER_H
 
-#include "tool/patch/stubs.h"
+#include "tool/patch/code.h"
+#include "tool/patch/image.h"
 
 enum { RAX = 0, WORD = 8, STUB_ALIGNMENT = 16 };
+
+struct stubs {
+	struct image image;
+	LIST(struct plan_site) sites;
+	LIST(struct plan_entry) entries;
+	LIST(struct plan_edit) edits[EDIT_KINDS];
+};
 
 /* A distance in moved code that leads to the stub of its branch, which may not be written yet. */
 struct link {
