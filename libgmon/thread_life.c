@@ -11,6 +11,7 @@
 #include "base/process/threads.h"
 #include "mcount/mcount.h"
 #include "profil/handler.h"
+#include "profil/sample/thread_state.h"
 #include "profil/sampler.h"
 
 static pthread_key_t exit_key;
@@ -78,12 +79,15 @@ static void *never_run(void *unused)
  */
 static void let_libc_claim_signal(void)
 {
+	enum { CANCEL_SIGNAL = 32 };
 	pthread_attr_t impossible;
 	pthread_t id;
 
 	if (!libc_may_yet_claim_signal())
 		return;
 
+	/* A handler that ran during the pause would not be counted. */
+	signal_mask previous = mask_set(MASK_ALL);
 	int saved_errno = errno;
 
 	mcount_pause_thread();
@@ -93,6 +97,8 @@ static void let_libc_claim_signal(void)
 	pthread_attr_destroy(&impossible);
 	mcount_resume_thread();
 	handler_install();
+	/* glibc has unblocked its own two, and will not do so again. */
+	mask_set(previous & ~(mask_of(CANCEL_SIGNAL) | mask_of(SAMPLE_SIGNAL)));
 	errno = saved_errno;
 }
 

@@ -17,7 +17,10 @@ void mcount_enable(bool enabled);
 /* Keep SHORTCUT up to date from now on. */
 void mcount_use_shortcut(struct mcount_shortcut *shortcut);
 
-/* Stop counting in the calling thread until each pause has had its resume. */
+/*
+ * Stop counting in the calling thread until each pause has had its resume.  That includes the
+ * program's signal handlers, so block signals around a pause that the program did not ask for.
+ */
 void mcount_pause_thread(void);
 void mcount_resume_thread(void);
 bool mcount_thread_is_paused(void);

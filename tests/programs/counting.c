@@ -189,5 +189,22 @@ static void churn(void)
 			printf("%ld\n", strtol(line + 6, NULL, 10));
 }
 
-MAIN_WITH_MODES(MODE(threads), MODE(billions), MODE(storm), MODE(jumps), MODE(destructors),
-		MODE(registers), MODE(churn))
+/* It stops the timer in the end, since a slow machine would do nothing but take these signals. */
+COUNTED void interrupt(int number)
+{
+	(void)number;
+	if (++handled == 2000)
+		set_alarms(SIG_IGN, 0);
+}
+
+/* The runtime calls libc for its own ends when the first thread is made. */
+static void first_thread(void)
+{
+	set_alarms(interrupt, number(0));
+	in_threads(1, brief);
+	set_alarms(SIG_IGN, 0);
+	printf("%ld\n", (long)handled);
+}
+
+MAIN_WITH_MODES(MODE(first_thread), MODE(threads), MODE(billions), MODE(storm), MODE(jumps),
+		MODE(destructors), MODE(registers), MODE(churn))

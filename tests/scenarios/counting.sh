@@ -83,6 +83,15 @@ test_signal_handlers() {
 	expect_calls compare 1000
 }
 
+test_signals_while_the_first_thread_is_made() {
+	local microseconds
+	build counting
+	for microseconds in 10 14 20 28 40; do
+		run_quietly first_thread $microseconds
+		expect_calls interrupt "$(cat out)"
+	done
+}
+
 test_key_destructors() {
 	for mode in "${usual_modes[@]}"; do
 		build counting "$mode"
