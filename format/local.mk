@@ -1,6 +1,6 @@
 libruntime_la_SOURCES += format/charge.h format/crc32.c format/crc32.h format/detail.h \
 	format/detail_write.c format/gmon_out.h format/gmon_out_write.c format/ranks.h \
-	format/sink.c format/sink.h
+	format/detail_put.h format/sink.c format/sink.h
 if TOOL
 gmon_SOURCES += format/crc32.c format/detail_read.c format/detail_read.h \
 	format/gmon_out_read.c format/gmon_out_read.h format/gmon_out_write.c format/sink.c

@@ -18,22 +18,14 @@
 #include "features/detail/slices.h"
 #include "features/detail/thread_rows.h"
 #include "features/patch/imports.h"
+#include "format/detail_put.h"
 #include "libgmon/output/call_totals.h"
 #include "libgmon/output/output.h"
-
-#define PUT(type, numbers, strings)                                                                \
-	detail_put(writer, type, numbers, COUNT_OF(numbers), strings, COUNT_OF(strings))
-#define PUT_NUMBERS(type, numbers) detail_put(writer, type, numbers, COUNT_OF(numbers), NULL, 0)
 
 static struct detail_writer *writer;
 
 /* What ended by then is left out of the file that is being written.  0 unless that is a view. */
 static int64_t left_out_until;
-
-static struct detail_string string_of(const char *string)
-{
-	return (struct detail_string){ string, strlen(string) };
-}
 
 static uint64_t since_start(int64_t moment)
 {
@@ -77,12 +69,12 @@ static void put_process(const struct occasion *occasion, const struct cpu_accoun
 		[PROCESS_PLANNING_NS] = positive(process_planning_cpu),
 	};
 	const struct detail_string strings[PROCESS_STRINGS] = {
-		[PROCESS_NAME] = string_of(process.name),
-		[PROCESS_HOST] = string_of(process_host()),
+		[PROCESS_NAME] = detail_string_of(process.name),
+		[PROCESS_HOST] = detail_string_of(process_host()),
 		[PROCESS_COMMAND] = { command, positive(command_size) },
 	};
 
-	PUT(DETAIL_PROCESS, numbers, strings);
+	DETAIL_PUT(writer, DETAIL_PROCESS, numbers, strings);
 }
 
 static void put_module(const struct module *module)
@@ -98,11 +90,11 @@ static void put_module(const struct module *module)
 			module->unloaded_at ? since_start(module->unloaded_at) + 1 : 0,
 	};
 	const struct detail_string strings[MODULE_STRINGS] = {
-		[MODULE_PATH] = string_of(modules_path(module)),
+		[MODULE_PATH] = detail_string_of(modules_path(module)),
 		[MODULE_BUILD_ID] = { elf->build_id, elf->build_id_size },
 	};
 
-	PUT(DETAIL_MODULE, numbers, strings);
+	DETAIL_PUT(writer, DETAIL_MODULE, numbers, strings);
 }
 
 static void put_import(const struct patched *module, const struct plan_import *import, place target)
@@ -110,10 +102,10 @@ static void put_import(const struct patched *module, const struct plan_import *i
 	const uint64_t numbers[IMPORT_NUMBERS] = { module->module_id,	   import->callee,
 						   place_module(target),   place_address(target),
 						   import->is_lower_bound, import->is_taken };
-	const struct detail_string strings[IMPORT_STRINGS] = { string_of(
+	const struct detail_string strings[IMPORT_STRINGS] = { detail_string_of(
 		(const char *)module->area.start + import->name) };
 
-	PUT(DETAIL_IMPORT, numbers, strings);
+	DETAIL_PUT(writer, DETAIL_IMPORT, numbers, strings);
 }
 
 static void put_coverage(const struct patched *module)
@@ -121,10 +113,11 @@ static void put_coverage(const struct patched *module)
 	const uint64_t numbers[COVERAGE_NUMBERS] = { module->module_id, module->function_count,
 						     module->exact_count, module->code_bytes,
 						     module->unknown_bytes };
-	const struct detail_string strings[COVERAGE_STRINGS] = { string_of(module->problem) };
+	const struct detail_string strings[COVERAGE_STRINGS] = { detail_string_of(
+		module->problem) };
 
 	if (!module->has_only_imports)
-		PUT(DETAIL_COVERAGE, numbers, strings);
+		DETAIL_PUT(writer, DETAIL_COVERAGE, numbers, strings);
 	for (uint32_t i = 0; i < module->import_count; i++)
 		if (module->import_states[i].is_called || module->imports[i].is_taken)
 			put_import(module, &module->imports[i], module->import_states[i].target);
@@ -133,16 +126,16 @@ static void put_coverage(const struct patched *module)
 		const uint64_t inexact[INEXACT_NUMBERS] = { module->module_id, row->function,
 							    row->obstacle, row->is_lower_bound };
 
-		PUT_NUMBERS(DETAIL_INEXACT, inexact);
+		DETAIL_PUT_NUMBERS(writer, DETAIL_INEXACT, inexact);
 	}
 }
 
 static void put_thread(const struct thread_row *row)
 {
-	const struct detail_string strings[THREAD_STRINGS] = { string_of(row->name) };
+	const struct detail_string strings[THREAD_STRINGS] = { detail_string_of(row->name) };
 
 	if (row->numbers[THREAD_ENDED_NS] >= since_start(left_out_until))
-		PUT(DETAIL_THREAD, row->numbers, strings);
+		DETAIL_PUT(writer, DETAIL_THREAD, row->numbers, strings);
 }
 
 static void put_frame(const struct tally_entry *frame)
@@ -150,7 +143,7 @@ static void put_frame(const struct tally_entry *frame)
 	const uint64_t numbers[FRAME_NUMBERS] = { frame->key.a, place_module(frame->key.b),
 						  place_address(frame->key.b) };
 
-	PUT_NUMBERS(DETAIL_FRAME, numbers);
+	DETAIL_PUT_NUMBERS(writer, DETAIL_FRAME, numbers);
 }
 
 static void put_counter(const struct tally_entry *counter)
@@ -161,9 +154,9 @@ static void put_counter(const struct tally_entry *counter)
 						   place_module(key.c), place_address(key.c) };
 
 	if (key.a == COUNTER_CALLS)
-		PUT_NUMBERS(DETAIL_COUNTER, of_arc);
+		DETAIL_PUT_NUMBERS(writer, DETAIL_COUNTER, of_arc);
 	else
-		PUT_NUMBERS(DETAIL_COUNTER, of_frame);
+		DETAIL_PUT_NUMBERS(writer, DETAIL_COUNTER, of_frame);
 }
 
 /* The end of as many whole amounts from START on as fit in a string. */
@@ -196,7 +189,7 @@ static void put_slice(struct slice slice, const uint8_t *amounts)
 			{ amounts, (size_t)(end_of_piece(amounts, end) - amounts) }
 		};
 
-		PUT(DETAIL_SLICE, numbers, strings);
+		DETAIL_PUT(writer, DETAIL_SLICE, numbers, strings);
 		numbers[SLICE_CPU_NS] = numbers[SLICE_USER_NS] = numbers[SLICE_RUNQUEUE_NS] = 0;
 		amounts += strings[0].size;
 	} while (amounts < end);
@@ -224,11 +217,12 @@ static void put_losses(void)
 	for (enum loss kind = 0; kind < LOSS_KINDS; kind++) {
 		const uint64_t numbers[LOST_NUMBERS] = { losses_count(kind) };
 		const struct detail_string strings[LOST_STRINGS] = {
-			string_of(losses_name(kind)), string_of(losses_description(kind))
+			detail_string_of(losses_name(kind)),
+			detail_string_of(losses_description(kind))
 		};
 
 		if (numbers[LOST_COUNT])
-			PUT(DETAIL_LOSS, numbers, strings);
+			DETAIL_PUT(writer, DETAIL_LOSS, numbers, strings);
 	}
 }
 

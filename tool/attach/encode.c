@@ -3,25 +3,14 @@
 #include <elfutils/libdwelf.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "format/amounts.h"
+#include "format/detail_put.h"
 #include "tool/util/escape.h"
 #include "tool/util/output.h"
 
 static struct detail_writer writer;
-
-#define PUT(type, numbers, strings)                                                                \
-	detail_put(&writer, type, numbers, COUNT_OF(numbers), strings, COUNT_OF(strings))
-#define PUT_NUMBERS(type, ...)                                                                     \
-	detail_put(&writer, type, (const uint64_t[]){ __VA_ARGS__ },                               \
-		   COUNT_OF(((const uint64_t[]){ __VA_ARGS__ })), NULL, 0)
-
-static struct detail_string string_of(const char *string)
-{
-	return (struct detail_string){ string, strlen(string) };
-}
 
 static void put_process(const struct recording *recording)
 {
@@ -30,12 +19,12 @@ static void put_process(const struct recording *recording)
 	gethostname(host, sizeof host - 1);
 
 	const struct detail_string strings[PROCESS_STRINGS] = {
-		string_of(recording->name),
-		string_of(host),
+		detail_string_of(recording->name),
+		detail_string_of(host),
 		{ recording->command, recording->command_size },
 	};
 
-	PUT(DETAIL_PROCESS, recording->numbers, strings);
+	DETAIL_PUT(&writer, DETAIL_PROCESS, recording->numbers, strings);
 }
 
 static void put_module(const struct code_file *file, uint64_t elapsed_ns)
@@ -48,19 +37,19 @@ static void put_module(const struct code_file *file, uint64_t elapsed_ns)
 						   [MODULE_STAND_IN] = file->binary.header.e_entry,
 						   [MODULE_LOADED_NS] = elapsed_ns };
 	const struct detail_string strings[MODULE_STRINGS] = {
-		string_of(file->path), { id, id_size > 0 ? (size_t)id_size : 0 }
+		detail_string_of(file->path), { id, id_size > 0 ? (size_t)id_size : 0 }
 	};
 
-	PUT(DETAIL_MODULE, numbers, strings);
+	DETAIL_PUT(&writer, DETAIL_MODULE, numbers, strings);
 }
 
 static void put_thread(struct thread_row row)
 {
-	const struct detail_string strings[THREAD_STRINGS] = { string_of(row.name) };
+	const struct detail_string strings[THREAD_STRINGS] = { detail_string_of(row.name) };
 	const uint64_t awake = row.numbers[THREAD_CPU_NS] + row.numbers[THREAD_RUNQUEUE_NS];
 
 	row.numbers[THREAD_BLOCKED_NS] = row.alive_ns > awake ? row.alive_ns - awake : 0;
-	PUT(DETAIL_THREAD, row.numbers, strings);
+	DETAIL_PUT(&writer, DETAIL_THREAD, row.numbers, strings);
 }
 
 struct slice_amount {
@@ -79,7 +68,7 @@ static const struct slice_amount *put_slice(struct slice_row row, uint64_t slice
 
 		while (next->slice == slice && strings->size + AMOUNT_MOST_BYTES <= sizeof bytes)
 			strings->size += amount_pack(bytes + strings->size, next++->amount);
-		PUT(DETAIL_SLICE, row.numbers, strings);
+		DETAIL_PUT(&writer, DETAIL_SLICE, row.numbers, strings);
 		for (int i = SLICE_CPU_NS; i < SLICE_NUMBERS; i++)
 			row.numbers[i] = 0;
 	} while (next->slice == slice);
@@ -106,8 +95,8 @@ static void put_slices(const struct recording *recording)
 
 static void put_loss(uint64_t count, const char *name, const char *description)
 {
-	const struct detail_string strings[LOST_STRINGS] = { string_of(name),
-							     string_of(description) };
+	const struct detail_string strings[LOST_STRINGS] = { detail_string_of(name),
+							     detail_string_of(description) };
 
 	if (count > 0)
 		detail_put(&writer, DETAIL_LOSS, &count, 1, strings, LOST_STRINGS);
@@ -127,9 +116,12 @@ struct input encode_recording(const struct recording *recording)
 	EACH(row, recording->threads)
 		put_thread(*row);
 	EACH(frame, recording->frames.keys)
-		PUT_NUMBERS(DETAIL_FRAME, frame->a >> 32, (uint32_t)frame->a, frame->b);
+		detail_put(&writer, DETAIL_FRAME,
+			   (uint64_t[]){ frame->a >> 32, (uint32_t)frame->a, frame->b }, 3, NULL,
+			   0);
 	EACH(counter, recording->counters.keys)
-		PUT_NUMBERS(DETAIL_COUNTER, COUNTER_RUNNING, counter->a, counter->b);
+		detail_put(&writer, DETAIL_COUNTER,
+			   (uint64_t[]){ COUNTER_RUNNING, counter->a, counter->b }, 3, NULL, 0);
 	put_slices(recording);
 	put_loss(recording->lost, "samples",
 		 "sample(s) or other records were lost: they came faster than gmon attach could "
