@@ -36,7 +36,7 @@ gmon_SOURCES += tool/model/coverage.c tool/model/coverage.h tool/model/display.c
 	tool/model/input.c tool/model/input.h tool/model/input_expand.c \
 	tool/model/match.c tool/model/match.h tool/model/module.c tool/model/module.h \
 	tool/model/naming.c tool/model/naming.h tool/model/profile.c tool/model/profile.h \
-	tool/model/own_code.c tool/model/own_code.h \
+	tool/model/own_code.c tool/model/own_code.h tool/model/tally.h \
 	tool/model/range.c tool/model/range.h tool/model/range_bounds.c tool/model/range_bounds.h \
 	tool/model/run_record.c tool/model/run_record.h tool/model/selection.c tool/model/selection.h \
 	tool/model/spells.c tool/model/spells.h tool/model/thread_times.c tool/model/thread_times.h \

@@ -123,6 +123,44 @@ COUNTED void small_calls(void)
 		with_a_frame(1);
 }
 
+COUNTED void read_clock(void)
+{
+	wait_for("go");
+	FOR_CPU_US(300000)
+	REPEAT(10000)
+		clock_gettime(CLOCK_MONOTONIC, &(struct timespec){ 0 });
+}
+
+COUNTED void measure_text(void)
+{
+	static char text[1 << 20];
+
+	memset(text, 1, sizeof text - 1);
+	wait_for("go");
+	FOR_CPU_US(300000)
+	__asm__ volatile("" : : "r"(text), "r"(strlen(text)) : "memory");
+}
+
+/* Runs a jump to itself, which it names in a perf map, until it is killed. */
+COUNTED void generated(void)
+{
+#ifdef __x86_64__
+	const char loop[4] = "\xeb\xfe";
+#else
+	const char loop[4] = { 0, 0, 0, 0x14 };
+#endif
+	char path[32], *code = mmap(NULL, sizeof loop, PROT_READ | PROT_WRITE | PROT_EXEC,
+				    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	REQUIRE(code != MAP_FAILED);
+	memcpy(code, loop, sizeof loop);
+	__builtin___clear_cache(code, code + sizeof loop);
+	snprintf(path, sizeof path, "/tmp/perf-%d.map", (int)getpid());
+	REQUIRE(dprintf(creat(path, 0600), "%lx 4 compiled\n", (unsigned long)code) > 0);
+	wait_for("ready");
+	((void (*)(void))code)();
+}
+
 /* As a JIT compiler maps it. */
 COUNTED void shared_code(void)
 {
@@ -152,4 +190,5 @@ COUNTED void crowd(void)
 }
 
 MAIN_WITH_MODES(MODE(threads), MODE(children), MODE(late), MODE(plugins), MODE(kernel),
-		MODE(half_deep), MODE(crowd), MODE(small_calls), MODE(shared_code))
+		MODE(half_deep), MODE(crowd), MODE(small_calls), MODE(shared_code),
+		MODE(read_clock), MODE(measure_text), MODE(generated))

@@ -22,9 +22,11 @@ start() {
 	needs_perf
 	needs_tool
 	rm -f ready go
-	"${as[@]}" "$@" &
-	pid=$!
+	$GUEST "${as[@]}" sh -c 'echo $$ >pid && exec "$@"' - "$@" &
+	started=$!
 	until_true test -e ready
+	pid=$(cat pid)
+	rm pid
 }
 
 # attach [OPTION...] returns once it is sampling, and sets $sampler.
@@ -39,7 +41,7 @@ attach() {
 watch_to_the_end() {
 	attach
 	touch go
-	wait "$pid"
+	wait "$started"
 	wait "$sampler"
 }
 
@@ -70,6 +72,11 @@ test_threads_old_and_new() {
 	app=kept
 	gmon split --by module -o parts >out
 	expect_seconds late 0.4 parts/app.gmon.out
+	gmon report --sort calls >out 2>err
+	expect_text err 'needs call counts, and gmon attach records none'
+	expect_text out ' late '
+	gmon doctor gmon.data >out
+	expect_text out 'sampled from outside'
 	for format in folded pprof callgrind html firefox; do gmon export --format $format -o exported 2>err; done
 }
 
@@ -105,10 +112,47 @@ test_static_program() {
 
 slow_musl_program() {
 	needs musl-gcc
-	musl-gcc -O2 -static -D_GNU_SOURCE -idirafter /usr/include "$tests/programs/running.c" -o app
-	check_threads
+	for link in -static -pie; do
+		musl-gcc -O2 $link -D_GNU_SOURCE -idirafter /usr/include "$tests/programs/running.c" -o app
+		check_threads
+		gmon report --json >out 2>err
+		expect_between "the share of cut stacks" "$(jq .stacks_cut_share out)" 0 0.1
+	done
+}
+
+# Neither has unwind tables: musl's strlen, and on aarch64 the vDSO and the PLT.
+check_callers_of_the_system() {
+	start ./app "$1"
+	watch_to_the_end
+	gmon export --format folded >stacks 2>err
+	expect_near "seconds under main and $1" "$(awk -v path="main;$1[; ]" '$0 ~ path { sum += $NF } END { print sum / 250 }' stacks)" 0.3
+}
+
+test_callers_of_the_vdso() {
+	local signing=()
+	[[ ${CROSS:-$(uname -m)} != aarch64* ]] || signing=(-mbranch-protection=standard)
+	build running plain "${signing[@]}"
+	check_callers_of_the_system read_clock
+}
+
+slow_callers_of_a_leaf_in_musl() {
+	needs musl-gcc
+	musl-gcc -O2 -D_GNU_SOURCE -idirafter /usr/include "$tests/programs/running.c" -o app
+	check_callers_of_the_system measure_text
+}
+
+# The map is in the process's own /tmp, under the pid that it has there.
+test_perf_map_of_a_container() {
+	unshare -Urmpf true 2>/dev/null || skip "needs user namespaces"
+	build running plain
+	start unshare -Urmpf --kill-child sh -c 'mount -t tmpfs none /tmp && exec ./app generated'
+	pid=$(xargs <"/proc/$pid/task/$pid/children")
+	gmon top -n 1 -i 0.5 -p "$pid" >out
+	expect_text out ' compiled \(JIT\)'
+	gmon attach -q --duration 0.5 "$pid"
+	kill -KILL "$pid"
 	gmon report --json >out 2>err
-	expect_between "the share of cut stacks" "$(jq .stacks_cut_share out)" 0 0.1
+	expect_json "the hottest function" '.functions[0].name' '"compiled"'
 }
 
 slow_stripped_go_program() {
@@ -131,6 +175,8 @@ slow_stripped_go_program() {
 	watch_to_the_end
 	expect_total main.leaf 0.5
 	expect_total main.main 0.5
+	gmon annotate main.leaf >out 2>err
+	expect_text err 'no source lines; build it without -ldflags'
 }
 
 test_new_children_and_their_programs() {
@@ -138,7 +184,9 @@ test_new_children_and_their_programs() {
 	cp app other
 	start ./app children ./other
 	watch_to_the_end
-	expect_text said 'wrote gmon.data \(3 processes'
+	expect_text said 'wrote gmon.data \(2 processes'
+	gmon report >out 2>err
+	expect_text out '^2 processes, 2 threads'
 	expect_total in_child 0.3 --module app
 	expect_total late 0.4 --module other
 	expect_total main 0.7
@@ -226,6 +274,7 @@ test_lost_samples_are_counted() {
 	expect_near "sampled and lost seconds" \
 		"$(jq .balance.sampled_seconds out) + $(jq '[.records[] | select(.name == "samples").count] | add / 5000' dump.json)" \
 		"$(jq .balance.cpu_seconds out)"
+	expect_text out 'no sample saw.*samples were lost'
 }
 
 test_failures_lose_nothing_and_leave_no_trace() {
@@ -243,6 +292,8 @@ test_failures_lose_nothing_and_leave_no_trace() {
 	"$(helper refuse)" perf gmon attach "$pid" 2>err && fail "it attached without perf events"
 	expect_equal lines "$(wc -l <err)" 2
 	expect_text err 'sudo.*perf_event_paranoid.*gmon run --paused'
+	(ulimit -f 0 && gmon attach -q --duration 10ms "$pid" 2>&1 || true) | cat >err
+	expect_text err 'cannot write gmon.data/.*File too large'
 	md5sum --quiet -c before
 	expect_text "/proc/$pid/status" '^TracerPid:\s+0'
 	as_ordinary_user

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tool/annotate/listing.h"
+#include "tool/util/text.h"
 
 /* Lines with this share of their function's time get their surroundings first. */
 #define HOT_SHARE 0.03
@@ -167,6 +168,14 @@ static void make_parts(struct listing *listing, struct listed_function *function
 	free(entries.items);
 }
 
+static bool is_in_go(const struct module *module)
+{
+	EACH(symbol, module->symbols)
+		if (symbol->name && text_starts(symbol->name, "runtime."))
+			return true;
+	return false;
+}
+
 static void explain_no_lines(struct listing *listing, uint32_t function)
 {
 	const char *name = listing->profile->functions.items[function].display;
@@ -177,10 +186,12 @@ static void explain_no_lines(struct listing *listing, uint32_t function)
 			     "lines nor code",
 			     name);
 	else
-		warnings_add(
-			&listing->warnings, "no-lines",
-			"%s has no source lines; compile it with -g or install its debug file%s",
-			name, listing->instructions.count ? "" : ", or add --asm");
+		warnings_add(&listing->warnings, "no-lines",
+			     "%s has no source lines; %s or install its debug file%s", name,
+			     is_in_go(module_of(listing->profile, function))
+				     ? "build it without -ldflags '-s -w',"
+				     : "compile it with -g",
+			     listing->instructions.count ? "" : ", or add --asm");
 }
 
 void listing_arrange(struct listing *listing)

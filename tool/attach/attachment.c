@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -61,6 +62,8 @@ static void catch_up(struct target *target, uint64_t moment)
 void attachment_open(struct attachment *attachment, const number_list *pids, uint64_t rate)
 {
 	*attachment = (struct attachment){ .rate = rate };
+	/* 'ulimit -f' holds for the copies of files in memory too. */
+	signal(SIGXFSZ, SIG_IGN);
 	EACH(typed, *pids) {
 		pid_t pid = access_check(*typed);
 
@@ -177,8 +180,7 @@ static void take_exec(struct attachment *attachment, struct target *target,
 	snprintf(task->name, sizeof task->name, "%s", record->name);
 }
 
-/* A thread that began while the events were being opened can have inherited some, and got its own.
- */
+/* A thread that began while events were being opened can have both inherited ones and its own. */
 static bool is_double(const struct attachment *attachment, struct task *task,
 		      const struct record *record)
 {

@@ -28,14 +28,12 @@ enum {
 	SPARE_DESCRIPTORS = 256,
 };
 
-/* Where each of DWARF's registers is among those of the mask.  The last is the program counter. */
+/* Where each of DWARF's registers is among those of the mask. */
 #ifdef __x86_64__
 #define REGISTER_MASK UINT64_C(0xff01ff)
-enum { SP_REGISTER = 7, REGISTERS = 17 };
 #define PLACE_OF(i) ((const int[]){ 0, 3, 2, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16, 8 })[i]
 #else
 #define REGISTER_MASK ((UINT64_C(1) << 33) - 1)
-enum { SP_REGISTER = 31, REGISTERS = 33 };
 #define PLACE_OF(i) (i)
 #endif
 
@@ -242,9 +240,7 @@ static void decode_user_state(struct user_state *user, const uint64_t *words)
 		return;
 	for (int i = 0; i < REGISTERS; i++)
 		user->registers[i] = words[PLACE_OF(i)];
-	user->pc = user->registers[REGISTERS - 1];
-	user->sp = user->registers[SP_REGISTER];
-	user->register_count = abi == PERF_SAMPLE_REGS_ABI_64 ? REGISTERS : 0;
+	user->is_64_bit = abi == PERF_SAMPLE_REGS_ABI_64;
 	words += REGISTERS;
 	/* The room for the stack, that room, and how much of it is used. */
 	user->stack = (const uint8_t *)(words + 1);

@@ -21,13 +21,17 @@ struct events {
 	number_list fds;
 };
 
-/* The registers are those of user code, in DWARF's order. */
-enum { MOST_REGISTERS = 33 };
+/* The registers of user code, in DWARF's order.  The program counter has no number there. */
+#ifdef __x86_64__
+enum { FRAME_REGISTER = 6, SP_REGISTER, PC_REGISTER = 16, REGISTERS };
+#else
+enum { FRAME_REGISTER = 29, LINK_REGISTER, SP_REGISTER, PC_REGISTER, REGISTERS };
+#endif
 
 struct user_state {
-	uint64_t registers[MOST_REGISTERS], pc, sp;
-	size_t register_count; /* 0 if it has no 64-bit state */
-	const uint8_t *stack;  /* a copy, from SP up */
+	uint64_t registers[REGISTERS];
+	bool is_64_bit;
+	const uint8_t *stack; /* a copy, from SP up */
 	size_t stack_size;
 };
 

@@ -8,11 +8,12 @@
 #include <unistd.h>
 
 #include "tool/elf/kept.h"
+#include "tool/elf/machine.h"
 #include "tool/elf/symbols.h"
 #include "tool/util/file.h"
 #include "tool/util/text.h"
 
-enum { LARGEST_COPY = 256 << 20 };
+enum { LARGEST_COPY = 256 << 20, MOST_BYTES_TO_EXIT = 8 };
 
 static LIST(struct code_file *) files;
 static struct index keys;		/* a path within an inode */
@@ -117,8 +118,7 @@ static int open_mapped(pid_t tid, const struct proc_mapping *mapping, bool is_de
 	return fd < 0 ? copy_from_memory(tid, inode) : fd;
 }
 
-/* Takes FD.  A user's own file may be written over while it is needed; the system's are replaced.
- */
+/* Takes FD.  A user's own file may be written over meanwhile; the system's are replaced. */
 static int private_copy(int fd, const char *path)
 {
 	struct stat status;
@@ -126,14 +126,15 @@ static int private_copy(int fd, const char *path)
 				   !text_starts(path, "/usr/") && !text_starts(path, "/lib")
 			   ? memfd_create("", MFD_CLOEXEC)
 			   : -1;
+	off_t copied = 0;
 
 	if (copy < 0)
 		return fd;
-	for (off_t offset = 0; sendfile(copy, fd, &offset, LARGEST_COPY) > 0;)
+	while (sendfile(copy, fd, &copied, LARGEST_COPY) > 0)
 		continue;
 	futimens(copy, (const struct timespec[]){ status.st_mtim, status.st_mtim });
-	close(fd);
-	return copy;
+	close(copied < status.st_size ? copy : fd);
+	return copied < status.st_size ? fd : copy;
 }
 
 static void measure(struct code_file *file)
@@ -222,23 +223,44 @@ const struct symbol *files_symbol_at(struct code_file *file, uint64_t address)
 	return symbols_find(&file->symbols, address);
 }
 
+const struct symbol *files_called_before(struct code_file *file, uint64_t return_address)
+{
+	const uint8_t *call = binary_bytes(&file->binary, return_address - LONGEST_DIRECT_CALL,
+					   LONGEST_DIRECT_CALL);
+	uint64_t target;
+
+	if (!call ||
+	    !machine_call_target(file->binary.header.e_machine, call, return_address, &target))
+		return NULL;
+
+	const struct symbol *symbol = files_symbol_at(file, target);
+
+	return symbol && symbol->start == target ? symbol : NULL;
+}
+
+static bool is_one_of(const struct symbol *symbol, const char *const *names)
+{
+	for (; symbol && symbol->name && *names; names++)
+		if (text_starts(symbol->name, *names) &&
+		    (!symbol->name[strlen(*names)] ||
+		     strcmp(symbol->name + strlen(*names), ".abi0") == 0))
+			return true;
+	return false;
+}
+
+/* musl's callers of main() and of a thread's function are static, but they call an exit at once. */
 bool files_is_outermost(struct code_file *file, uint64_t address)
 {
-	static const char *const names[] = {
-		"_start",	  "__libc_start_main", "libc_start_main_stage2", "__clone",
-		"start",	  "runtime.goexit",    "runtime.mstart",	 "runtime.mcall",
-		"runtime.rt0_go",
+	static const char *const starts[] = {
+		"_start",	  "__clone", "runtime.goexit", "runtime.mstart", "runtime.mcall",
+		"runtime.rt0_go", NULL
 	};
-	const struct symbol *symbol = files_symbol_at(file, address);
+	static const char *const exits[] = { "exit", "pthread_exit", "__pthread_exit", NULL };
+	bool is = is_one_of(files_symbol_at(file, address), starts);
 
-	for (size_t i = 0; symbol && symbol->name && i < COUNT_OF(names); i++) {
-		size_t length = strlen(names[i]);
-
-		if (strncmp(symbol->name, names[i], length) == 0 &&
-		    (!symbol->name[length] || strcmp(symbol->name + length, ".abi0") == 0))
-			return true;
-	}
-	return false;
+	for (uint64_t end = address + 2; !is && end <= address + 1 + MOST_BYTES_TO_EXIT; end++)
+		is = is_one_of(files_called_before(file, end), exits);
+	return is;
 }
 
 void files_free(void)

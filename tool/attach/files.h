@@ -1,5 +1,4 @@
-/* The files whose code a running process has mapped.  Each is opened once, and kept for its names.
- */
+/* The files whose code a running process has mapped.  Each is kept open for its names. */
 #ifndef TOOL_ATTACH_FILES_H
 #define TOOL_ATTACH_FILES_H
 
@@ -23,7 +22,10 @@ uint64_t files_bias(const struct code_file *file, const struct proc_mapping *map
 /* Or NULL.  The first call for a file is slow. */
 const struct symbol *files_symbol_at(struct code_file *file, uint64_t address);
 
-/* Whether ADDRESS is in a function with which threads begin, in musl or Go. */
+/* The function that a direct call before RETURN_ADDRESS goes to, or NULL. */
+const struct symbol *files_called_before(struct code_file *file, uint64_t return_address);
+
+/* Whether ADDRESS is in a call with which a thread begins, in musl or Go. */
 bool files_is_outermost(struct code_file *file, uint64_t address);
 
 void files_free(void);

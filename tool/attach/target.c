@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "tool/elf/perf_map.h"
 #include "tool/model/profile.h"
 #include "tool/util/clock.h"
 
@@ -76,6 +77,17 @@ static void set_position(struct target *target, pid_t tid, size_t position)
 		(uint32_t)position;
 }
 
+/* It is empty during an exec. */
+static void read_command(struct target *target, pid_t tid)
+{
+	struct recording *recording = &target->recording;
+
+	if (recording->command_size > 0)
+		return;
+	free(recording->command);
+	recording->command = proc_command(tid, &recording->command_size);
+}
+
 struct task *target_add_task(struct target *target, pid_t tid, const char *name, uint64_t moment)
 {
 	struct task task = { .tid = tid, .began = moment, .cut_at = moment, .row = NONE };
@@ -83,6 +95,7 @@ struct task *target_add_task(struct target *target, pid_t tid, const char *name,
 	if (!name)
 		proc_clocks(target->pid, tid, &task.counted);
 	snprintf(task.name, sizeof task.name, "%.15s", name ? name : task.counted.name);
+	read_command(target, tid);
 	set_position(target, tid, target->tasks.count);
 	PUSH(target->tasks, task);
 	return LAST(target->tasks);
@@ -96,24 +109,46 @@ static uint32_t row_of(struct target *target, struct task *task)
 	return task->row;
 }
 
+static uint64_t growth(uint64_t now, uint64_t before)
+{
+	return now - lesser(now, before);
+}
+
+static uint64_t age_ns(const struct proc_stat *status)
+{
+	return status->birth ? growth((uint64_t)clock_ns(CLOCK_BOOTTIME),
+				      status->birth * (1000000000 / sysconf(_SC_CLK_TCK)))
+			     : 0;
+}
+
+static void seek_perf_map(struct target *target, const struct stack *stack)
+{
+	const pid_t pid = target->pid;
+	bool needs_one = false;
+
+	for (size_t i = 0; i < stack->depth; i++)
+		needs_one |= !stack->frames[i].file;
+	if (needs_one && !target->has_perf_map && target->last.birth)
+		target->has_perf_map =
+			perf_map_keep(pid, proc_own_pid(pid), (uid_t)proc_status(pid, "Uid:", 10),
+				      (uint64_t)clock_ns(CLOCK_REALTIME) - age_ns(&target->last));
+}
+
 void target_add_sample(struct target *target, struct task *task, struct round round,
 		       const struct stack *stack, uint64_t ns, bool is_kept)
 {
 	struct recording *recording = &target->recording;
 
 	*(stack->mode == MODE_USER ? &task->user_ns : &task->kernel_ns) += ns;
+	if (!task->has_samples) {
+		read_command(target, task->tid);
+		seek_perf_map(target, stack);
+	}
 	task->has_samples = true;
-	if (!recording->command)
-		recording->command = proc_command(living_thread(target), &recording->command_size);
 	if (!is_kept || stack->depth == 0 || !target->executable)
 		return;
 	recording_add_module(recording, target->executable);
 	recording_add_sample(recording, row_of(target, task), round.number, stack);
-}
-
-static uint64_t growth(uint64_t now, uint64_t before)
-{
-	return now - lesser(now, before);
 }
 
 /* Of a thread that has ended, only its samples tell what it used since the last reading. */
@@ -214,8 +249,6 @@ void target_end(struct target *target, struct round round, enum detail_ending en
 	const struct proc_stat *first = &target->first, *last = &target->last;
 	uint64_t *numbers = recording->numbers, threads_ns = 0;
 
-	if (!recording->command && ending == ENDING_DETACH)
-		recording->command = proc_command(living_thread(target), &recording->command_size);
 	while (target->tasks.count > 0)
 		target_end_task(target, LAST(target->tasks), round);
 	EACH(row, recording->threads)
@@ -236,10 +269,7 @@ void target_end(struct target *target, struct round round, enum detail_ending en
 	numbers[PROCESS_MINOR_FAULTS] = growth(last->minor_faults, first->minor_faults) + 1;
 	numbers[PROCESS_MAJOR_FAULTS] = growth(last->major_faults, first->major_faults);
 	numbers[PROCESS_AGE_NS] =
-		first->birth ? growth(growth((uint64_t)clock_ns(CLOCK_BOOTTIME),
-					     first->birth * (1000000000 / sysconf(_SC_CLK_TCK))),
-				      growth((uint64_t)clock_ns(CLOCK_MONOTONIC), target->began))
-			     : 0;
+		growth(age_ns(first), growth((uint64_t)clock_ns(CLOCK_MONOTONIC), target->began));
 	target->last_cpu_ns = target->first_cpu_ns + numbers[PROCESS_CPU_NS];
 }
 

@@ -23,7 +23,7 @@ struct task {
 
 struct target {
 	pid_t pid;
-	bool was_named;
+	bool was_named, has_perf_map;
 	struct address_space space;
 	struct code_file *executable;
 	LIST(struct task) tasks; /* the living */
@@ -56,16 +56,14 @@ struct task *target_add_task(struct target *target, pid_t tid, const char *name,
 /* The others may move. */
 void target_end_task(struct target *target, struct task *task, struct round round);
 
-/* STACK stands for NS that the clocks have not shown, and for a sample of the profile if it
- * IS_KEPT. */
+/* STACK stands for NS that the clocks have not shown.  It is in the profile if it IS_KEPT. */
 void target_add_sample(struct target *target, struct task *task, struct round round,
 		       const struct stack *stack, uint64_t ns, bool is_kept);
 
 /* Give a slice to each thread that had samples, and to some others, or to ALL. */
 void target_read_clocks(struct target *target, struct round round, bool all);
 
-/* End its threads, and complete its recording but for what all targets share.  That needs its rate.
- */
+/* End its threads, and complete its recording, which must have its rate by then. */
 void target_end(struct target *target, struct round round, enum detail_ending ending);
 
 void target_free(struct target *target);

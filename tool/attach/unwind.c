@@ -2,27 +2,35 @@
 
 #include <string.h>
 
-#include "tool/elf/machine.h"
-
 #ifdef __x86_64__
 #define SYSTEM_CALL "\x0f\x05"
-#define ADDRESS_BITS UINT64_MAX
-enum { FRAME_REGISTER = 6, SP_REGISTER, RED_ZONE = 128 };
+enum { RED_ZONE = 128, USES_FRAME_RECORDS = false };
 #else
 #define SYSTEM_CALL "\x01\x00\x00\xd4"
-/* Pointer authentication signs a return address in its upper bits. */
-#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
-enum { FRAME_REGISTER = 29, LINK_REGISTER, RED_ZONE = 0 };
+enum { RED_ZONE = 0, USES_FRAME_RECORDS = true };
 #endif
 
 /* libdwfl's callbacks are tied to a session, and these differ for each sample. */
 static struct {
 	const struct address_space *space;
 	const struct user_state *user;
-	struct user_state first; /* of the first frame that libdwfl is given */
+	uint64_t first[REGISTERS]; /* of the first frame that libdwfl is given */
+	uint64_t without_rules;	   /* where libdwfl was stopped for want of them, or 0 */
 	struct stack *stack;
 	bool has_left_the_copy, has_missed_a_word;
 } walk;
+
+/* Pointer authentication signs a return address in upper bits, whose number the kernel chooses. */
+static uint64_t without_signature(uint64_t word)
+{
+#ifdef __aarch64__
+	register uint64_t x30 __asm__("x30") = word;
+
+	__asm__("hint #7" : "+r"(x30)); /* xpaclri */
+	word = x30;
+#endif
+	return word;
+}
 
 static int give_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
 		     char **path, Elf **elf)
@@ -50,31 +58,30 @@ static pid_t give_thread(Dwfl *session, void *unused, void **state)
 
 static bool give_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, void *unused)
 {
-	const uint64_t offset = address - walk.user->sp, size = walk.user->stack_size;
+	const uint64_t sp = walk.user->registers[SP_REGISTER];
+	const uint64_t offset = address - sp, size = walk.user->stack_size;
 
 	(void)session, (void)unused;
 	/* In an epilogue, rules still point at what has been popped.  Only this one matters. */
-	if (walk.user->sp - address - 1 < (uint64_t){ RED_ZONE }) {
+	if (sp - address - 1 < (uint64_t){ RED_ZONE }) {
 		*word = walk.user->registers[FRAME_REGISTER];
 		return true;
 	}
 	if (offset >= size || size - offset < sizeof *word) {
 		walk.has_missed_a_word = true;
-		walk.has_left_the_copy |= address > walk.user->sp;
+		walk.has_left_the_copy |= address > sp;
 		return false;
 	}
 	memcpy(word, walk.user->stack + offset, sizeof *word);
-	*word &= ADDRESS_BITS;
+	*word = without_signature(*word);
 	return true;
 }
 
 static bool give_registers(Dwfl_Thread *thread, void *unused)
 {
 	(void)unused;
-	dwfl_thread_state_register_pc(thread, walk.first.pc);
-	/* The last is the program counter, which has no number in DWARF. */
-	return dwfl_thread_state_registers(thread, 0, (unsigned)walk.first.register_count - 1,
-					   walk.first.registers);
+	dwfl_thread_state_register_pc(thread, walk.first[PC_REGISTER]);
+	return dwfl_thread_state_registers(thread, 0, PC_REGISTER, walk.first);
 }
 
 static void begin_session(struct address_space *space)
@@ -102,27 +109,9 @@ static void begin_session(struct address_space *space)
 	dwfl_attach_state(space->session, NULL, 1, &of_threads, NULL);
 }
 
-/* Without rules libdwfl follows the frame pointer, which may hold anything. */
-static int take_frame(Dwfl_Frame *frame, void *is_first)
+static bool has_rules(uint64_t pc)
 {
-	struct stack *stack = walk.stack;
-	bool was_interrupted;
-	Dwarf_Addr pc;
-
-	if (*(bool *)is_first) {
-		*(bool *)is_first = false;
-		return DWARF_CB_OK;
-	}
-	if (stack->depth == MOST_DEPTH || !dwfl_frame_pc(frame, &pc, &was_interrupted) ||
-	    !address_space_find(walk.space, pc - !was_interrupted, &stack->frames[stack->depth]))
-		return DWARF_CB_ABORT;
-	stack->depth++;
-	return DWARF_CB_OK;
-}
-
-static bool has_rules(Dwfl *session, uint64_t pc)
-{
-	Dwfl_Module *module = dwfl_addrmodule(session, pc);
+	Dwfl_Module *module = dwfl_addrmodule(walk.space->session, pc);
 	Dwarf_Frame *frame = NULL;
 	Dwarf_Addr bias = 0;
 
@@ -138,46 +127,114 @@ static bool has_rules(Dwfl *session, uint64_t pc)
 	return has;
 }
 
-/*
- * The frame pointer leads past the caller of a function that has no frame, as Go's and musl's
- * leaves have not.  So where its return address would be, one is taken if it follows a call of it.
- */
-static void leave_frameless_leaf(struct address_space *space, struct stack *stack)
+/* Without rules the frame pointer is followed, which may hold anything. */
+static bool add_frame(uint64_t address)
 {
-	struct user_state *first = &walk.first;
-	struct place leaf = stack->frames[0], caller;
-	uint64_t address = 0, target;
+	struct stack *stack = walk.stack;
+	const bool is_added = stack->depth < MOST_DEPTH &&
+			      address_space_find(walk.space, address, &stack->frames[stack->depth]);
 
-#ifdef __x86_64__
-	if (first->stack_size >= sizeof address)
-		memcpy(&address, first->stack, sizeof address);
-#else
-	/* If the frame record has it too, the function does have a frame. */
-	give_word(NULL, first->registers[FRAME_REGISTER] + sizeof address, &address, NULL);
+	stack->depth += is_added;
+	return is_added;
+}
+
+static int take_frame(Dwfl_Frame *frame, void *is_first)
+{
+	bool was_interrupted;
+	Dwarf_Addr pc;
+
+	if (!dwfl_frame_pc(frame, &pc, &was_interrupted))
+		return DWARF_CB_ABORT;
+	pc -= !was_interrupted;
+	if (!*(bool *)is_first && !add_frame(pc))
+		return DWARF_CB_ABORT;
+	*(bool *)is_first = false;
+	walk.without_rules = USES_FRAME_RECORDS && !has_rules(pc) ? pc : 0;
+	return walk.without_rules ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+/* Moves *RECORD on to the caller's: to 0 after the last, or to 1 if the chain is broken. */
+static bool read_frame_record(uint64_t *record, uint64_t *return_address)
+{
+	const uint64_t at = *record;
+
+	if (!at || !give_word(NULL, at + sizeof at, return_address, NULL))
+		return false;
+	if (!give_word(NULL, at, record, NULL) || (*record && *record <= at))
+		*record = 1;
+	return true;
+}
+
+/*
+ * On aarch64, a frame record does not tell where its frame ends, so rules are of no use after code
+ * that has none, as the vDSO has not.  libdwfl would use them, and give that code's frame twice.
+ * Returns whether the walk came to the end of the records, or of the copy.
+ */
+static bool follow_frame_records(void)
+{
+	uint64_t first = walk.first[FRAME_REGISTER], record = first, address;
+
+	while (read_frame_record(&record, &address))
+		if (address - 1 == walk.without_rules) {
+			first = record;
+			break;
+		}
 	walk.has_left_the_copy = walk.has_missed_a_word = false;
-	address = address == first->registers[LINK_REGISTER] ? 0 : first->registers[LINK_REGISTER];
-#endif
-	if (!leaf.file || !address_space_find(space, address - 1, &caller) ||
-	    caller.file != leaf.file)
-		return;
+	for (record = first; read_frame_record(&record, &address) && add_frame(address - 1);)
+		continue;
+	return !record || walk.has_left_the_copy;
+}
 
-	const struct binary *binary = &leaf.file->binary;
-	const uint8_t *call =
-		binary_bytes(binary, caller.address + 1 - LONGEST_DIRECT_CALL, LONGEST_DIRECT_CALL);
+/* Where LEAF's return address would be if it had no frame; 0 unless what is there fits. */
+static uint64_t frameless_return(struct place leaf)
+{
+	struct place caller;
+	uint64_t address = 0;
 
-	if (!call ||
-	    !machine_call_target(binary->header.e_machine, call, caller.address + 1, &target) ||
-	    has_rules(space->session, first->pc))
-		return;
-
-	const struct symbol *symbol = files_symbol_at(leaf.file, leaf.address);
-
-	if (!symbol || symbol->start != target)
-		return;
-	stack->frames[stack->depth++] = caller;
-	first->pc = address - 1;
 #ifdef __x86_64__
-	first->registers[SP_REGISTER] += sizeof address;
+	if (walk.user->stack_size >= sizeof address)
+		memcpy(&address, walk.user->stack, sizeof address);
+	if (!leaf.file || !address_space_find(walk.space, address - 1, &caller) || !caller.file ||
+	    has_rules(walk.first[PC_REGISTER]))
+		return 0;
+
+	const struct symbol *called = files_called_before(caller.file, caller.address + 1),
+			    *own = files_symbol_at(leaf.file, leaf.address);
+
+	return called && own &&
+			       (called == own ||
+				(called->is_plt_stub && called->name && own->name &&
+				 strcmp(called->name, own->name) == 0))
+		       ? address
+		       : 0;
+#else
+	uint64_t record = walk.first[FRAME_REGISTER];
+	const uint64_t link = walk.first[LINK_REGISTER];
+
+	/* A function with a frame has that address in its record, or has made a call since. */
+	if (has_rules(walk.first[PC_REGISTER]) ||
+	    (read_frame_record(&record, &address) && address == link) ||
+	    !address_space_find(walk.space, link - 1, &caller))
+		return 0;
+	return caller.file != leaf.file ||
+			       (leaf.file && files_symbol_at(leaf.file, leaf.address) !=
+						     files_symbol_at(leaf.file, caller.address))
+		       ? link
+		       : 0;
+#endif
+}
+
+/* The frame pointer leads past the caller of a function that has no frame, as a leaf often has not.
+ */
+static void leave_frameless_leaf(void)
+{
+	const uint64_t address = frameless_return(*walk.stack->frames);
+
+	if (!address || !add_frame(address - 1))
+		return;
+	walk.first[PC_REGISTER] = address - 1;
+#ifdef __x86_64__
+	walk.first[SP_REGISTER] += sizeof address;
 #endif
 }
 
@@ -196,27 +253,32 @@ void unwind_sample(struct address_space *space, const struct record *sample, str
 	struct place *innermost = stack->frames;
 
 	/* During an exec or an exit, the registers are of code that is gone. */
-	stack->depth = address_space_find(space, user->pc, innermost) || !sample->is_in_kernel;
+	stack->depth = address_space_find(space, user->registers[PC_REGISTER], innermost) ||
+		       !sample->is_in_kernel;
 	stack->mode = !sample->is_in_kernel		? MODE_USER
 		      : follows_system_call(*innermost) ? MODE_SYSTEM_CALL
 							: MODE_FAULT;
 	innermost->address -= stack->mode == MODE_SYSTEM_CALL;
 	stack->ending = STACK_WITHOUT_RULES;
-	if (!stack->depth || !user->register_count)
+	if (!stack->depth || !user->is_64_bit)
 		return;
 	if (!space->session)
 		begin_session(space);
 	walk.space = space;
 	walk.user = user;
 	walk.stack = stack;
+	for (size_t i = 0; i < REGISTERS; i++)
+		walk.first[i] = without_signature(user->registers[i]);
+	leave_frameless_leaf();
+	walk.without_rules = 0;
 	walk.has_left_the_copy = walk.has_missed_a_word = false;
-	walk.first = *user;
-	for (size_t i = 0; i < user->register_count; i++)
-		walk.first.registers[i] &= ADDRESS_BITS;
-	leave_frameless_leaf(space, stack);
 
 	/* It takes a return address that it cannot read for the end of the stack. */
 	bool has_ended = dwfl_getthread_frames(space->session, 1, take_frame, &(bool){ true }) == 0;
+
+	if (walk.without_rules)
+		has_ended = follow_frame_records();
+
 	struct place last = stack->frames[stack->depth - 1];
 
 	if (has_ended && walk.has_left_the_copy)

@@ -102,11 +102,24 @@ static void sample(struct attachment *attachment, double duration)
 		fputc('\n', stderr);
 }
 
-/* A process has a file for each program that it has run. */
-static string_list write_files(const struct attachment *attachment, const char *directory)
-{
-	string_list paths = { 0 };
+static string_list paths;
+static const char *unfinished;
 
+/* A failure to write puts the earlier profile back. */
+static void undo_saving(void)
+{
+	if (!unfinished)
+		return;
+	EACH(path, paths)
+		unlink(*path);
+	directory_leave(unfinished, false);
+}
+
+/* A process has a file for each program that it has run. */
+static void write_files(const struct attachment *attachment, const char *directory)
+{
+	unfinished = directory;
+	atexit(undo_saving);
 	EACH(file, attachment->files) {
 		char *path = format_string("%s/%s" DETAIL_SUFFIX, directory, file->path);
 
@@ -122,7 +135,7 @@ static string_list write_files(const struct attachment *attachment, const char *
 		output_close(&output);
 		PUSH(paths, path);
 	}
-	return paths;
+	unfinished = NULL;
 }
 
 static void save(const struct attachment *attachment, const char *wanted, bool saves_names)
@@ -132,9 +145,9 @@ static void save(const struct attachment *attachment, const char *wanted, bool s
 
 	const char *directory = directory_claim(wanted);
 	const bool is_usual = strcmp(directory, USUAL_DIRECTORY) == 0;
-	string_list paths = write_files(attachment, directory);
 	struct profile profile = { 0 };
 
+	write_files(attachment, directory);
 	if (saves_names) {
 		saved_load_run(&profile, &paths, true);
 		saved_write_beside(&profile, directory, *AT(paths, 0));
@@ -143,9 +156,11 @@ static void save(const struct attachment *attachment, const char *wanted, bool s
 	if (strcmp(directory, wanted) != 0)
 		say("a gmon run is using %s, so this profile is in %s", wanted, directory);
 	if (!quiet) {
+		const size_t count = input_count_processes(&paths);
+
 		warnings_say(&profile.name_warnings);
 		say("wrote %s (%zu process%s, %" PRIu64 " samples); next: gmon report%s%s",
-		    directory, paths.count, paths.count == 1 ? "" : "es", attachment->samples,
+		    directory, count, count == 1 ? "" : "es", attachment->samples,
 		    is_usual ? "" : " ", is_usual ? "" : directory);
 	}
 	profile_free(&profile);

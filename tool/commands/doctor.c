@@ -129,6 +129,14 @@ static bool is_empty(warning_list *findings, const char *path)
 	return true;
 }
 
+static bool is_detail(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 &&
+	       (S_ISDIR(status.st_mode) || input_is_detail(path) || file_begins(path, SAVED_MAGIC));
+}
+
 /* A gmon.out needs its program.  Detail files name theirs, which may be a script's interpreter. */
 static void examine_profile(warning_list *findings, char *program, char *path)
 {
@@ -136,13 +144,7 @@ static void examine_profile(warning_list *findings, char *program, char *path)
 
 	if (is_empty(findings, path))
 		return;
-
-	struct stat status;
-	bool is_detail =
-		stat(path, &status) == 0 && (S_ISDIR(status.st_mode) || input_is_detail(path) ||
-					     file_begins(path, SAVED_MAGIC));
-
-	load_profile(&profile, (char *[]){ path, is_detail ? NULL : program, NULL },
+	load_profile(&profile, (char *[]){ path, is_detail(path) ? NULL : program, NULL },
 		     (struct selection){ 0 }, (struct load_options){ .keeps_quiet = true });
 	profile_name_functions(&profile);
 	explain_add_warnings(findings, &profile);
@@ -176,6 +178,8 @@ static void print_findings(const warning_list *findings, const char *program, bo
 	if (as_json) {
 		json_close(&json, ']');
 		json_close(&json, '}');
+	} else if (findings->count == 0 && !program) {
+		puts("Nothing is wrong that can be seen in this profile.");
 	} else if (findings->count == 0) {
 		fputs("Nothing is wrong that can be seen: ", stdout);
 		put_text(stdout, program);
@@ -194,17 +198,20 @@ static int run(int count, char **arguments)
 	warning_list findings = { 0 };
 
 	if (!operands[0] || (operands[1] && operands[2]))
-		command_misused(&doctor_command, "name one program, and at most one profile");
+		command_misused(&doctor_command, "name a program, a profile, or both");
 
-	char *found = access(operands[0], F_OK) == 0 ? NULL : run_find_program(operands[0]);
+	const bool is_profile = is_detail(operands[0]) || file_begins(operands[0], "gmon");
+	char *named = operands[is_profile], *profile = operands[!is_profile];
+	char *found = !named || access(named, F_OK) == 0 ? NULL : run_find_program(named);
 	/* As detail files have it, so that a fault that both show is worded alike. */
-	char *program = realpath(found ? found : operands[0], NULL);
+	char *program = named ? realpath(found ? found : named, NULL) : NULL;
 
-	if (!program)
-		fail("cannot examine %s: %s", operands[0], strerror(errno));
-	examine_program(&findings, program);
-	if (operands[1])
-		examine_profile(&findings, program, operands[1]);
+	if (named && !program)
+		fail("cannot examine %s: %s", named, strerror(errno));
+	if (program)
+		examine_program(&findings, program);
+	if (profile)
+		examine_profile(&findings, program, profile);
 	print_findings(&findings, program, as_json);
 	warnings_free(&findings);
 	free(program);
@@ -214,7 +221,7 @@ static int run(int count, char **arguments)
 
 const struct command doctor_command = {
 	"doctor",
-	"[OPTION...] PROGRAM [PROFILE]",
+	"[OPTION...] [PROGRAM] [PROFILE]",
 	"Say why a profile is, or will be, missing or empty",
 	"  gmon doctor ./app\n"
 	"  gmon doctor ./app gmon.data\n",

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "tool/control/live.h"
+#include "tool/model/tally.h"
 #include "tool/report/grid.h"
 #include "tool/util/escape.h"
 #include "tool/util/json.h"
@@ -22,7 +23,12 @@ static char *rate_text(double rate)
 
 static void print_summary(const struct live *live)
 {
-	size_t processes = live->profile.processes.count, threads = live->threads.count;
+	struct tally tally = { 0 };
+
+	EACH(process, live->profile.processes)
+		tally_add(&tally, process->numbers);
+
+	size_t processes = tally_end(&tally), threads = live->threads.count;
 	char clock[16], *calls = rate_text(live->calls);
 
 	strftime(clock, sizeof clock, "%T", localtime(&(time_t){ time(NULL) }));
@@ -46,7 +52,7 @@ static void print_summary(const struct live *live)
 
 static char *name_of(const struct row *row)
 {
-	const char *module = row->module->name;
+	const char *module = row->module->is_jit ? "JIT" : row->module->name;
 
 	if (row->module->is_executable || strncmp(row->display, module, strlen(module)) == 0)
 		return format_string("%s", row->display);

@@ -21,7 +21,7 @@ const char *advice_why_not_loaded(const struct traits *traits)
 		       "a copy, which has none";
 	if (traits->is_static && traits->is_go)
 		return "it is written in Go and statically linked, so nothing can be preloaded; "
-		       "use Go's own profiler";
+		       "use 'gmon attach', or Go's own profiler";
 	if (traits->is_static && !traits->holds_libgmon)
 		return "it is statically linked, so nothing can be preloaded; link it dynamically, "
 		       "or with -static -pg -lgmon";

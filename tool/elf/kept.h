@@ -1,4 +1,4 @@
-/* The files that a run has loaded, kept until their names are saved.  Empty but in gmon run. */
+/* The files that a run has loaded, kept until their names are saved.  For run and attach. */
 #ifndef TOOL_ELF_KEPT_H
 #define TOOL_ELF_KEPT_H
 

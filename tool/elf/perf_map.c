@@ -1,11 +1,14 @@
 #include "tool/elf/perf_map.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tool/elf/kept.h"
 #include "tool/util/file.h"
 
 char *perf_map_path(uint64_t pid)
@@ -14,14 +17,36 @@ char *perf_map_path(uint64_t pid)
 }
 
 /* Anyone can write to /tmp, and maps stay there after their pids have been used again. */
+static bool fits(const struct stat *status, uid_t user, uint64_t started_ns)
+{
+	/* A file's time is coarse, and may be a little before the moment of writing. */
+	return S_ISREG(status->st_mode) && (status->st_uid == user || status->st_uid == 0) &&
+	       (uint64_t)status->st_mtim.tv_sec + 1 >= started_ns / 1000000000;
+}
+
 bool perf_map_is_current(const char *path, uint64_t started_ns)
 {
 	struct stat status;
 
-	/* A file's time is coarse, and may be a little before the moment of writing. */
-	return lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-	       (status.st_uid == geteuid() || status.st_uid == 0) &&
-	       (uint64_t)status.st_mtim.tv_sec + 1 >= started_ns / 1000000000;
+	return kept_find(path, "", &(bool){ false }) >= 0 ||
+	       (lstat(path, &status) == 0 && fits(&status, geteuid(), started_ns));
+}
+
+bool perf_map_keep(pid_t pid, pid_t own_pid, uid_t user, uint64_t started_ns)
+{
+	char *path = perf_map_path((uint64_t)pid),
+	     *inside = format_string("/proc/%d/root/tmp/perf-%d.map", pid, own_pid);
+	const int fd = open(inside, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	struct stat status;
+	const bool is_kept = fd >= 0 && fstat(fd, &status) == 0 && fits(&status, user, started_ns);
+
+	if (is_kept)
+		kept_add_name(kept_add(fd), path);
+	else if (fd >= 0)
+		close(fd);
+	free(inside);
+	free(path);
+	return is_kept;
 }
 
 static void add_line(struct binary *binary, char *line)
@@ -63,7 +88,13 @@ const char *perf_map_open(struct binary *binary, const char *path, const char *i
 
 	*binary = (struct binary){ 0 };
 
-	char *text = file_read_regular(path, &size, &binary->modified_ns), *rest = text;
+	const int kept = kept_find(path, "", &(bool){ false });
+	char link[32];
+
+	snprintf(link, sizeof link, "/proc/self/fd/%d", kept);
+
+	char *text = file_read_regular(kept < 0 ? path : link, &size, &binary->modified_ns),
+	     *rest = text;
 
 	if (!text)
 		return strerror(errno);

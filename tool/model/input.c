@@ -11,6 +11,7 @@
 
 #include "format/gmon_out_read.h"
 #include "tool/elf/saved.h"
+#include "tool/model/tally.h"
 #include "tool/util/file.h"
 #include "tool/util/output.h"
 #include "tool/util/say.h"
@@ -135,4 +136,15 @@ bool input_is_new(struct index *seen, const char *path)
 void input_refuse(const char *path, const char *why, size_t offset)
 {
 	fail("%s: %s (at byte %zu)", path, why, offset);
+}
+
+size_t input_count_processes(const string_list *paths)
+{
+	struct tally tally = { 0 };
+	struct input_head head;
+
+	EACH(path, *paths)
+		if (input_read_head(*path, &head))
+			tally_add(&tally, head.numbers);
+	return tally_end(&tally);
 }

@@ -47,6 +47,9 @@ struct input_head {
 /* Returns false if PATH does not begin as a detail file does. */
 bool input_read_head(const char *path, struct input_head *head);
 
+/* Of the detail files at PATHS. */
+size_t input_count_processes(const string_list *paths);
+
 /* Add DIRECTORY's files with SUFFIX to PATHS, in order.  Returns false, with errno, if it cannot.
  */
 bool input_list_directory(const char *directory, const char *suffix, string_list *paths);

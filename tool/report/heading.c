@@ -1,4 +1,5 @@
 /* What the report says above its table: what was run, and where the time is that no row has. */
+#include "tool/model/tally.h"
 #include "tool/report/report.h"
 
 #include <math.h>
@@ -17,7 +18,8 @@ enum { LEAST_ROOM_FOR_A_CALL = 30 };
 static void add_run(string_list *lines, const struct report *report)
 {
 	const struct profile *profile = &report->profile;
-	uint64_t processes = 0, threads = 0;
+	struct tally tally = { 0 }, first_threads = { 0 };
+	uint64_t threads = 0;
 
 	if (profile->range.words)
 		PUSH(*lines, format_string("Only the part %s", profile->range.words));
@@ -29,11 +31,22 @@ static void add_run(string_list *lines, const struct report *report)
 		return;
 	}
 	EACH(process, profile->processes)
-		processes += process->is_selected;
-	EACH(thread, profile->threads)
-		threads +=
-			thread->is_selected && !thread->is_out_of_range ? thread_count(thread) : 0;
+		if (process->is_selected)
+			tally_add(&tally, process->numbers);
+	EACH(thread, profile->threads) {
+		const uint64_t *numbers = process_of(profile, thread)->numbers;
 
+		if (!thread->is_selected || thread->is_out_of_range)
+			continue;
+		if (thread->numbers[THREAD_TID] &&
+		    thread->numbers[THREAD_TID] == numbers[PROCESS_PID])
+			tally_add(&first_threads, numbers);
+		else
+			threads += thread_count(thread);
+	}
+	threads += tally_end(&first_threads);
+
+	const size_t processes = tally_end(&tally);
 	char *rate = quality_rate(report);
 	char *process_count = format_grouped(processes), *thread_count = format_grouped(threads);
 

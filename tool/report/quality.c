@@ -157,6 +157,22 @@ static void warn_of_few_samples(struct report *report)
 			   most, times);
 }
 
+/* Why an attached process's time went unseen, and the way out; NULL for any other. */
+static const char *why_unseen_from_outside(const struct profile *profile, double unseen)
+{
+	double lost = 0;
+
+	if (!profile_first_process(profile)->numbers[PROCESS_ATTACHED])
+		return NULL;
+	EACH(process, profile->processes)
+		EACH(loss, process->losses)
+			if (process->is_selected && strcmp(loss->name, "samples") == 0)
+				lost += (double)loss->count /
+					(double)process->numbers[PROCESS_RATE];
+	return lost > unseen / 2 ? "samples were lost, so lower -F"
+				 : "short-lived threads need a higher -F";
+}
+
 /* The intervals allow for chance, and not for time that no sample could have seen. */
 static void warn_of_unseen_time(struct report *report)
 {
@@ -168,16 +184,18 @@ static void warn_of_unseen_time(struct report *report)
 
 	if (unseen > NOTABLE_UNEXPLAINED * balance->cpu &&
 	    unseen > interval_half_width(sampled, sampled, report->profile.rate)) {
-		warnings_add(
-			&report->warnings, "unseen-time",
-			"no sample saw %.0f%% of the CPU time, so functions may have had that "
-			"much more than their intervals say; samples miss the start and end of "
-			"threads, and a part of short bursts on a crowded CPU",
-			100 * unseen / balance->cpu);
-		warnings_set_brief(
-			&report->warnings,
-			"no sample saw %.0f%% of the CPU time, so functions may have had more",
-			100 * unseen / balance->cpu);
+		const char *why = why_unseen_from_outside(&report->profile, unseen);
+
+		warnings_add(&report->warnings, "unseen-time",
+			     "no sample saw %.0f%% of the CPU time, so functions may have had that "
+			     "much more than their intervals say; %s",
+			     100 * unseen / balance->cpu,
+			     why ? why
+				 : "samples miss the start and end of threads, and a part of short "
+				   "bursts on a crowded CPU");
+		warnings_set_brief(&report->warnings, "no sample saw %.0f%% of the CPU time%s%s",
+				   100 * unseen / balance->cpu,
+				   why ? "; " : ", so functions may have had more", why ? why : "");
 	}
 }
 

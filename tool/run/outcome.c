@@ -107,13 +107,13 @@ static bool has_new_gmon_out(const struct launch *launch)
 	return memcmp(&now, &launch->gmon_out_before, sizeof now) != 0;
 }
 
-static void say_what_was_written(const struct launch *launch, size_t files, bool has_timed)
+static void say_what_was_written(const struct launch *launch, size_t processes, bool has_timed)
 {
 	bool has_gmon_out = has_new_gmon_out(launch);
 	bool is_usual = strcmp(launch->directory, USUAL_DIRECTORY) == 0;
 
-	say("wrote %s (%zu process%s)%s; next: gmon %s%s%s", launch->directory, files,
-	    files == 1 ? "" : "es", has_gmon_out ? " and gmon.out" : "",
+	say("wrote %s (%zu process%s)%s; next: gmon %s%s%s", launch->directory, processes,
+	    processes == 1 ? "" : "es", has_gmon_out ? " and gmon.out" : "",
 	    has_timed		   ? "latency"
 	    : launch->has_waits	   ? "waits"
 	    : getenv("GMON_SCHED") ? "sched"
@@ -187,7 +187,7 @@ static void conclude_profile(const struct launch *launch, const string_list *fil
 			say("%s had no gmon.out to name: that takes a program linked with -pg, or "
 			    "--count; -o names the profile's directory",
 			    launch->naming_flag);
-		say_what_was_written(launch, files->count,
+		say_what_was_written(launch, input_count_processes(files),
 				     launch->times ||
 					     (profile.timed.count > 0 && !launch->has_waits));
 	}
