@@ -3,19 +3,19 @@
 static void remove_at(size_t position, size_t count)
 {
 	for (; position + 1 < count; position++)
-		held.locks[position] = held.locks[position + 1];
-	held.count = count - 1;
+		own_locks.locks[position] = own_locks.locks[position + 1];
+	own_locks.count = count - 1;
 }
 
 const void *held_remove(const void *lock)
 {
-	size_t count = held.count;
+	size_t count = own_locks.count;
 
 	for (size_t i = count; i-- > 0;) {
-		if (held.locks[i].lock != lock)
+		if (own_locks.locks[i].lock != lock)
 			continue;
 
-		const void *caller = held_lock_caller(&held.locks[i]);
+		const void *caller = held_lock_caller(&own_locks.locks[i]);
 
 		remove_at(i, count);
 		return caller;
@@ -29,8 +29,8 @@ static size_t find_free_copy(size_t count)
 	unsigned used = 0;
 
 	for (size_t i = 0; i < count; i++)
-		if (!held.locks[i].caller)
-			used |= 1U << held.locks[i].long_copy.number % STACK_COPIES;
+		if (!own_locks.locks[i].caller)
+			used |= 1U << own_locks.locks[i].long_copy.number % STACK_COPIES;
 	return (size_t)__builtin_ctz(~used);
 }
 
@@ -38,7 +38,7 @@ int held_add_slowly(const void *lock, const void *caller, const uintptr_t *stack
 		    uintptr_t frame_pointer, int result)
 {
 	const struct waits_recorder *recorder = library.recorder;
-	size_t count = held.count;
+	size_t count = own_locks.count;
 
 	/* The oldest goes, since it may be one that another thread has unlocked. */
 	if (count == MOST_HELD_LOCKS)
@@ -52,7 +52,7 @@ int held_add_slowly(const void *lock, const void *caller, const uintptr_t *stack
 		entry = (struct held_lock){ lock, .long_copy = { caller, number } };
 	else if (is_in_page(stack, CALLERS_WORDS))
 		__builtin_memcpy(entry.words, stack, sizeof entry.words);
-	held.locks[count] = entry;
-	held.count = count + 1;
+	own_locks.locks[count] = entry;
+	own_locks.count = count + 1;
 	return result;
 }

@@ -45,28 +45,28 @@ int held_add_slowly(const void *lock, const void *caller, const uintptr_t *stack
 static inline int held_add(const void *lock, const void *caller, const uintptr_t *stack,
 			   uintptr_t frame_pointer, int result)
 {
-	size_t count = held.count;
+	size_t count = own_locks.count;
 
 	if (__builtin_expect(count == MOST_HELD_LOCKS || !is_in_page(stack, CALLERS_WORDS) ||
 				     may_be_unoptimised(stack, frame_pointer, lock),
 			     0))
 		return held_add_slowly(lock, caller, stack, frame_pointer, result);
-	held.locks[count].lock = lock;
-	held.locks[count].caller = caller;
-	held.locks[count].words[0] = stack[0];
-	held.locks[count].words[1] = stack[1];
-	held.count = count + 1;
+	own_locks.locks[count].lock = lock;
+	own_locks.locks[count].caller = caller;
+	own_locks.locks[count].words[0] = stack[0];
+	own_locks.locks[count].words[1] = stack[1];
+	own_locks.count = count + 1;
 	return result;
 }
 
 /* Removes LOCK only if it is the newest, and says whether it was. */
 static inline bool held_remove_newest(const void *lock)
 {
-	size_t count = held.count;
+	size_t count = own_locks.count;
 
-	if (__builtin_expect(count == 0 || held.locks[count - 1].lock != lock, 0))
+	if (__builtin_expect(count == 0 || own_locks.locks[count - 1].lock != lock, 0))
 		return false;
-	held.count = count - 1;
+	own_locks.count = count - 1;
 	return true;
 }
 

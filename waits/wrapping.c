@@ -5,11 +5,11 @@
 extern const char __ehdr_start[] HIDDEN;
 extern const char _etext[] HIDDEN;
 
-THREAD_LOCAL struct held_locks held;
+THREAD_LOCAL struct held_locks own_locks;
 
 static const struct held_locks *held_locks(void)
 {
-	return &held;
+	return &own_locks;
 }
 
 struct waits_library library = { .text_start = __ehdr_start,

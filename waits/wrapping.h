@@ -23,7 +23,7 @@
 #define CALLER __builtin_return_address(0)
 
 extern struct waits_library library HIDDEN;
-extern THREAD_LOCAL struct held_locks held HIDDEN;
+extern THREAD_LOCAL struct held_locks own_locks HIDDEN;
 
 /* Most functions take up to four words and return an int, so one type serves them all. */
 typedef int function(void *, long, long, long);

@@ -163,4 +163,40 @@ static void channel(void)
 	pthread_join(thread, NULL);
 }
 
-MAIN_WITH_MODES(MODE(many), MODE(unrelated_users), MODE(semaphore_lock), MODE(channel))
+static sem_t connections, jobs;
+
+#define USES(take, give, semaphore)                                                                \
+	COUNTED void take(void)                                                                    \
+	{                                                                                          \
+		REQUIRE(sem_wait(&(semaphore)) == 0);                                              \
+	}                                                                                          \
+	COUNTED void give(void)                                                                    \
+	{                                                                                          \
+		REQUIRE(sem_post(&(semaphore)) == 0);                                              \
+	}                                                                                          \
+	COUNTED void *use_##semaphore(void *unused)                                                \
+	{                                                                                          \
+		REPEAT(3) {                                                                        \
+			take();                                                                    \
+			sleep_ms(10);                                                              \
+			give();                                                                    \
+			sleep_ms(1);                                                               \
+		}                                                                                  \
+		return unused;                                                                     \
+	}
+
+/* clang-format off */
+USES(get_connection, return_connection, connections)
+USES(next_job, add_job, jobs)
+
+/* clang-format on */
+/* Threads that take turns with a resource, and workers each of whose jobs makes another. */
+static void pools(void)
+{
+	sem_init(&connections, 0, 1);
+	sem_init(&jobs, 0, 1);
+	in_threads(3, use_connections);
+	in_threads(3, use_jobs);
+}
+
+MAIN_WITH_MODES(MODE(pools), MODE(many), MODE(unrelated_users), MODE(semaphore_lock), MODE(channel))

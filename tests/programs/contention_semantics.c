@@ -122,6 +122,49 @@ static void check_processes(void)
 	REQUIRE(waitpid(child, &status, 0) == child && status == 0);
 }
 
+/* Without the right to a real-time priority, libc refuses the lock, and so must the wrapper. */
+static void check_ceiling(void)
+{
+	pthread_mutexattr_t attributes;
+	pthread_mutex_t mutex;
+
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_PROTECT);
+	pthread_mutexattr_setprioceiling(&attributes, 1);
+	REQUIRE(pthread_mutex_init(&mutex, &attributes) == 0);
+	REPEAT(2) {
+		int result = pthread_mutex_lock(&mutex);
+
+		printf("%d %d ", result, result ? 0 : pthread_mutex_unlock(&mutex));
+	}
+}
+
+static pthread_mutex_t forked = PTHREAD_MUTEX_INITIALIZER;
+
+static void *lock_and_unlock(void *mutex)
+{
+	REQUIRE(pthread_mutex_lock(mutex) == 0 && pthread_mutex_unlock(mutex) == 0);
+	return NULL;
+}
+
+/* As with pthread_atfork(), both sides release a lock for which only the parent has a waiter. */
+static void check_fork_with_lock(void)
+{
+	pthread_mutex_lock(&forked);
+
+	pthread_t thread = start_thread(lock_and_unlock, &forked);
+
+	await_sleeper(&forked);
+
+	pid_t child = fork();
+
+	REQUIRE(pthread_mutex_trylock(&forked) == EBUSY && pthread_mutex_unlock(&forked) == 0);
+	lock_and_unlock(&forked);
+	if (child == 0)
+		_exit(0);
+	REQUIRE(status_of(child) == 0 && pthread_join(thread, NULL) == 0);
+}
+
 /* IS_EMULATED.  Everything here must hold with and without the wrappers. */
 static void semantics(void)
 {
@@ -135,6 +178,8 @@ static void semantics(void)
 	REQUIRE(syscall(SYS_futex, &stage, FUTEX_WAIT, -1, NULL) == -1 && errno == EAGAIN);
 	check_old_condition();
 	check_processes();
+	check_fork_with_lock();
+	check_ceiling();
 }
 
 MAIN_WITH_MODES(MODE(semantics))

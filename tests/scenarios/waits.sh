@@ -160,6 +160,11 @@ test_a_lock_made_of_a_semaphore() {
 	expect_equal groups "$(jq -r '[.waits[] | select(.kind == "semaphore") | .group] | sort | join(" ")' waits.json)" "contention idle"
 }
 
+test_a_pool_of_resources_is_contention() {
+	subject=contention_objects contend pools
+	expect_equal groups "$(of connections .group) $(of jobs .group)" "contention idle"
+}
+
 test_a_channel_is_no_lock_for_having_one() {
 	subject=contention_objects contend channel
 	expect_equal groups "$(jq -c '[.waits[] | select(.kind == "futex").group] | sort' waits.json)" '["contention","idle"]'
@@ -195,7 +200,9 @@ test_barrier_and_join() {
 test_semantics_stay_the_same() {
 	build contention_semantics plain
 	run_quietly semantics ${#EMULATOR}
+	mv out alone
 	record semantics ${#EMULATOR}
+	expect_equal "results with a ceiling" "$(<out)" "$(<alone)"
 	expect_equal "poster" "$(of posts '.holders[0].name')" on_alarm
 	expect_equal "waits left open" "$(jq '.unfinished | length' waits.json)" 0
 }

@@ -6,10 +6,18 @@
 #include "tool/model/selection.h"
 
 /* In lower case.  A wrong guess only adds a function's caller to its name. */
-#define LOCK_NAMES "*mutex*,*rwlock*,lock,lock_*,*[!bc]lock,*[!bc]lock_*"
+#define LOCK_NAMES "*mutex*,*rwlock*,*spinlock*,lock,lock_*,*[!bc]lock,*[!bc]lock_*"
 #define WRAPPER_NAMES                                                                              \
 	LOCK_NAMES ",*condvar*,*::wait,*::wait_*,*cond_*,*::signal*,*::notify*,*::acquire,"        \
 		   "*::release,*guard,parking_lot*"
+
+/* A worker that takes from a queue may add to it too, and still waits for work. */
+#define QUEUE_NAMES                                                                                \
+	"*pop*,*push*,*queue*,*submit*,*task*,*job*,*work*,*recv*,*receive*,*send*,*spawn*,*"      \
+	"schedule*"
+
+/* Each closure has its own copy of this. */
+#define RUST_CLOSURE_HOST "*__rust_begin_short_backtrace*"
 
 static bool is_named(const struct profile *profile, uint32_t function, const char *patterns)
 {
@@ -30,10 +38,26 @@ static bool may_be_wrapper(const struct profile *profile, uint32_t function, boo
 	return is_named(profile, function, is_innermost ? WRAPPER_NAMES ",*+0x*" : WRAPPER_NAMES);
 }
 
+static uint32_t own_caller_of(struct own_code *code, uint32_t frame)
+{
+	uint32_t caller = AT(code->profile->frames, frame)->caller;
+
+	return caller == NONE ? NONE : own_code_find(code, caller).function;
+}
+
+/* For a stack in which no function is the program's own. */
+static struct location find_stand_in(const struct profile *profile, uint32_t innermost)
+{
+	for (uint32_t frame = innermost; frame != NONE; frame = AT(profile->frames, frame)->caller)
+		if (is_named(profile, AT(profile->frames, frame)->at.function, RUST_CLOSURE_HOST))
+			return AT(profile->frames, frame)->at;
+	return AT(profile->frames, innermost)->at;
+}
+
 static struct wait_place find(struct own_code *code, uint32_t innermost, bool outermost)
 {
 	const struct profile *profile = code->profile;
-	struct wait_place place = { .function = NONE, .user = NONE };
+	struct wait_place place = { .function = NONE, .user = NONE, .caller = NONE };
 
 	for (uint32_t frame = innermost; frame != NONE;
 	     frame = AT(profile->frames, frame)->caller) {
@@ -53,13 +77,15 @@ static struct wait_place find(struct own_code *code, uint32_t innermost, bool ou
 			place.line = call.line;
 			place.call = at;
 		}
-		if (is_own && !outermost && !may_be_wrapper(profile, call.function, is_first))
+		if (is_own && !outermost && !may_be_wrapper(profile, call.function, is_first)) {
+			place.caller = own_caller_of(code, frame);
 			break;
+		}
 		place.is_in_lock |= is_named(profile, at.function, LOCK_NAMES);
 		place.is_in_barrier |= is_named(profile, at.function, "*barrier*");
 	}
 	if (place.function == NONE && innermost != NONE) {
-		place.call = place.users_call = AT(profile->frames, innermost)->at;
+		place.call = place.users_call = find_stand_in(profile, innermost);
 		place.function = place.user = place.users_call.function;
 	}
 	/* A sample's line says nothing of where the thread spent the time. */
@@ -81,6 +107,28 @@ struct wait_place wait_place_of_taking(struct wait_places *places, const struct 
 	return place.function == NONE || own_code_has(&places->code, place.function)
 		       ? place
 		       : wait_place_of(places, NONE, false);
+}
+
+/* Whether PLACE is in FUNCTION, or in one that it has called and that serves no queue. */
+static bool is_step_of(const struct profile *profile, const struct wait_place *place,
+		       uint32_t function)
+{
+	return function != NONE &&
+	       (place->user == function ||
+		(place->caller == function && !is_named(profile, place->user, QUEUE_NAMES)));
+}
+
+bool wait_places_are_paired(const struct profile *profile, const struct wait_place *waiter,
+			    const struct wait_place *waker)
+{
+	return is_step_of(profile, waker, waiter->user) ||
+	       (is_step_of(profile, waiter, waiter->caller) &&
+		is_step_of(profile, waker, waiter->caller));
+}
+
+bool wait_place_is_in_closure(const struct profile *profile, const struct wait_place *place)
+{
+	return place->user != NONE && is_named(profile, place->user, RUST_CLOSURE_HOST);
 }
 
 char *wait_place_words(const struct profile *profile, const struct wait_place *place)

@@ -13,6 +13,7 @@ struct wait_place {
 	uint32_t user;
 	struct line users_line;
 	struct location users_call;
+	uint32_t caller; /* the function of the program's own that has called USER, or NONE */
 	bool is_in_lock, is_in_barrier; /* by the names of the functions that it has called */
 };
 
@@ -28,6 +29,14 @@ struct wait_place wait_place_of(struct wait_places *places, uint32_t frame, bool
 
 /* Where OPEN's lock was taken.  Its function is NONE unless that is in the program's own code. */
 struct wait_place wait_place_of_taking(struct wait_places *places, const struct open_wait *open);
+
+/* Whether a wait and what ended it are two steps of one function: taking a resource, and returning
+ * it. */
+bool wait_places_are_paired(const struct profile *profile, const struct wait_place *waiter,
+			    const struct wait_place *waker);
+
+/* Whether that is the standard library's function into which a Rust thread's closure is inlined. */
+bool wait_place_is_in_closure(const struct profile *profile, const struct wait_place *place);
 
 /* Such as "Lock < get (db.cc:12)", allocated. */
 char *wait_place_words(const struct profile *profile, const struct wait_place *place);

@@ -136,6 +136,9 @@ static struct wait_charge add_blame(struct summer *summer, struct wait_blame bla
 	charge.waiter = wait_place_of(&summer->places, site->frame, false);
 	charge.is_for_thread = site->kind == WAIT_JOIN && ending == ENDED_BY_CODE;
 	charge.holder = wait_place_of(&summer->places, blame.holder, charge.is_for_thread);
+	if (ending == ENDED_BY_CODE &&
+	    wait_places_are_paired(summer->waits->profile, &charge.waiter, &charge.holder))
+		row->paired_seconds += seconds;
 	add_to_party(summer, &row->waiters, 2 * (uint64_t)object, charge.waiter, ENDED_BY_CODE,
 		     seconds, &key);
 
@@ -207,7 +210,7 @@ static bool takes_turns(const struct wait_row *row)
 		    index_find(&waiters, AT(holder->lines, 0)->place.user, 0) != NONE)
 			seconds += holder->seconds;
 	index_free(&waiters);
-	return seconds > row->seconds / 10;
+	return fmax(seconds, row->paired_seconds) > row->seconds / 10;
 }
 
 static enum wait_group group_of(const struct wait_row *row)

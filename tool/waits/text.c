@@ -308,12 +308,26 @@ static void print_crowding(const struct profile *profile)
 			queued);
 }
 
+static bool has_closures(const struct waits *waits)
+{
+	EACH(row, waits->rows)
+		EACH(waiter, row->waiters)
+			if (wait_place_is_in_closure(waits->profile, &AT(waiter->lines, 0)->place))
+				return true;
+	return false;
+}
+
 static void print_naming_advice(const struct waits *waits)
 {
 	const struct wait_party *waiter = AT(AT(waits->rows, 0)->waiters, 0);
 	uint32_t user = AT(waiter->lines, 0)->place.user;
 	char *advice = user == NONE ? NULL : notes_on_name(waits->profile, user);
 
+	if (has_closures(waits))
+		grid_print_paragraph("__rust_begin_short_backtrace is a thread's closure, with all "
+				     "that was inlined "
+				     "into it.  For names and lines, build with -g, or with debug "
+				     "= 1 in Cargo.toml.");
 	if (!advice)
 		return;
 

@@ -71,8 +71,9 @@ static void add_clause(const struct waits *waits, char **sentence, struct unfini
 		free(taken);
 	}
 	if (wait->record->owner_is_gone)
-		append_string(sentence, ", ", "%s has ended",
-			      wait->taken.function == NONE ? "which" : "and that thread");
+		append_string(sentence, ", ", "%s",
+			      wait->taken.function != NONE ? "and that thread has ended"
+			      : wait->owner ? "which has ended" : "which has ended, or stayed in the parent at a fork");
 	wait->is_deadlocked = true;
 	free(place);
 }
