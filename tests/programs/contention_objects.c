@@ -164,6 +164,7 @@ static void channel(void)
 }
 
 static sem_t connections, jobs;
+static pthread_barrier_t started;
 
 #define USES(take, give, semaphore)                                                                \
 	COUNTED void take(void)                                                                    \
@@ -176,6 +177,7 @@ static sem_t connections, jobs;
 	}                                                                                          \
 	COUNTED void *use_##semaphore(void *unused)                                                \
 	{                                                                                          \
+		pthread_barrier_wait(&started);                                                    \
 		REPEAT(3) {                                                                        \
 			take();                                                                    \
 			sleep_ms(10);                                                              \
@@ -193,6 +195,7 @@ USES(next_job, add_job, jobs)
 /* Threads that take turns with a resource, and workers each of whose jobs makes another. */
 static void pools(void)
 {
+	pthread_barrier_init(&started, NULL, 3);
 	sem_init(&connections, 0, 1);
 	sem_init(&jobs, 0, 1);
 	in_threads(3, use_connections);

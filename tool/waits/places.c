@@ -9,7 +9,10 @@
 #define LOCK_NAMES "*mutex*,*rwlock*,*spinlock*,lock,lock_*,*[!bc]lock,*[!bc]lock_*"
 #define WRAPPER_NAMES                                                                              \
 	LOCK_NAMES ",*condvar*,*::wait,*::wait_*,*cond_*,*::signal*,*::notify*,*::acquire,"        \
-		   "*::release,*guard,parking_lot*"
+		   "*::release,*guard"
+
+/* Rust's usual crates of locks and channels are no more the program's than its standard library. */
+#define SKIPPED_NAMES "*@plt,parking_lot*,<parking_lot*,lock_api*,<lock_api*,crossbeam*,<crossbeam*"
 
 /* A worker that takes from a queue may add to it too, and still waits for work. */
 #define QUEUE_NAMES                                                                                \
@@ -63,8 +66,8 @@ static struct wait_place find(struct own_code *code, uint32_t innermost, bool ou
 	     frame = AT(profile->frames, frame)->caller) {
 		struct location at = AT(profile->frames, frame)->at;
 		struct own_call call = OWN_CALL_START;
-		bool is_own =
-			!is_named(profile, at.function, "*@plt") && own_code_step(code, at, &call);
+		bool is_own = !is_named(profile, at.function, SKIPPED_NAMES) &&
+			      own_code_step(code, at, &call);
 		bool is_first = place.function == NONE;
 
 		if (is_own) {
