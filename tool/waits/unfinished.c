@@ -1,8 +1,9 @@
 /* The waits that had not ended, and the deadlocks among them. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "tool/waits/waits.h"
+
+enum { MOST_CLAUSES = 6 };
 
 /* By open wait: the one that its owner is in, or NONE.  Fills in the owners too. */
 static uint32_t *follow_owners(struct waits *waits)
@@ -46,15 +47,20 @@ static bool is_lasting(const struct waits *waits, const struct unfinished_wait *
 	       process_of(waits->profile, wait->thread)->is_selected;
 }
 
-static void add_clause(const struct waits *waits, char **sentence, struct unfinished_wait *wait)
+/* WAIT is part of a deadlock, and POSITION others have come before it. */
+static void add_clause(const struct waits *waits, char **sentence, struct unfinished_wait *wait,
+		       size_t position)
 {
+	wait->is_deadlocked = true;
+	if (position >= MOST_CLAUSES)
+		return;
+
 	const struct wait_object *object = wait->object;
 	const char *kind = wait_kind_name(object->kind);
 	char *place = wait_place_words(waits->profile, &wait->place);
 
-	append_string(sentence, (*sentence)[strlen(*sentence) - 1] == ':' ? " " : "; ",
-		      "%s (tid %" PRIu64 ") waits in %s for", wait->thread->name,
-		      wait->thread->numbers[THREAD_TID], place);
+	append_string(sentence, position ? "; " : " ", "%s (tid %" PRIu64 ") waits in %s for",
+		      wait->thread->name, wait->thread->numbers[THREAD_TID], place);
 	if (object->is_variable)
 		append_string(sentence, " ", "%s", object->name);
 	else if (object->kind == WAIT_JOIN)
@@ -73,13 +79,15 @@ static void add_clause(const struct waits *waits, char **sentence, struct unfini
 	if (wait->record->owner_is_gone)
 		append_string(sentence, ", ", "%s",
 			      wait->taken.function != NONE ? "and that thread has ended"
-			      : wait->owner ? "which has ended" : "which has ended, or stayed in the parent at a fork");
-	wait->is_deadlocked = true;
+			      : wait->owner		   ? "which has ended"
+					    : "which has ended, or stayed in the parent at a fork");
 	free(place);
 }
 
-static void add_deadlock(struct waits *waits, char *sentence)
+static void add_deadlock(struct waits *waits, char *sentence, size_t count)
 {
+	if (count > MOST_CLAUSES)
+		append_string(&sentence, "; ", "and %zu more", count - MOST_CLAUSES);
 	append_string(&sentence, "", ".");
 	PUSH(waits->deadlocks, sentence);
 }
@@ -106,11 +114,12 @@ static void find_by_owners(struct waits *waits, const uint32_t *next)
 
 		char *sentence = format_string("Deadlock:");
 		uint32_t first = at = is_circle ? at : start;
+		size_t count = 0;
 
 		do
-			add_clause(waits, &sentence, AT(waits->unfinished, at));
+			add_clause(waits, &sentence, AT(waits->unfinished, at), count++);
 		while (is_circle && (at = next[at]) != first);
-		add_deadlock(waits, sentence);
+		add_deadlock(waits, sentence, count);
 	}
 	free(reached_from);
 }
@@ -127,7 +136,6 @@ static bool is_for_lock(const struct unfinished_wait *wait)
  */
 static void find_standstill(struct waits *waits, struct unfinished_wait *first, size_t count)
 {
-	enum { MOST_CLAUSES = 4 };
 	size_t locks = 0, named = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -141,14 +149,10 @@ static void find_standstill(struct waits *waits, struct unfinished_wait *first, 
 	char *sentence =
 		format_string("Likely deadlock, as every thread waits without a deadline:");
 
-	for (size_t i = 0; i < count; i++) {
-		first[i].is_deadlocked = is_for_lock(&first[i]);
-		if (first[i].is_deadlocked && named++ < MOST_CLAUSES)
-			add_clause(waits, &sentence, &first[i]);
-	}
-	if (locks > MOST_CLAUSES)
-		append_string(&sentence, "; ", "and %zu more", locks - MOST_CLAUSES);
-	add_deadlock(waits, sentence);
+	for (size_t i = 0; i < count; i++)
+		if (is_for_lock(&first[i]))
+			add_clause(waits, &sentence, &first[i], named++);
+	add_deadlock(waits, sentence, locks);
 }
 
 static void find_standstills(struct waits *waits)
