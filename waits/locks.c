@@ -1,4 +1,4 @@
-/* Mutexes and read-write locks.  A lock that is free is taken by trying, and costs nothing more. */
+/* Mutexes and read-write locks.  A lock that is free is taken by trying, and is no wait. */
 #include "waits/locks.h"
 
 #include <gnu/libc-version.h>
@@ -32,9 +32,10 @@ static inline int try_mutex(pthread_mutex_t *mutex)
 	return mutex_word(mutex) & (kind & CEILING ? STATE_UNDER_CEILING : ~0U) ? EBUSY : EAGAIN;
 }
 
-/* For a wrapper of a lock, which has RESULT. */
-#define NOTE_IF_TAKEN(result)                                                                      \
-	((result) == 0 || (result) == EOWNERDEAD ? held_add(lock, CALLERS_FRAME, result) : (result))
+static inline bool has_taken(int result)
+{
+	return result == 0 || result == EOWNERDEAD;
+}
 
 __attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, function *next,
 						   enum wait_type kind, const void *caller)
@@ -53,14 +54,14 @@ __attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, f
 		result = wait_for_lock(lock, (long)(a), (long)(b), NEXT(name), kind, CALLER);      \
 	else                                                                                       \
 		result = NEXT(name)(lock, (long)(a), (long)(b), 0);                                \
-	return NOTE_IF_TAKEN(result)
+	return has_taken(result) ? held_add(lock, CALLERS_FRAME, result) : result
 
 #define TRY_LOCK(name)                                                                             \
 	WRAPPER(int, name, void *lock)                                                             \
 	{                                                                                          \
 		int result = NEXT_UNARY(name)(lock);                                               \
                                                                                                    \
-		return NOTE_IF_TAKEN(result);                                                      \
+		return has_taken(result) ? held_add(lock, CALLERS_FRAME, result) : result;         \
 	}
 
 #define TIMED_LOCK(name, kind, try)                                                                \
@@ -69,11 +70,13 @@ __attribute__((noinline)) static int wait_for_lock(void *lock, long a, long b, f
 		LOCK(name, kind, is_deadline(CLOCK_REALTIME, until) ? (try) : EINVAL, until, 0);   \
 	}
 
-#define ALL_LOCKS(plain, timed, clocked, kind, try)                                                \
-	WRAPPER(int, plain, void *lock)                                                            \
+#define PLAIN_LOCK(name, kind, try)                                                                \
+	WRAPPER(int, name, void *lock)                                                             \
 	{                                                                                          \
-		LOCK(plain, kind, try, 0, 0);                                                      \
-	}                                                                                          \
+		LOCK(name, kind, try, 0, 0);                                                       \
+	}
+
+#define TIMED_LOCKS(timed, clocked, kind, try)                                                     \
 	TIMED_LOCK(timed, kind, try)                                                               \
 	WRAPPER(int, clocked, void *lock, clockid_t clock, const struct timespec *until)           \
 	{                                                                                          \
@@ -128,12 +131,14 @@ static inline int try_rwlock(void *lock, bool is_for_writing)
 }
 
 /* clang-format off */
-ALL_LOCKS(pthread_mutex_lock, pthread_mutex_timedlock, pthread_mutex_clocklock,
-	  WAIT_MUTEX, try_mutex(lock))
-ALL_LOCKS(pthread_rwlock_rdlock, pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock,
-	  WAIT_RWLOCK, try_rwlock(lock, false))
-ALL_LOCKS(pthread_rwlock_wrlock, pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock,
-	  WAIT_RWLOCK, try_rwlock(lock, true))
+PLAIN_LOCK(mtx_lock, WAIT_MUTEX, try_mutex(lock))
+PLAIN_LOCK(pthread_rwlock_rdlock, WAIT_RWLOCK, try_rwlock(lock, false))
+PLAIN_LOCK(pthread_rwlock_wrlock, WAIT_RWLOCK, try_rwlock(lock, true))
+TIMED_LOCKS(pthread_mutex_timedlock, pthread_mutex_clocklock, WAIT_MUTEX, try_mutex(lock))
+TIMED_LOCKS(pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock,
+	    WAIT_RWLOCK, try_rwlock(lock, false))
+TIMED_LOCKS(pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock,
+	    WAIT_RWLOCK, try_rwlock(lock, true))
 TIMED_LOCK(mtx_timedlock, WAIT_MUTEX, try_mutex(lock))
 TRY_LOCK(pthread_mutex_trylock)
 TRY_LOCK(pthread_rwlock_tryrdlock)
@@ -141,9 +146,59 @@ TRY_LOCK(pthread_rwlock_trywrlock)
 TRY_LOCK(mtx_trylock)
 
 /* clang-format on */
-WRAPPER(int, mtx_lock, void *lock)
+/* libc has just taken MUTEX.  With lock elision, it would have changed the kind. */
+static void learn_from_libc(const pthread_mutex_t *mutex)
 {
-	LOCK(mtx_lock, WAIT_MUTEX, try_mutex(lock), 0, 0);
+	static atomic_int verdict;
+
+	if (!verdict)
+		verdict =
+			next_is_libc("pthread_mutex_lock") && next_is_libc("pthread_mutex_trylock")
+				? 1
+				: -1;
+	if (verdict > 0 && mutex->__data.__kind == 0 && mutex->__data.__nusers == 1 &&
+	    mutex->__data.__owner > 0)
+		own_tid = mutex->__data.__owner;
+}
+
+/* Does what libc does with a free mutex of the default kind, since a call costs more than that. */
+static inline bool take_default_mutex(pthread_mutex_t *mutex)
+{
+	pid_t tid = own_tid;
+	int unlocked = 0;
+
+	if (__builtin_expect(!tid || mutex->__data.__kind != 0, 0))
+		return false;
+	if (*is_single_threaded && mutex_word(mutex) == 0)
+		mutex->__data.__lock = 1;
+	else if (!__atomic_compare_exchange_n(&mutex->__data.__lock, &unlocked, 1, false,
+					      __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+		return false;
+	mutex->__data.__owner = tid;
+	mutex->__data.__nusers++;
+	return true;
+}
+
+__attribute__((noinline)) static int lock_through_libc(pthread_mutex_t *mutex, const void *caller,
+						       const uintptr_t *stack,
+						       uintptr_t frame_pointer)
+{
+	int result = try_mutex(mutex);
+
+	if (result == EBUSY)
+		result = wait_for_lock(mutex, 0, 0, NEXT(pthread_mutex_lock), WAIT_MUTEX, caller);
+	else if (result != 0)
+		result = NEXT_UNARY(pthread_mutex_lock)(mutex);
+	if (result == 0 && !own_tid)
+		learn_from_libc(mutex);
+	return has_taken(result) ? held_add(mutex, caller, stack, frame_pointer, result) : result;
+}
+
+WRAPPER(int, pthread_mutex_lock, pthread_mutex_t *mutex)
+{
+	return __builtin_expect(take_default_mutex(mutex), 1)
+		       ? held_add(mutex, CALLERS_FRAME, 0)
+		       : lock_through_libc(mutex, CALLERS_FRAME);
 }
 
 WRAPPER(int, mtx_unlock, pthread_mutex_t *mutex)

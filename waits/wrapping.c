@@ -7,14 +7,18 @@ extern const char _etext[] HIDDEN;
 
 THREAD_LOCAL struct held_locks own_locks;
 
-static const struct held_locks *held_locks(void)
+THREAD_LOCAL pid_t own_tid;
+
+static const struct held_locks *begin_thread(void)
 {
+	/* A fork has changed it. */
+	own_tid = 0;
 	return &own_locks;
 }
 
 struct waits_library library = { .text_start = __ehdr_start,
 				 .text_end = _etext,
-				 .held_locks = held_locks };
+				 .begin_thread = begin_thread };
 
 extern struct waits_library WAITS_LIBRARY __attribute__((alias("library"), visibility("default")));
 
@@ -29,16 +33,29 @@ static int fail_as_missing(void)
  * dlsym() may allocate, and an allocator may lock.  What was loaded at the start is in the loader's
  * list in the order of the search, and stays there.
  */
-void *find_next(const char *name, bool prefers_old)
+static const struct link_map *next_to_define(const char *name)
 {
 	const struct link_map *map = _r_debug.r_map;
-	void *found = NULL;
 
 	while (map && map->l_ld != _DYNAMIC)
 		map = map->l_next;
-	while (map && !found && (map = map->l_next))
-		found = dynamic_find_function(map, name, prefers_old);
-	return found ? found : (void *)fail_as_missing;
+	while (map && (map = map->l_next) && !dynamic_find_function(map, name, false))
+		;
+	return map;
+}
+
+void *find_next(const char *name, bool prefers_old)
+{
+	const struct link_map *map = next_to_define(name);
+
+	return map ? dynamic_find_function(map, name, prefers_old) : (void *)fail_as_missing;
+}
+
+bool next_is_libc(const char *name)
+{
+	const struct link_map *map = next_to_define(name);
+
+	return map && map == next_to_define("__pthread_register_cancel");
 }
 
 int wait_in(function *next, const struct wait_call *call, long a, long b, long c)

@@ -25,11 +25,17 @@
 extern struct waits_library library HIDDEN;
 extern THREAD_LOCAL struct held_locks own_locks HIDDEN;
 
+/* As libc writes it into a mutex; 0 until that has been seen. */
+extern THREAD_LOCAL pid_t own_tid HIDDEN;
+
 /* Most functions take up to four words and return an int, so one type serves them all. */
 typedef int function(void *, long, long, long);
 
 /* The definition of NAME after this library's.  If there is none, one that returns ENOSYS. */
 void *find_next(const char *name, bool prefers_old) HIDDEN;
+
+/* Whether that is libc's or libpthread's, and not another wrapper. */
+bool next_is_libc(const char *name) HIDDEN;
 
 #define NEXT_VERSION(type, name, prefers_old)                                                      \
 	({                                                                                         \

@@ -92,9 +92,9 @@ enum { WAITS_COUNTER_BITS = 12 };
 
 struct waits_library {
 	const char *text_start, *text_end;
-	const struct held_locks *(*held_locks)(void);  /* the calling thread's */
-	const struct waits_recorder *_Atomic recorder; /* NULL until the runtime has started */
-	atomic_uint unseen_tasks;		       /* that found no free entry */
+	const struct held_locks *(*begin_thread)(void); /* returns the list of the caller */
+	const struct waits_recorder *_Atomic recorder;	/* NULL until the runtime has started */
+	atomic_uint unseen_tasks;			/* that found no free entry */
 	/* How many threads wait for the objects that have each hash. */
 	_Alignas(64) atomic_uint waiters[1 << WAITS_COUNTER_BITS];
 };

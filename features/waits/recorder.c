@@ -81,7 +81,7 @@ static void begin_thread(struct thread *thread, bool is_caller)
 	if (!is_caller)
 		return;
 	waits_of(thread)->handle = (uintptr_t)pthread_self();
-	waits_of(thread)->held = WAITS_LIBRARY.held_locks();
+	waits_of(thread)->held = WAITS_LIBRARY.begin_thread();
 }
 
 /* A sample from libc's start or end of the thread does not show what it was for. */

@@ -139,6 +139,17 @@ static void check_ceiling(void)
 	}
 }
 
+/* The wrapper takes this kind itself, and must leave it as libc does. */
+static void check_default_mutex(void)
+{
+	pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER, tried = PTHREAD_MUTEX_INITIALIZER;
+
+	REQUIRE(pthread_mutex_lock(&mutex) == 0 && pthread_mutex_trylock(&tried) == 0);
+	REQUIRE(memcmp((char *)&mutex, (char *)&tried, sizeof mutex) == 0);
+	REQUIRE(pthread_mutex_unlock(&mutex) == 0 && pthread_mutex_unlock(&tried) == 0);
+	REQUIRE(pthread_mutex_destroy(&mutex) == 0);
+}
+
 static pthread_mutex_t forked = PTHREAD_MUTEX_INITIALIZER;
 
 static void *lock_and_unlock(void *mutex)
@@ -160,6 +171,7 @@ static void check_fork_with_lock(void)
 
 	REQUIRE(pthread_mutex_trylock(&forked) == EBUSY && pthread_mutex_unlock(&forked) == 0);
 	lock_and_unlock(&forked);
+	check_default_mutex();
 	if (child == 0)
 		_exit(0);
 	REQUIRE(status_of(child) == 0 && pthread_join(thread, NULL) == 0);
