@@ -17,7 +17,7 @@
 /* A worker that takes from a queue may add to it too, and still waits for work. */
 #define QUEUE_NAMES                                                                                \
 	"*pop*,*push*,*queue*,*submit*,*task*,*job*,*work*,*recv*,*receive*,*send*,*spawn*,*"      \
-	"schedule*"
+	"schedule*,*produce*,*consume*"
 
 /* Each closure has its own copy of this. */
 #define RUST_CLOSURE_HOST "*__rust_begin_short_backtrace*"
@@ -112,21 +112,10 @@ struct wait_place wait_place_of_taking(struct wait_places *places, const struct 
 		       : wait_place_of(places, NONE, false);
 }
 
-/* Whether PLACE is in FUNCTION, or in one that it has called and that serves no queue. */
-static bool is_step_of(const struct profile *profile, const struct wait_place *place,
-		       uint32_t function)
+uint32_t wait_place_resource_user(const struct profile *profile, const struct wait_place *place)
 {
-	return function != NONE &&
-	       (place->user == function ||
-		(place->caller == function && !is_named(profile, place->user, QUEUE_NAMES)));
-}
-
-bool wait_places_are_paired(const struct profile *profile, const struct wait_place *waiter,
-			    const struct wait_place *waker)
-{
-	return is_step_of(profile, waker, waiter->user) ||
-	       (is_step_of(profile, waiter, waiter->caller) &&
-		is_step_of(profile, waker, waiter->caller));
+	return place->user == NONE || is_named(profile, place->user, QUEUE_NAMES) ? NONE
+										  : place->caller;
 }
 
 bool wait_place_is_in_closure(const struct profile *profile, const struct wait_place *place)

@@ -30,10 +30,8 @@ struct wait_place wait_place_of(struct wait_places *places, uint32_t frame, bool
 /* Where OPEN's lock was taken.  Its function is NONE unless that is in the program's own code. */
 struct wait_place wait_place_of_taking(struct wait_places *places, const struct open_wait *open);
 
-/* Whether a wait and what ended it are two steps of one function: taking a resource, and returning
- * it. */
-bool wait_places_are_paired(const struct profile *profile, const struct wait_place *waiter,
-			    const struct wait_place *waker);
+/* PLACE's caller, if PLACE may be one of its steps: taking a resource, or returning it; or NONE. */
+uint32_t wait_place_resource_user(const struct profile *profile, const struct wait_place *place);
 
 /* Whether that is the standard library's function into which a Rust thread's closure is inlined. */
 bool wait_place_is_in_closure(const struct profile *profile, const struct wait_place *place);

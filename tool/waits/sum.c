@@ -136,9 +136,6 @@ static struct wait_charge add_blame(struct summer *summer, struct wait_blame bla
 	charge.waiter = wait_place_of(&summer->places, site->frame, false);
 	charge.is_for_thread = site->kind == WAIT_JOIN && ending == ENDED_BY_CODE;
 	charge.holder = wait_place_of(&summer->places, blame.holder, charge.is_for_thread);
-	if (ending == ENDED_BY_CODE &&
-	    wait_places_are_paired(summer->waits->profile, &charge.waiter, &charge.holder))
-		row->paired_seconds += seconds;
 	add_to_party(summer, &row->waiters, 2 * (uint64_t)object, charge.waiter, ENDED_BY_CODE,
 		     seconds, &key);
 
@@ -187,6 +184,38 @@ static void add_amounts(struct summer *summer)
 	free(sums);
 }
 
+static uint32_t object_of_blame(const struct waits *waits, size_t blame)
+{
+	return waits->objects.of_site[AT(waits->profile->waits.blames, blame)->site];
+}
+
+static void add_paired_seconds(struct waits *waits)
+{
+	const struct profile *profile = waits->profile;
+	struct index wakers = { 0 }; /* by object and function */
+
+	for (size_t i = 0; i < profile->waits.blames.count; i++) {
+		const struct wait_charge *charge = &waits->charges[i];
+
+		if (charge->seconds > 0 && charge->ending == ENDED_BY_CODE) {
+			index_add(&wakers, object_of_blame(waits, i), charge->holder.user);
+			index_add(&wakers, object_of_blame(waits, i),
+				  wait_place_resource_user(profile, &charge->holder));
+		}
+	}
+	for (size_t i = 0; i < profile->waits.blames.count; i++) {
+		const struct wait_charge *charge = &waits->charges[i];
+		uint32_t user = charge->seconds > 0
+					? wait_place_resource_user(profile, &charge->waiter)
+					: NONE;
+
+		if (user != NONE && index_find(&wakers, object_of_blame(waits, i), user) != NONE)
+			AT(waits->rows, object_of_blame(waits, i))->paired_seconds +=
+				charge->seconds;
+	}
+	index_free(&wakers);
+}
+
 static void sort_parties(party_list *parties)
 {
 	SORT(*parties, waits_compare_seconds);
@@ -210,7 +239,7 @@ static bool takes_turns(const struct wait_row *row)
 		    index_find(&waiters, AT(holder->lines, 0)->place.user, 0) != NONE)
 			seconds += holder->seconds;
 	index_free(&waiters);
-	return fmax(seconds, row->paired_seconds) > row->seconds / 10;
+	return seconds > row->seconds / 10 || row->paired_seconds > row->seconds / 2;
 }
 
 static enum wait_group group_of(const struct wait_row *row)
@@ -269,6 +298,7 @@ struct waits waits_sum(struct profile *profile)
 	summer.owners_waits = waits_find_unfinished(&waits, &summer.places);
 	waits.charges = allocate(profile->waits.blames.count, sizeof *waits.charges);
 	add_amounts(&summer);
+	add_paired_seconds(&waits);
 	order_rows(&waits);
 	wait_places_free(&summer.places);
 	free(summer.owners_waits);

@@ -42,7 +42,7 @@ struct wait_row {
 	double thread_seconds; /* that those lived */
 	double waking_seconds; /* CPU time that was sampled in the calls that woke them */
 	double gain_seconds;   /* of elapsed time, that a cure might save */
-	double paired_seconds; /* see wait_places_are_paired() */
+	double paired_seconds; /* under functions that both wait for it and wake its waiters */
 	party_list waiters, holders;
 };
 
