@@ -161,7 +161,7 @@ void holders_find(int64_t now)
 	}
 	if (!is_needed)
 		return;
-	for (size_t i = abandoned_count - (size_t)least(abandoned_count, MOST_ABANDONED);
+	for (size_t i = abandoned_count - (size_t)least((int64_t)abandoned_count, MOST_ABANDONED);
 	     i < abandoned_count; i++) {
 		const struct abandoned *left = &abandoned[i % MOST_ABANDONED];
 		struct waiter *first = blame_first_waiter(left->lock);
