@@ -342,8 +342,10 @@ static void leave_team(struct waiter *waiter, int64_t now, bool has_its_tasks)
 {
 	struct release release =
 		has_its_tasks && waiter->waker.at ? waiter->waker : last_release(waiter);
+	/* The runtime takes about so long to find a task that is there already. */
+	bool is_brief = waiter->kind != WAIT_OPENMP_ORDERED && now - waiter->began < 2 * NS_PER_US;
 
-	if (release.at && release.by != waiter)
+	if (release.at && release.by != waiter && !is_brief)
 		charge(waiter, waiter->site, release, now);
 	else if (now - waiter->began >= SHORTEST_UNEXPLAINED_IN_TEAM_NS)
 		add_piece(waiter, (struct blame){ .site = waiter->site }, now);
