@@ -37,7 +37,7 @@ static inline const void *true_caller(const void *caller)
 		       : caller;
 }
 
-#define RUNTIME(name) OPENMP_NEXT(entry_point, name, true_caller(CALLER))
+#define RUNTIME(name) OPENMP_NEXT(entry_point, name, true_caller(CALLER), .body = scope.body)
 
 static inline struct wait_call openmp_call(enum wait_type kind, const void *object,
 					   const void *caller)
@@ -47,18 +47,18 @@ static inline struct wait_call openmp_call(enum wait_type kind, const void *obje
 }
 
 /*
- * Call these around the runtime, for a wait of the team's.  The first returns false if the runtime
- * has called itself, and the second is then left out.
+ * Call these around RUNTIME, an entry point, for a wait of the team's.  The first returns false if
+ * the runtime has called itself, and the second is then left out.
  */
-bool team_wait_begin(struct wait_call call) HIDDEN;
+bool team_wait_begin(const void *runtime, struct wait_call call) HIDDEN;
 void team_wait_end(enum wait_outcome outcome) HIDDEN;
 
-/* A wrapper that waits in CALL.  OUTCOME may use the result. */
+/* A wrapper that waits in CALL.  That may use the runtime's function, and OUTCOME its result. */
 #define TEAM_WAIT(name, call, outcome)                                                             \
 	WRAPPER(long, name, WORDS)                                                                 \
 	{                                                                                          \
 		entry_point *next = RUNTIME(name);                                                 \
-		bool is_outermost = team_wait_begin(call);                                         \
+		bool is_outermost = team_wait_begin(next, call);                                   \
 		long result = next(PASSED);                                                        \
                                                                                                    \
 		if (is_outermost)                                                                  \

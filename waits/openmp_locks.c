@@ -29,11 +29,12 @@ static const void *taker_of(long lock, const void *otherwise)
 }
 
 /* Each runtime has its own two of those, which are given addresses in no module. */
-static const void *object_of(long lock, const void *caller)
+static const void *object_of(long lock, const void *runtime)
 {
 	if (lock != UNNAMED && lock != ATOMIC)
 		return (const void *)lock;
-	return (const void *)(lock - (long)OPENMP_NEXT(entry_point, GOMP_critical_start, caller));
+	return (const void *)(lock -
+			      (long)OPENMP_BESIDE(entry_point, GOMP_critical_start, runtime));
 }
 
 static atomic_uint *contenders_for(const void *section)
@@ -73,41 +74,49 @@ static void release(const void *object, const void *caller, const void *taker, e
 		library.recorder->after_unlock(event, true, taker);
 }
 
+#define RUNTIME_FOR(name, caller, object)                                                          \
+	OPENMP_NEXT(entry_point, name, caller, .lock = (const void *)(object), .body = scope.body)
+
 #define CRITICAL_START(name, kind, lock)                                                           \
 	WRAPPER(void, name, long a, long b, long c, long d)                                        \
 	{                                                                                          \
-		const void *object = object_of(lock, true_caller(CALLER));                         \
+		entry_point *next = RUNTIME_FOR(name, true_caller(CALLER), lock);                  \
+		const void *object = object_of(lock, next);                                        \
                                                                                                    \
 		*taking_of(lock) = (struct taking){ lock, true_caller(CALLER) };                   \
-		take((*contenders_for(object))++ > 0, openmp_call(kind, object, CALLER),           \
-		     RUNTIME(name), a, b, c, d);                                                   \
+		take((*contenders_for(object))++ > 0, openmp_call(kind, object, CALLER), next, a,  \
+		     b, c, d);                                                                     \
 	}
 
 #define CRITICAL_END(name, lock)                                                                   \
 	WRAPPER(void, name, long a, long b, long c)                                                \
 	{                                                                                          \
-		const void *taker = taker_of(lock, CALLER), *object = object_of(lock, taker);      \
+		const void *taker = taker_of(lock, CALLER);                                        \
+		entry_point *next = RUNTIME_FOR(name, taker, lock);                                \
+		const void *object = object_of(lock, next);                                        \
                                                                                                    \
 		taking_of(lock)->key = 0;                                                          \
-		release(object, CALLER, taker, OPENMP_NEXT(entry_point, name, taker), a, b, c);    \
+		release(object, CALLER, taker, next, a, b, c);                                     \
 		--*contenders_for(object);                                                         \
 	}
 
 #define LOCKS(set, test, unset)                                                                    \
 	WRAPPER(void, set, long lock)                                                              \
 	{                                                                                          \
+		entry_point *next = RUNTIME_FOR(set, true_caller(CALLER), lock);                   \
+                                                                                                   \
 		*taking_of(lock) = (struct taking){ lock, true_caller(CALLER) };                   \
-		if (!(int)RUNTIME(test)(lock, 0, 0, 0, 0, 0, 0, 0))                                \
+		if (!(int)OPENMP_BESIDE(entry_point, test, next)(lock, 0, 0, 0, 0, 0, 0, 0))       \
 			take(true, openmp_call(WAIT_OPENMP_LOCK, (const void *)lock, CALLER),      \
-			     RUNTIME(set), lock, 0, 0, 0);                                         \
+			     next, lock, 0, 0, 0);                                                 \
 	}                                                                                          \
 	WRAPPER(void, unset, long lock)                                                            \
 	{                                                                                          \
 		const void *taker = taker_of(lock, CALLER);                                        \
                                                                                                    \
 		taking_of(lock)->key = 0;                                                          \
-		release((const void *)lock, CALLER, taker, OPENMP_NEXT(entry_point, unset, taker), \
-			lock, 0, 0);                                                               \
+		release((const void *)lock, CALLER, taker, RUNTIME_FOR(unset, taker, lock), lock,  \
+			0, 0);                                                                     \
 	}
 
 /* clang-format off */

@@ -17,18 +17,22 @@ struct object {
 
 struct search {
 	const char *name;
-	uintptr_t address;
-	struct object caller, runtimes[MOST_RUNTIMES];
+	struct openmp_origin origin;
+	int rank; /* of USER */
+	struct object caller, user, runtimes[MOST_RUNTIMES];
 	size_t count;
 };
 
-static int look_in(struct dl_phdr_info *info, size_t info_size, void *argument)
+static bool holds(const struct object *object, const void *address)
 {
-	struct search *search = argument;
+	return (uintptr_t)address - object->start < object->size;
+}
+
+static struct object object_of(const struct dl_phdr_info *info)
+{
 	struct object object = { .map.l_addr = info->dlpi_addr,
 				 .map.l_name = (char *)info->dlpi_name };
 
-	(void)info_size;
 	for (const ElfW(Phdr) *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum;
 	     at++) {
 		uintptr_t start = info->dlpi_addr + at->p_vaddr;
@@ -40,7 +44,16 @@ static int look_in(struct dl_phdr_info *info, size_t info_size, void *argument)
 		object.start = object.size ? object.start : start;
 		object.size = start + at->p_memsz - object.start;
 	}
-	if (search->address - object.start < object.size)
+	return object;
+}
+
+static int look_in(struct dl_phdr_info *info, size_t info_size, void *argument)
+{
+	struct search *search = argument;
+	struct object object = object_of(info);
+
+	(void)info_size;
+	if (holds(&object, search->origin.caller))
 		search->caller = object;
 	/* One that comes before this library is a wrapper too, and has passed the call on. */
 	if (object.map.l_ld == _DYNAMIC)
@@ -48,6 +61,42 @@ static int look_in(struct dl_phdr_info *info, size_t info_size, void *argument)
 	else if (search->count < MOST_RUNTIMES &&
 		 (object.definition = dynamic_find_function(&object.map, search->name, false)))
 		search->runtimes[search->count++] = object;
+	return 0;
+}
+
+static bool imports(const struct object *object, const char *name)
+{
+	struct dynamic_tables tables = loader_read_tables(&object->map);
+	const ElfW(Rela) *import;
+
+	for (size_t i = 0; (import = dynamic_relocation(&tables, i)); i++) {
+		const ElfW(Sym) *symbol = &tables.symbols[ELF64_R_SYM(import->r_info)];
+
+		if (symbol->st_shndx == SHN_UNDEF &&
+		    strcmp(tables.names + symbol->st_name, name) == 0)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A tail call returns to whoever called its function, which may be another library.  So the user is
+ * the one that imports the name and has the lock, or else the body that is running, or else the
+ * first.
+ */
+static int look_for_user(struct dl_phdr_info *info, size_t info_size, void *argument)
+{
+	struct search *search = argument;
+	struct object object = object_of(info);
+	int rank = holds(&object, search->origin.lock)	 ? 3
+		   : holds(&object, search->origin.body) ? 2
+							 : 1;
+
+	(void)info_size;
+	if (rank > search->rank && imports(&object, search->name)) {
+		search->rank = rank;
+		search->user = object;
+	}
 	return 0;
 }
 
@@ -75,9 +124,9 @@ static void *by_other_imports(const struct search *search, const struct dynamic_
 
 			if (strncmp(name, "omp_", 4) == 0 || strncmp(name, "GOMP_", 5) == 0 ||
 			    strncmp(name, "__kmpc_", 7) == 0)
-				found = definition_beside(search,
-							  *(uintptr_t *)(search->caller.map.l_addr +
-									 import->r_offset));
+				found = definition_beside(
+					search,
+					*(uintptr_t *)(search->user.map.l_addr + import->r_offset));
 		}
 	return found;
 }
@@ -93,7 +142,7 @@ static void *by_global_scope(const char *name)
 
 static void *by_needed_files(const struct search *search, const struct dynamic_tables *tables)
 {
-	for (const ElfW(Dyn) *entry = search->caller.map.l_ld; entry && entry->d_tag; entry++)
+	for (const ElfW(Dyn) *entry = search->user.map.l_ld; entry && entry->d_tag; entry++)
 		for (size_t i = 0; entry->d_tag == DT_NEEDED && i < search->count; i++) {
 			const char *path = search->runtimes[i].map.l_name;
 			const char *slash = strrchr(path, '/');
@@ -105,24 +154,30 @@ static void *by_needed_files(const struct search *search, const struct dynamic_t
 	return NULL;
 }
 
-void *openmp_bind(struct openmp_binding *binding, const char *name, const void *caller)
+void *openmp_bind(struct openmp_binding *binding, const char *name, struct openmp_origin origin)
 {
-	struct search search = { .name = name, .address = (uintptr_t)caller };
+	struct search search = { .name = name, .origin = origin };
 	unsigned unloads = openmp_unloads;
 	int saved_errno = errno;
-	void *found = NULL;
+	void *found;
 
 	dl_iterate_phdr(look_in, &search);
-	if (search.count > 1) {
-		struct dynamic_tables tables = loader_read_tables(&search.caller.map);
+	search.user = search.caller;
+	found = origin.is_runtime ? definition_beside(&search, (uintptr_t)origin.caller) : NULL;
+	if (!found && search.count > 1) {
+		if (!imports(&search.caller, name))
+			dl_iterate_phdr(look_for_user, &search);
+
+		struct dynamic_tables tables = loader_read_tables(&search.user.map);
 
 		found = by_other_imports(&search, &tables);
 		found = found ? found : by_global_scope(name);
 		found = found ? found : by_needed_files(&search, &tables);
 	}
 	found = found ? found : search.runtimes[0].definition;
-	*binding =
-		(struct openmp_binding){ search.caller.start, search.caller.size, found, unloads };
+	*binding = (struct openmp_binding){ search.caller.start, found,
+					    search.rank ? openmp_hints(origin) : 0,
+					    (uint32_t)search.caller.size, unloads };
 	errno = saved_errno;
 	return found;
 }

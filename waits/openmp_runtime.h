@@ -9,23 +9,43 @@
 
 /* One thread's last answer for one function. */
 struct openmp_binding {
-	uintptr_t start, size; /* of the calling object */
+	uintptr_t start; /* of the calling object */
 	void *definition;
-	unsigned unloads;
+	uintptr_t hints; /* if the answer depends on them; else 0 */
+	uint32_t size, unloads;
 };
 
 extern atomic_uint openmp_unloads HIDDEN;
 
-/* The function NAME as the loader would have bound it for the code at CALLER, or NULL. */
-void *openmp_bind(struct openmp_binding *binding, const char *name, const void *caller) HIDDEN;
+/* Where a call came from. */
+struct openmp_origin {
+	const void *caller;
+	bool is_runtime;	 /* CALLER is in the runtime whose function is wanted */
+	const void *lock, *body; /* hints for a tail call; either may be NULL */
+};
 
-#define OPENMP_NEXT(type, name, caller)                                                            \
+static inline uintptr_t openmp_hints(struct openmp_origin origin)
+{
+	return ~((uintptr_t)origin.lock ^ (uintptr_t)origin.body);
+}
+
+/* The function NAME as the loader would have bound it for the code at ORIGIN, or NULL. */
+void *openmp_bind(struct openmp_binding *binding, const char *name,
+		  struct openmp_origin origin) HIDDEN;
+
+/* The rest are the members of an origin. */
+#define OPENMP_NEXT(type, name, ...)                                                               \
 	({                                                                                         \
 		static THREAD_LOCAL struct openmp_binding binding;                                 \
-		(type *)((uintptr_t)(caller)-binding.start < binding.size &&                       \
-					 binding.unloads == openmp_unloads                         \
+		const struct openmp_origin origin = { .caller = __VA_ARGS__ };                     \
+		(type *)((uintptr_t)origin.caller - binding.start < binding.size &&                \
+					 binding.unloads == openmp_unloads &&                      \
+					 (!binding.hints || binding.hints == openmp_hints(origin)) \
 				 ? binding.definition                                              \
-				 : openmp_bind(&binding, #name, caller));                          \
+				 : openmp_bind(&binding, #name, origin));                          \
 	})
+
+/* From the runtime that has the function OTHER. */
+#define OPENMP_BESIDE(type, name, other) OPENMP_NEXT(type, name, other, .is_runtime = true)
 
 #endif

@@ -83,7 +83,7 @@ WRAPPER(void, GOMP_task, WORDS, long i, long j, long k)
 
 	team_progress(for_tasks(0, CALLER));
 
-	bool may_wait = (g & DEPENDS) && team_wait_begin(for_tasks(scope.children, CALLER));
+	bool may_wait = (g & DEPENDS) && team_wait_begin(next, for_tasks(scope.children, CALLER));
 
 	scope.last_task = NULL;
 	next(entry_for(body), b, c, d, e, f, g, h, i, j, k);
@@ -103,7 +103,7 @@ WRAPPER(void, GOMP_task, WORDS, long i, long j, long k)
 		scope.children |= bit_of(body);                                                    \
                                                                                                    \
 		bool may_wait =                                                                    \
-			!(f & NO_GROUP) && team_wait_begin(for_tasks(bit_of(body), CALLER));       \
+			!(f & NO_GROUP) && team_wait_begin(next, for_tasks(bit_of(body), CALLER)); \
                                                                                                    \
 		next(entry_for(body), b, c, d, e, f, g, h, i, j, k);                               \
 		if (may_wait)                                                                      \

@@ -7,7 +7,7 @@
 /* On the stack of the thread that began it.  Its address stands for the team. */
 struct region {
 	void *reductions; /* GOMP_parallel_reductions() reads the first word of its data */
-	void *body;
+	void *runtime, *body;
 	void **words; /* the body's arguments */
 	size_t count;
 };
@@ -18,18 +18,18 @@ struct region {
 
 THREAD_LOCAL struct openmp_scope scope;
 
-static int level_for(const void *caller)
+static int level_in(const void *runtime)
 {
 	typedef int getter(void);
-	getter *get = OPENMP_NEXT(getter, omp_get_level, caller);
+	getter *get = OPENMP_BESIDE(getter, omp_get_level, runtime);
 
 	return get ? get() : 0;
 }
 
 /* The level differs in a region that was not seen, such as one that clang runs in one thread. */
-static bool is_in_team(const void *caller)
+static bool is_in_team(const void *runtime)
 {
-	return scope.team && level_for(caller) == scope.level;
+	return scope.team && level_in(runtime) == scope.level;
 }
 
 static void begin(struct wait_call call)
@@ -40,11 +40,11 @@ static void begin(struct wait_call call)
 	scope.is_waiting = wait_begin(&scope.wait);
 }
 
-bool team_wait_begin(struct wait_call call)
+bool team_wait_begin(const void *runtime, struct wait_call call)
 {
 	if (is_in_openmp)
 		return false;
-	if (call.object && is_in_team(call.caller))
+	if (call.object && is_in_team(runtime))
 		begin(call);
 	return is_in_openmp = true;
 }
@@ -59,7 +59,7 @@ void team_wait_end(enum wait_outcome outcome)
 /* In each of the team's threads.  The barrier at the end is inside the runtime, and begins here. */
 static void run_body(const struct region *region, void **words)
 {
-	scope = (struct openmp_scope){ region->body, region, .level = level_for(region->body) };
+	scope = (struct openmp_scope){ region->body, region, .level = level_in(region->runtime) };
 	is_in_openmp = false;
 	call_with_words(region->body, words, region->count);
 	begin((struct wait_call){ WAIT_OPENMP_BARRIER, region, .caller = region->body,
@@ -105,7 +105,7 @@ static long run_region(entry_point *next, WORDS)
 		long g, long h)                                                                    \
 	{                                                                                          \
 		entry_point *next = OPENMP_NEXT(entry_point, name, body);                          \
-		struct region region = { reductions, body, (void *[FEWEST_WORDS]){ data },         \
+		struct region region = { reductions, next, body, (void *[FEWEST_WORDS]){ data },   \
 					 FEWEST_WORDS };                                           \
                                                                                                    \
 		if (next)                                                                          \
@@ -120,15 +120,15 @@ WRAPPER(void, __kmpc_fork_call, void *source, int count, void *body, ...)
 {
 	size_t total = (size_t)count + 2 > FEWEST_WORDS ? (size_t)count + 2 : FEWEST_WORDS;
 	void *words[total];
-	struct region region = { NULL, body, words, total };
+	entry_point *next = OPENMP_NEXT(entry_point, __kmpc_fork_call, body);
+	struct region region = { NULL, next, body, words, total };
 	va_list arguments;
 
 	va_start(arguments, body);
 	for (size_t i = 2; i < total; i++)
 		words[i] = i - 2 < (size_t)count ? va_arg(arguments, void *) : NULL;
 	va_end(arguments);
-	run_region(OPENMP_NEXT(entry_point, __kmpc_fork_call, body), (long)source, 1,
-		   (long)run_llvm_body, (long)&region, 0, 0, 0, 0);
+	run_region(next, (long)source, 1, (long)run_llvm_body, (long)&region, 0, 0, 0, 0);
 }
 
 #define AT_BARRIER openmp_call(WAIT_OPENMP_BARRIER, scope.team, CALLER)
@@ -148,9 +148,9 @@ WRAPPER(long, GOMP_cancel, WORDS)
 	return RUNTIME(GOMP_cancel)(PASSED);
 }
 
-static void pass_turn(const void *caller)
+static void pass_turn(const void *runtime, const void *caller)
 {
-	if (!is_in_openmp && has_waiters(ORDERED_SECTION) && is_in_team(caller))
+	if (!is_in_openmp && has_waiters(ORDERED_SECTION) && is_in_team(runtime))
 		library.recorder->wake(RELEASE_PLAIN, ORDERED_SECTION, caller);
 }
 
@@ -159,13 +159,16 @@ static void pass_turn(const void *caller)
 #define ORDERED_END(name)                                                                          \
 	WRAPPER(long, name, WORDS)                                                                 \
 	{                                                                                          \
-		pass_turn(true_caller(CALLER));                                                    \
-		return RUNTIME(name)(PASSED);                                                      \
+		entry_point *next = RUNTIME(name);                                                 \
+                                                                                                   \
+		pass_turn(next, true_caller(CALLER));                                              \
+		return next(PASSED);                                                               \
 	}
 
 /* GCC's passes the turn on only with the next chunk, and waits for it there if it has not had it.
  */
-#define NEXT_CHUNK(name) TEAM_WAIT(name, (pass_turn(true_caller(CALLER)), FOR_TURN), OUTCOME_LEFT)
+#define NEXT_CHUNK(name)                                                                           \
+	TEAM_WAIT(name, (pass_turn(next, true_caller(CALLER)), FOR_TURN), OUTCOME_LEFT)
 
 /* clang-format off */
 BARRIER(GOMP_barrier)

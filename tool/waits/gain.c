@@ -58,7 +58,8 @@ static struct call_time *time_calls(const struct waits *waits, const struct summ
 			uint32_t row = waits->row_of_blame[blame - records->blames.items];
 			uint32_t frame = wakes ? blame->holder : site->frame;
 			/* OpenMP runs the program's tasks inside these calls. */
-			bool has_work = site->kind == WAIT_OPENMP_BARRIER || site->kind == WAIT_OPENMP_TASKS;
+			bool has_work = site->kind == WAIT_OPENMP_BARRIER ||
+					site->kind == WAIT_OPENMP_TASKS;
 
 			if (row != NONE && frame != NONE && site->kind != WAIT_JOIN && !has_work)
 				AT_OR_PUSH(sums, number_of_call(&calls, &places, frame),
