@@ -289,10 +289,29 @@ test_what_a_late_thread_ran() {
 	expect_text text 'of which it ran first_part$'
 }
 
+test_openmp_in_fortran() {
+	build contention.f90 plain -fopenmp
+	OMP_WAIT_POLICY=passive record
+	expect_waited lock "$(of door .seconds)" "$first"
+	expect_waited taskwait "$(kept_by tasks '.line')" "$second"
+}
+
+rename_libgomp() { LC_ALL=C sed 's/libgomp\.so\.1/libgomp-x.so/' "$("${CROSS}gcc" -print-file-name=libgomp.so.1)" >libgomp-x.so; }
+
+test_two_openmp_runtimes() {
+	rename_libgomp
+	compile plugin.o gcc -c -fPIC -fopenmp -DPLUGIN "$tests/programs/contention_runtimes.c"
+	compile one.so gcc -shared plugin.o -lgomp
+	compile other.so gcc -shared plugin.o ./libgomp-x.so "-Wl,-rpath,$PWD"
+	build contention_runtimes plain -ldl
+	OMP_WAIT_POLICY=passive record
+	expect_equal "unexplained barriers" "$(kept_by barrier '.name | startswith("[")')" 0
+}
+
 # As Python's packages have it: under another name, and out of the global scope.
 test_openmp_in_a_plugin() {
 	export OMP_WAIT_POLICY=passive
-	LC_ALL=C sed 's/libgomp\.so\.1/libgomp-x.so/' "$("${CROSS}gcc" -print-file-name=libgomp.so.1)" >libgomp-x.so
+	rename_libgomp
 	compile plugin.o gcc -c -fPIC -fopenmp "$tests/programs/contention_openmp.c"
 	compile plugin.so gcc -shared plugin.o ./libgomp-x.so "-Wl,-rpath,$PWD"
 	echo 'int main(void) { return ((int (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "main"))(); }' >host.c
