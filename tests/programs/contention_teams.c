@@ -7,12 +7,12 @@
 #define IS_FIRST (omp_get_thread_num() == 0)
 #define now omp_get_wtime
 
-COUNTED void make_slowly(double *began, double *ended)
+COUNTED void make_slowly(double *began)
 {
 	await_stage(1);
 	sleep_ms(150);
 #pragma omp task /* long */
-	*began = now(), stage = 2, await_stage(3), sleep_ms(250), *ended = now();
+	*began = now(), stage = 2, await_stage(3), sleep_ms(250);
 	await_stage(2);
 	sleep_ms(100);
 }
@@ -20,12 +20,12 @@ COUNTED void make_slowly(double *began, double *ended)
 /* One thread waits at a barrier for a task to run, and then the other for that to end. */
 static void tasks(void)
 {
-	double asked[2], began, ended;
+	double asked[2] = { 0 }, began = 0;
 
 #pragma omp parallel num_threads(2)
 	{
 		if (IS_FIRST)
-			make_slowly(&began, &ended);
+			make_slowly(&began);
 		asked[omp_get_thread_num()] = now();
 		stage = IS_FIRST ? 3 : 1;
 	}
@@ -47,7 +47,7 @@ COUNTED void wait_for_children(void)
 {
 	pthread_t self = pthread_self();
 
-	if (IS("taskwait")) {
+	if (IS("taskwait")) { /* NOLINT(bugprone-branch-clone): their pragmas differ */
 		make_child();
 #pragma omp taskwait
 	} else if (IS("taskgroup")) {
@@ -222,7 +222,7 @@ static void task_data(void)
 		for (unsigned long long i = 1; i <= 100; i++)
 			loop_sum += (long)i * cells[39];
 #if defined __clang__ || __GNUC__ >= 11
-		omp_event_handle_t event;
+		omp_event_handle_t event = 0;
 
 #pragma omp task detach(event)
 		omp_fulfill_event(event);
