@@ -1,4 +1,5 @@
 /* OpenMP's critical sections and locks. */
+#include "waits/held.h"
 #include "waits/openmp.h"
 
 /* GCC's critical sections without a name share one lock, and its atomic ones another. */
@@ -10,25 +11,21 @@ static struct {
 } contenders[64];
 
 /*
- * Where the thread took what it holds.  A release is often a tail call, which shows neither its
- * function nor its library, and so not the runtime that it is meant for.
+ * Take LOCK off the thread's list, and return where it was taken.  A release is often a tail call,
+ * which shows neither its function nor its library, and so not the runtime that it is meant for.
  */
-static THREAD_LOCAL struct taking {
-	long key;
-	const void *caller;
-} takings[16];
-
-static struct taking *taking_of(long lock)
+static const void *remove_held(long lock, const void *caller)
 {
-	return &takings[waits_hash((const void *)lock) % 16];
+	/* Sections nest, so the newest with an address from object_of() is the one that ends. */
+	for (size_t i = held.count; (lock == UNNAMED || lock == ATOMIC) && i-- > 0;)
+		lock = (long)held.locks[i].lock < 0 ? (long)held.locks[i].lock : lock;
+
+	const void *taker = held_remove((const void *)lock);
+
+	return true_caller(taker ? taker : caller);
 }
 
-static const void *taker_of(long lock, const void *otherwise)
-{
-	return taking_of(lock)->key == lock ? taking_of(lock)->caller : true_caller(otherwise);
-}
-
-/* Each runtime has its own two of those, which are given addresses in no module. */
+/* Each runtime has its own two of those, which are given negative addresses. */
 static const void *object_of(long lock, const void *runtime)
 {
 	if (lock != UNNAMED && lock != ATOMIC)
@@ -83,19 +80,18 @@ static void release(const void *object, const void *caller, const void *taker, e
 		entry_point *next = RUNTIME_FOR(name, true_caller(CALLER), lock);                  \
 		const void *object = object_of(lock, next);                                        \
                                                                                                    \
-		*taking_of(lock) = (struct taking){ lock, true_caller(CALLER) };                   \
 		take((*contenders_for(object))++ > 0, openmp_call(kind, object, CALLER), next, a,  \
 		     b, c, d);                                                                     \
+		held_add(object, CALLERS_FRAME, 0);                                                \
 	}
 
 #define CRITICAL_END(name, lock)                                                                   \
 	WRAPPER(void, name, long a, long b, long c)                                                \
 	{                                                                                          \
-		const void *taker = taker_of(lock, CALLER);                                        \
+		const void *taker = remove_held(lock, CALLER);                                     \
 		entry_point *next = RUNTIME_FOR(name, taker, lock);                                \
 		const void *object = object_of(lock, next);                                        \
                                                                                                    \
-		taking_of(lock)->key = 0;                                                          \
 		release(object, CALLER, taker, next, a, b, c);                                     \
 		--*contenders_for(object);                                                         \
 	}
@@ -105,16 +101,15 @@ static void release(const void *object, const void *caller, const void *taker, e
 	{                                                                                          \
 		entry_point *next = RUNTIME_FOR(set, true_caller(CALLER), lock);                   \
                                                                                                    \
-		*taking_of(lock) = (struct taking){ lock, true_caller(CALLER) };                   \
 		if (!(int)OPENMP_BESIDE(entry_point, test, next)(lock, 0, 0, 0, 0, 0, 0, 0))       \
 			take(true, openmp_call(WAIT_OPENMP_LOCK, (const void *)lock, CALLER),      \
 			     next, lock, 0, 0, 0);                                                 \
+		held_add((const void *)lock, CALLERS_FRAME, 0);                                    \
 	}                                                                                          \
 	WRAPPER(void, unset, long lock)                                                            \
 	{                                                                                          \
-		const void *taker = taker_of(lock, CALLER);                                        \
+		const void *taker = remove_held(lock, CALLER);                                     \
                                                                                                    \
-		taking_of(lock)->key = 0;                                                          \
 		release((const void *)lock, CALLER, taker, RUNTIME_FOR(unset, taker, lock), lock,  \
 			0, 0);                                                                     \
 	}

@@ -18,6 +18,9 @@ int64_t wait_calls_clock(void)
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
+/* Making room takes a while, so a wait begins with enough for all that comes before its end. */
+enum { ROOM_FOR_A_CALL = 6, ROOM_FOR_A_WAIT = 2 * ROOM_FOR_A_CALL };
+
 static void make_room(void *thread)
 {
 	struct thread_waits *waits = waits_of(thread);
@@ -32,10 +35,9 @@ static void make_room(void *thread)
 		logs_read(now, now);
 }
 
-/* The caller's log, with room for the events of one call; or NULL.  Follow it with leave(). */
-static struct wait_log *enter(void)
+/* The caller's log, with ROOM for so many events; or NULL.  Follow it with leave(). */
+static struct wait_log *enter_for(uint32_t room)
 {
-	enum { MOST_EVENTS_OF_A_CALL = 3 };
 	struct thread *thread = threads_self();
 
 	if (!thread)
@@ -43,7 +45,7 @@ static struct wait_log *enter(void)
 
 	struct thread_waits *waits = waits_of(thread);
 
-	if (!waits->log || logs_unread(waits->log) > LOG_EVENTS - 2 * MOST_EVENTS_OF_A_CALL) {
+	if (!waits->log || logs_unread(waits->log) > LOG_EVENTS - room) {
 		if (!process_is_profiled())
 			return NULL;
 
@@ -59,6 +61,11 @@ static struct wait_log *enter(void)
 	waits->log->is_busy = true;
 	atomic_signal_fence(memory_order_seq_cst);
 	return waits->log;
+}
+
+static struct wait_log *enter(void)
+{
+	return enter_for(ROOM_FOR_A_CALL);
 }
 
 static void leave(struct wait_log *log)
@@ -95,7 +102,8 @@ static uint32_t stack_for(struct wait_log *log, const struct wait_call *call)
 
 static bool begin_wait(const struct wait_call *call)
 {
-	struct wait_log *log = thread_self && thread_self->paused ? NULL : enter();
+	struct wait_log *log =
+		thread_self && thread_self->paused ? NULL : enter_for(ROOM_FOR_A_WAIT);
 
 	if (!log)
 		return false;

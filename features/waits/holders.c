@@ -108,7 +108,7 @@ pid_t holders_read_owner(const struct waiter *waiter)
 static bool has_lasted(const struct waiter *waiter, int64_t now)
 {
 	return waiter->is_waiting && now - waiter->since >= SHORTEST_HOLD_NS &&
-	       (holders_mutex_of(waiter) || waiter->kind == WAIT_RWLOCK);
+	       (holders_mutex_of(waiter) || holders_may_lack_owner(waiter));
 }
 
 /* A list keeps a lock that another thread has unlocked, so the lock itself has the last word. */
@@ -116,7 +116,7 @@ static bool has_lock(pid_t tid, const struct waiter *waiter, bool may_be_reader)
 {
 	pid_t owner = holders_read_owner(waiter);
 
-	return owner ? owner == tid : may_be_reader && waiter->kind == WAIT_RWLOCK;
+	return owner ? owner == tid : may_be_reader && holders_may_lack_owner(waiter);
 }
 
 /* Of several readers, one that waits too is taken, as it may be part of a deadlock. */

@@ -27,6 +27,13 @@ static inline uintptr_t holders_mutex_of(const struct waiter *waiter)
 					    : 0;
 }
 
+/* Readers leave no tid in a lock, and OpenMP's runtimes none that is documented. */
+static inline bool holders_may_lack_owner(const struct waiter *waiter)
+{
+	return waiter->kind == WAIT_RWLOCK || waiter->kind == WAIT_OPENMP_CRITICAL ||
+	       waiter->kind == WAIT_OPENMP_LOCK;
+}
+
 void holders_start_in_child(void);
 
 #endif

@@ -17,8 +17,7 @@ static pid_t owner_for(const struct waiter *waiter)
 		FOR_EACH_THREAD_SLOT(slot)
 			owner = waits_of(slot->thread)->handle == waiter->object ? slot->tid
 										 : owner;
-	/* Readers leave no tid in the lock. */
-	return owner || waiter->kind != WAIT_RWLOCK ? owner : waiter->holder.tid;
+	return owner || !holders_may_lack_owner(waiter) ? owner : waiter->holder.tid;
 }
 
 static const struct thread *find_alive(pid_t tid)

@@ -191,6 +191,43 @@ static void atomic(void)
 	combine(IS_FIRST);
 }
 
+static omp_lock_t door;
+
+COUNTED void enter_ledger(void)
+{
+#pragma omp critical(ledger)
+	{
+		stage++;
+		await_stage(2);
+		omp_set_lock(&door);
+		omp_unset_lock(&door);
+	}
+}
+
+COUNTED void enter_door(void)
+{
+	omp_set_lock(&door);
+	stage++;
+	await_stage(2);
+	enter_ledger();
+	omp_unset_lock(&door);
+}
+
+/* A third thread presses Ctrl-C, so not every thread waits. */
+static void deadlock(void)
+{
+	omp_init_lock(&door);
+	REQUIRE(signal(SIGINT, SIG_DFL) != SIG_ERR);
+#pragma omp parallel num_threads(3)
+	if (omp_get_thread_num() == 2) {
+		await_stage(2);
+		sleep_ms(500);
+		(void)raise(SIGINT);
+	} else {
+		IS_FIRST ? enter_ledger() : enter_door();
+	}
+}
+
 static long fibonacci(long n)
 {
 	long a, b;
@@ -275,4 +312,4 @@ static void late(void)
 }
 
 MAIN_WITH_MODES(MODE(tasks), MODE(children), MODE(in_turn), MODE(nested), MODE(cancelled),
-		MODE(atomic), MODE(task_data), MODE(late))
+		MODE(atomic), MODE(deadlock), MODE(task_data), MODE(late))

@@ -265,11 +265,23 @@ slow_openmp_teams() {
 	expect_waited atomic "$(kept_by lock '.name == "combine"')" "$first"
 }
 
+check_openmp_deadlock() {
+	expected_status=130 record deadlock
+	expect_equal deadlock "$(jq -c '[.unfinished[] | select(.deadlocked) | .object] | sort' waits.json)" '["door","ledger"]'
+	expect_text waits.json 'Deadlock: .*for door, held by tid [0-9]+ since enter_door'
+}
+
+test_openmp_deadlock() {
+	build contention_teams plain -fopenmp
+	OMP_WAIT_POLICY=passive check_openmp_deadlock
+}
+
 stress_openmp_teams() {
 	local runtime
 	for runtime in gcc clang; do
 		compile app $runtime -fopenmp "$tests/programs/contention_teams.c"
 		OMP_WAIT_POLICY=active check_teams
+		OMP_WAIT_POLICY=active check_openmp_deadlock
 	done
 	OMP_WAIT_POLICY=passive check_teams
 }
