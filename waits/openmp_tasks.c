@@ -22,10 +22,10 @@ static uint64_t bit_of(const void *body)
 static long entry_for(const void *body)
 {
 	for (size_t tries = 0, at = hash_of(body); body && tries < TASK_ENTRIES; tries++) {
-		const void *held = bodies[at];
+		const void *known = bodies[at];
 
-		if ((!held && atomic_compare_exchange_strong(&bodies[at], &held, body)) ||
-		    held == body)
+		if ((!known && atomic_compare_exchange_strong(&bodies[at], &known, body)) ||
+		    known == body)
 			return (long)task_entries[at];
 		at = (at + 1) % TASK_ENTRIES;
 	}

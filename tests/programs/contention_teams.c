@@ -234,7 +234,7 @@ static long fibonacci(long n)
 
 	if (n < 2)
 		return n;
-#pragma omp task shared(a) untied
+#pragma omp task shared(a)
 	a = fibonacci(n - 1);
 #pragma omp task shared(b) final(n < 5)
 	b = fibonacci(n - 2);
@@ -248,11 +248,12 @@ static void task_data(void)
 	_Alignas(256) long cells[40] = { [39] = 7 };
 	long sum = 0, loop_sum = 0;
 
+	alarm(60);
 #pragma omp parallel num_threads(3) reduction(task, + : sum)
 #pragma omp single
 	{
 		for (int i = 0; i < 500; i++) {
-#pragma omp task firstprivate(cells) in_reduction(+ : sum)
+#pragma omp task firstprivate(cells) in_reduction(+ : sum) untied
 			sum += cells[39]++;
 		}
 #pragma omp taskloop reduction(+ : loop_sum) firstprivate(cells) grainsize(3)
