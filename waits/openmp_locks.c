@@ -17,8 +17,8 @@ static struct {
 static const void *remove_held(long lock, const void *caller)
 {
 	/* Sections nest, so the newest with an address from object_of() is the one that ends. */
-	for (size_t i = held.count; (lock == UNNAMED || lock == ATOMIC) && i-- > 0;)
-		lock = (long)held.locks[i].lock < 0 ? (long)held.locks[i].lock : lock;
+	for (size_t i = own_locks.count; (lock == UNNAMED || lock == ATOMIC) && i-- > 0;)
+		lock = (long)own_locks.locks[i].lock < 0 ? (long)own_locks.locks[i].lock : lock;
 
 	const void *taker = held_remove((const void *)lock);
 
