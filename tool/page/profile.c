@@ -170,6 +170,8 @@ static void put_processes(struct json *json, const struct profile *profile)
 		document_put_name(json, "name", process->name);
 		document_put_name(json, "host", process->host);
 		json_count(json, "pid", process->numbers[PROCESS_PID]);
+		if (process->numbers[PROCESS_ENDING] == ENDING_EXEC)
+			json_switch(json, "ranExec", true);
 		if (process->numbers[PROCESS_RANK])
 			json_count(json, "rank", process->numbers[PROCESS_RANK] - 1);
 	}

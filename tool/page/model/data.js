@@ -97,7 +97,7 @@
  * @property {boolean} hasSlices without them, there is one for each thread's life
  * @property {boolean} hasSource
  * @property {boolean} startsInlined
- * @property {{name: string, host: string, pid: number, rank?: number}[]} processes
+ * @property {{name: string, host: string, pid: number, ranExec?: boolean, rank?: number}[]} processes
  * @property {(Thread & Clocks)[]} threads
  * @property {import("tool/page/ui/names.js").Name[]} functions
  * @property {File[]} files

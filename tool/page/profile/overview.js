@@ -4,8 +4,20 @@ import { counted } from "tool/page/ui/format.js";
 
 /** @param {import("tool/page/model/profile.js").Profile} profile */
 export function overview({ data, included }) {
-  const processes = new Set(included.map((thread) => data.threads[thread].process));
-  const threads = included.reduce((sum, thread) => sum + (data.threads[thread].ended || 1), 0);
+  // A process that ran exec is listed for each of its programs, and so is its first thread.
+  const ranExec = new Set(data.processes.filter((process) => process.ranExec).map(({ pid }) => pid));
+  const processes = new Set(), firstThreads = new Set();
+  let threads = 0;
+
+  for (const { process, tid, ended } of included.map((thread) => data.threads[thread])) {
+    const { pid } = data.processes[process], key = ranExec.has(pid) ? `pid ${pid}` : process;
+
+    processes.add(key);
+    if (tid && tid === pid) firstThreads.add(key);
+    else threads += ended || 1;
+  }
+  threads += firstThreads.size;
+
   const doubts = data.doubts.filter(Boolean).join(" ");
 
   if (!data.hasStacks) {
