@@ -179,6 +179,25 @@ slow_stripped_go_program() {
 	expect_text err 'no source lines; build it without -ldflags'
 }
 
+# The collector works on a stack of the thread's own, above which lie words of earlier calls.
+slow_go_stacks_end_where_they_switch() {
+	needs go
+	cat >main.go <<-'END'
+		package main
+		import ("os"; "runtime")
+		func main() {
+			os.Create("ready")
+			for { runtime.GC() }
+		}
+	END
+	GOFLAGS='' go build -o app main.go
+	start ./app
+	gmon attach -q -F 2000 --duration 0.5 "$pid"
+	gmon export --format folded >stacks 2>err
+	expect_text stacks '^runtime\.(systemstack|mcall)(\.abi0)?;'
+	expect_equal "stacks that go on" "$(grep -Ec ';runtime\.(systemstack|mcall)(\.abi0)?;runtime\.(gc|park)' stacks || true)" 0
+}
+
 test_new_children_and_their_programs() {
 	build running plain
 	cp app other
@@ -292,7 +311,7 @@ test_failures_lose_nothing_and_leave_no_trace() {
 	"$(helper refuse)" perf gmon attach "$pid" 2>err && fail "it attached without perf events"
 	expect_equal lines "$(wc -l <err)" 2
 	expect_text err 'sudo.*perf_event_paranoid.*gmon run --paused'
-	(ulimit -f 0 && gmon attach -q --duration 10ms "$pid" 2>&1 || true) | cat >err
+	(ulimit -f 0 && ! gmon attach -q --duration 10ms "$pid" 2>&1) | cat >err
 	expect_text err 'cannot write gmon.data/.*File too large'
 	md5sum --quiet -c before
 	expect_text "/proc/$pid/status" '^TracerPid:\s+0'

@@ -9,6 +9,7 @@
 
 #include "tool/elf/kept.h"
 #include "tool/elf/machine.h"
+#include "tool/elf/section_walk.h"
 #include "tool/elf/symbols.h"
 #include "tool/util/file.h"
 #include "tool/util/text.h"
@@ -137,10 +138,12 @@ static int private_copy(int fd, const char *path)
 	return copied < status.st_size ? fd : copy;
 }
 
-static void measure(struct code_file *file)
+static void read_headers(struct code_file *file)
 {
 	GElf_Phdr segment;
 
+	EACH_SECTION(at, file->binary.code)
+		file->is_go |= at.name && strcmp(at.name, ".go.buildinfo") == 0;
 	for (int i = 0; file->binary.code && gelf_getphdr(file->binary.code, i, &segment); i++) {
 		if (segment.p_type != PT_LOAD)
 			continue;
@@ -173,7 +176,7 @@ static struct code_file *open_file(pid_t tid, const struct proc_mapping *mapping
 		file->path = format_string("linux-vdso.so.1");
 		binary_open(&file->binary, file->path, "");
 	}
-	measure(file);
+	read_headers(file);
 	PUSH(files, file);
 	return file;
 }
@@ -246,6 +249,14 @@ static bool is_one_of(const struct symbol *symbol, const char *const *names)
 		     strcmp(symbol->name + strlen(*names), ".abi0") == 0))
 			return true;
 	return false;
+}
+
+bool files_switches_stacks(struct code_file *file, uint64_t address)
+{
+	static const char *const names[] = { "runtime.mcall", "runtime.morestack",
+					     "runtime.systemstack", "runtime.asmcgocall", NULL };
+
+	return file && file->is_go && is_one_of(files_symbol_at(file, address), names);
 }
 
 /* musl's callers of main() and of a thread's function are static, but they call an exit at once. */

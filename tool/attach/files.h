@@ -10,7 +10,8 @@ struct code_file {
 	struct binary binary; /* without code if it could not be read */
 	uint64_t low, high;   /* of its segments, in its own addresses */
 	uint64_t text_high;
-	symbol_list symbols; /* read only for code without unwind rules */
+	bool is_go;
+	symbol_list symbols; /* read only for Go, and code without unwind rules */
 };
 
 /* The file of MAPPING, which the thread TID has or had; NULL if that is anonymous memory. */
@@ -24,6 +25,9 @@ const struct symbol *files_symbol_at(struct code_file *file, uint64_t address);
 
 /* The function that a direct call before RETURN_ADDRESS goes to, or NULL. */
 const struct symbol *files_called_before(struct code_file *file, uint64_t return_address);
+
+/* Whether ADDRESS is where Go has moved to another stack.  FILE may be NULL. */
+bool files_switches_stacks(struct code_file *file, uint64_t address);
 
 /* Whether ADDRESS is in a call with which a thread begins, in musl or Go. */
 bool files_is_outermost(struct code_file *file, uint64_t address);

@@ -127,12 +127,14 @@ static bool has_rules(uint64_t pc)
 	return has;
 }
 
-/* Without rules the frame pointer is followed, which may hold anything. */
+/* A frame pointer may hold anything, and Go's rules lead to stale words once it switches stacks. */
 static bool add_frame(uint64_t address)
 {
 	struct stack *stack = walk.stack;
+	struct place *next = &stack->frames[stack->depth];
 	const bool is_added = stack->depth < MOST_DEPTH &&
-			      address_space_find(walk.space, address, &stack->frames[stack->depth]);
+			      !files_switches_stacks(next[-1].file, next[-1].address) &&
+			      address_space_find(walk.space, address, next);
 
 	stack->depth += is_added;
 	return is_added;
@@ -151,6 +153,22 @@ static int take_frame(Dwfl_Frame *frame, void *is_first)
 	*(bool *)is_first = false;
 	walk.without_rules = USES_FRAME_RECORDS && !has_rules(pc) ? pc : 0;
 	return walk.without_rules ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+static bool follows_system_call(struct place place)
+{
+	const size_t size = sizeof SYSTEM_CALL - 1;
+	const uint8_t *code =
+		place.file ? binary_bytes(&place.file->binary, place.address - size, size) : NULL;
+
+	return code && memcmp(code, SYSTEM_CALL, size) == 0;
+}
+
+/* On aarch64, a signal's handler returns to two instructions that make a system call. */
+static bool is_signal_return(struct place call)
+{
+	return follows_system_call(
+		(struct place){ call.file, call.address + 1 + 2 * sizeof(uint32_t) });
 }
 
 /* Moves *RECORD on to the caller's: to 0 after the last, or to 1 if the chain is broken. */
@@ -180,8 +198,14 @@ static bool follow_frame_records(void)
 			break;
 		}
 	walk.has_left_the_copy = walk.has_missed_a_word = false;
-	for (record = first; read_frame_record(&record, &address) && add_frame(address - 1);)
-		continue;
+	for (record = first; read_frame_record(&record, &address);) {
+		/* The kernel's record for a signal has the link register, which may be stale. */
+		if (is_signal_return(walk.stack->frames[walk.stack->depth - 1]) &&
+		    !read_frame_record(&record, &address))
+			break;
+		if (!add_frame(address - 1))
+			break;
+	}
 	return !record || walk.has_left_the_copy;
 }
 
@@ -236,15 +260,6 @@ static void leave_frameless_leaf(void)
 #ifdef __x86_64__
 	walk.first[SP_REGISTER] += sizeof address;
 #endif
-}
-
-static bool follows_system_call(struct place place)
-{
-	const size_t size = sizeof SYSTEM_CALL - 1;
-	const uint8_t *code =
-		place.file ? binary_bytes(&place.file->binary, place.address - size, size) : NULL;
-
-	return code && memcmp(code, SYSTEM_CALL, size) == 0;
 }
 
 void unwind_sample(struct address_space *space, const struct record *sample, struct stack *stack)

@@ -94,6 +94,22 @@ static void make_rows(struct report *report, const struct choices *choices)
 	table_sort(&report->rows, report->sort_key);
 }
 
+static void check_sort_key(struct report *report)
+{
+	const struct profile *profile = &report->profile;
+
+	if ((report->sort_key != SORT_CALLS && report->sort_key != SORT_PER_CALL) ||
+	    report->summary.calls > 0)
+		return;
+	say("--sort %s needs call counts, and %s; the order is by self time",
+	    sort_words[report->sort_key],
+	    profile->processes.count > 0 &&
+			    profile_first_process(profile)->numbers[PROCESS_ATTACHED]
+		    ? "gmon attach records none"
+		    : "there are none here");
+	report->sort_key = SORT_SELF;
+}
+
 static void prepare(struct report *report, char *const *operands, const struct choices *choices)
 {
 	struct profile *profile = &report->profile;
@@ -133,16 +149,7 @@ static void prepare(struct report *report, char *const *operands, const struct c
 		fail("a gmon.out has no ranks, threads or processes; use 'gmon run'");
 	summary_resolve(profile);
 	report_sum(report, idle_treatment(report, choices));
-	if ((report->sort_key == SORT_CALLS || report->sort_key == SORT_PER_CALL) &&
-	    report->summary.calls == 0) {
-		say("--sort %s needs call counts, and %s; the order is by self time",
-		    sort_words[report->sort_key],
-		    profile->processes.count > 0 &&
-				    profile_first_process(profile)->numbers[PROCESS_ATTACHED]
-			    ? "gmon attach records none"
-			    : "there are none here");
-		report->sort_key = SORT_SELF;
-	}
+	check_sort_key(report);
 	if (choices->by) {
 		report->groups = groups_make(profile, grouping, report->idle.threads);
 		report->spreads = spread_measure(profile, &report->summary, &report->groups);

@@ -30,9 +30,6 @@ static void add_run(string_list *lines, const struct report *report)
 					   "the executable."));
 		return;
 	}
-	EACH(process, profile->processes)
-		if (process->is_selected)
-			tally_add(&tally, process->numbers);
 	EACH(thread, profile->threads) {
 		const uint64_t *numbers = process_of(profile, thread)->numbers;
 
@@ -45,6 +42,9 @@ static void add_run(string_list *lines, const struct report *report)
 			threads += thread_count(thread);
 	}
 	threads += tally_end(&first_threads);
+	EACH(process, profile->processes)
+		if (process->is_selected)
+			tally_add(&tally, process->numbers);
 
 	const size_t processes = tally_end(&tally);
 	char *rate = quality_rate(report);
