@@ -99,11 +99,12 @@ COUNTED void write_in_order(int i)
 
 COUNTED void read_once(void)
 {
-	double began = now(), first_began;
+	double began = now();
+	int reader;
 
-#pragma omp single copyprivate(first_began)
-	first_began = began, sleep_ms(150);
-	if (began != first_began)
+#pragma omp single copyprivate(reader)
+	reader = omp_get_thread_num(), sleep_ms(150);
+	if (reader != omp_get_thread_num())
 		printf("%f\n", now() - began);
 }
 

@@ -246,7 +246,8 @@ check_teams() {
 		expect_waited $how "$(kept_by tasks "$(at_line "$([[ $how == taskloop ]] && echo loop || echo child)")")" "$first"
 	done
 	record in_turn
-	expect_waited ordered "$(kept_by ordered '.name == "write_in_order"')" "$first"
+	expect_waited ordered "$(kept_by ordered .line)" "$first"
+	expect_equal "its holder" "$(jq -r '[.waits[] | select(.kind == "OpenMP ordered")][0].holders[0].name' waits.json)" write_in_order
 	expect_waited copyprivate "$(kept_by barrier '.name == "read_once"')" "$second"
 	record nested
 	expect_waited "inner barrier" "$(kept_by barrier "$(at_line inner)")" "$first"
