@@ -1,5 +1,6 @@
 /* Rust's locks and libstdc++'s futures, latches and atomics call the kernel through syscall(). */
 #include <linux/futex.h>
+#include <stdarg.h>
 #include <sys/syscall.h>
 
 #include "waits/wrapping.h"
@@ -7,9 +8,18 @@
 /* On both CPUs, words are passed to a variadic function just as they are to any other. */
 typedef long system_call(long, long, long, long, long, long, long);
 
-WRAPPER(long, syscall, long number, long a, long b, long c, long d, long e, long f)
+/* The last may be on the stack.  Named, it may be written back over a variable of the caller's. */
+WRAPPER(long, syscall, long number, long a, long b, long c, long d, long e, ...)
 {
 	enum { LOCK_PI_2 = 13 };
+	va_list rest;
+
+	va_start(rest, e);
+
+	long f = va_arg(rest, long);
+
+	va_end(rest);
+
 	system_call *next = NEXT_AS(system_call, syscall);
 	const void *word = (const void *)a;
 

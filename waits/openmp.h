@@ -5,12 +5,44 @@
 #ifndef WAITS_OPENMP_H
 #define WAITS_OPENMP_H
 
+#include <stdarg.h>
+
 #include "waits/openmp_runtime.h"
 
-/* Enough for most entry points.  Those that a function does not have are passed on unread. */
-#define WORDS long a, long b, long c, long d, long e, long f, long g, long h
-#define PASSED a, b, c, d, e, f, g, h
+/* The arguments that come in registers.  Those that a function does not have are passed on unread.
+ */
+#define WORDS long a, long b, long c, long d, long e, long f
+#define PASSED a, b, c, d, e, f
 typedef long entry_point(WORDS);
+
+/*
+ * For those that may have more.  A function may write to the places of its named arguments, which
+ * are the caller's own variables if it has passed fewer.  So the wrapper is variadic, and copies
+ * them.
+ */
+struct more_words {
+	long at[5];
+};
+
+#define MORE_WORDS()                                                                               \
+	({                                                                                         \
+		struct more_words copy;                                                            \
+		va_list rest;                                                                      \
+                                                                                                   \
+		va_start(rest, f);                                                                 \
+		for (size_t i = 0; i < sizeof copy.at / sizeof *copy.at; i++)                      \
+			copy.at[i] = va_arg(rest, long);                                           \
+		va_end(rest);                                                                      \
+		copy;                                                                              \
+	})
+
+static inline long call_with_more(entry_point *next, WORDS, struct more_words more)
+{
+	typedef long longer(WORDS, long, long, long, long, long);
+
+	return ((longer *)(void *)next)(PASSED, more.at[0], more.at[1], more.at[2], more.at[3],
+					more.at[4]);
+}
 
 /* What a thread is running: the body of a region or of a task.  Each body has its own copy. */
 struct openmp_scope {
@@ -55,11 +87,11 @@ void team_wait_end(enum wait_outcome outcome) HIDDEN;
 
 /* A wrapper that waits in CALL.  That may use the runtime's function, and OUTCOME its result. */
 #define TEAM_WAIT(name, call, outcome)                                                             \
-	WRAPPER(long, name, WORDS)                                                                 \
+	WRAPPER(long, name, WORDS, ...)                                                            \
 	{                                                                                          \
 		entry_point *next = RUNTIME(name);                                                 \
 		bool is_outermost = team_wait_begin(next, call);                                   \
-		long result = next(PASSED);                                                        \
+		long result = call_with_more(next, PASSED, MORE_WORDS());                          \
                                                                                                    \
 		if (is_outermost)                                                                  \
 			team_wait_end(outcome);                                                    \

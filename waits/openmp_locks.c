@@ -44,7 +44,7 @@ static void call_runtime(entry_point *next, long a, long b, long c, long d)
 	bool was_in_openmp = is_in_openmp;
 
 	is_in_openmp = true;
-	next(a, b, c, d, 0, 0, 0, 0);
+	next(a, b, c, d, 0, 0);
 	is_in_openmp = was_in_openmp;
 }
 
@@ -101,7 +101,7 @@ static void release(const void *object, const void *caller, const void *taker, e
 	{                                                                                          \
 		entry_point *next = RUNTIME_FOR(set, true_caller(CALLER), lock);                   \
                                                                                                    \
-		if (!(int)OPENMP_BESIDE(entry_point, test, next)(lock, 0, 0, 0, 0, 0, 0, 0))       \
+		if (!(int)OPENMP_BESIDE(entry_point, test, next)(lock, 0, 0, 0, 0, 0))             \
 			take(true, openmp_call(WAIT_OPENMP_LOCK, (const void *)lock, CALLER),      \
 			     next, lock, 0, 0, 0);                                                 \
 		held_add((const void *)lock, CALLERS_FRAME, 0);                                    \

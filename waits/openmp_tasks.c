@@ -73,31 +73,32 @@ long run_task(long a, long b, unsigned entry)
 /* Bits of the flags of GCC's tasks. */
 enum { DEPENDS = 1 << 3, NO_GROUP = 1 << 11, DETACHES = 1 << 13 };
 
-typedef void longer_entry_point(WORDS, long, long, long);
-
 /* If the runtime runs it at once, that is after those on which it depends. */
-WRAPPER(void, GOMP_task, WORDS, long i, long j, long k)
+WRAPPER(void, GOMP_task, WORDS, ...)
 {
 	const void *body = (const void *)a;
-	longer_entry_point *next = OPENMP_NEXT(longer_entry_point, GOMP_task, body);
+	const struct more_words more = MORE_WORDS();
+	const long flags = more.at[0];
+	entry_point *next = OPENMP_NEXT(entry_point, GOMP_task, body);
 
 	team_progress(for_tasks(0, CALLER));
 
-	bool may_wait = (g & DEPENDS) && team_wait_begin(next, for_tasks(scope.children, CALLER));
+	bool may_wait =
+		(flags & DEPENDS) && team_wait_begin(next, for_tasks(scope.children, CALLER));
 
 	scope.last_task = NULL;
-	next(entry_for(body), b, c, d, e, f, g, h, i, j, k);
+	call_with_more(next, entry_for(body), b, c, d, e, f, more);
 	if (may_wait)
 		team_wait_end(OUTCOME_NO_WAIT);
-	if (scope.last_task != body || (g & DETACHES))
+	if (scope.last_task != body || (flags & DETACHES))
 		scope.children |= bit_of(body);
 }
 
 #define TASK_LOOP(name)                                                                            \
-	WRAPPER(void, name, WORDS, long i, long j, long k)                                         \
+	WRAPPER(void, name, WORDS, ...)                                                            \
 	{                                                                                          \
 		const void *body = (const void *)a;                                                \
-		longer_entry_point *next = OPENMP_NEXT(longer_entry_point, name, body);            \
+		entry_point *next = OPENMP_NEXT(entry_point, name, body);                          \
                                                                                                    \
 		team_progress(for_tasks(0, CALLER));                                               \
 		scope.children |= bit_of(body);                                                    \
@@ -105,7 +106,7 @@ WRAPPER(void, GOMP_task, WORDS, long i, long j, long k)
 		bool may_wait =                                                                    \
 			!(f & NO_GROUP) && team_wait_begin(next, for_tasks(bit_of(body), CALLER)); \
                                                                                                    \
-		next(entry_for(body), b, c, d, e, f, g, h, i, j, k);                               \
+		call_with_more(next, entry_for(body), b, c, d, e, f, MORE_WORDS());                \
 		if (may_wait)                                                                      \
 			team_wait_end(OUTCOME_SUCCESS);                                            \
 	}
@@ -116,7 +117,7 @@ WRAPPER(long, __kmpc_omp_task_alloc, WORDS)
 
 	team_progress(for_tasks(0, CALLER));
 	scope.children |= bit_of(body);
-	return RUNTIME(__kmpc_omp_task_alloc)(a, b, c, d, e, entry_for(body), g, h);
+	return RUNTIME(__kmpc_omp_task_alloc)(a, b, c, d, e, entry_for(body));
 }
 
 #define TASK_WAIT(name, call) TEAM_WAIT(name, call, OUTCOME_SUCCESS)

@@ -1,6 +1,4 @@
 /* OpenMP's parallel regions, with their barriers and ordered sections. */
-#include <stdarg.h>
-
 #include "waits/call_with_words.h"
 #include "waits/openmp.h"
 
@@ -84,14 +82,14 @@ static void run_llvm_body(void *first, void *second, const struct region *region
 	run_body(region, words);
 }
 
-static long run_region(entry_point *next, WORDS)
+static long run_region(entry_point *next, WORDS, struct more_words more)
 {
 	const struct openmp_scope outer = scope;
 	bool was_in_openmp = is_in_openmp;
 
 	is_in_openmp = true;
 
-	long result = next(PASSED);
+	long result = call_with_more(next, PASSED, more);
 
 	team_wait_end(OUTCOME_FOR_ALL);
 	scope = outer;
@@ -101,16 +99,15 @@ static long run_region(entry_point *next, WORDS)
 
 /* A program may refer to one weakly, and find this although it has no runtime. */
 #define GNU_REGION_WITH(name, reductions)                                                          \
-	WRAPPER(long, name, void (*body)(void *), void *data, long c, long d, long e, long f,      \
-		long g, long h)                                                                    \
+	WRAPPER(long, name, void (*body)(void *), void *data, long c, long d, long e, long f, ...) \
 	{                                                                                          \
 		entry_point *next = OPENMP_NEXT(entry_point, name, body);                          \
 		struct region region = { reductions, next, body, (void *[FEWEST_WORDS]){ data },   \
 					 FEWEST_WORDS };                                           \
                                                                                                    \
 		if (next)                                                                          \
-			return run_region(next, (long)run_gnu_body, (long)&region, c, d, e, f, g,  \
-					  h);                                                      \
+			return run_region(next, (long)run_gnu_body, (long)&region, c, d, e, f,     \
+					  MORE_WORDS());                                           \
 		body(data);                                                                        \
 		return 1;                                                                          \
 	}
@@ -128,7 +125,8 @@ WRAPPER(void, __kmpc_fork_call, void *source, int count, void *body, ...)
 	for (size_t i = 2; i < total; i++)
 		words[i] = i - 2 < (size_t)count ? va_arg(arguments, void *) : NULL;
 	va_end(arguments);
-	run_region(next, (long)source, 1, (long)run_llvm_body, (long)&region, 0, 0, 0, 0);
+	run_region(next, (long)source, 1, (long)run_llvm_body, (long)&region, 0, 0,
+		   (struct more_words){ 0 });
 }
 
 #define AT_BARRIER openmp_call(WAIT_OPENMP_BARRIER, scope.team, CALLER)

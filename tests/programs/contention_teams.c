@@ -1,6 +1,7 @@
 /* OpenMP's teams.  Each mode prints the waits that it measured.  Tests look for the short comments.
  */
 #include <omp.h>
+#include <sys/mman.h>
 
 #include "contention.h"
 
@@ -271,6 +272,32 @@ static void task_data(void)
 	REQUIRE(sum == 3500 && loop_sum == 35350);
 }
 
+bool GOMP_cancel(int which, bool is_wanted);
+void GOMP_taskwait(void);
+
+/* A call with few arguments has the caller's variables where more would be.  Here they are
+ * read-only. */
+static void few_arguments(void)
+{
+#ifdef __x86_64__
+	enum { SIZE = 1 << 18 };
+	void *const functions[] = { syscall, GOMP_cancel, GOMP_taskwait };
+	char *stack = mmap(NULL, 2L * SIZE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	REQUIRE(mprotect(stack, SIZE, PROT_READ | PROT_WRITE) == 0);
+	for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+		void *function = functions[i];
+		char *top = stack + SIZE;
+
+		__asm__ volatile(
+			"xchg %%rsp, %1; mov %2, %%edi; xor %%esi, %%esi; call *%0; xchg %%rsp, %1"
+			: "+a"(function), "+b"(top)
+			: "i"(SYS_getpid)
+			: "rdi", "rsi", "rdx", "rcx", "r8", "r9", "r10", "r11", "memory", "cc");
+	}
+#endif
+}
+
 static volatile long steps;
 
 /* Nearly all in the function itself. */
@@ -314,4 +341,4 @@ static void late(void)
 }
 
 MAIN_WITH_MODES(MODE(tasks), MODE(children), MODE(in_turn), MODE(nested), MODE(cancelled),
-		MODE(atomic), MODE(deadlock), MODE(task_data), MODE(late))
+		MODE(atomic), MODE(few_arguments), MODE(deadlock), MODE(task_data), MODE(late))

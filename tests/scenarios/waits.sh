@@ -277,6 +277,11 @@ test_openmp_deadlock() {
 	OMP_WAIT_POLICY=passive check_openmp_deadlock
 }
 
+test_wrappers_leave_the_callers_stack_alone() {
+	build contention_teams plain -fopenmp
+	record few_arguments
+}
+
 stress_openmp_teams() {
 	local runtime
 	for runtime in gcc clang; do
