@@ -68,11 +68,11 @@ EXPORT int mq_notify(mqd_t queue, const struct sigevent *event)
 
 /* libc's headers give these so many types that they are declared here, with words for arguments. */
 #define WRAP(name)                                                                                 \
-	int wrapped_##name(long a, long b, long c, long d, long e, long f, long g) __asm__(#name); \
-	EXPORT int wrapped_##name(long a, long b, long c, long d, long e, long f, long g)          \
+	int wrapped_##name(long a, long b, long c, long d) __asm__(#name);                         \
+	EXPORT int wrapped_##name(long a, long b, long c, long d)                                  \
 	{                                                                                          \
 		thread_life_expect_unseen_thread();                                                \
-		return LINK_NEXT_AS(wrapped_##name, #name)(a, b, c, d, e, f, g);                   \
+		return LINK_NEXT_AS(wrapped_##name, #name)(a, b, c, d);                            \
 	}
 
 WRAP(aio_fsync)

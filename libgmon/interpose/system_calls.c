@@ -3,6 +3,7 @@
  * syscall().  One that is made by an instruction of the program's own is not seen.
  */
 #include <sched.h>
+#include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -152,12 +153,19 @@ __attribute__((noinline)) static int make(long number, long a, long b, long c, l
 #define MAKE(name, ...) SYS_PADDED(make, SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
 
 /* On both CPUs, words are passed to a variadic function just as they are to any other. */
-long wrapped_syscall(long number, long a, long b, long c, long d, long e,
-		     long f) __asm__("syscall");
+long wrapped_syscall(long number, long a, long b, long c, long d, long e, ...) __asm__("syscall");
 int wrapped_prctl(int option, long a, long b, long c, long d) __asm__("prctl");
 
-EXPORT long wrapped_syscall(long number, long a, long b, long c, long d, long e, long f)
+/* The last may be on the stack.  Named, it may be written back over a variable of the caller's. */
+EXPORT long wrapped_syscall(long number, long a, long b, long c, long d, long e, ...)
 {
+	va_list rest;
+
+	va_start(rest, e);
+
+	long f = va_arg(rest, long);
+
+	va_end(rest);
 	if ((size_t)number < COUNT_OF(makers) && makers[number])
 		return make(number, a, b, c, d, e, f);
 	return PLAIN_SYSCALL(number, a, b, c, d, e, f);

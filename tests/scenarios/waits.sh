@@ -280,6 +280,8 @@ test_openmp_deadlock() {
 test_wrappers_leave_the_callers_stack_alone() {
 	build contention_teams plain -fopenmp
 	record few_arguments
+	build contention_teams pie -fopenmp
+	run_quietly few_arguments
 }
 
 stress_openmp_teams() {
