@@ -4,14 +4,16 @@
 . "$tests/scenarios/tool_lib.sh"
 
 # waited CORES makes ./run, of 2 s, with one mutex.  All times are in ms, in lines of:
-#   THREAD FROM TO CPU WAITED [CPU_IN_LOCK CPU_IN_UNLOCK]
+#   THREAD FROM TO CPU WAITED [CPU_IN_LOCK CPU_IN_UNLOCK CPU_IN_WORK]
+# The work is below the call that unlocks, as it seems to be if the unlock is a tail call.
 waited() {
 	needs_reader
-	functions app locks unlocks futex
+	functions app takes gives work
+	functions libc.so.6 futex
 	mkdir -p run
 	{ echo GMONRUN && echo "1 0 2000000000 0 0 0 $1|host" | detail_file; } >run/.a.run
 	printf 'GMONDTL\n\2' >run/7.gmon
-	{ "${CROSS}nm" -t d app && cat; } | LC_ALL=C awk -v app="$PWD/app" '
+	{ "${CROSS}nm" -t d app libc.so.6 && cat; } | LC_ALL=C awk -v here="$PWD" '
 		function ns(ms) { return sprintf(" %.0f", ms * 1e6) }
 		function amount(counter, n,   bytes) {
 			if (!n) return ""
@@ -21,14 +23,15 @@ waited() {
 		$2 == "t" { at[$3] = $1 + 8 }
 		$2 ~ /^[0-9]/ {
 			cpu[$1] += $4; all += $4
-			slices = slices "10 " $1 ns($2) ns($3) ns($4) ns($4) " 0|" amount(3, $6) amount(4, $7) "\n"
+			slices = slices "10 " $1 ns($2) ns($3) ns($4) ns($4) " 0|" amount(3, $6) amount(4, $7) amount(6, $8) "\n"
 			if ($5) slices = slices "10 " $1 ns($2) ns($3) " 0 0 0|" amount(1, $5 * 1e6) amount(2, 100) "\n"
 		}
 		END {
-			print "1 7 1 0 0" ns(2000) " 1000 0 1 0" ns(all) ns(all) "|app|host\n2|" app
+			print "1 7 1 0 0" ns(2000) " 1000 0 1 0" ns(all) ns(all) "|app|host\n2|" here "/app\n2|" here "/libc.so.6"
 			for (i = 1; i in cpu; i++) print "3 " i " " 6 + i " 0" ns(2000) ns(cpu[i]) "|thread" i
-			print "4 0 1 " at["locks"] "\n4 0 1 " at["unlocks"] "\n4 1 1 " at["futex"] "\n4 2 1 " at["futex"]
-			printf "18\n19 0 0 0 1\n20 1 2\n9 5 1\n9 6 1\n9 0 3\n9 0 4\n%s", slices
+			print "4 0 1 " at["takes"] "\n4 0 1 " at["gives"] "\n4 1 2 " at["futex"] "\n4 2 2 " at["futex"] "\n4 2 1 " at["work"]
+			# The fifth counter is unused, as its byte in a slice would be a newline.
+			printf "18\n19 0 0 0 1\n20 1 2\n9 5 1\n9 6 1\n9 0 3\n9 0 4\n9 0 5\n9 0 5\n%s", slices
 		}' | detail_file | tail -c +10 >>run/7.gmon
 }
 
@@ -73,7 +76,7 @@ test_a_bystander_does_not_dilute_the_gain() {
 }
 
 test_time_in_the_calls_is_saved_too() {
-	printf '%s 0 2000 1000 1000 200 300\n' 1 2 | waited 1
+	printf '%s 0 2000 1000 1000 200 300 500\n' 1 2 | waited 1
 	expect_gain "on one core" 1
 	gmon waits --json run >out 2>err
 	expect_json "waking" '.waits[0].waking_seconds * 1000 | round' 600

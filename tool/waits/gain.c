@@ -33,58 +33,83 @@ struct estimator {
 	double cores;
 };
 
-static uint32_t number_of_call(struct index *calls, struct wait_places *places, uint32_t frame)
-{
-	struct location at = wait_place_of(places, frame, false).call;
+/* The places at which the program calls the platform to wait or to wake. */
+struct calls {
+	struct wait_places places;
+	struct index locations, pairs;
+	LIST(uint64_t) claims; /* by pair: the row, below a bit that is set if the call wakes */
+};
 
-	return index_add(calls, at.module, at.address);
+/* A wrapper such as Mutex::Lock() serves many objects, so its caller is part of the key. */
+static uint64_t *claim_at(struct calls *calls, uint32_t frame)
+{
+	struct wait_place place = wait_place_of(&calls->places, frame, false);
+	uint32_t call = index_add(&calls->locations, place.call.module, place.call.address);
+	uint32_t users_call =
+		index_add(&calls->locations, place.users_call.module, place.users_call.address);
+
+	return AT_OR_PUSH(calls->claims, index_add(&calls->pairs, call, users_call), UINT64_MAX);
 }
 
-/* By row; allocated.  A call that both waits and wakes counts as waiting. */
+/* A call that both waits and wakes counts as waiting.  Of several rows, the largest gets it. */
+static void add_claim(struct calls *calls, uint32_t frame, bool wakes, uint32_t row)
+{
+	uint64_t *claim = claim_at(calls, frame);
+
+	*claim = lesser(*claim, (uint64_t)wakes << 32 | row);
+}
+
+static bool is_own(struct calls *calls, uint32_t frame)
+{
+	struct own_code *code = &calls->places.code;
+
+	return frame != NONE && own_code_has(code, AT(code->profile->frames, frame)->at.function);
+}
+
+static void claim_calls(struct calls *calls, const struct waits *waits)
+{
+	const struct profile *profile = waits->profile;
+
+	EACH(blame, profile->waits.blames) {
+		const struct wait_site *site = AT(profile->waits.sites, blame->site);
+		uint32_t row = waits->row_of_blame[blame - profile->waits.blames.items];
+
+		if (row == NONE || site->kind == WAIT_JOIN)
+			continue;
+		if (site->frame != NONE)
+			add_claim(calls, site->frame, false, row);
+		if (blame->holder == NONE)
+			continue;
+		add_claim(calls, blame->holder, true, row);
+		/* Samples in an unlock that is a tail call may lack the holder's frame. */
+		if (is_own(calls, AT(profile->frames, blame->holder)->caller))
+			add_claim(calls, AT(profile->frames, blame->holder)->caller, true, row);
+	}
+}
+
+/* By row; allocated. */
 static struct call_time *time_calls(const struct waits *waits, const struct summary *summary,
 				    const struct spinning *spinning)
 {
-	enum { DEEPEST_IN_LIBC = 8 };
-	const struct profile *profile = waits->profile;
-	const struct wait_records *records = &profile->waits;
 	struct call_time *times = allocate(waits->rows.count, sizeof *times);
-	struct wait_places places = { .code.profile = waits->profile };
-	struct index calls = { 0 };
-	LIST(double *) sums = { 0 }; /* by call */
+	struct calls calls = { .places.code.profile = waits->profile };
 
-	for (int wakes = 0; wakes < 2; wakes++) {
-		EACH(blame, records->blames) {
-			const struct wait_site *site = AT(records->sites, blame->site);
-			uint32_t row = waits->row_of_blame[blame - records->blames.items];
-			uint32_t frame = wakes ? blame->holder : site->frame;
-			/* OpenMP runs the program's tasks inside these calls. */
-			bool has_work = site->kind == WAIT_OPENMP_BARRIER ||
-					site->kind == WAIT_OPENMP_TASKS;
-
-			if (row != NONE && frame != NONE && site->kind != WAIT_JOIN && !has_work)
-				AT_OR_PUSH(sums, number_of_call(&calls, &places, frame),
-					   wakes ? &times[row].waking : &times[row].waiting);
-		}
-	}
-	EACH(sample, profile->samples) {
-		uint32_t frame = AT(profile->frames, sample->frame)->caller, call = NONE;
-
-		if (sample->is_waiting ||
+	claim_calls(&calls, waits);
+	EACH(sample, waits->profile->samples) {
+		if (sample->is_waiting || is_own(&calls, sample->frame) ||
 		    spinning->is_in_node[summary->node_of_frame[sample->frame]])
 			continue;
-		for (int depth = 0; call == NONE && frame != NONE && depth < DEEPEST_IN_LIBC;
-		     depth++) {
-			const struct frame *caller = AT(profile->frames, frame);
 
-			call = index_find(&calls, caller->at.module, caller->at.address);
-			frame = caller->caller;
-		}
-		if (call != NONE)
-			**AT(sums, call) += sample->seconds;
+		uint64_t claim = *claim_at(&calls, sample->frame);
+
+		if (claim != UINT64_MAX)
+			*(claim >> 32 ? &times[(uint32_t)claim].waking : &times[claim].waiting) +=
+				sample->seconds;
 	}
-	wait_places_free(&places);
-	index_free(&calls);
-	free(sums.items);
+	wait_places_free(&calls.places);
+	index_free(&calls.locations);
+	index_free(&calls.pairs);
+	free(calls.claims.items);
 	return times;
 }
 
