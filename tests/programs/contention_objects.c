@@ -202,4 +202,39 @@ static void pools(void)
 	in_threads(3, use_jobs);
 }
 
-MAIN_WITH_MODES(MODE(pools), MODE(many), MODE(unrelated_users), MODE(semaphore_lock), MODE(channel))
+static atomic_bool has_finished;
+
+/* One condition starts the worker, and then tells its maker that it has finished. */
+COUNTED void *wait_for_start(void *unused)
+{
+	long asked = microseconds_on(CLOCK_MONOTONIC);
+
+	pthread_mutex_lock(&outer);
+	for (stage = 1; stage == 1;)
+		pthread_cond_wait(&ready, &outer);
+	pthread_mutex_unlock(&outer);
+	sleep_ms(8 * (microseconds_on(CLOCK_MONOTONIC) - asked) / 1000);
+	pthread_mutex_lock(&outer);
+	has_finished = true;
+	pthread_cond_signal(&ready);
+	pthread_mutex_unlock(&outer);
+	return unused;
+}
+
+static void start_and_finish(void)
+{
+	pthread_t worker = start_thread(wait_for_start, NULL);
+
+	await_stage(1);
+	sleep_ms(30);
+	pthread_mutex_lock(&outer);
+	stage = 2;
+	pthread_cond_signal(&ready);
+	while (!has_finished)
+		pthread_cond_wait(&ready, &outer);
+	pthread_mutex_unlock(&outer);
+	pthread_join(worker, NULL);
+}
+
+MAIN_WITH_MODES(MODE(start_and_finish), MODE(pools), MODE(many), MODE(unrelated_users),
+		MODE(semaphore_lock), MODE(channel))

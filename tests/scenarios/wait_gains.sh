@@ -4,7 +4,7 @@
 . "$tests/scenarios/tool_lib.sh"
 
 # waited CORES makes ./run, of 2 s, with one mutex.  All times are in ms, in lines of:
-#   THREAD FROM TO CPU WAITED [CPU_IN_LOCK CPU_IN_UNLOCK CPU_IN_WORK]
+#   THREAD FROM TO CPU WAITED [CPU_IN_LOCK CPU_IN_UNLOCK CPU_IN_WORK RUNQUEUE]
 # The work is below the call that unlocks, as it seems to be if the unlock is a tail call.
 waited() {
 	needs_reader
@@ -22,13 +22,13 @@ waited() {
 		}
 		$2 == "t" { at[$3] = $1 + 8 }
 		$2 ~ /^[0-9]/ {
-			cpu[$1] += $4; all += $4
-			slices = slices "10 " $1 ns($2) ns($3) ns($4) ns($4) " 0|" amount(3, $6) amount(4, $7) amount(6, $8) "\n"
+			cpu[$1] += $4; queue[$1] += $9; all += $4
+			slices = slices "10 " $1 ns($2) ns($3) ns($4) ns($4) ns($9) "|" amount(3, $6) amount(4, $7) amount(6, $8) "\n"
 			if ($5) slices = slices "10 " $1 ns($2) ns($3) " 0 0 0|" amount(1, $5 * 1e6) amount(2, 100) "\n"
 		}
 		END {
 			print "1 7 1 0 0" ns(2000) " 1000 0 1 0" ns(all) ns(all) "|app|host\n2|" here "/app\n2|" here "/libc.so.6"
-			for (i = 1; i in cpu; i++) print "3 " i " " 6 + i " 0" ns(2000) ns(cpu[i]) "|thread" i
+			for (i = 1; i in cpu; i++) print "3 " i " " 6 + i " 0" ns(2000) ns(cpu[i]) " 0 0" ns(queue[i]) "|thread" i
 			print "4 0 1 " at["takes"] "\n4 0 1 " at["gives"] "\n4 1 2 " at["futex"] "\n4 2 2 " at["futex"] "\n4 2 1 " at["work"]
 			# The fifth counter is unused, as its byte in a slice would be a newline.
 			printf "18\n19 0 0 0 1\n20 1 2\n9 5 1\n9 6 1\n9 0 3\n9 0 4\n9 0 5\n9 0 5\n%s", slices
@@ -48,7 +48,7 @@ test_the_gain_needs_free_cores() {
 	done
 	printf '%s 0 2000 500 1500\n' 1 2 3 4 | waited 2
 	gmon waits run 2>err | tr '\n' ' ' >out
-	expect_text out 'run of 2.00 s might take about 1.00 s on 2 free cores, which is 50% less'
+	expect_text out 'run of 2.00 s might take about 1.00 s on its 2 cores, which is 50% less'
 }
 
 test_a_serial_phase_gains_nothing() {
@@ -58,6 +58,15 @@ test_a_serial_phase_gains_nothing() {
 	# The core that is free in the first half is of no use to the second.
 	{ echo '1 0 1000 1000 0' && printf '%s 1000 2000 500 500\n' 1 2 3 4; } | waited 2
 	expect_gain "with both cores busy" 0
+}
+
+test_a_core_that_others_use_is_no_gain() {
+	printf '%s 0 2000 400 1000 0 0 0 600\n' 1 2 | waited 1
+	expect_gain "on one crowded core" 0
+	gmon waits run 2>err | tr '\n' ' ' >out
+	expect_text out 'would be no shorter on its 1 core'
+	printf '%s 0 2000 400 1000 0 0 0 600\n' 1 2 | waited 2
+	expect_gain "on two" 1
 }
 
 test_threads_that_do_io_need_no_core() {

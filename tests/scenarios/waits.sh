@@ -160,6 +160,11 @@ test_a_lock_made_of_a_semaphore() {
 	expect_equal groups "$(jq -r '[.waits[] | select(.kind == "semaphore") | .group] | sort | join(" ")' waits.json)" "contention idle"
 }
 
+test_waiting_for_a_worker_to_finish_is_idle() {
+	subject=contention_objects contend start_and_finish
+	expect_equal group "$(of ready .group)" idle
+}
+
 test_a_pool_of_resources_is_contention() {
 	subject=contention_objects contend pools
 	expect_equal groups "$(of connections .group) $(of jobs .group)" "contention idle"

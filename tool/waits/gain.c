@@ -21,6 +21,7 @@ struct piece {
 
 struct step {
 	double seconds, running; /* the second is the CPU time of all threads, less spinning */
+	double working;		 /* the same, with their time on the run queue */
 	double waited, count;	 /* for the current row */
 	double squares;		 /* the sum of the squares of its threads' parts of WAITED */
 	double threads_part;	 /* of the current thread */
@@ -124,6 +125,7 @@ static void make_steps(struct estimator *estimator)
 
 		step->seconds += run->width;
 		step->running += run->width * AT(run->bins, i)->all.running;
+		step->working += run->width * AT(run->bins, i)->all.working;
 	}
 }
 
@@ -161,7 +163,12 @@ static double gain_in(const struct step *step, struct call_time calls, double co
 	double threads = fmax(fmax(lost + work, step->waited + step->seconds) / step->seconds,
 			      step->waited * step->waited / step->squares);
 
-	return fmax(0, fmin(lost / threads, step->seconds - work / cores));
+	/* Other programs keep their share of the cores, as shown by what the threads were denied.
+	 */
+	double wanted = fmin(step->working, cores * step->seconds);
+	double on_all_cores = work > 0 ? work / cores * fmax(1, wanted / step->running) : 0;
+
+	return fmax(0, fmin(lost / threads, step->seconds - on_all_cores));
 }
 
 /* Also clears the steps for the next row. */

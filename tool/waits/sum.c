@@ -189,31 +189,57 @@ static uint32_t object_of_blame(const struct waits *waits, size_t blame)
 	return waits->objects.of_site[AT(waits->profile->waits.blames, blame)->site];
 }
 
-static void add_paired_seconds(struct waits *waits)
+/* One function's parts of an object's time. */
+struct roles {
+	uint32_t object;
+	double waiting[2]; /* in the function itself, and in a step that it calls */
+	double waking;	   /* in either */
+};
+
+struct role_table {
+	struct index index;
+	LIST(struct roles) roles;
+};
+
+static struct roles *roles_of(struct role_table *table, uint32_t object, uint32_t function)
+{
+	return AT_OR_PUSH(table->roles, index_add(&table->index, object, function),
+			  (struct roles){ .object = function == NONE ? NONE : object });
+}
+
+/*
+ * With a lock or a pool that is made of a condition, a function wakes others about as much as it
+ * waits.  With a queue of work, some functions wait and others wake.
+ */
+static void find_turns(struct waits *waits)
 {
 	const struct profile *profile = waits->profile;
-	struct index wakers = { 0 }; /* by object and function */
+	struct role_table table = { 0 };
 
 	for (size_t i = 0; i < profile->waits.blames.count; i++) {
 		const struct wait_charge *charge = &waits->charges[i];
+		uint32_t object = object_of_blame(waits, i);
 
-		if (charge->seconds > 0 && charge->ending == ENDED_BY_CODE) {
-			index_add(&wakers, object_of_blame(waits, i), charge->holder.user);
-			index_add(&wakers, object_of_blame(waits, i),
-				  wait_place_resource_user(profile, &charge->holder));
+		if (charge->seconds == 0 || charge->ending != ENDED_BY_CODE)
+			continue;
+
+		const uint32_t waiters[] = { charge->waiter.user,
+					     wait_place_resource_user(profile, &charge->waiter) };
+		const uint32_t wakers[] = { charge->holder.user,
+					    wait_place_resource_user(profile, &charge->holder) };
+
+		AT(waits->rows, object)->woken_seconds += charge->seconds;
+		for (size_t j = 0; j < COUNT_OF(waiters); j++) {
+			roles_of(&table, object, waiters[j])->waiting[j] += charge->seconds;
+			roles_of(&table, object, wakers[j])->waking += charge->seconds;
 		}
 	}
-	for (size_t i = 0; i < profile->waits.blames.count; i++) {
-		const struct wait_charge *charge = &waits->charges[i];
-		uint32_t user = charge->seconds > 0
-					? wait_place_resource_user(profile, &charge->waiter)
-					: NONE;
-
-		if (user != NONE && index_find(&wakers, object_of_blame(waits, i), user) != NONE)
-			AT(waits->rows, object_of_blame(waits, i))->paired_seconds +=
-				charge->seconds;
-	}
-	index_free(&wakers);
+	EACH(roles, table.roles)
+		for (size_t j = 0; roles->object != NONE && j < COUNT_OF(roles->waiting); j++)
+			AT(waits->rows, roles->object)->turn_seconds[j] +=
+				fmin(roles->waiting[j], roles->waking);
+	index_free(&table.index);
+	free(table.roles.items);
 }
 
 static void sort_parties(party_list *parties)
@@ -225,21 +251,9 @@ static void sort_parties(party_list *parties)
 	}
 }
 
-/* Whether the code that waits there often wakes others too, as with a lock made of a condition. */
 static bool takes_turns(const struct wait_row *row)
 {
-	struct index waiters = { 0 };
-	double seconds = 0;
-
-	EACH(waiter, row->waiters)
-		if (waiter->seconds > row->seconds / 10)
-			index_add(&waiters, AT(waiter->lines, 0)->place.user, 0);
-	EACH(holder, row->holders)
-		if (holder->ending == ENDED_BY_CODE &&
-		    index_find(&waiters, AT(holder->lines, 0)->place.user, 0) != NONE)
-			seconds += holder->seconds;
-	index_free(&waiters);
-	return seconds > row->seconds / 10 || row->paired_seconds > row->seconds / 2;
+	return fmax(row->turn_seconds[0], row->turn_seconds[1]) > row->woken_seconds / 2;
 }
 
 static enum wait_group group_of(const struct wait_row *row)
@@ -298,7 +312,7 @@ struct waits waits_sum(struct profile *profile)
 	summer.owners_waits = waits_find_unfinished(&waits, &summer.places);
 	waits.charges = allocate(profile->waits.blames.count, sizeof *waits.charges);
 	add_amounts(&summer);
-	add_paired_seconds(&waits);
+	find_turns(&waits);
 	order_rows(&waits);
 	wait_places_free(&summer.places);
 	free(summer.owners_waits);

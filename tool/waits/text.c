@@ -244,16 +244,23 @@ static void print_unfinished(const struct waits *waits, size_t most)
 
 static void append_gain(char **verdict, const struct waits *waits, const struct wait_row *row)
 {
-	char *cores = waits->cores ? format_string("%" PRIu64 " free core%s", waits->cores,
+	char *cores = waits->cores ? format_string("its %" PRIu64 " core%s", waits->cores,
 						   waits->cores == 1 ? "" : "s")
 				   : format_string("enough cores");
 
-	append_string(
-		verdict, "  ",
-		"Without those waits, this run of %.2f s might take about %.2f s on %s, which "
-		"is %.0f%% less.",
-		waits->elapsed, waits->elapsed - row->gain_seconds, cores,
-		100 * row->gain_seconds / waits->elapsed);
+	if (row->gain_seconds < LEAST_SHARE * waits->elapsed)
+		append_string(verdict, "  ",
+			      "But without those waits, this run would be no shorter on %s.",
+			      cores);
+	else
+		append_string(verdict, "  ",
+			      "%s, this run of %.2f s might take about %.2f s on %s, which is "
+			      "%.0f%% less.",
+			      row->group == GROUP_IMBALANCE
+				      ? "If the work before it can be shared evenly"
+				      : "Without those waits",
+			      waits->elapsed, waits->elapsed - row->gain_seconds, cores,
+			      100 * row->gain_seconds / waits->elapsed);
 	free(cores);
 }
 
@@ -304,7 +311,8 @@ static void print_crowding(const struct profile *profile)
 	if (queued > running / 4 && queued > 0.1)
 		grid_print_paragraph(
 			"Too few cores were free: threads waited %.2f s for a CPU, which "
-			"made these waits longer too.",
+			"makes waits longer too.  Any estimate here is for a machine as busy as "
+			"that.",
 			queued);
 }
 

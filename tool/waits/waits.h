@@ -38,11 +38,12 @@ struct wait_row {
 	double seconds, count;
 	const struct wait_object *object;
 	enum wait_group group;
-	uint64_t threads;      /* that waited */
-	double thread_seconds; /* that those lived */
-	double waking_seconds; /* CPU time that was sampled in the calls that woke them */
-	double gain_seconds;   /* of elapsed time, that a cure might save */
-	double paired_seconds; /* under functions that both wait for it and wake its waiters */
+	uint64_t threads;	/* that waited */
+	double thread_seconds;	/* that those lived */
+	double waking_seconds;	/* CPU time that was sampled in the calls that woke them */
+	double gain_seconds;	/* of elapsed time, that a cure might save */
+	double woken_seconds;	/* of the waits that code was seen to end */
+	double turn_seconds[2]; /* of those, where waiters also wake; and where their callers do */
 	party_list waiters, holders;
 };
 
