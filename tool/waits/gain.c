@@ -163,9 +163,9 @@ static double gain_in(const struct step *step, struct call_time calls, double co
 	double threads = fmax(fmax(lost + work, step->waited + step->seconds) / step->seconds,
 			      step->waited * step->waited / step->squares);
 
-	/* Other programs keep their share of the cores, as shown by what the threads were denied.
+	/* Threads also queue behind each other, so only time without any core shows other programs.
 	 */
-	double wanted = fmin(step->working, cores * step->seconds);
+	double wanted = fmin(step->working, step->seconds);
 	double on_all_cores = work > 0 ? work / cores * fmax(1, wanted / step->running) : 0;
 
 	return fmax(0, fmin(lost / threads, step->seconds - on_all_cores));

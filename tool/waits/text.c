@@ -50,6 +50,7 @@ char *waits_party_words(const struct profile *profile, const struct wait_place *
 		[ENDED_BY_TIMEOUT] = "nobody: the wait timed out",
 		[ENDED_UNSEEN] = "not seen: another process, a signal or a cancellation",
 		[NOT_ENDED] = "not known: the wait had not ended",
+		[NOT_RELEASED] = "not known: the holder had not let go",
 	};
 
 	if (place->function == NONE && ending)
