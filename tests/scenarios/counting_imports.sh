@@ -139,11 +139,32 @@ test_a_gate_on_malloc() {
 test_a_gate_on_calls_that_go_through_a_pointer() {
 	needs_planner
 	build_both
-	gmon run -q --no-names --count -o direct -- ./app 1 100
+	gmon run -q --no-names --count -o direct -- ./app 1 400
 	exits_with 0 diff --fail-over calls=10% -f memcpy direct direct
 	gmon run -q --no-names --count -o indirect -- ./app 1 -300
 	exits_with 1 diff --fail-over calls=10% -f memcpy indirect indirect
 	expect_text <(cat out err | tr -s '\n ' ' ') 'not counted, as from copies_by_pointer'
+}
+
+test_a_gate_on_a_run_that_is_too_short_to_show_such_calls() {
+	needs_planner
+	cat >app.c <<-'EOF'
+		#include <unistd.h>
+		#ifdef POINTER
+		pid_t (*volatile ask)(void) = getppid;
+		#else
+		#define ask getppid
+		#endif
+		int main(void) { for (int i = 0; i < CALLS; i++) ask(); return !(getpid() + getppid()); }
+	EOF
+	compile app gcc -DCALLS=10 app.c
+	gmon run -q --count -o direct -- ./app
+	compile app gcc -DCALLS=50 -DPOINTER app.c
+	gmon run -q --count -o indirect -- ./app
+	exits_with 0 diff --fail-over calls=10% -f getppid direct direct
+	exits_with 0 diff --fail-over calls=10% -f getpid direct indirect
+	exits_with 1 diff --fail-over calls=10% -f getppid direct indirect
+	expect_text <(cat out err | tr -s '\n ' ' ') 'getppid: the program takes its address'
 }
 
 test_the_profile_lists_imports_whose_address_is_taken() {

@@ -59,6 +59,7 @@ struct change {
 	bool is_inexact[SIDES], lacks_counts; /* its count is missing or short in some run */
 	bool is_imported;	      /* its counts are only of the calls that patched code made */
 	const char *uncounted_caller; /* the chief one, if much of its time is from such calls */
+	bool may_hide_calls;	      /* a run took its address, and has too few samples to tell */
 
 	/* The rest is from diff_judge().  TIME is total time, or self time if there is none. */
 	struct series self[SIDES], time[SIDES], calls[SIDES];

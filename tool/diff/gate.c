@@ -93,6 +93,12 @@ static void check_counted(struct comparison *comparison, const struct change *ch
 			     "in calls that are not counted, as from %s, since they go through "
 			     "a pointer or come from a library that is not patched",
 			     change->display, change->uncounted_caller));
+	else if (change->is_named && change->is_imported && change->may_hide_calls)
+		PUSH(comparison->gate.gaps,
+		     format_string("the limit on calls cannot be checked for %s: the program takes "
+				   "its address, calls through a pointer are not counted, and it "
+				   "has too few samples to show any; give the program more work",
+				   change->display));
 }
 
 /* A new function may only be a renamed one.  What it costs shows in its callers and the whole. */

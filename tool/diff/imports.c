@@ -1,9 +1,13 @@
 #include "tool/diff/imports.h"
 
+#include "tool/elf/demangle.h"
 #include "tool/model/imports.h"
 
 /* Of an import's time; libc makes a few calls of its own of most. */
 #define MOST_UNCOUNTED_SHARE 0.25
+
+/* With fewer samples in an import, over half of its time could be in such calls and not show. */
+enum { FEWEST_SAMPLES = 4 * STRAY_SAMPLES };
 
 void diff_level_imports(struct comparison *comparison)
 {
@@ -59,6 +63,27 @@ static bool may_be_counted(const struct summary *summary, const struct index *co
 	return false;
 }
 
+/* By name, since a run that makes every call through a pointer may not have the function at all. */
+static void find_taken(struct comparison *comparison, const struct compared_run *run)
+{
+	const size_t position = (size_t)(run - comparison->runs.items);
+	struct index taken = { 0 };
+
+	EACH(import, run->profile.imports) {
+		char *name = import->is_taken ? demangle(import->name, FORM_STABLE, false) : NULL;
+
+		if (name)
+			index_add_string(&taken, 0, name);
+		free(name);
+	}
+	EACH(change, comparison->changes)
+		change->may_hide_calls |=
+			index_find_string(&taken, 0, change->name) != NONE &&
+			change->by_run[position].total.all * (double)run->profile.rate <
+				FEWEST_SAMPLES;
+	index_free(&taken);
+}
+
 void diff_find_uncounted_callers(struct comparison *comparison, const struct compared_run *run,
 				 const struct summary *summary)
 {
@@ -87,6 +112,7 @@ void diff_find_uncounted_callers(struct comparison *comparison, const struct com
 					     MOST_UNCOUNTED_SHARE * summary->functions[i].total.all)
 			AT(comparison->changes, run->change_of_function[i])->uncounted_caller =
 				AT(profile->functions, sums[i].chief->caller)->display;
+	find_taken(comparison, run);
 	index_free(&counted);
 	free(sums);
 }
