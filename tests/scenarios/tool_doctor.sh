@@ -202,3 +202,14 @@ test_a_library_that_is_not_found() {
 	[[ $(LD_LIBRARY_PATH='' ldd app) != *'libgmon.so.0 => not'* ]] || expect_text advice 'does not find libgmon.so.0'
 	LD_LIBRARY_PATH=.:$libdir expect_findings '' app
 }
+
+# A file that is only looked at may come from anywhere.
+test_a_programs_own_loader_is_not_run() {
+	needs_tool
+	echo '#include <fcntl.h>
+		int main(void) { return creat("ran", 0666) < 0; }' | gcc -x c -static - -o ld-linux-fake
+	echo 'int main(void) { return 0; }' | gcc -x c - -o app "-Wl,--dynamic-linker=$PWD/ld-linux-fake"
+	gmon doctor ./app >out 2>&1 || true
+	expect_text out app
+	[[ ! -e ran ]] || fail "gmon doctor ran the loader"
+}

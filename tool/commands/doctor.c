@@ -38,12 +38,8 @@ static void examine_names(warning_list *findings, const char *path)
 
 static void examine_libraries(warning_list *findings, const char *path)
 {
-	string_list missing = { 0 }, found = { 0 };
-	struct binary binary;
+	string_list missing = { 0 }, found = run_list_libraries(path, &missing);
 
-	binary_open(&binary, path, "");
-	if (binary.code)
-		found = run_list_libraries(path, binary.code, &missing);
 	EACH(name, missing)
 		warnings_add(findings, "no-library",
 			     "%s cannot start%s: the loader does not find %s; add its directory to "
@@ -52,7 +48,6 @@ static void examine_libraries(warning_list *findings, const char *path)
 			     *name);
 	strings_free(&missing);
 	strings_free(&found);
-	binary_close(&binary);
 }
 
 static void examine_program(warning_list *findings, const char *path)
@@ -73,7 +68,7 @@ static void examine_program(warning_list *findings, const char *path)
 
 		fail("cannot examine %s: %s", path, binary_open(&binary, path, ""));
 	}
-	if (!traits.is_foreign && !traits.has_other_libc && !traits.is_library)
+	if (!traits.is_foreign && !traits.has_other_libc && !traits.is_library && !traits.is_static)
 		examine_libraries(findings, path);
 	if (obstacle)
 		warnings_add(findings, "not-loaded", "'gmon run' cannot profile %s: %s", path,

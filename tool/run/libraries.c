@@ -1,7 +1,6 @@
-/* Asking a program's loader which libraries it would load, as ldd does.  None of their code runs.
- */
+/* Asking the loader which libraries a program needs, as ldd does.  None of their code runs. */
 #include <fcntl.h>
-#include <gelf.h>
+#include <link.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,18 +9,14 @@
 
 #include "tool/run/run.h"
 
-/* Allocated, or NULL. */
-static char *loader_of(Elf *elf)
+/* Not the one that the program names, since that could be any code. */
+static char *own_loader(void)
 {
-	size_t size = 0;
-	const char *file = elf_rawfile(elf, &size);
-	GElf_Phdr segment;
+	const struct link_map *map = _r_debug.r_map;
 
-	for (int i = 0; file && gelf_getphdr(elf, i, &segment); i++)
-		if (segment.p_type == PT_INTERP && segment.p_offset <= size &&
-		    segment.p_filesz <= size - segment.p_offset)
-			return copy_string(file + segment.p_offset, segment.p_filesz);
-	return NULL;
+	while (map && map->l_addr != _r_debug.r_ldbase)
+		map = map->l_next;
+	return map ? map->l_name : NULL;
 }
 
 /* Each line is "NAME => PATH (ADDRESS)", or has no name, or is "NAME => not found". */
@@ -44,9 +39,9 @@ static string_list read_listing(FILE *listing, string_list *missing)
 	return paths;
 }
 
-string_list run_list_libraries(const char *program, Elf *elf, string_list *missing)
+string_list run_list_libraries(const char *program, string_list *missing)
 {
-	char *arguments[] = { loader_of(elf), (char *)program, NULL };
+	char *arguments[] = { own_loader(), (char *)program, NULL };
 	string_list paths = { 0 }, variables = { 0 };
 	posix_spawn_file_actions_t actions;
 	pid_t child;
@@ -74,6 +69,5 @@ string_list run_list_libraries(const char *program, Elf *elf, string_list *missi
 		posix_spawn_file_actions_destroy(&actions);
 	}
 	free(variables.items);
-	free(arguments[0]);
 	return paths;
 }

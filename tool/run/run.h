@@ -2,7 +2,6 @@
 #ifndef TOOL_RUN_RUN_H
 #define TOOL_RUN_RUN_H
 
-#include <libelf.h>
 #include <stdbool.h>
 #include <time.h>
 
@@ -24,10 +23,10 @@ struct launch {
 char *run_find_program(const char *name);
 
 /*
- * The paths of the libraries that the loader would give PROGRAM, which is open as ELF.  The names
- * of those that it cannot find are added to MISSING, unless that is NULL.
+ * The paths of the libraries that the loader would give PROGRAM, a dynamic one.  The names of those
+ * that it cannot find are added to MISSING, unless that is NULL.
  */
-string_list run_list_libraries(const char *program, Elf *elf, string_list *missing);
+string_list run_list_libraries(const char *program, string_list *missing);
 
 /* Set the variables that load the library into each program started from now on. */
 void run_preload_library(bool with_waits);

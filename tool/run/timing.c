@@ -62,10 +62,8 @@ static void add_program(const char *word)
 	const struct traits traits = path ? traits_read(path) : (struct traits){ 0 };
 	const uint32_t module = traits.is_elf && !traits.is_library ? add_file(path, true) : NONE;
 
-	if (module != NONE && !traits.is_foreign && !traits.has_other_libc) {
-		string_list libraries =
-			run_list_libraries(AT(files.modules, module)->path,
-					   profile_open_module(&files, module)->binary.code, NULL);
+	if (module != NONE && !traits.is_foreign && !traits.has_other_libc && !traits.is_static) {
+		string_list libraries = run_list_libraries(AT(files.modules, module)->path, NULL);
 
 		EACH(library, libraries)
 			add_file(*library, false);
