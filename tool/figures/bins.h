@@ -12,6 +12,7 @@ struct load {
 /* One of the equal intervals that the run is cut into. */
 struct bin {
 	struct load all, spinning;
+	double yielding;	   /* the part of SPINNING that no sample showed */
 	struct load first, second; /* of the two threads that did most */
 	uint32_t first_thread;
 	double busy;  /* the share in which any thread had work */

@@ -101,6 +101,7 @@ static void add_work(struct bin *bin, uint32_t thread, const struct work *work)
 	bin->all.running += work->running;
 	bin->spinning.working += work->spinning.working;
 	bin->spinning.running += work->spinning.running;
+	bin->yielding += work->yielding;
 	if (does_more(each, bin->first)) {
 		bin->second = count > 1 ? each : bin->first;
 		bin->first = each;
@@ -112,12 +113,14 @@ static void add_work(struct bin *bin, uint32_t thread, const struct work *work)
 
 static void sum_bin(struct concurrency *concurrency, struct bin *bin)
 {
-	double width = concurrency->width, runqueue = bin->all.working - bin->all.running;
-	double busy = fmin(1, bin->all.working);
+	/* Threads yield to one that has work.  If none seems to, that one has lacked a core too. */
+	double working = fmax(bin->all.working, fmin(1, bin->all.working + bin->yielding));
+	double width = concurrency->width, runqueue = working - bin->all.running;
+	double busy = fmin(1, working);
 	double on_cpu = busy > 0 ? fmin(1, bin->all.running / busy) : 0;
 
 	/* One thread is alone if the work is spread out, or while it has more than any other. */
-	double spread_out = busy - fmin(1, bin->all.working - busy);
+	double spread_out = busy - fmin(1, working - busy);
 	double lead = fmax(0, bin->first.working - bin->second.working);
 	double serial = fmax(spread_out, lead);
 

@@ -12,7 +12,8 @@ static const struct runtime {
 } runtimes[] = {
 	{ "libgomp*,libomp.so*,libomp-*,libiomp5*", "gomp_*,GOMP_*,__kmp*",
 	  "*barrier*,GOMP_critical*start,GOMP_ordered_start,GOMP_loop_end,GOMP_sections_end,"
-	  "omp_set_lock,omp_set_nest_lock,gomp_*_slow,__kmpc_critical*,__kmpc_ordered,__kmp_wait*",
+	  "omp_set_lock,omp_set_nest_lock,gomp_*_slow,__kmpc_critical*,__kmpc_ordered,__kmp_wait*,"
+	  "GOMP_taskwait*,GOMP_taskgroup_end,__kmpc_omp_*wait*,__kmpc_end_taskgroup",
 	  true },
 	/* MPICH hides its progress loop, so every call that blocks stands for it. */
 	{ "libmpich*,libmpi.so.12*,libmpi_cray*,libmpi_gnu*", "MPIR_*,MPID*",
@@ -124,8 +125,11 @@ struct spinning spinning_measure(const struct profile *profile, const struct sum
 		const struct node *node = &summary->nodes.items[i];
 		uint8_t *kind = &classifier.kinds[node->function];
 
-		if (*kind == UNKNOWN)
+		if (*kind == UNKNOWN) {
 			*kind = (uint8_t)classify(&classifier, node->function);
+			spinning.may_yield |= selection_takes(
+				"__kmp*", profile->functions.items[node->function].name, 0);
+		}
 		states[i] = step(node->parent == NONE ? (struct state){ 0 } : states[node->parent],
 				 *kind, profile->functions.items[node->function].is_inlined);
 		spinning.is_in_node[i] = states[i].is_spinning;

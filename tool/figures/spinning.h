@@ -11,6 +11,7 @@ struct spinning {
 	struct time time;
 	double *of_function; /* the seconds of each one's self time; allocated */
 	bool *is_in_node;    /* by node of the summary; allocated */
+	bool may_yield;	     /* LLVM's OpenMP ran, whose loops give up a core that others want */
 };
 
 struct spinning spinning_measure(const struct profile *profile, const struct summary *summary);

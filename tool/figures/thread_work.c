@@ -4,6 +4,9 @@
 
 #include "tool/figures/interpreter_lock.h"
 
+/* A thread that has no sample for so many of the usual gaps has been giving up its core. */
+#define MOST_USUAL_GAPS 3.5
+
 /* MOMENT in bins from the first one's start. */
 static double position_of(const struct concurrency *concurrency, uint64_t moment)
 {
@@ -37,6 +40,26 @@ double bin_span_share(struct bin_span span, size_t bin)
 	       (span.to - span.from);
 }
 
+/* The seconds that it takes a working thread to get its next sample, with its waits for a core. */
+static double usual_gap(const struct thread_work *work)
+{
+	const struct profile *profile = work->profile;
+	double seconds = 0, gaps = 0;
+
+	EACH(slice, profile->slices) {
+		const struct slice_work *sums = &work->slices[slice - profile->slices.items];
+		const struct process *process =
+			process_of(profile, AT(profile->threads, slice->thread));
+		double period = 1 / (double)greater(process->numbers[PROCESS_RATE], 1);
+
+		if (sums->spun > 0 || sums->sampled < 1.5 * period)
+			continue;
+		seconds += fmax(seconds_of(slice->end - slice->start), sums->sampled) - period;
+		gaps += sums->sampled / period - 1;
+	}
+	return gaps > 0 ? seconds / gaps : 0;
+}
+
 struct thread_work thread_work_start(const struct profile *profile, const struct summary *summary,
 				     const struct spinning *spinning,
 				     const struct concurrency *concurrency)
@@ -67,6 +90,8 @@ struct thread_work thread_work_start(const struct profile *profile, const struct
 		if (is_locked && is_locked[sample->frame] && sample->mode != MODE_SYSTEM_CALL)
 			slice->locked += sample->seconds;
 	}
+	if (spinning->may_yield)
+		work.usual_gap = usual_gap(&work) / concurrency->width;
 	free(is_locked);
 	return work;
 }
@@ -122,6 +147,55 @@ static struct slice_work add_samples(struct thread_work *work, uint32_t thread)
 	return all;
 }
 
+/* The touched bins from FIRST up to END have no sample.  Returns the CPU time taken from them. */
+static double discount_gap(struct thread_work *work, size_t first, size_t end)
+{
+	double working = 0, taken = 0;
+
+	for (size_t i = first; i < end; i++)
+		working += work->bins[*AT(work->touched, i)].working;
+	if (working <= MOST_USUAL_GAPS * work->usual_gap)
+		return 0;
+	for (size_t i = first; i < end; i++) {
+		struct work *bin = &work->bins[*AT(work->touched, i)];
+		double share = 1 - work->usual_gap / working;
+
+		bin->yielding = share * bin->working;
+		bin->spinning.working += bin->yielding;
+		bin->working -= bin->yielding;
+		taken += share * bin->running;
+		bin->running -= share * bin->running;
+	}
+	return taken;
+}
+
+/*
+ * A spinner that yields gets next to no CPU time, and so no sample that would show it.  The CPU
+ * time that a spell has spread over such a gap was used where the samples are.
+ */
+static void discount_yielding(struct thread_work *work)
+{
+	double taken = 0, room = 0;
+	size_t first = 0;
+
+	for (size_t i = 0; i < work->touched.count; i++) {
+		const struct work *bin = &work->bins[*AT(work->touched, i)];
+
+		if (bin->sampled == 0)
+			continue;
+		taken += discount_gap(work, first, i);
+		room += bin->working - bin->running;
+		first = i + 1;
+	}
+	taken += discount_gap(work, first, work->touched.count);
+	EACH(position, work->touched) {
+		struct work *bin = &work->bins[*position];
+
+		if (bin->sampled > 0 && room > 0)
+			bin->running += fmin(1, taken / room) * (bin->working - bin->running);
+	}
+}
+
 static void lay_out(struct thread_work *work, uint32_t thread)
 {
 	work->visit++;
@@ -144,6 +218,8 @@ static void lay_out(struct thread_work *work, uint32_t thread)
 		bin->working *= 1 - spun;
 		bin->running *= 1 - spun;
 	}
+	if (work->usual_gap > 0)
+		discount_yielding(work);
 }
 
 /* The threads of a process are together in the profile, and THREAD is one of them. */

@@ -21,6 +21,7 @@ double bin_span_share(struct bin_span span, size_t bin);
 struct work {
 	double working, running;
 	struct load spinning;
+	double yielding;	      /* as in struct bin */
 	double sampled, spun, locked; /* seconds of samples */
 	double locked_share;	      /* of its work, that needs the interpreter's lock */
 	uint64_t visit;		      /* the rest is stale unless this is the current one */
@@ -37,6 +38,7 @@ struct thread_work {
 	const struct concurrency *concurrency;
 	struct slice_work *slices;
 	uint32_t *first_slices; /* by thread, plus 1; or 0 */
+	double usual_gap;	/* in bins, between a working thread's samples; 0 if none yields */
 
 	/* By bin, one process's work that needs its interpreter's lock; NULL if none has one. */
 	struct work *locked;
