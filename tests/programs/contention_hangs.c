@@ -35,7 +35,7 @@ COUNTED void *get_stuck(void *unused)
 }
 
 /* KIND.  The main thread waits for one that has ended, or waits too: as a reader, or timed.
- * Or it waits on a futex, which has no owner. */
+ * Or it waits on a futex, which has no owner, or for its own lock. */
 static void hang(void)
 {
 	pthread_mutex_lock(&outer);
@@ -45,6 +45,8 @@ static void hang(void)
 	await_stage(1);
 	IS("ended") ? (void)pthread_join(thread, NULL) : await_sleeper(&outer);
 	ualarm(400000, 0);
+	if (IS("self"))
+		pthread_mutex_lock(&outer);
 	if (IS("futex"))
 		syscall(SYS_futex, &gate.word, FUTEX_WAIT_PRIVATE, 0, NULL);
 	REQUIRE((IS("reader") ? pthread_rwlock_wrlock(&gate.rwlock) : pthread_mutex_lock(&inner)) ==

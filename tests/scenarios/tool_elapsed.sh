@@ -28,7 +28,8 @@ test_a_serial_phase_stands_out() {
 	expect_text out '^Elapsed 1\.60 s: 6[23]% serial, 31% parallel, 6% with no thread running'
 	expect_text out '^On average 1\.9 threads ran\.'
 	expect_text out '^More cores could gain at most 1\.5x over this run'
-	expect_text out '^Over one free core \(3\.10 s\): 2\.3x on 8 cores'
+	expect_text out '^At best: 3\.10 s on 1 core, 2\.10 s on 2, 1\.35 s on 8, '
+	expect_text out '^Shared locks or memory can make the gain far smaller'
 	expect_text out '^ *6[23]% +6[23]% +alone +1\.00 ±0\.07 +33%$'
 	gmon report a.gmon >out 2>err
 	expect_text out '^Only one thread had work for 6[23]% of the 1\.60 s; --elapsed'
@@ -62,7 +63,7 @@ test_a_crowded_cpu_is_no_gain_from_cores() {
 	gmon report --elapsed a.gmon >out 2>err
 	expect_text out '^With a free core for each thread, it would have taken 1\.00 s'
 	expect_text out '^More cores could gain at most 1\.1x over that'
-	expect_text out '^Over one free core \(1\.10 s\): 1\.1x on 2 cores, 1\.2x on 4'
+	expect_text out '^At best: 1\.10 s on 1 core, 1\.00 s on 2, 0\.95 s on 4'
 }
 
 test_threads_that_want_the_interpreters_lock_have_no_work() {
@@ -89,6 +90,23 @@ test_spinning_is_not_work() {
 	printf '%s\n' '1 0 1000 1000 0 alone 1000' '2 0 1000 1000 0 gomp_barrier_wait 1000' \
 		{1,2}' 1000 2000 1000 0 together 1000' | timeline a.gmon 7 0 2000
 	expect_elapsed '1000 1000 0 1000 1000' 2 a.gmon
+}
+
+# Two threads share a core.  The idle one yields, and so waits for the core without a sample.
+test_a_spinner_that_yields_has_no_work() {
+	needs_reader
+	functions app alone together __kmpc_omp_taskwait
+	printf '%s\n' '1 0 1000 1000 0 alone 1000' '2 0 1000 0 1000' '1 1000 2000 0 1000' '2 1000 2000 1000 0 alone 1000' \
+		{1,2}' 2000 3000 500 500 together 500' \
+		'1 3000 4000 500 500 alone 500' '2 3000 4000 500 500 __kmpc_omp_taskwait 500' | timeline a.gmon 7 0 4000
+	gmon report --elapsed --json a.gmon >out 2>err
+	expect_within serial "$(jq .elapsed.serial_seconds out)" 3 0.03
+	expect_within parallel "$(jq .elapsed.parallel_seconds out)" 1 0.03
+	# For a second, another program takes the core from both.
+	printf '%s\n' '1 0 1000 1000 0 alone 1000' '2 0 1000 0 1000' {1,2}' 1000 2000 0 1000' \
+		'1 2000 3000 500 500 alone 500' '2 2000 3000 500 500 __kmpc_omp_taskwait 500' | timeline b.gmon 7 0 3000
+	gmon report --elapsed --json b.gmon >out 2>err
+	expect_within "serial, without a core" "$(jq .elapsed.serial_seconds out)" 3 0.03
 }
 
 test_wide_slices() {

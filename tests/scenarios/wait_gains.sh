@@ -13,7 +13,7 @@ waited() {
 	mkdir -p run
 	{ echo GMONRUN && echo "1 0 2000000000 0 0 0 $1|host" | detail_file; } >run/.a.run
 	printf 'GMONDTL\n\2' >run/7.gmon
-	{ "${CROSS}nm" -t d app libc.so.6 && cat; } | LC_ALL=C awk -v here="$PWD" '
+	{ "${CROSS}nm" -t d app libc.so.6 && cat; } | LC_ALL=C awk -v here="$PWD" -v holder="${holder:-2}" -v profiler="${profiler_ms:-0}" '
 		function ns(ms) { return sprintf(" %.0f", ms * 1e6) }
 		function amount(counter, n,   bytes) {
 			if (!n) return ""
@@ -27,11 +27,11 @@ waited() {
 			if ($5) slices = slices "10 " $1 ns($2) ns($3) " 0 0 0|" amount(1, $5 * 1e6) amount(2, 100) "\n"
 		}
 		END {
-			print "1 7 1 0 0" ns(2000) " 1000 0 1 0" ns(all) ns(all) "|app|host\n2|" here "/app\n2|" here "/libc.so.6"
+			print "1 7 1 0 0" ns(2000) " 1000 0 1 0" ns(all) ns(all) ns(profiler) "|app|host\n2|" here "/app\n2|" here "/libc.so.6"
 			for (i = 1; i in cpu; i++) print "3 " i " " 6 + i " 0" ns(2000) ns(cpu[i]) " 0 0" ns(queue[i]) "|thread" i
 			print "4 0 1 " at["takes"] "\n4 0 1 " at["gives"] "\n4 1 2 " at["futex"] "\n4 2 2 " at["futex"] "\n4 2 1 " at["work"]
 			# The fifth counter is unused, as its byte in a slice would be a newline.
-			printf "18\n19 0 0 0 1\n20 1 2\n9 5 1\n9 6 1\n9 0 3\n9 0 4\n9 0 5\n9 0 5\n%s", slices
+			printf "18\n19 0 0 0 1\n20 1 " holder "\n9 5 1\n9 6 1\n9 0 3\n9 0 4\n9 0 5\n9 0 5\n%s", slices
 		}' | detail_file | tail -c +10 >>run/7.gmon
 }
 
@@ -97,4 +97,27 @@ test_a_run_records_its_cores() {
 	taskset -c "$(awk '{ print $39 }' /proc/self/stat)" "$prefix/bin/gmon" run -q --waits -- sleep 0.01
 	gmon waits --json >out
 	expect_json cores .cores 1
+}
+
+test_elapsed_times_beside_waits() {
+	printf '%s 0 2000 1500 500 0 0 1500\n' 1 2 | waited 2
+	gmon report --elapsed run >out 2>err
+	expect_text out '^Expect less: threads already waited 1\.00 s for locks'
+	expect_no_text out 'At best'
+	mv run before
+	printf '%s 0 2000 1990 10 0 0 1990\n' 1 2 | waited 2
+	gmon report --elapsed run >out 2>err
+	expect_text out '^At best: 3\.98 s on 1 core'
+	gmon diff before run >out 2>err
+	expect_text out '^Elapsed time went from 2\.00 s to 2\.00 s'
+}
+
+test_what_makes_an_estimate_doubtful() {
+	printf '%s 0 2000 500 1500\n' 1 2 | holder=0 profiler_ms=400 waited 2
+	gmon waits run >out 2>err
+	expect_text out '^Recording took 40% of the CPU time'
+	expect_text out 'held by .* not seen: it let go as the wait began'
+	printf '%s 0 2000 500 1500\n' 1 2 | profiler_ms=100 waited 2
+	gmon waits run >out 2>err
+	expect_no_text out Recording
 }

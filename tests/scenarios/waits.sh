@@ -189,6 +189,8 @@ test_deadlocks_without_a_circle() {
 	expect_equal "waits in a range" "$(gmon waits --json --from -0.02 2>said | jq -c '[.waits[].count]')" '[1,1]'
 	expected_status=142 record hang ended
 	expect_text waits.json 'Deadlock: .* for inner, held by tid [0-9]+ since get_stuck .*, and that thread has ended'
+	expected_status=142 record hang self
+	expect_text waits.json 'Deadlock: .* for outer, .*: the thread already holds that lock itself'
 	expected_status=142 record hang futex
 	expect_text waits.json 'Likely deadlock, as every thread waits.* in get_stuck .* for outer, held by tid'
 	expected_status=142 record hang timed
@@ -348,4 +350,13 @@ test_openmp_in_a_plugin() {
 test_a_run_without_waits_says_so() {
 	profile contention plain barrier
 	refused 'gmon run --waits' waits
+}
+
+test_a_static_program_has_no_waits() {
+	needs_tool
+	echo 'int main(void) { return 0; }' >empty.c
+	build ./empty.c static
+	gmon run --waits -- ./app 2>err
+	expect_text err 'records nothing in a static program'
+	expect_text err 'next: gmon report'
 }

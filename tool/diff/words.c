@@ -224,7 +224,7 @@ static double mean_runqueue(const struct comparison *comparison, enum side side)
 	return sum / (double)comparison->run_counts[side];
 }
 
-/* A new sleep or wait takes no CPU time, so nothing else would show it. */
+/* A new sleep or wait takes no CPU time, so nothing else would show it, or its cure. */
 static void add_elapsed(string_list *sentences, const struct comparison *comparison)
 {
 	double before = mean_elapsed(comparison, BEFORE), after = mean_elapsed(comparison, AFTER);
@@ -238,6 +238,9 @@ static void add_elapsed(string_list *sentences, const struct comparison *compari
 		     format_string("Elapsed time rose from %.2f s to %.2f s, by more than CPU time "
 				   "did; record with --clock wall to compare waiting too.",
 				   before, after));
+	else if (comparison->waits.count > 0 && before > 0)
+		PUSH(*sentences,
+		     format_string("Elapsed time went from %.2f s to %.2f s.", before, after));
 }
 
 string_list diff_whole_sentences(struct printer printer)

@@ -49,6 +49,12 @@ struct wait_records {
 	LIST(struct open_wait) open;	  /* all */
 };
 
+static inline bool wait_is_for_lock(enum wait_type kind)
+{
+	return kind == WAIT_MUTEX || kind == WAIT_RWLOCK || kind == WAIT_OPENMP_CRITICAL ||
+	       kind == WAIT_OPENMP_LOCK;
+}
+
 void wait_records_renumber_frames(struct wait_records *records, const uint32_t *moved_to);
 void wait_records_free(struct wait_records *records);
 

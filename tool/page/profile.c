@@ -79,9 +79,8 @@ static void put_quality(struct json *json, const struct report *report)
 	document_put_words(json, "memory", memory_use_sentence(memory_use_of(&report->profile)));
 	document_put_sentences(json, "coverage", quality_coverage(report));
 	document_put_sentences(json, "scaling",
-			       report->concurrency.elapsed > 0
-				       ? scaling_sentences(&report->concurrency)
-				       : (string_list){ 0 });
+			       report->concurrency.elapsed > 0 ? scaling_sentences(report)
+							       : (string_list){ 0 });
 	json_open(json, "doubts", '[');
 	document_put_words(json, NULL, remarks.unprofiled);
 	document_put_words(json, NULL, remarks.misjudged);

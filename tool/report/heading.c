@@ -150,7 +150,7 @@ static void add_waiting(string_list *lines, struct report *report)
 				   seconds, share,
 				   report->spreads ? ""
 				   : report->is_screen
-					   ? "; see --by"
+					   ? "; see --by thread"
 					   : "; --by thread or --by rank shows for whom"));
 		free(seconds);
 		free(share);
@@ -182,7 +182,7 @@ string_list heading_sentences(struct report *report)
 	add_if(&lines, !report->is_by_elapsed,
 	       memory_use_sentence(memory_use_of(&report->profile)));
 	if (report->is_by_elapsed) {
-		string_list scaling = scaling_sentences(&report->concurrency);
+		string_list scaling = scaling_sentences(report);
 
 		EACH(sentence, scaling)
 			PUSH(lines, *sentence);

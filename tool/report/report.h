@@ -151,7 +151,7 @@ void cells_put_kernel_time(struct grid *grid, const struct report *report, struc
 
 /* scaling.c.  Fill in the concurrency and the elapsed times, if REPORT shows them. */
 void scaling_measure(struct report *report);
-string_list scaling_sentences(const struct concurrency *run);
+string_list scaling_sentences(const struct report *report);
 void scaling_put_json(struct json *json, const struct concurrency *run);
 
 /* A sentence if RUN was mostly serial, allocated; or NULL. */

@@ -19,7 +19,7 @@
 /* A smaller share of the run, that is parallel or was lost for want of a core, is not mentioned. */
 #define NOTABLE_SHARE 0.05
 
-enum { SPEEDUPS_SHOWN = 3, MOST_CORES = 1024, ENDLESS_SPEEDUP = 100 };
+enum { CORE_COUNTS_SHOWN = 3, MOST_CORES = 1024, ENDLESS_SPEEDUP = 100 };
 
 static bool is_threaded(const struct profile *profile)
 {
@@ -128,8 +128,32 @@ static double gain_over_one_core(const struct concurrency *run, double cores)
 	return gain_over(run, concurrency_seconds_on(run, 1), cores);
 }
 
+static double seconds_at_locks(const struct wait_records *waits)
+{
+	double seconds = 0;
+
+	EACH(amount, waits->amounts)
+		if (wait_is_for_lock(
+			    AT(waits->sites, AT(waits->blames, amount->blame)->site)->kind))
+			seconds += amount->seconds;
+	return seconds;
+}
+
+static char *best_times(const struct concurrency *run)
+{
+	char *words = format_string("At best: %.2f s on 1 core", concurrency_seconds_on(run, 1));
+	int next = next_cores(run);
+
+	for (int cores = 2; cores < next << CORE_COUNTS_SHOWN; cores *= 2)
+		if (cores == 2 || cores >= next)
+			append_string(&words, ", ", "%.2f s on %d",
+				      concurrency_seconds_on(run, cores), cores);
+	append_string(&words, "", ".");
+	return words;
+}
+
 /* Time that was lost to a crowded CPU is kept apart from what more cores could gain. */
-static void add_gains(string_list *sentences, const struct concurrency *run)
+static void add_gains(string_list *sentences, const struct concurrency *run, double at_locks)
 {
 	double uncrowded = concurrency_seconds_uncrowded(run), most = most_gain(run);
 	bool is_crowded = share_of_run(run, run->elapsed - uncrowded) >= NOTABLE_SHARE;
@@ -144,16 +168,19 @@ static void add_gains(string_list *sentences, const struct concurrency *run)
 			   fmin(most, ENDLESS_SPEEDUP), is_crowded ? "that" : "this run"));
 	if (share_of_run(run, run->parallel) < NOTABLE_SHARE)
 		return;
-	PUSH(*sentences,
-	     format_string("Over one free core (%.2f s)", concurrency_seconds_on(run, 1)));
-	for (int i = 0, cores = next_cores(run); i < SPEEDUPS_SHOWN; i++, cores *= 2)
-		append_string(LAST(*sentences), i ? ", " : ": ", "%.1fx on %d%s",
-			      gain_over_one_core(run, cores), cores, i ? "" : " cores");
-	append_string(LAST(*sentences), "", ".");
+	if (at_locks >= NOTABLE_SHARE * run->cpu) {
+		PUSH(*sentences, format_string("Expect less: threads already waited %.2f s for "
+					       "locks, which gmon waits names.",
+					       at_locks));
+		return;
+	}
+	PUSH(*sentences, best_times(run));
+	PUSH(*sentences, format_string("Shared locks or memory can make the gain far smaller."));
 }
 
-string_list scaling_sentences(const struct concurrency *run)
+string_list scaling_sentences(const struct report *report)
 {
+	const struct concurrency *run = &report->concurrency;
 	string_list sentences = { 0 };
 	double waiting = share_of_run(run, run->runqueue);
 	double spinning = share_of_run(run, run->only_spinning);
@@ -170,12 +197,16 @@ string_list scaling_sentences(const struct concurrency *run)
 		     format_string("Brief bursts are taken to coincide; if they took turns, %.0f%% "
 				   "was serial.",
 				   100 * share_of_run(run, run->least_serial)));
+	if (report->spinning.may_yield && waiting >= NOTABLE_DOUBT &&
+	    share_of_run(run, run->parallel) >= NOTABLE_DOUBT)
+		PUSH(sentences, format_string("With too few cores, brief idling in LLVM's OpenMP "
+					      "looks like parallel work."));
 	PUSH(sentences, format_string("On average %.1f threads ran", share_of_run(run, run->cpu)));
 	if (waiting >= NOTABLE_SHARE)
 		append_string(LAST(sentences), "", ", and %.1f more waited for a free core",
 			      waiting);
 	append_string(LAST(sentences), "", ".");
-	add_gains(&sentences, run);
+	add_gains(&sentences, run, seconds_at_locks(&report->profile.waits));
 	return sentences;
 }
 

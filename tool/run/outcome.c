@@ -107,7 +107,8 @@ static bool has_new_gmon_out(const struct launch *launch)
 	return memcmp(&now, &launch->gmon_out_before, sizeof now) != 0;
 }
 
-static void say_what_was_written(const struct launch *launch, size_t processes, bool has_timed)
+static void say_what_was_written(const struct launch *launch, size_t processes, bool has_timed,
+				 bool has_waits)
 {
 	bool has_gmon_out = has_new_gmon_out(launch);
 	bool is_usual = strcmp(launch->directory, USUAL_DIRECTORY) == 0;
@@ -115,7 +116,7 @@ static void say_what_was_written(const struct launch *launch, size_t processes, 
 	say("wrote %s (%zu process%s)%s; next: gmon %s%s%s", launch->directory, processes,
 	    processes == 1 ? "" : "es", has_gmon_out ? " and gmon.out" : "",
 	    has_timed		   ? "latency"
-	    : launch->has_waits	   ? "waits"
+	    : has_waits		   ? "waits"
 	    : getenv("GMON_SCHED") ? "sched"
 				   : "report",
 	    is_usual ? "" : " ", is_usual ? "" : launch->directory);
@@ -189,7 +190,8 @@ static void conclude_profile(const struct launch *launch, const string_list *fil
 			    launch->naming_flag);
 		say_what_was_written(launch, input_count_processes(files),
 				     launch->times ||
-					     (profile.timed.count > 0 && !launch->has_waits));
+					     (profile.timed.count > 0 && !launch->has_waits),
+				     profile.waits.are_recorded);
 	}
 	parts_free(&parts);
 	profile_free(&profile);
@@ -232,6 +234,9 @@ static void conclude(const struct launch *launch)
 		    *command->obstacle ? command->obstacle
 				       : "it did not start, ended by a raw system call, or could "
 					 "not write there");
+	if (launch->has_waits && traits_read(launch->program).is_static)
+		say("--waits records nothing in a static program, even with -lgmon; link it "
+		    "dynamically");
 	run_record_write(record, path);
 	if (files.count > 0)
 		conclude_profile(launch, &files, path);

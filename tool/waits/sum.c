@@ -21,8 +21,9 @@ static struct wait_party *add_to_party(struct summer *summer, party_list *partie
 				       uint64_t list_key, struct wait_place place,
 				       enum wait_ending ending, double seconds, uint32_t *key)
 {
-	static const char *const stand_ins[] = { "[unknown]", "[timed out]", "[not seen]",
-						 "[not ended]", "[not ended]" };
+	static const char *const stand_ins[] = { "[unknown]",  "[timed out]", "[not seen]",
+						 "[not seen]", "[not seen]",  "[not ended]",
+						 "[not ended]" };
 	const struct profile *profile = summer->waits->profile;
 
 	*key = index_add(&summer->parties, list_key << 3 | ending,
@@ -116,6 +117,13 @@ static enum wait_ending follow_owners(struct summer *summer, struct wait_blame *
 	return NOT_RELEASED;
 }
 
+static enum wait_ending unseen_ending(enum wait_type kind)
+{
+	if (kind == WAIT_OPENMP_BARRIER || kind == WAIT_OPENMP_TASKS || kind == WAIT_OPENMP_ORDERED)
+		return ENDED_UNSEEN_IN_TEAM;
+	return wait_is_for_lock(kind) ? ENDED_UNSEEN_AT_LOCK : ENDED_UNSEEN;
+}
+
 static struct wait_charge add_blame(struct summer *summer, struct wait_blame blame, double seconds,
 				    double count)
 {
@@ -125,7 +133,7 @@ static struct wait_charge add_blame(struct summer *summer, struct wait_blame bla
 	struct wait_row *row = AT(summer->waits->rows, object);
 	enum wait_ending ending = blame.open_wait != NONE ? follow_owners(summer, &blame)
 				  : blame.has_timed_out	  ? ENDED_BY_TIMEOUT
-				  : blame.holder == NONE  ? ENDED_UNSEEN
+				  : blame.holder == NONE  ? unseen_ending(site->kind)
 							  : ENDED_BY_CODE;
 
 	row->seconds += seconds;

@@ -13,11 +13,15 @@
 /* And so is a group whose time would be shown as 0. */
 #define LEAST_SECONDS 0.0005
 
+/* The profiler's CPU time is mentioned from this share, and from so many seconds. */
+#define NOTABLE_COST_SHARE 0.15
+#define NOTABLE_COST_SECONDS 0.05
+
 const char *waits_group_title(enum wait_group group)
 {
 	static const char *const titles[WAIT_GROUPS] = {
 		"Contention: waiting for what another thread has",
-		"Imbalance: waiting at a barrier for the last thread",
+		"Imbalance: waiting for the last thread or task",
 		"Idle: waiting for work, or for a thread to end",
 	};
 
@@ -49,6 +53,9 @@ char *waits_party_words(const struct profile *profile, const struct wait_place *
 	static const char *const explanations[] = {
 		[ENDED_BY_TIMEOUT] = "nobody: the wait timed out",
 		[ENDED_UNSEEN] = "not seen: another process, a signal or a cancellation",
+		[ENDED_UNSEEN_AT_LOCK] =
+			"not seen: it let go as the wait began, or is another process",
+		[ENDED_UNSEEN_IN_TEAM] = "not seen: a thread lost its CPU as the wait began",
 		[NOT_ENDED] = "not known: the wait had not ended",
 		[NOT_RELEASED] = "not known: the holder had not let go",
 	};
@@ -317,6 +324,23 @@ static void print_crowding(const struct profile *profile)
 			queued);
 }
 
+static void print_own_cost(const struct profile *profile)
+{
+	double cpu = 0, profiler = 0;
+
+	EACH(process, profile->processes) {
+		if (!process->is_selected)
+			continue;
+		cpu += seconds_of(process->numbers[PROCESS_CPU_NS]);
+		profiler += seconds_of(process->numbers[PROCESS_PROFILER_NS]);
+	}
+	if (profiler > NOTABLE_COST_SHARE * cpu && profiler > NOTABLE_COST_SECONDS)
+		grid_print_paragraph(
+			"Recording took %.0f%% of the CPU time, which changes how often "
+			"and how long threads wait.  Time a cure without --waits.",
+			100 * profiler / fmax(cpu, profiler));
+}
+
 static bool has_closures(const struct waits *waits)
 {
 	EACH(row, waits->rows)
@@ -352,6 +376,7 @@ void waits_print(const struct waits *waits, size_t most)
 	print_verdict(waits);
 	if (waits->rows.count) {
 		print_crowding(waits->profile);
+		print_own_cost(waits->profile);
 		print_naming_advice(waits);
 	}
 	print_unfinished(waits, most);

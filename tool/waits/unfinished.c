@@ -76,7 +76,9 @@ static void add_clause(const struct waits *waits, char **sentence, struct unfini
 		append_string(sentence, " ", "since %s", taken);
 		free(taken);
 	}
-	if (wait->record->owner_is_gone)
+	if (wait->owner == wait->thread && object->kind != WAIT_JOIN)
+		append_string(sentence, ": ", "the thread already holds that lock itself");
+	else if (wait->record->owner_is_gone)
 		append_string(sentence, ", ", "%s",
 			      wait->taken.function != NONE ? "and that thread has ended"
 			      : wait->owner		   ? "which has ended"
@@ -126,10 +128,7 @@ static void find_by_owners(struct waits *waits, const uint32_t *next)
 
 static bool is_for_lock(const struct unfinished_wait *wait)
 {
-	enum wait_type kind = wait->object->kind;
-
-	return wait->object->is_lock || kind == WAIT_MUTEX || kind == WAIT_RWLOCK ||
-	       kind == WAIT_OPENMP_CRITICAL || kind == WAIT_OPENMP_LOCK;
+	return wait->object->is_lock || wait_is_for_lock(wait->object->kind);
 }
 
 /* Many locks show no owner, but none is released if every thread waits.  These are one process's.

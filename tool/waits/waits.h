@@ -7,8 +7,15 @@
 
 enum wait_group { GROUP_CONTENTION, GROUP_IMBALANCE, GROUP_IDLE, WAIT_GROUPS };
 
-/* How a wait ended.  The last is NOT_ENDED with the place at which the holder took the lock. */
-enum wait_ending { ENDED_BY_CODE, ENDED_BY_TIMEOUT, ENDED_UNSEEN, NOT_ENDED, NOT_RELEASED };
+enum wait_ending {
+	ENDED_BY_CODE,
+	ENDED_BY_TIMEOUT,
+	ENDED_UNSEEN,
+	ENDED_UNSEEN_AT_LOCK, /* an unlock is recorded only if it finds a waiter there already */
+	ENDED_UNSEEN_IN_TEAM, /* the same holds for the making or end of an OpenMP task */
+	NOT_ENDED,
+	NOT_RELEASED, /* NOT_ENDED, with the place at which the holder took the lock */
+};
 
 /* Each of the structures that are sorted, largest first, begins with its seconds. */
 struct wait_line {
