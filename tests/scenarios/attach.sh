@@ -195,6 +195,7 @@ slow_go_stacks_end_where_they_switch() {
 	gmon attach -q -F 2000 --duration 0.5 "$pid"
 	gmon export --format folded >stacks 2>err
 	expect_text stacks '^runtime\.(systemstack|mcall)(\.abi0)?;'
+	expect_text err "lack their goroutine's callers"
 	expect_equal "stacks that go on" "$(grep -Ec ';runtime\.(systemstack|mcall)(\.abi0)?;runtime\.(gc|park)' stacks || true)" 0
 }
 
@@ -356,6 +357,73 @@ test_top_of_any_process() {
 	gmon top -n 1 -i 0.1 "$pid" >out
 	expect_text out 'Sampled from outside'
 	expect_files ready
+}
+
+test_earlier_children_are_mentioned() {
+	start sh -c 'sleep 60 & echo $! >child; : >ready; wait'
+	gmon top -n 1 -i 0.1 -p "$pid" >out
+	expect_text out "^1 earlier child.*pgrep -P $pid"
+	gmon top -n 1 -i 0.1 -p "$pid" "$(cat child)" >out
+	expect_text out ' 2 processes'
+	expect_no_text out 'earlier child'
+	gmon attach -q --duration 10ms -p "$pid"
+	kill "$(cat child)"
+	gmon report >out 2>err
+	expect_text err "1 earlier child.*pgrep -P $pid"
+	expect_no_text err 'higher -F'
+}
+
+is_stopped() { grep -q '^State:.T' "/proc/$pid/status"; }
+
+test_tries_without_samples_keep_the_last_profile() {
+	start sh -c 'touch ready; kill -STOP $$'
+	until_true is_stopped
+	sampled_from_outside gmon.data/app.gmon 1
+	for _ in 1 2 3; do gmon attach -q --duration 10ms "$pid"; done
+	kill -KILL "$pid"
+	expect_equal "what is kept" "$(ls -A gmon.data.old)" app.gmon
+	expect_equal "the last try" "$(echo gmon.data/*.gmon)" "gmon.data/sh.$pid.gmon"
+}
+
+test_top_needs_no_build_id() {
+	build running plain -Wl,--build-id=none
+	start ./app crowd 0
+	gmon top -n 1 -i 0.3 -p "$pid" >out 2>err
+	expect_text out ' late$'
+	expect_no_text err 'build id'
+}
+
+# sampled_from_outside FILE RIGHTS [KERNEL_MS]: of 1 s, 0.4 s are in work, and 0.6 s in a system call.
+# RIGHTS is as in gmon-detail(5).
+sampled_from_outside() {
+	[[ -e app ]] || functions app work 'main.(*Parser).rune'
+	mkdir -p "$(dirname "$1")"
+	local at kernel=${3:-600}000000
+	mapfile -t at < <("${CROSS}nm" -n -t d app | awk '$2 == "t" { print $1 + 8 }')
+	{
+		echo "1 100 1 0 0 1000000000 1000 0 4 0 1000000000 $(($2 == 1 ? 1000 : 400))000000 0 0 0 0 0 0 0 0 0 0 0 0 $(($2 == 1)) 2 0 0 0 $2|app"
+		printf '%s\n' "2|$PWD/app" "3 1 100 0 1000000000 1000000000 $((1000000000 - kernel)) $kernel|app" \
+			"4 0 1 ${at[0]}" "4 0 1 ${at[1]}" '5 1 1 0 400 0 1'
+		[[ $2 != 1 ]] || echo '5 1 2 0 600 0 2'
+	} | detail_file >"$1"
+}
+
+test_profiles_of_user_code_alone() {
+	needs_reader
+	sampled_from_outside user.gmon 2
+	sampled_from_outside root.gmon 1
+	gmon report user.gmon >out 2>err
+	expect_text out '100% below is 40% of the CPU time'
+	expect_text out '1 page fault \('
+	gmon report -f 'Parser).rune' root.gmon >out 2>err
+	expect_no_text out 'Only user code'
+	gmon diff --json user.gmon root.gmon >out 2>err
+	expect_json verdicts '[.functions[].verdict]' '["same"]'
+	expect_text err 'compared in user code only'
+	exits_with 1 diff --fail-over time=10% user.gmon root.gmon
+	sampled_from_outside ticks.gmon 2 350
+	gmon report ticks.gmon >out 2>err
+	expect_text err 'no sample saw 25%.*probably kernel time'
 }
 
 test_a_process_that_is_recording() {

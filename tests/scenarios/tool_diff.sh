@@ -52,6 +52,19 @@ test_without_counts() {
 	refused 'limit on calls cannot be checked: one has no call counts' diff --fail-over calls=2% one counted
 }
 
+# Under a deep stack, a total has a smaller share of the chance of a false alarm than a self time.
+test_a_total_that_moved_is_not_called_same() {
+	start
+	local deep=main i
+	for i in {1..20}; do deep+=";d$i"; done
+	functions app main f g h d{1..20}
+	printf '%s\n' "runs $deep 1000" 'runs main;f 2' 'runs main;g 400' 'runs main;g;h 400' | made_up one/1.gmon app
+	printf '%s\n' "runs $deep 1000" "runs main;f 26" 'runs main;g 800' | made_up two/1.gmon app
+	compared 0 one two
+	expect_text out ' self slower +f$'
+	expect_text out ' same total +g$'
+}
+
 slow_several_runs_measure_the_noise() {
 	start
 	local i=0 samples

@@ -87,6 +87,17 @@ static void free_files(struct attachment *attachment)
 	attachment->files.count = 0;
 }
 
+/* One that the user did not name began later, and so did its children. */
+static uint64_t count_left_out(const struct attachment *attachment, const struct target *target)
+{
+	uint64_t count = 0;
+
+	EACH(child, target->children)
+		count += target->was_named && child->pid != getpid() && child->first.state != 'Z' &&
+			 !find_target(attachment, child->pid);
+	return count;
+}
+
 void attachment_begin(struct attachment *attachment)
 {
 	uint64_t now = (uint64_t)clock_ns(CLOCK_MONOTONIC);
@@ -102,6 +113,7 @@ void attachment_begin(struct attachment *attachment)
 	EACH(target, attachment->targets) {
 		target_begin(*target, now, false);
 		catch_up(*target, now);
+		(*target)->recording.children_left_out = count_left_out(attachment, *target);
 	}
 }
 
@@ -110,18 +122,23 @@ static void add_file(struct attachment *attachment, struct target *target, struc
 		     enum detail_ending ending)
 {
 	struct recording *recording = &target->recording;
+	const struct events *events = &attachment->events;
 	uint64_t *numbers = recording->numbers;
 
 	numbers[PROCESS_RATE] = attachment->rate;
 	target_end(target, round, ending);
+	/* A thread's event on each CPU may be nearly a period into its next sample. */
+	recording_split_times(recording, 1000000000 / attachment->rate, events->sees_kernel,
+			      attachment->has_ever_lost ? UINT64_MAX
+							: events->rings.count * events->period_ns);
 	numbers[PROCESS_STARTED_UNIX_NS] =
 		attachment->began_unix + target->began - attachment->began;
 	numbers[PROCESS_SAMPLED_NS] =
 		(uint64_t)((double)recording->samples * 1e9 / (double)attachment->rate);
 	numbers[PROCESS_RUN] = attachment->began_unix / 1000;
-	numbers[PROCESS_HAS_MODES] = attachment->events.sees_kernel;
+	numbers[PROCESS_HAS_MODES] = events->sees_kernel;
 	numbers[PROCESS_ATTACHED] =
-		attachment->events.sees_kernel ? ATTACHED_WITH_KERNEL : ATTACHED_WITHOUT_KERNEL;
+		events->sees_kernel ? ATTACHED_WITH_KERNEL : ATTACHED_WITHOUT_KERNEL;
 	if (target->executable && (recording->samples || recording->lost || target->was_named))
 		PUSH(attachment->files, encode_recording(recording));
 }
@@ -226,7 +243,7 @@ static void take_loss(struct attachment *attachment, struct target *target,
 {
 	if (attachment->targets.count > 0)
 		(target ? target : *attachment->targets.items)->recording.lost += record->lost;
-	attachment->has_lost = true;
+	attachment->has_lost = attachment->has_ever_lost = true;
 }
 
 static void take_record(struct attachment *attachment, const struct record *record)

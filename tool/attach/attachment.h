@@ -17,7 +17,8 @@ struct attachment {
 	uint64_t began, began_unix;
 	LIST(struct target *) targets; /* the living */
 	uint64_t samples;
-	bool has_lost;		  /* in this round */
+	bool has_lost; /* in this round */
+	bool has_ever_lost;
 	LIST(struct input) files; /* of those that have ended */
 };
 

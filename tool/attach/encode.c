@@ -105,6 +105,9 @@ static void put_loss(uint64_t count, const char *name, const char *description)
 struct input encode_recording(const struct recording *recording)
 {
 	char *name = as_file_name(recording->name), *bytes = NULL;
+	char *children = format_string("earlier child(ren) were left out; add $(pgrep -P %" PRIu64
+				       ") to the pids",
+				       recording->numbers[PROCESS_PID]);
 	struct input file = { .kind = INPUT_DETAIL };
 	FILE *stream = allocated(open_memstream(&bytes, &file.size));
 
@@ -132,6 +135,11 @@ struct input encode_recording(const struct recording *recording)
 	put_loss(recording->too_deep, "stacks-cut-deep",
 		 "sample(s) lack their outer callers, since gmon attach sees only the top of a "
 		 "stack; 'gmon run' sees all of it");
+	put_loss(recording->switched, "stacks-cut-go",
+		 "sample(s) lack their goroutine's callers, since Go had switched to the thread's "
+		 "own stack, as it does to collect garbage or to call C");
+	put_loss(recording->children_left_out, "earlier-children", children);
+	free(children);
 	detail_end(&writer);
 	sink_flush(writer.sink);
 	file.bytes = allocated(fclose(stream) == 0 ? bytes : NULL);

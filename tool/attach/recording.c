@@ -1,7 +1,10 @@
 #include "tool/attach/recording.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "tool/model/profile.h"
 
 /* The runtime's bounds; see doc/design/phases.md. */
 enum { MOST_THREAD_ROWS = 4096, MOST_GROUPS = 256, MOST_FRAMES = 1000000, MOST_AMOUNTS = 500000 };
@@ -120,6 +123,7 @@ void recording_add_sample(struct recording *recording, uint32_t thread, uint64_t
 	recording->samples++;
 	recording->too_deep += !is_kept || stack->ending == STACK_TOO_DEEP;
 	recording->without_rules += is_kept && stack->ending == STACK_WITHOUT_RULES;
+	recording->switched += is_kept && stack->ending == STACK_SWITCHED;
 	add_amount(recording, slice_for(recording, thread, round >> recording->thinnings),
 		   index_add(&recording->counters, frame, stack->mode), 1);
 }
@@ -138,6 +142,69 @@ void recording_add_times(struct recording *recording, uint32_t thread, uint64_t 
 	if (recording->slices.count + recording->counts.count > MOST_AMOUNTS &&
 	    round >> recording->thinnings > 0)
 		thin(recording);
+}
+
+struct mode_times {
+	double user, kernel;
+};
+
+/*
+ * The kernel splits a thread's time by its ticks, which miss much of what is done around a switch.
+ * So they only share out what no sample saw.  Samples can be throttled unnoticed, so a shortage of
+ * them may at most double the kernel's own figure.
+ */
+static double kernel_part(struct mode_times ticks, struct mode_times seen, bool sees_kernel,
+			  double missed)
+{
+	const double cpu = ticks.user + ticks.kernel, rest = cpu - seen.user - seen.kernel;
+
+	if (rest <= 0)
+		return seen.kernel > 0 ? cpu * seen.kernel / (seen.user + seen.kernel) : 0;
+	if (sees_kernel)
+		return seen.kernel + rest * ticks.kernel / cpu;
+	return fmin(rest, fmax(ticks.kernel, fmin(rest - missed, 2 * ticks.kernel)));
+}
+
+void recording_split_times(struct recording *recording, uint64_t sample_ns, bool sees_kernel,
+			   uint64_t missed_ns)
+{
+	struct mode_times *seen = allocate(recording->threads.count, sizeof *seen),
+			  *kept = allocate(recording->threads.count, sizeof *kept);
+
+	EACH(key, recording->amounts.keys) {
+		struct mode_times *own = &seen[AT(recording->cells.keys, key->a)->a];
+
+		*(AT(recording->counters.keys, key->b)->b == MODE_USER ? &own->user
+								       : &own->kernel) +=
+			(double)(sample_ns *
+				 *AT(recording->counts, key - recording->amounts.keys.items));
+	}
+	for (size_t i = 0; i < recording->threads.count; i++) {
+		uint64_t *numbers = AT(recording->threads, i)->numbers;
+		const struct mode_times ticks = { (double)numbers[THREAD_USER_NS],
+						  (double)numbers[THREAD_KERNEL_NS] };
+		const double kernel = kernel_part(
+			ticks, seen[i], sees_kernel,
+			(double)missed_ns * (double)greater(numbers[THREAD_GROUPED], 1));
+
+		numbers[THREAD_KERNEL_NS] = lesser((uint64_t)kernel, numbers[THREAD_CPU_NS]);
+		numbers[THREAD_USER_NS] = numbers[THREAD_CPU_NS] - numbers[THREAD_KERNEL_NS];
+		kept[i].user =
+			ticks.user > 0 ? fmin(1, (double)numbers[THREAD_USER_NS] / ticks.user) : 1;
+		kept[i].kernel = kernel < ticks.kernel ? kernel / ticks.kernel : 1;
+	}
+	/* Whichever part has shrunk does so alike in each of the thread's slices. */
+	EACH(slice, recording->slices) {
+		uint64_t *numbers = slice->numbers;
+		const struct mode_times share = kept[numbers[SLICE_THREAD] - 1];
+		const double user = (double)numbers[SLICE_USER_NS],
+			     kernel = (double)numbers[SLICE_CPU_NS] - user;
+
+		numbers[SLICE_USER_NS] =
+			(uint64_t)(user * share.user + kernel * (1 - share.kernel));
+	}
+	free(seen);
+	free(kept);
 }
 
 void recording_free(struct recording *recording)

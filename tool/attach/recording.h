@@ -23,7 +23,8 @@ struct recording {
 	char name[THREAD_NAME_SIZE];
 	char *command; /* its words, each with its zero */
 	size_t command_size;
-	uint64_t samples, lost, without_rules, too_deep;
+	uint64_t samples, lost, without_rules, too_deep, switched;
+	uint64_t children_left_out;
 
 	LIST(struct thread_row) threads;
 	struct index group_names;
@@ -52,6 +53,13 @@ void recording_add_sample(struct recording *recording, uint32_t thread, uint64_t
 /* TIMES is in the order of SLICE_*.  Every round in which THREAD had samples needs this. */
 void recording_add_times(struct recording *recording, uint32_t thread, uint64_t round,
 			 const uint64_t times[SLICE_NUMBERS]);
+
+/*
+ * Make each thread's user and kernel time agree with its samples, which stand for SAMPLE_NS each.
+ * Unless it SEES_KERNEL, they may have missed up to MISSED_NS of a thread's user time.
+ */
+void recording_split_times(struct recording *recording, uint64_t sample_ns, bool sees_kernel,
+			   uint64_t missed_ns);
 
 void recording_free(struct recording *recording);
 

@@ -305,4 +305,6 @@ void unwind_sample(struct address_space *space, const struct record *sample, str
 		stack->ending = STACK_WHOLE;
 	else if (stack->depth == MOST_DEPTH)
 		stack->ending = STACK_TOO_DEEP;
+	else if (stack->ending != STACK_WHOLE && files_switches_stacks(last.file, last.address))
+		stack->ending = STACK_SWITCHED;
 }

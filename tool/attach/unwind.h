@@ -11,7 +11,7 @@ enum { MOST_DEPTH = 512 };
 struct stack {
 	struct place frames[MOST_DEPTH]; /* the innermost first */
 	size_t depth;			 /* 0 if the sample has no place in the program */
-	enum { STACK_WHOLE, STACK_WITHOUT_RULES, STACK_TOO_DEEP } ending;
+	enum { STACK_WHOLE, STACK_WITHOUT_RULES, STACK_TOO_DEEP, STACK_SWITCHED } ending;
 	enum cpu_mode mode;
 };
 

@@ -12,11 +12,13 @@
 #include "tool/attach/attachment.h"
 #include "tool/commands/commands.h"
 #include "tool/control/screen.h"
+#include "tool/load/load_detail.h"
 #include "tool/run/directory.h"
 #include "tool/run/earlier.h"
 #include "tool/run/save_names.h"
 #include "tool/util/clock.h"
 #include "tool/util/duration.h"
+#include "tool/util/file.h"
 #include "tool/util/output.h"
 
 static const char *quiet;
@@ -56,19 +58,16 @@ static void say_start(const struct attachment *attachment, double duration)
 {
 	EACH(each, attachment->targets) {
 		const struct target *target = *each;
-		number_list children = { 0 };
+		const uint64_t children = target->recording.children_left_out;
 
 		say("sampling %s (pid %d), with %zu thread%s, until %s", target->last.name,
 		    target->pid, target->tasks.count, target->tasks.count == 1 ? "" : "s",
 		    isinf(duration) ? "Ctrl-C" : "the time is up");
-		proc_children(target->pid, &children);
-		EACH(other, attachment->targets)
-			KEEP(child, children, *child != (*other)->pid && *child != getpid());
-		if (children.count > 0)
-			say("its %zu earlier child%s left out; add $(pgrep -P %d) to sample such "
-			    "too",
-			    children.count, children.count == 1 ? " is" : "ren are", target->pid);
-		free(children.items);
+		if (children > 0)
+			say("its %" PRIu64
+			    " earlier child%s left out; add $(pgrep -P %d) to sample "
+			    "such too",
+			    children, children == 1 ? " is" : "ren are", target->pid);
 	}
 }
 
@@ -138,11 +137,41 @@ static void write_files(const struct attachment *attachment, const char *directo
 	unfinished = NULL;
 }
 
+/* Whether DIRECTORY has a profile from this command that is whole, and has no sample. */
+static bool holds_no_samples(const char *directory)
+{
+	string_list earlier = { 0 };
+	struct profile profile;
+	size_t offset;
+
+	input_list_directory(directory, DETAIL_SUFFIX, &earlier);
+
+	bool is_empty = earlier.count > 0;
+
+	profile_start(&profile, (struct load_options){ .keeps_quiet = true });
+	for (size_t i = 0; is_empty && i < earlier.count; i++) {
+		struct input input = { .path = *AT(earlier, i), .kind = INPUT_DETAIL };
+		uint64_t modified;
+
+		input.bytes = (void *)file_read_regular(input.path, &input.size, &modified);
+		is_empty = input.bytes && !load_detail(&profile, &input, &offset) &&
+			   profile.processes.count > 0 &&
+			   LAST(profile.processes)->numbers[PROCESS_ATTACHED] &&
+			   !LAST(profile.processes)->numbers[PROCESS_SAMPLED_NS];
+		free(input.bytes);
+	}
+	profile_free(&profile);
+	strings_free(&earlier);
+	return is_empty;
+}
+
 static void save(const struct attachment *attachment, const char *wanted, bool saves_names)
 {
 	if (attachment->files.count == 0)
 		fail("the process ended before it could be sampled");
 
+	/* Tries at an idle process would otherwise push out the last profile that has samples. */
+	const bool is_retry = attachment->samples == 0 && holds_no_samples(wanted);
 	const char *directory = directory_claim(wanted);
 	const bool is_usual = strcmp(directory, USUAL_DIRECTORY) == 0;
 	struct profile profile = { 0 };
@@ -152,6 +181,8 @@ static void save(const struct attachment *attachment, const char *wanted, bool s
 		saved_load_run(&profile, &paths, true);
 		saved_write_beside(&profile, directory, *AT(paths, 0));
 	}
+	if (is_retry && strcmp(directory, wanted) == 0)
+		earlier_drop_last(directory);
 	directory_leave(directory, false);
 	if (strcmp(directory, wanted) != 0)
 		say("a gmon run is using %s, so this profile is in %s", wanted, directory);
@@ -167,13 +198,22 @@ static void save(const struct attachment *attachment, const char *wanted, bool s
 	strings_free(&paths);
 }
 
+static void read_pids(const char *typed, number_list *pids)
+{
+	if (!attachment_read_pids(typed, pids))
+		command_misused(&attach_command, "'%s' is no pid; pgrep finds that of a program",
+				typed);
+}
+
 static int run(int count, char **arguments)
 {
 	const char *typed_directory = USUAL_DIRECTORY, *hz = NULL, *limit = NULL, *no_names = NULL;
+	const char *process = NULL;
 	const struct flag flags[] = {
 		{ "duration", 0, "SECONDS", "stop after this long (default: at Ctrl-C)", &limit },
 		{ "detail", 'o', "DIR", "write the profile here (default gmon.data)",
 		  &typed_directory },
+		{ "process", 'p', "PID", "the same as giving the pid alone", &process },
 		{ "hz", 'F', "N", "samples per second of a thread, up to 20000", &hz },
 		{ "no-names", 0, NULL, "do not save names; the profile will need its binaries",
 		  &no_names },
@@ -193,10 +233,10 @@ static int run(int count, char **arguments)
 		command_misused(&attach_command, "--hz %s %s", hz, problem);
 	if (duration < 1e-3)
 		command_misused(&attach_command, "--duration %s would record nothing", limit);
+	if (process)
+		read_pids(process, &pids);
 	for (char **operand = operands; *operand; operand++)
-		if (!attachment_read_pids(*operand, &pids))
-			command_misused(&attach_command,
-					"'%s' is no pid; pgrep finds that of a program", *operand);
+		read_pids(*operand, &pids);
 	if (pids.count == 0)
 		command_misused(&attach_command, "give the pid of a running process");
 	check_directory(directory);

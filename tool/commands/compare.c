@@ -310,7 +310,8 @@ static bool run_pairs(struct session *session)
 			    STATUS_UNSETTLED)
 				return !series_signal();
 			if (is_last && !session->is_quiet)
-				say("stopped at --max-%s before the question was settled",
+				say("stopped at --max-%s; a change that is beyond noise below "
+				    "holds, but more runs could show others",
 				    session->pairs == session->most_runs ? "runs" : "time");
 			next_look = seconds_now() + RUNNING_PER_LOOKING * (seconds_now() - now);
 		}

@@ -27,7 +27,7 @@ struct top {
 	struct attachment attachment; /* in their place, if it has a rate */
 	struct live live;
 	const char *patterns, *json;
-	char *own_directory;
+	char *own_directory, *own_patterns;
 	double interval;
 	size_t rows, shown;
 	bool has_screen;
@@ -155,18 +155,31 @@ static void watch(struct top *top, size_t most_tables)
 	screen_leave();
 }
 
+/* Pids, as pgrep lists them, join those of -p.  Returns the directory, or NULL. */
+static const char *read_operands(struct top *top, char **operands)
+{
+	const char *directory = NULL;
+	number_list pids = { 0 };
+
+	top->own_patterns = format_string("%s", top->patterns ? top->patterns : "");
+	for (char **operand = operands; *operand; operand++) {
+		if (access(*operand, F_OK) != 0 && attachment_read_pids(*operand, &pids)) {
+			append_string(&top->own_patterns, ",", "%s", *operand);
+			top->patterns = top->own_patterns;
+		} else if (directory) {
+			command_misused(&top_command, "name only one directory");
+		} else {
+			directory = *operand;
+		}
+	}
+	free(pids.items);
+	return directory;
+}
+
 /* A pid needs no directory: either its process names one, or it is sampled from outside. */
 static void find_processes(struct top *top, const char *directory)
 {
 	number_list pids = { 0 };
-
-	if (directory && !top->patterns && access(directory, F_OK) != 0 &&
-	    attachment_read_pids(directory, &pids)) {
-		top->patterns = directory;
-		directory = NULL;
-	}
-	pids.count = 0;
-
 	const bool has_pids =
 		!directory && top->patterns && attachment_read_pids(top->patterns, &pids);
 
@@ -184,7 +197,7 @@ static void find_processes(struct top *top, const char *directory)
 static int run(int count, char **arguments)
 {
 	struct top top = { 0 };
-	struct load_options options = { .time_detail = KEEP_SLICES };
+	struct load_options options = { .time_detail = KEEP_SLICES, .is_running = true };
 	const char *interval = "1", *tables = NULL, *rows = NULL, *sort = "self";
 	const struct flag flags[] = {
 		{ "interval", 'i', "SECONDS", "between tables (default 1)", &interval },
@@ -211,9 +224,7 @@ static int run(int count, char **arguments)
 	top.interval = duration_read(&top_command, "interval", interval, false);
 	if (top.interval < SHORTEST_INTERVAL || top.interval > LONGEST_INTERVAL)
 		command_misused(&top_command, "--interval %s is not from 0.1 s to a day", interval);
-	if (operands[0] && operands[1])
-		command_misused(&top_command, "name only one directory");
-	find_processes(&top, operands[0]);
+	find_processes(&top, read_operands(&top, operands));
 	profile_start(&top.live.profile, options);
 	screen_catch_signals();
 	watch(&top, most_tables);
@@ -222,6 +233,7 @@ static int run(int count, char **arguments)
 	events_stop(&top.attachment.events);
 	attachment_close(&top.attachment);
 	free(top.own_directory);
+	free(top.own_patterns);
 	return STATUS_OK;
 }
 

@@ -8,6 +8,7 @@
 #include "tool/load/load_detail.h"
 #include "tool/model/selection.h"
 #include "tool/model/thread_times.h"
+#include "tool/util/text.h"
 
 static void forget_interval(struct live *live)
 {
@@ -183,7 +184,7 @@ void live_read_attached(struct live *live, const struct attachment *attachment, 
 		load(live, file);
 	EACH(process, live->profile.processes)
 		EACH(loss, process->losses)
-			if (strcmp(loss->name, "samples") == 0)
+			if (!text_starts(loss->name, "stacks-cut"))
 				PUSH(live->notes, format_string("%" PRIu64 " %s", loss->count,
 								loss->description));
 	PUSH(live->notes, format_string("Sampled from outside: no call counts%s",

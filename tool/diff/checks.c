@@ -352,7 +352,7 @@ static double attached_time(const struct compared_run *run)
 	return 0;
 }
 
-static double lacks_kernel_time(const struct compared_run *run)
+bool diff_lacks_kernel_time(const struct compared_run *run)
 {
 	return profile_first_process(&run->profile)->numbers[PROCESS_ATTACHED] ==
 	       ATTACHED_WITHOUT_KERNEL;
@@ -375,12 +375,22 @@ static void check_attached(struct comparison *comparison)
 		refuse_or_warn(comparison, "attached",
 			       format_string("one side is a whole run, and the other only the part "
 					     "that gmon attach saw"));
-	if (mean_of(comparison, BEFORE, lacks_kernel_time) !=
-	    mean_of(comparison, AFTER, lacks_kernel_time))
-		refuse_or_warn(
-			comparison, "attached",
-			format_string("functions include their time in the kernel on one side "
-				      "only; attach with the same rights"));
+}
+
+/* Its limits would pass whatever became slower in the kernel. */
+static void check_rights(struct comparison *comparison)
+{
+	static const char problem[] = "not every run has kernel time by function, so functions are "
+				      "compared in user code only; attach with the same rights";
+	size_t lacking = 0;
+
+	EACH(run, comparison->runs)
+		lacking += diff_lacks_kernel_time(run);
+	if (lacking == 0 || lacking == comparison->runs.count)
+		return;
+	diff_refuse(comparison, "%s", problem);
+	if (!diff_has_limits(comparison))
+		warnings_add(&comparison->warnings, "attached", "%s", problem);
 }
 
 void diff_check(struct comparison *comparison)
@@ -391,6 +401,7 @@ void diff_check(struct comparison *comparison)
 	check_sums(comparison);
 	check_survivors(comparison);
 	check_attached(comparison);
+	check_rights(comparison);
 	check_unseen(comparison, unprofiled_time, "unseen-work", "that is in no profile");
 	check_unseen(comparison, paused_time, "paused", "for which recording was paused");
 	check_counts(comparison);

@@ -206,6 +206,7 @@ void diff_match(struct comparison *comparison);
 
 /* checks.c.  Find the obstacles to comparing the loaded runs, and whether counts can be. */
 void diff_check(struct comparison *comparison);
+bool diff_lacks_kernel_time(const struct compared_run *run);
 
 /* Add an obstacle, if there are limits. */
 void diff_refuse(struct comparison *comparison, const char *format, ...)

@@ -155,6 +155,17 @@ static void mark_missed_functions(struct comparison *comparison)
 	}
 }
 
+/* A run that could not sample the kernel would make every system call of the others look new. */
+static void level_kernel_time(struct comparison *comparison)
+{
+	bool is_lacking = false;
+
+	EACH(run, comparison->runs)
+		is_lacking |= diff_lacks_kernel_time(run);
+	EACH(run, comparison->runs)
+		KEEP(sample, run->profile.samples, !is_lacking || sample->mode <= MODE_USER);
+}
+
 void diff_load(struct comparison *comparison)
 {
 	size_t plain = 0;
@@ -175,6 +186,7 @@ void diff_load(struct comparison *comparison)
 	EACH(run, comparison->runs)
 		summary_resolve(&run->profile);
 	add_warnings(comparison);
+	level_kernel_time(comparison);
 	waits_change_sum(comparison);
 	diff_match(comparison);
 	comparison->whole.by_run = allocate(comparison->runs.count, sizeof(struct figures));

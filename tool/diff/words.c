@@ -93,8 +93,15 @@ char *diff_calls_text(struct printer printer, const struct change *change)
 
 const char *diff_verdict_text(const struct change *change)
 {
-	return change->verdict == SAME && change->has_self_changed ? "same total"
-								   : verdict_words[change->verdict];
+	const struct estimate total = change->time_change;
+
+	if (change->verdict != SAME || !change->has_self_changed)
+		return verdict_words[change->verdict];
+	/* The total has a stricter test, which it may fail though it has moved with the self time.
+	 */
+	if (fabs(total.value) <= total.error || total.value * change->self_change.value < 0)
+		return "same total";
+	return total.value > 0 ? "self slower" : "self faster";
 }
 
 char *diff_side_text(struct printer printer, enum side side)

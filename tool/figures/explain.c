@@ -236,6 +236,19 @@ static const char *brief_on_samples(const struct profile *profile, double sample
 		       : "few samples: the run was too short; run it for longer";
 }
 
+static const char *advice_on_attaching(const struct profile *profile)
+{
+	uint64_t cpu_ns = 0;
+
+	EACH(process, profile->processes) {
+		cpu_ns += process->numbers[PROCESS_CPU_NS];
+		EACH(loss, process->losses)
+			if (strcmp(loss->name, "earlier-children") == 0)
+				return "its children may do the work";
+	}
+	return cpu_ns > 0 ? "attach for longer, or with a higher -F" : "attach while it is busy";
+}
+
 static void explain_samples(warning_list *warnings, const struct profile *profile)
 {
 	const char *or_faster =
@@ -253,9 +266,8 @@ static void explain_samples(warning_list *warnings, const struct profile *profil
 	if (samples < FEW_SAMPLES && !profile->range.words &&
 	    profile_first_process(profile)->numbers[PROCESS_ATTACHED]) {
 		warnings_add(warnings, samples < 0.5 ? "no-samples" : "few-samples",
-			     "%.0f samples are too few: the process hardly ran; attach for longer, "
-			     "or with a higher -F",
-			     round(samples));
+			     "%.0f samples are too few: the process hardly ran; %s", round(samples),
+			     advice_on_attaching(profile));
 		return;
 	}
 	if (samples < 0.5 && has_paused_time(profile))

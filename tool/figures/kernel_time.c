@@ -127,7 +127,8 @@ char *memory_use_sentence(struct memory_use use)
 	char *all = format_grouped(use.minor_faults + use.major_faults),
 	     *major = format_grouped(use.major_faults);
 	char *peak = format_string("%s %s", use.processes > 1 ? "largest peak" : "peak", size);
-	char *faults = format_string("%s page faults (%s major)", all, major);
+	char *faults = format_string("%s page fault%s (%s major)", all,
+				     use.minor_faults + use.major_faults == 1 ? "" : "s", major);
 	char *sentence = format_string("Memory: %s%s%s.", use.peak_bytes ? peak : "",
 				       use.peak_bytes && use.has_faults ? ", " : "",
 				       use.has_faults ? faults : "");

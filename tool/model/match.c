@@ -83,6 +83,9 @@ static string_list spellings_of(const struct function *function, size_t *partial
 	add_forms(&spellings, function->brief);
 	EACH(other, function->others)
 		add_forms(&spellings, *other);
+	/* In Go's "main.(*Parser).rune", the brackets hold no parameters. */
+	if (strstr(function->brief, ".("))
+		add_spelling(&spellings, format_string("%s", function->brief));
 	*partial = spellings.count;
 	add_spelling(&spellings, shorten(function->brief, true, true));
 	for (size_t i = 0; i < COUNT_OF(wholes); i++)

@@ -41,7 +41,7 @@ static const char *check_without_identity(struct profile *profile, struct module
 		module->binary = (struct binary){ 0 };
 		return "it has been rebuilt since the profile was made";
 	}
-	if (profile->options.is_at_end_of_run)
+	if (profile->options.is_at_end_of_run || (profile->options.is_running && !is_newer))
 		return NULL;
 
 	char *doubt = format_string("%s has no build id%s; link with -Wl,--build-id", module->path,

@@ -250,6 +250,7 @@ struct load_options {
 	bool needs_no_callers;	  /* so a summary has edges only for the calls on stacks */
 	bool keeps_files, needs_no_lines;
 	bool is_at_end_of_run; /* the binaries are those that ran, and no one is reading yet */
+	bool is_running;       /* so a binary that is no newer than its loading is the one in use */
 	bool keeps_quiet;      /* the caller will say name_warnings */
 };
 

@@ -13,6 +13,8 @@
 #define NOTABLE_RUNQUEUE_SHARE 0.2
 #define LEAST_RUNQUEUE_SECONDS 0.05
 
+#define NOTABLE_UNSAMPLED_SHARE 0.05
+
 enum { LEAST_ROOM_FOR_A_CALL = 30 };
 
 static void add_run(string_list *lines, const struct report *report)
@@ -76,6 +78,13 @@ static void add_quality(string_list *lines, const struct report *report)
 	bool has_clocks = !report->profile.is_plain, is_full = !report->is_screen;
 
 	add_if(lines, has_clocks, remarks.balance);
+	if (!report->is_by_elapsed && report->summary.time.all > 0 &&
+	    report->quality.unsampled >= NOTABLE_UNSAMPLED_SHARE * report->summary.time.all)
+		PUSH(*lines,
+		     format_string("Only user code was sampled, so 100%% below is %.0f%% of "
+				   "the CPU time.",
+				   100 * report->summary.time.all /
+					   (report->summary.time.all + report->quality.unsampled)));
 	add_if(lines, has_clocks && is_full, remarks.unprofiled);
 	EACH(sentence, coverage)
 		add_if(lines, is_full || sentence == coverage.items || sentence == LAST(coverage),

@@ -33,6 +33,9 @@ enum { MOST_NAMED = 3, ROOM_FOR_A_NAME = 30 };
 /* With fewer samples than this, an interval is wider than half of its figure either way. */
 enum { FEW_SAMPLES = 24, ENOUGH_SAMPLES = 100 };
 
+/* A thread's last period on each CPU gives no sample, and a short one visits few CPUs. */
+enum { MOST_MISSED_PERIODS = 4 };
+
 static bool spoils_counts(const struct loss *loss)
 {
 	return strcmp(loss->name, "calls") == 0 || strcmp(loss->name, "detail") == 0 ||
@@ -74,11 +77,16 @@ struct quality quality_of(const struct profile *profile, const struct summary *s
 	EACH(thread, profile->threads) {
 		const struct process *process = process_of(profile, thread);
 
-		if (process->is_selected &&
-		    process->numbers[PROCESS_ATTACHED] == ATTACHED_WITHOUT_KERNEL)
-			balance->kernel += seconds_of(thread->numbers[THREAD_KERNEL_NS]);
+		if (!process->is_selected ||
+		    process->numbers[PROCESS_ATTACHED] != ATTACHED_WITHOUT_KERNEL)
+			continue;
+		balance->kernel += seconds_of(thread->numbers[THREAD_KERNEL_NS]);
+		if (thread->is_selected)
+			quality.unsampled += seconds_of(thread->numbers[THREAD_CPU_NS]);
 	}
 	balance->kernel = fmax(0, fmin(balance->kernel, balance->unexplained));
+	quality.unsampled =
+		fmax(0, fmin(quality.unsampled - summary->time.all, balance->unexplained));
 	balance->unprofiled = unprofiled_seconds(profile);
 	quality.unreliable = unreliable_seconds(profile);
 	quality.achieved_rate =
@@ -160,7 +168,7 @@ static void warn_of_few_samples(struct report *report)
 /* Why an attached process's time went unseen, and the way out; NULL for any other. */
 static const char *why_unseen_from_outside(const struct profile *profile, double unseen)
 {
-	double lost = 0;
+	double lost = 0, missed = 0;
 
 	if (!profile_first_process(profile)->numbers[PROCESS_ATTACHED])
 		return NULL;
@@ -169,8 +177,21 @@ static const char *why_unseen_from_outside(const struct profile *profile, double
 			if (process->is_selected && strcmp(loss->name, "samples") == 0)
 				lost += (double)loss->count /
 					(double)process->numbers[PROCESS_RATE];
-	return lost > unseen / 2 ? "samples were lost, so lower -F"
-				 : "short-lived threads need a higher -F";
+	if (lost > unseen / 2)
+		return "samples were lost, so lower -F";
+	EACH(thread, profile->threads) {
+		const struct process *process = process_of(profile, thread);
+
+		if (process->is_selected)
+			missed += fmin(seconds_of(thread->numbers[THREAD_CPU_NS]),
+				       (double)thread_count(thread) * MOST_MISSED_PERIODS /
+					       (double)process->numbers[PROCESS_RATE]);
+	}
+	if (missed > unseen / 2)
+		return "short-lived threads need a higher -F";
+	return profile_first_process(profile)->numbers[PROCESS_ATTACHED] == ATTACHED_WITHOUT_KERNEL
+		       ? "it is probably kernel time, which sudo would place"
+		       : "samples miss a part of each switch between threads";
 }
 
 /* The intervals allow for chance, and not for time that no sample could have seen. */
@@ -205,7 +226,8 @@ static void warn_of_kernel_time(struct report *report)
 
 	if (balance->kernel > fmax(NOTABLE_UNEXPLAINED * balance->cpu, LEAST_KERNEL_SECONDS))
 		warnings_add(&report->warnings, "kernel-time",
-			     "%.0f%% of the CPU time was in the kernel, and is in no row; attach "
+			     "%.0f%% of the CPU time was in the kernel, and is in no row or share; "
+			     "attach "
 			     "with sudo to place it, or see 'gmon threads'",
 			     100 * balance->kernel / balance->cpu);
 }

@@ -20,9 +20,10 @@ struct balance {
 struct quality {
 	struct balance balance;
 	bool has_exact_calls;
-	double unreliable;		 /* CPU seconds */
-	uint64_t achieved_rate;		 /* 0 if it is not known */
-	double cut_share;		 /* of the samples, whose stack ended early */
+	double unreliable;	/* CPU seconds */
+	double unsampled;	/* of the selected threads, where only user code was sampled */
+	uint64_t achieved_rate; /* 0 if it is not known */
+	double cut_share;	/* of the samples, whose stack ended early */
 	double hook_seconds, hook_error; /* for each call; 0 if the run does not show it */
 };
 

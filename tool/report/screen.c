@@ -177,7 +177,7 @@ static char *share_of_cpu(const struct report *report, const struct row *row)
 	struct time time = ranked_time(report, &plain), whole = report->summary.time;
 
 	return interval_share_text(time.all - time.waiting, report_error(report, time),
-				   whole.all - whole.waiting);
+				   whole.all - whole.waiting + report->quality.unsampled);
 }
 
 static void put_row(struct grid *grid, const struct report *report, const struct row *row)

@@ -133,6 +133,12 @@ bool earlier_set_aside(const char *directory)
 						: move_files(directory, "", NULL);
 }
 
+void earlier_drop_last(const char *directory)
+{
+	if (move_files(directory, OLD, NULL))
+		move_files(directory, OLDEST, OLD);
+}
+
 bool earlier_is_back(const char *directory)
 {
 	char *failed = format_string("%s" FAILED_RECORD, directory);

@@ -17,6 +17,9 @@ bool earlier_holds_profile(const char *directory);
  */
 bool earlier_set_aside(const char *directory);
 
+/* After that, remove the run that was moved, and give the hidden one its place again. */
+void earlier_drop_last(const char *directory);
+
 /* Whether DIRECTORY holds a run that was put back, with the record of the one that failed. */
 bool earlier_is_back(const char *directory);
 
