@@ -260,14 +260,16 @@ static void explain_samples(warning_list *warnings, const struct profile *profil
 		samples += sample->variance > 0
 				   ? sample->seconds * sample->seconds / sample->variance
 				   : 0;
+
+	const char *kind = samples < 0.5 ? "no-samples" : "few-samples";
+
 	/* Then the length of the run is not the cause. */
 	if (unreliable_seconds(profile) > 0)
 		return;
 	if (samples < FEW_SAMPLES && !profile->range.words &&
 	    profile_first_process(profile)->numbers[PROCESS_ATTACHED]) {
-		warnings_add(warnings, samples < 0.5 ? "no-samples" : "few-samples",
-			     "%.0f samples are too few: the process hardly ran; %s", round(samples),
-			     advice_on_attaching(profile));
+		warnings_add(warnings, kind, "%.0f samples are too few: the process hardly ran; %s",
+			     round(samples), advice_on_attaching(profile));
 		return;
 	}
 	if (samples < 0.5 && has_paused_time(profile))
@@ -279,7 +281,7 @@ static void explain_samples(warning_list *warnings, const struct profile *profil
 			     "there are no samples in this range: it is too short, or the program "
 			     "used no CPU time in it; widen it, or record with '--clock wall'");
 	else if (samples < FEW_SAMPLES && profile->waits.amounts.count)
-		warnings_add(warnings, samples < 0.5 ? "no-samples" : "few-samples",
+		warnings_add(warnings, kind,
 			     "threads used too little CPU time to measure it well; their waits for "
 			     "each other are timed exactly, as 'gmon waits' shows");
 	else if (samples < 0.5)
