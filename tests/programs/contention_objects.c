@@ -213,7 +213,7 @@ COUNTED void *wait_for_start(void *unused)
 	for (stage = 1; stage == 1;)
 		pthread_cond_wait(&ready, &outer);
 	pthread_mutex_unlock(&outer);
-	sleep_ms(8 * (microseconds_on(CLOCK_MONOTONIC) - asked) / 1000);
+	sleep_ms(15 * (microseconds_on(CLOCK_MONOTONIC) - asked) / 1000);
 	pthread_mutex_lock(&outer);
 	has_finished = true;
 	pthread_cond_signal(&ready);

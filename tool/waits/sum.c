@@ -2,6 +2,9 @@
 
 #include "tool/waits/waits.h"
 
+/* A function takes turns if the waits that it ends come to this share of its own. */
+#define LEAST_WAKING_SHARE 0.1
+
 struct summer {
 	struct waits *waits;
 	struct wait_places places;
@@ -216,8 +219,8 @@ static struct roles *roles_of(struct role_table *table, uint32_t object, uint32_
 }
 
 /*
- * With a lock or a pool that is made of a condition, a function wakes others about as much as it
- * waits.  With a queue of work, some functions wait and others wake.
+ * With a lock or a pool that is made of a condition, the functions that wait also wake others.
+ * With a queue of work, some functions wait and others wake.
  */
 static void find_turns(struct waits *waits)
 {
@@ -244,8 +247,9 @@ static void find_turns(struct waits *waits)
 	}
 	EACH(roles, table.roles)
 		for (size_t j = 0; roles->object != NONE && j < COUNT_OF(roles->waiting); j++)
-			AT(waits->rows, roles->object)->turn_seconds[j] +=
-				fmin(roles->waiting[j], roles->waking);
+			if (roles->waking > LEAST_WAKING_SHARE * roles->waiting[j])
+				AT(waits->rows, roles->object)->turn_seconds[j] +=
+					roles->waiting[j];
 	index_free(&table.index);
 	free(table.roles.items);
 }
