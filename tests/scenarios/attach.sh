@@ -195,7 +195,10 @@ slow_go_stacks_end_where_they_switch() {
 	gmon attach -q -F 2000 --duration 0.5 "$pid"
 	gmon export --format folded >stacks 2>err
 	expect_text stacks '^runtime\.(systemstack|mcall)(\.abi0)?;'
-	expect_text err "lack their goroutine's callers"
+	# On a crowded machine, few samples may be of the collector.
+	if (($(awk '/^runtime\.systemstack/ { sum += $NF } END { print sum + 0 }' stacks) > 10)); then
+		expect_text err "lack their goroutine's callers.* to call C$"
+	fi
 	expect_equal "stacks that go on" "$(grep -Ec ';runtime\.(systemstack|mcall)(\.abi0)?;runtime\.(gc|park)' stacks || true)" 0
 }
 

@@ -296,7 +296,10 @@ void unwind_sample(struct address_space *space, const struct record *sample, str
 
 	struct place last = stack->frames[stack->depth - 1];
 
-	if (has_ended && walk.has_left_the_copy)
+	/* The stale word there may be 0, which looks like the end. */
+	if (files_switches_stacks(last.file, last.address))
+		stack->ending = STACK_SWITCHED;
+	else if (has_ended && walk.has_left_the_copy)
 		stack->ending = STACK_TOO_DEEP;
 	else if (has_ended && !walk.has_missed_a_word)
 		stack->ending = STACK_WHOLE;
@@ -305,6 +308,4 @@ void unwind_sample(struct address_space *space, const struct record *sample, str
 		stack->ending = STACK_WHOLE;
 	else if (stack->depth == MOST_DEPTH)
 		stack->ending = STACK_TOO_DEEP;
-	else if (stack->ending != STACK_WHOLE && files_switches_stacks(last.file, last.address))
-		stack->ending = STACK_SWITCHED;
 }

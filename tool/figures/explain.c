@@ -72,8 +72,11 @@ double explain_cut_share(const struct profile *profile)
 static void add_cut_stacks(warning_list *warnings, const struct profile *profile,
 			   const struct process *process, const struct loss *loss, double share)
 {
-	const struct module *cause = module_without_unwind_entries(
-		profile, (uint32_t)(process - profile->processes.items));
+	const struct module *cause =
+		strcmp(loss->name, "stacks-cut") != 0
+			? NULL
+			: module_without_unwind_entries(
+				  profile, (uint32_t)(process - profile->processes.items));
 	uint64_t pid = process->numbers[PROCESS_PID];
 
 	/* Start-up code has no unwind tables in any program, and gets a sample now and then. */
