@@ -1,3 +1,4 @@
+libruntime_la_SOURCES += base/os/quick_clock.c base/os/quick_clock.h
 libruntime_la_SOURCES += base/os/clock.h base/os/cpu_calls.h base/os/futex.h base/os/kernel_names.h \
 	base/os/libc_versions.c base/os/libc_versions.h base/os/link.c base/os/link.h base/os/loader.c \
 	base/os/loader.h base/os/pages.c base/os/pages.h base/os/peek.c base/os/peek.h base/os/string.c \

@@ -68,7 +68,7 @@ void fast_clock_start(void)
 {
 	static bool has_started;
 
-	if (!has_started && is_counter_trusted())
+	if (!has_started && !quick_clock_last.ns && is_counter_trusted())
 		fast_clock_step = measure_step();
 	has_started = true;
 }

@@ -7,6 +7,7 @@
 #define FEATURES_LATENCY_FAST_CLOCK_H
 
 #include "base/os/clock.h"
+#include "base/os/quick_clock.h"
 
 enum { FAST_CLOCK_SHIFT = 32 };
 
@@ -16,11 +17,18 @@ extern uint64_t fast_clock_step;
 /* Call before the first reading.  The first call takes about 0.5 ms.  Needs the lock. */
 void fast_clock_start(void);
 
+static inline int64_t fast_clock_at(uint64_t count)
+{
+	return (int64_t)((unsigned __int128)count * fast_clock_step >> FAST_CLOCK_SHIFT);
+}
+
 static inline int64_t fast_clock_now(void)
 {
 	if (!fast_clock_step)
 		return clock_now();
-	return (int64_t)((unsigned __int128)cpu_counter() * fast_clock_step >> FAST_CLOCK_SHIFT);
+	if (__builtin_expect(quick_clock_last.ns, 0))
+		return fast_clock_at(quick_clock_last.count) + clock_now() - quick_clock_last.ns;
+	return fast_clock_at(cpu_counter());
 }
 
 #endif

@@ -1,8 +1,8 @@
 #include "features/sched/marks.h"
 
 #include "base/os/clock.h"
-#include "base/os/link.h"
 #include "base/os/pages.h"
+#include "base/os/quick_clock.h"
 #include "base/process/losses.h"
 #include "features/detail/events.h"
 
@@ -51,7 +51,6 @@ static bool reserve(struct mark_ring *ring, uint64_t *place)
 void marks_put(struct thread *thread, const char *label)
 {
 	struct mark_ring *ring = thread ? *ring_of(thread) : NULL;
-	struct timespec now;
 	uint64_t place;
 	size_t length = 0;
 
@@ -62,9 +61,7 @@ void marks_put(struct thread *thread, const char *label)
 
 	struct mark *mark = &ring->marks[place % RING_MARKS];
 
-	/* libc's, which needs no system call. */
-	link_libc()->clock_gettime(CLOCK_MONOTONIC, &now);
-	mark->time = now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	mark->time = quick_clock_now();
 	for (; length < MARK_LABEL_SIZE - 1 && label[length]; length++)
 		mark->label[length] = label[length];
 	mark->label[length] = '\0';

@@ -1,7 +1,7 @@
 #include "features/waits/calls.h"
 
 #include "base/os/clock.h"
-#include "base/os/link.h"
+#include "base/os/quick_clock.h"
 #include "base/process/lock.h"
 #include "base/process/losses.h"
 #include "base/process/process.h"
@@ -10,21 +10,13 @@
 
 size_t thread_waits_offset;
 
-int64_t wait_calls_clock(void)
-{
-	struct timespec now = { 0 };
-
-	link_libc()->clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
 /* Making room takes a while, so a wait begins with enough for all that comes before its end. */
 enum { ROOM_FOR_A_CALL = 6, ROOM_FOR_A_WAIT = 2 * ROOM_FOR_A_CALL };
 
 static void make_room(void *thread)
 {
 	struct thread_waits *waits = waits_of(thread);
-	int64_t now = wait_calls_clock();
+	int64_t now = quick_clock_now();
 
 	if (!waits->log) {
 		waits->log = logs_open(thread);
@@ -109,7 +101,7 @@ static bool begin_wait(const struct wait_call *call)
 		return false;
 
 	uint32_t stack = stack_for(log, call);
-	int64_t now = wait_calls_clock();
+	int64_t now = quick_clock_now();
 
 	wait_calls_watch(&log->raised[0], call->kind == WAIT_BARRIER ? NULL : call->object);
 	wait_calls_watch(&log->raised[1], call->mutex);
@@ -130,7 +122,7 @@ static void end_wait(enum wait_outcome outcome)
 	if (!log)
 		return;
 	logs_put(log,
-		 &(struct wait_event){ wait_calls_clock(), .type = WAIT_ENDS, .detail = outcome });
+		 &(struct wait_event){ quick_clock_now(), .type = WAIT_ENDS, .detail = outcome });
 	if (outcome != OUTCOME_GAVE_UP)
 		wait_calls_watch(&log->raised[0], NULL);
 	wait_calls_watch(&log->raised[1], NULL);
@@ -153,7 +145,7 @@ static void note_init(enum wait_type kind, const void *object, const void *calle
 					       (struct stack_origin){ .caller = (uintptr_t)caller })
 				 : 0;
 
-	logs_put(log, &(struct wait_event){ wait_calls_clock(), (uintptr_t)object, 0, stack,
+	logs_put(log, &(struct wait_event){ quick_clock_now(), (uintptr_t)object, 0, stack,
 					    WAIT_INITIALISES, kind, false });
 	leave(log);
 }
@@ -171,7 +163,7 @@ static struct wait_event *put_release(enum wait_release how, const void *object,
 					       (struct stack_origin){ .caller = (uintptr_t)caller })
 				 : STACK_TO_COME;
 	struct wait_event *event = logs_put(
-		log, &(struct wait_event){ wait_calls_clock(), (uintptr_t)object, (uintptr_t)caller,
+		log, &(struct wait_event){ quick_clock_now(), (uintptr_t)object, (uintptr_t)caller,
 					   stack, WAIT_RELEASES, how, false });
 
 	leave(log);
@@ -213,8 +205,8 @@ static void note_progress(const struct wait_call *call)
 
 	uint32_t stack = stack_for(log, call);
 
-	logs_put(log, &(struct wait_event){ wait_calls_clock(), (uintptr_t)call->object,
-					    call->tasks, stack, .type = WAIT_PROGRESSES });
+	logs_put(log, &(struct wait_event){ quick_clock_now(), (uintptr_t)call->object, call->tasks,
+					    stack, .type = WAIT_PROGRESSES });
 	leave(log);
 }
 

@@ -7,9 +7,6 @@
 extern struct waits_library WAITS_LIBRARY __attribute__((weak, visibility("default")));
 extern const struct waits_recorder wait_calls_recorder;
 
-/* The clock of events, which takes no system call. */
-int64_t wait_calls_clock(void);
-
 /* Make releases of OBJECT, which may be NULL, take the slow path, instead of those before. */
 void wait_calls_watch(atomic_uint **raised, const void *object);
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/os/peek.h"
+#include "base/os/quick_clock.h"
 #include "base/util/bounds.h"
 #include "features/waits/calls.h"
 #include "features/waits/holders.h"
@@ -93,7 +94,7 @@ void open_waits_find_sites(void)
 
 void open_waits_write(struct detail_writer *writer)
 {
-	int64_t now = wait_calls_clock();
+	int64_t now = quick_clock_now();
 	uint64_t threads = count_alive();
 
 	for (const struct wait_log *log = logs; log; log = log->next)

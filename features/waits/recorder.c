@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/os/clock.h"
+#include "base/os/quick_clock.h"
 #include "base/process/losses.h"
 #include "base/process/stub_areas.h"
 #include "base/util/bounds.h"
@@ -49,7 +50,7 @@ static void start_in_child(void)
 
 static void flush_all(void)
 {
-	int64_t now = wait_calls_clock();
+	int64_t now = quick_clock_now();
 
 	logs_read(now, now);
 	for (struct wait_log *log = logs; log; log = log->next)
@@ -60,7 +61,7 @@ static void flush_all(void)
 static void copy(void)
 {
 	flush_all();
-	holders_find(wait_calls_clock());
+	holders_find(quick_clock_now());
 }
 
 /* The slices are cleared next. */
@@ -73,7 +74,7 @@ static void reset(void)
 
 static void set_counting(bool enabled)
 {
-	totals_set_recording(enabled, wait_calls_clock());
+	totals_set_recording(enabled, quick_clock_now());
 }
 
 static void begin_thread(struct thread *thread, bool is_caller)
@@ -113,7 +114,7 @@ static void flush_thread(struct thread *thread)
 	if (!is_joined && !waits->log)
 		return;
 
-	int64_t now = wait_calls_clock();
+	int64_t now = quick_clock_now();
 
 	if (waits->log && !waits->log->is_busy && logs_unread(waits->log) < LOG_EVENTS)
 		logs_put(waits->log,
@@ -159,7 +160,7 @@ static void end_thread(struct thread *thread)
 static void make_round(void)
 {
 	static int64_t last_at;
-	int64_t now = wait_calls_clock();
+	int64_t now = quick_clock_now();
 	uint32_t fullest = logs_read(now, now - NS_PER_SECOND);
 
 	time_to_next_round =

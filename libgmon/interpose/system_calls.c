@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/os/link.h"
+#include "base/os/quick_clock.h"
 #include "base/process/lock.h"
 #include "base/process/process.h"
 #include "libgmon/exit_paths.h"
@@ -80,6 +81,8 @@ static long control_process(const struct system_call *call)
 
 	if (option == PR_SET_SECCOMP)
 		return sandbox_enter(call);
+	if (option == PR_SET_TSC && call->arguments[1] == PR_TSC_SIGSEGV)
+		quick_clock_give_up_counter();
 	if (option == PR_SET_SYSCALL_USER_DISPATCH)
 		return sandbox_dispatch_calls(call);
 	/*

@@ -16,6 +16,7 @@
 #include "base/os/clock.h"
 #include "base/os/libc_versions.h"
 #include "base/os/link.h"
+#include "base/os/quick_clock.h"
 #include "base/process/process.h"
 #include "features/control/control.h"
 #include "libgmon/sigaction_shim.h"
@@ -38,12 +39,7 @@ struct wait {
 static void begin(struct wait *wait)
 {
 	static THREAD_LOCAL int64_t next_review_at;
-	struct timespec now = { 0 };
-
-	if (process.is_started)
-		link_libc()->clock_gettime(CLOCK_MONOTONIC, &now);
-
-	int64_t ns = now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	int64_t ns = process.is_started ? quick_clock_now() : 0;
 
 	if (ns > next_review_at) {
 		next_review_at = ns + BETWEEN_REVIEWS_NS;

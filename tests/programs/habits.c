@@ -26,6 +26,18 @@ static void nothing(void)
 {
 }
 
+/* Reading the CPU's counter then faults, and so does the vDSO's clock. */
+static void forbids_counter(void)
+{
+	if (prctl(PR_SET_TSC, PR_TSC_SIGSEGV) != 0)
+		return;
+	usleep(1000);
+	for (volatile long i = 0; i < 50000000; i++)
+		continue;
+	note_signal(0);
+	REQUIRE(prctl(PR_SET_TSC, PR_TSC_ENABLE) == 0);
+}
+
 static void own_sigprof(void)
 {
 	signal(SIGPROF, note_signal);
@@ -204,7 +216,7 @@ int main(int count, char **arguments)
 		MODE(own_stack),	MODE(closes_all),    MODE(leaks_descriptors),
 		MODE(closes_output),	MODE(reuses_stderr), MODE(namespaces),
 		MODE(drops_privileges), MODE(cancels),	     MODE(starves),
-		MODE(has_threads),	MODE(small_stack),
+		MODE(has_threads),	MODE(small_stack),   MODE(forbids_counter),
 	};
 	int status = count > 1 ? run_mode(arguments, modes, COUNT_OF(modes)) : 98;
 

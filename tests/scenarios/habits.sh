@@ -17,6 +17,17 @@ test_own_signal_stack() { more_modes=preloaded check_habit own_stack; }
 test_small_signal_stack() { check_habit small_stack; }
 test_cancels_threads() { check_habit cancels; }
 
+test_forbids_the_cpus_counter() {
+	local option
+	needs_tool
+	check_habit forbids_counter
+	build habits plain
+	for option in --waits --latency=note_signal; do
+		[[ $option == --waits || $(uname -m) == x86_64 ]] || continue
+		gmon run -q --no-names $option -- ./app forbids_counter 1 2>err || fail "status $? with $option"
+	done
+}
+
 check_native_habit() {
 	needs_native "$2"
 	check_habit "$1"
