@@ -10,6 +10,7 @@
 #include "base/process/message.h"
 #include "base/process/process.h"
 #include "base/process/settings.h"
+#include "base/util/bounds.h"
 #include "format/gmon_out.h"
 #include "libgmon/output/call_totals.h"
 #include "libgmon/output/capture.h"
@@ -141,7 +142,10 @@ static void say_how_it_went(void)
 	/* Many processes would say the same, so gmon run says it once, from their files. */
 	if (!settings.verbose && will_be_read())
 		return;
-	if (cut < FEWEST_CUT_SAID || cut < current_write.account.samples / SAMPLES_PER_CUT_SAID)
+	/* At a high rate, one tick in the kernel stands for many samples. */
+	if ((int64_t)cut * settings.period_ns <
+		    FEWEST_CUT_SAID * most(settings.period_ns, settings.tick_ns) ||
+	    cut < current_write.account.samples / SAMPLES_PER_CUT_SAID)
 		losses_leave_unsaid(LOSS_STACKS_CUT);
 	if (source_choice_all_unreliable_ns() <
 	    current_write.account.cpu / CPU_PER_UNRELIABLE_SAID) {
