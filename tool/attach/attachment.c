@@ -129,8 +129,9 @@ static void add_file(struct attachment *attachment, struct target *target, struc
 	target_end(target, round, ending);
 	/* A thread's event on each CPU may be nearly a period into its next sample. */
 	recording_split_times(recording, 1000000000 / attachment->rate, events->sees_kernel,
-			      attachment->has_ever_lost ? UINT64_MAX
-							: events->rings.count * events->period_ns);
+			      attachment->has_ever_lost
+				      ? UINT64_MAX
+				      : events->rings.all.count * events->period_ns);
 	numbers[PROCESS_STARTED_UNIX_NS] =
 		attachment->began_unix + target->began - attachment->began;
 	numbers[PROCESS_SAMPLED_NS] =
@@ -202,7 +203,7 @@ static bool is_double(const struct attachment *attachment, struct task *task,
 		      const struct record *record)
 {
 	if (!task->events)
-		task->events = allocate(attachment->events.rings.count, sizeof *task->events);
+		task->events = allocate(attachment->events.rings.all.count, sizeof *task->events);
 	if (!task->events[record->ring])
 		task->events[record->ring] = record->event;
 	return task->events[record->ring] != record->event;

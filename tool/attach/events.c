@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -15,11 +15,7 @@
 #include "tool/util/say.h"
 
 enum {
-	KIB = 1024,
-	LARGEST_RING = 4096 * KIB,
-	SMALLEST_RING = 128 * KIB,
-	ALL_RINGS = 128 * 1024 * KIB,
-	LARGE_STACK = 32 * KIB,
+	LARGE_STACK = 32 * 1024,
 	/* A thread that starts during one listing is found by the next, or has inherited. */
 	MOST_LISTINGS = 4,
 	/* PERF_FORMAT_LOST, from Linux 6.0. */
@@ -27,6 +23,8 @@ enum {
 	/* For the files that the process has mapped, and for /proc. */
 	SPARE_DESCRIPTORS = 256,
 };
+
+#define LONGEST_PAUSE_SECONDS 0.02
 
 /* Where each of DWARF's registers is among those of the mask. */
 #ifdef __x86_64__
@@ -86,33 +84,10 @@ static _Noreturn void fail_for_refusal(int cause)
 		     : "attach from outside it, with sudo or kernel.perf_event_paranoid at 2");
 }
 
-static size_t mapped_bytes(const struct events *events)
+/* How long a buffer of BYTES can be left unread, with room to spare. */
+static double patience_for(const struct events *events, size_t bytes)
 {
-	return events->ring_bytes + (size_t)getpagesize();
-}
-
-static void unmap_rings(struct events *events)
-{
-	EACH(ring, events->rings) {
-		if (ring->head)
-			munmap(ring->head, mapped_bytes(events));
-		ring->head = NULL;
-	}
-}
-
-static bool map_rings(struct events *events)
-{
-	EACH(ring, events->rings) {
-		void *pages = mmap(NULL, mapped_bytes(events), PROT_READ | PROT_WRITE, MAP_SHARED,
-				   ring->fd, 0);
-
-		if (pages == MAP_FAILED) {
-			unmap_rings(events);
-			return false;
-		}
-		ring->head = pages;
-	}
-	return true;
+	return (double)bytes / (double)events->stack_bytes * (double)events->period_ns / 1e9 / 4;
 }
 
 void events_start(struct events *events, uint64_t period_ns)
@@ -138,23 +113,20 @@ void events_start(struct events *events, uint64_t period_ns)
 		}
 		if (fd < 0)
 			fail_for_refusal(errno);
-		PUSH(events->rings, (struct ring){ .cpu = cpu, .fd = fd });
+		PUSH(events->rings.all, (struct ring){ .cpu = cpu, .fd = fd });
 	}
-	events->ring_bytes = LARGEST_RING;
-	while (events->ring_bytes * events->rings.count > ALL_RINGS || !map_rings(events))
-		if ((events->ring_bytes /= 2) < SMALLEST_RING)
-			fail("cannot lock %zu KiB for the samples; raise 'ulimit -l' or "
-			     "kernel.perf_event_mlock_kb",
-			     events->rings.count * SMALLEST_RING / KIB);
+	rings_map(&events->rings);
 	/* Each sample takes the room of a whole stack, and a ring should last for 0.1 s. */
 	events->stack_bytes = LARGE_STACK;
-	if (events_patience(events) < 0.025)
+	if (patience_for(events, events->rings.ring_bytes) < 0.025)
 		events->stack_bytes /= 2;
+	rings_start_moving(&events->rings, fmin(patience_for(events, events->rings.ring_bytes),
+						LONGEST_PAUSE_SECONDS));
 }
 
 static void follow_thread(struct events *events, pid_t pid, pid_t tid)
 {
-	EACH(ring, events->rings) {
+	EACH(ring, events->rings.all) {
 		int fd = open_event(events, tid, ring->cpu);
 
 		if (fd < 0 && errno == ESRCH)
@@ -168,13 +140,14 @@ static void follow_thread(struct events *events, pid_t pid, pid_t tid)
 
 static void check_descriptors(const struct events *events, pid_t pid, size_t threads)
 {
-	size_t needed = events->fds.count + (threads + 1) * events->rings.count + SPARE_DESCRIPTORS;
+	size_t needed =
+		events->fds.count + (threads + 1) * events->rings.all.count + SPARE_DESCRIPTORS;
 	struct rlimit limit;
 
 	if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && needed > limit.rlim_cur)
 		fail("cannot sample process %d: %zu threads on %zu CPUs take %zu descriptors, and "
 		     "the limit is %zu; raise it with 'ulimit -n', which may need root",
-		     pid, threads, events->rings.count, needed, (size_t)limit.rlim_cur);
+		     pid, threads, events->rings.all.count, needed, (size_t)limit.rlim_cur);
 }
 
 void events_follow(struct events *events, pid_t pid)
@@ -197,38 +170,22 @@ void events_follow(struct events *events, pid_t pid)
 	index_free(&followed);
 }
 
-static void copy_from(const struct events *events, const struct ring *ring, size_t offset, void *to,
-		      size_t size)
-{
-	const uint8_t *data = (const uint8_t *)ring->head + getpagesize();
-	size_t start = (ring->head->data_tail + offset) % events->ring_bytes;
-	size_t first = size < events->ring_bytes - start ? size : events->ring_bytes - start;
-
-	memcpy(to, data + start, first);
-	memcpy((uint8_t *)to + first, data, size - first);
-}
-
 /* It begins a sample, and ends any other record. */
 struct origin {
 	int32_t pid, tid;
 	uint64_t time, event;
 };
 
-static bool peek(struct events *events, const struct ring *ring, struct perf_event_header *header,
+static bool peek(struct events *events, struct ring *ring, struct perf_event_header *header,
 		 struct origin *origin)
 {
-	/* Pairs with the kernel's barrier between a record and the head. */
-	const uint64_t used =
-		__atomic_load_n(&ring->head->data_head, __ATOMIC_ACQUIRE) - ring->head->data_tail;
-
-	if (used == 0)
+	if (!rings_have_record(&events->rings, ring))
 		return false;
-	events->was_full |= used + 2 * events->stack_bytes > events->ring_bytes;
-	copy_from(events, ring, 0, header, sizeof *header);
-	copy_from(events, ring,
-		  header->type == PERF_RECORD_SAMPLE ? sizeof *header
-						     : header->size - sizeof *origin,
-		  origin, sizeof *origin);
+	rings_copy(&events->rings, ring, 0, header, sizeof *header);
+	rings_copy(&events->rings, ring,
+		   header->type == PERF_RECORD_SAMPLE ? sizeof *header
+						      : header->size - sizeof *origin,
+		   origin, sizeof *origin);
 	return true;
 }
 
@@ -306,7 +263,7 @@ bool events_next(struct events *events, uint64_t until, struct record *record)
 	struct origin origin = { .time = until }, next;
 	struct ring *earliest = NULL;
 
-	EACH(ring, events->rings) {
+	EACH(ring, events->rings.all) {
 		if (peek(events, ring, &next_header, &next) && next.time <= origin.time) {
 			earliest = ring;
 			header = next_header;
@@ -315,19 +272,17 @@ bool events_next(struct events *events, uint64_t until, struct record *record)
 	}
 	if (!earliest) {
 		*record = (struct record){ .kind = RECORD_LOSS, .time = until };
-		record->lost = events->was_full ? newly_lost(events, lost_by_events(events)) : 0;
-		events->was_full = false;
+		if (atomic_exchange(&events->rings.was_full, false))
+			record->lost = newly_lost(events, lost_by_events(events));
 		return record->lost > 0;
 	}
-	copy_from(events, earliest, sizeof header, words, header.size - sizeof header);
-	/* The kernel may write there as soon as it sees this. */
-	__atomic_store_n(&earliest->head->data_tail, earliest->head->data_tail + header.size,
-			 __ATOMIC_RELEASE);
+	rings_copy(&events->rings, earliest, sizeof header, words, header.size - sizeof header);
+	earliest->taken += header.size;
 	*record = (struct record){ .kind = RECORD_OTHER,
 				   .pid = origin.pid,
 				   .tid = origin.tid,
 				   .time = origin.time,
-				   .ring = (uint32_t)(earliest - events->rings.items),
+				   .ring = (uint32_t)(earliest - events->rings.all.items),
 				   .event = origin.event };
 	decode(record, header, words);
 	if (record->kind == RECORD_LOSS)
@@ -337,17 +292,13 @@ bool events_next(struct events *events, uint64_t until, struct record *record)
 
 double events_patience(const struct events *events)
 {
-	return (double)events->ring_bytes / (double)events->stack_bytes *
-	       (double)events->period_ns / 1e9 / 4;
+	return patience_for(events, events->rings.queue_bytes);
 }
 
 void events_stop(struct events *events)
 {
 	EACH(fd, events->fds)
 		close(*fd);
-	unmap_rings(events);
-	EACH(ring, events->rings)
-		close(ring->fd);
+	rings_close(&events->rings);
 	free(events->fds.items);
-	free(events->rings.items);
 }

@@ -5,18 +5,14 @@
 #ifndef TOOL_ATTACH_EVENTS_H
 #define TOOL_ATTACH_EVENTS_H
 
+#include "tool/attach/rings.h"
 #include "tool/run/proc.h"
 
-struct ring {
-	int cpu, fd;
-	struct perf_event_mmap_page *head;
-};
-
 struct events {
-	LIST(struct ring) rings;
-	size_t ring_bytes, stack_bytes;
+	struct rings rings;
+	size_t stack_bytes;
 	uint64_t period_ns;
-	bool sees_kernel, tells_losses, was_full;
+	bool sees_kernel, tells_losses;
 	uint64_t lost_by_rings, told_lost;
 	number_list fds;
 };
@@ -69,7 +65,7 @@ void events_follow(struct events *events, pid_t pid);
 /* The earliest record that is left, unless that is later than UNTIL, on the monotonic clock. */
 bool events_next(struct events *events, uint64_t until, struct record *record);
 
-/* How long the rings can be left unread, with room to spare. */
+/* How long the records can be left unread, with room to spare. */
 double events_patience(const struct events *events);
 
 void events_stop(struct events *events);
