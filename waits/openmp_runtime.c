@@ -7,7 +7,7 @@
 
 enum { MOST_RUNTIMES = 16 };
 
-atomic_uint openmp_unloads;
+atomic_uint openmp_generation;
 
 struct object {
 	struct link_map map; /* only its address, name and dynamic section */
@@ -156,14 +156,20 @@ static void *by_needed_files(const struct search *search, const struct dynamic_t
 
 void *openmp_bind(struct openmp_binding *binding, const char *name, struct openmp_origin origin)
 {
+	static atomic_bool had_several;
 	struct search search = { .name = name, .origin = origin };
-	unsigned unloads = openmp_unloads;
+	unsigned generation = openmp_generation;
 	int saved_errno = errno;
 	void *found;
 
 	dl_iterate_phdr(look_in, &search);
+	/* Answers from the time of one runtime took no hints. */
+	if (search.count > 1 && !had_several) {
+		openmp_generation++;
+		had_several = true;
+	}
 	search.user = search.caller;
-	found = origin.is_runtime ? definition_beside(&search, (uintptr_t)origin.caller) : NULL;
+	found = definition_beside(&search, (uintptr_t)origin.caller);
 	if (!found && search.count > 1) {
 		if (!imports(&search.caller, name))
 			dl_iterate_phdr(look_for_user, &search);
@@ -177,7 +183,7 @@ void *openmp_bind(struct openmp_binding *binding, const char *name, struct openm
 	found = found ? found : search.runtimes[0].definition;
 	*binding = (struct openmp_binding){ search.caller.start, found,
 					    search.rank ? openmp_hints(origin) : 0,
-					    (uint32_t)search.caller.size, unloads };
+					    (uint32_t)search.caller.size, generation };
 	errno = saved_errno;
 	return found;
 }
@@ -186,6 +192,6 @@ WRAPPER(int, dlclose, void *handle)
 {
 	int result = NEXT_UNARY(dlclose)(handle);
 
-	openmp_unloads++;
+	openmp_generation++;
 	return result;
 }

@@ -12,15 +12,15 @@ struct openmp_binding {
 	uintptr_t start; /* of the calling object */
 	void *definition;
 	uintptr_t hints; /* if the answer depends on them; else 0 */
-	uint32_t size, unloads;
+	uint32_t size, generation;
 };
 
-extern atomic_uint openmp_unloads HIDDEN;
+/* It goes up when earlier answers may have become wrong. */
+extern atomic_uint openmp_generation HIDDEN;
 
-/* Where a call came from. */
+/* Where a call came from.  One from a runtime goes to that runtime. */
 struct openmp_origin {
 	const void *caller;
-	bool is_runtime;	 /* CALLER is in the runtime whose function is wanted */
 	const void *lock, *body; /* hints for a tail call; either may be NULL */
 };
 
@@ -39,13 +39,13 @@ void *openmp_bind(struct openmp_binding *binding, const char *name,
 		static THREAD_LOCAL struct openmp_binding binding;                                 \
 		const struct openmp_origin origin = { .caller = __VA_ARGS__ };                     \
 		(type *)((uintptr_t)origin.caller - binding.start < binding.size &&                \
-					 binding.unloads == openmp_unloads &&                      \
+					 binding.generation == openmp_generation &&                \
 					 (!binding.hints || binding.hints == openmp_hints(origin)) \
 				 ? binding.definition                                              \
 				 : openmp_bind(&binding, #name, origin));                          \
 	})
 
 /* From the runtime that has the function OTHER. */
-#define OPENMP_BESIDE(type, name, other) OPENMP_NEXT(type, name, other, .is_runtime = true)
+#define OPENMP_BESIDE(type, name, other) OPENMP_NEXT(type, name, other)
 
 #endif

@@ -69,11 +69,11 @@ static void body(void)
 
 int main(void)
 {
-	void *plugins[] = { dlopen("./one.so", RTLD_LAZY), dlopen("./other.so", RTLD_LAZY) };
+	const char *const paths[] = { "./one.so", "./other.so", "./one.so" };
 
 	alarm(60);
-	for (int i = 0; i < 2; i++) {
-		REQUIRE((plugin = plugins[i]));
+	for (int i = 0; i < 3; i++) {
+		REQUIRE((plugin = dlopen(paths[i], RTLD_LAZY)));
 		stage = 0;
 		CALL(run_team, body);
 	}
