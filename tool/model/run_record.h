@@ -22,7 +22,7 @@ struct run_record {
 	uint64_t started, ended;
 	uint64_t cpu_ns; /* the kernel's total for the command and all that descend from it */
 	int wait_status; /* the command's; 0 in the records of old releases */
-	uint64_t cores;  /* that gmon could use; likewise */
+	uint64_t cores;	 /* that gmon could use; likewise */
 	char *host;
 	LIST(struct seen_process) sightings; /* the command's own process is the first */
 };

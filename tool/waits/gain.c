@@ -153,7 +153,7 @@ static void end_thread(struct estimator *estimator)
 	}
 }
 
-/* The seconds that STEP would lose, if the object's CALLS took that much of its CPU time. */
+/* The seconds by which STEP would shrink, if the object's CALLS took that much of its CPU time. */
 static double gain_in(const struct step *step, struct call_time calls, double cores)
 {
 	double work = fmax(0, step->running - calls.waiting - calls.waking);
@@ -163,8 +163,7 @@ static double gain_in(const struct step *step, struct call_time calls, double co
 	double threads = fmax(fmax(lost + work, step->waited + step->seconds) / step->seconds,
 			      step->waited * step->waited / step->squares);
 
-	/* Threads also queue behind each other, so only time without any core shows other programs.
-	 */
+	/* Threads also queue behind each other, so only time with no core shows other programs. */
 	double wanted = fmin(step->working, step->seconds);
 	double on_all_cores = work > 0 ? work / cores * fmax(1, wanted / step->running) : 0;
 
@@ -178,8 +177,7 @@ static double end_row(struct estimator *estimator, const struct wait_row *row,
 	double gain = 0;
 
 	EACH(step, estimator->steps) {
-		/* Samples are too few to tell the steps apart, but each wait costs much the same.
-		 */
+		/* Samples are too few to tell steps apart, but each wait costs much the same. */
 		double share = step->count / row->count;
 
 		if (step->squares > 0)

@@ -357,10 +357,10 @@ static void print_naming_advice(const struct waits *waits)
 	char *advice = user == NONE ? NULL : notes_on_name(waits->profile, user);
 
 	if (has_closures(waits))
-		grid_print_paragraph("__rust_begin_short_backtrace is a thread's closure, with all "
-				     "that was inlined "
-				     "into it.  For names and lines, build with -g, or with debug "
-				     "= 1 in Cargo.toml.");
+		grid_print_paragraph(
+			"__rust_begin_short_backtrace is a thread's closure, with all that was "
+			"inlined into it.  For names and lines, build with -g, or with debug = 1 "
+			"in Cargo.toml.");
 	if (!advice)
 		return;
 
