@@ -95,7 +95,7 @@ static void walk_stack(void *argument)
 		memmove(&trace.addresses[1], trace.addresses, trace.depth++ * sizeof innermost);
 		trace.addresses[0] = innermost;
 	}
-	if (walk->origin.is_shallow) {
+	if (walk->origin.is_shallow && trace.depth) {
 		trace.addresses[1] = walk->result->depth = 0;
 		trace.depth = trace.addresses[0] ? 2 : 1;
 	}
