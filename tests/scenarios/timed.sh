@@ -41,7 +41,13 @@ test_every_way_of_calling() {
 	expect_marks target '4400 exact' ping '20001 exact'
 }
 
-arcs() { "${CROSS}gprof" -b -q app gmon.out | grep -oE '[0-9]+/[0-9]+ +[a-z_]+' | sort -u; }
+# From the callers' lines alone, since _start has an entry with callees only if it has time.
+arcs() {
+	"${CROSS}gprof" -b -q app gmon.out | awk '
+		/^---/ { count = is_past = 0 }
+		/^\[/ { for (is_past = 1; count; count--) print callers[count], $(NF - 1) }
+		!is_past && $3 ~ /\// { callers[++count] = $3 " " $4 }' | sort
+}
 
 slow_pg_keeps_its_counts_and_callers() {
 	local kind before
@@ -49,7 +55,7 @@ slow_pg_keeps_its_counts_and_callers() {
 		build_timed $kind
 		run_quietly ways
 		before=$(arcs)
-		expect_text <(echo "$before") '4000/4400 +in_thread'
+		expect_text <(echo "$before") '4000/4400 in_thread target'
 		check_ways
 		expect_equal callers "$(arcs)" "$before"
 	done
